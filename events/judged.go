@@ -1,0 +1,240 @@
+package events
+
+import (
+	"fmt"
+	"math/bits"
+	"strings"
+)
+
+// SpecDeclared gives a spec its signature, which never changes afterwards.
+type SpecDeclared struct {
+	Spec      string `json:"spec"`
+	Signature string `json:"signature"`
+}
+
+// Type returns [TypeSpecDeclared].
+func (*SpecDeclared) Type() Type { return TypeSpecDeclared }
+
+func (e *SpecDeclared) check(r *rules) {
+	r.token("spec", e.Spec)
+	r.text("signature", e.Signature)
+	if r.err != nil {
+		return
+	}
+	if sig, err := ParseSignature(e.Signature); err != nil {
+		r.failf("signature:", "%v", err)
+	} else if err := sig.checkID(e.Spec); err != nil {
+		r.failf("spec", "%v", err)
+	}
+}
+
+// ImplementationDeclared names an implementation of a spec and the points that
+// it claims. The newest declaration is the claim.
+type ImplementationDeclared struct {
+	Spec           string    `json:"spec"`
+	Implementation string    `json:"implementation"`
+	Coverage       *Coverage `json:"coverage,omitzero"`
+}
+
+// Type returns [TypeImplementationDeclared].
+func (*ImplementationDeclared) Type() Type { return TypeImplementationDeclared }
+
+func (e *ImplementationDeclared) check(r *rules) {
+	r.token("spec", e.Spec)
+	r.name("implementation", e.Implementation)
+	e.Coverage.check(r)
+}
+
+// Category says how a run was timed. Runs of different categories are never
+// ranked together. The empty category means that solutions timed themselves.
+type Category string
+
+// The named categories. Offline runs rank by throughput.
+const (
+	Latency Category = "latency"
+	Offline Category = "offline"
+)
+
+// RunStarted begins a judged run: one submission, on one machine, under one plan.
+type RunStarted struct {
+	Run            string    `json:"run"`
+	Spec           string    `json:"spec"`
+	Implementation string    `json:"implementation"`
+	Submission     string    `json:"submission"`
+	Machine        string    `json:"machine"`
+	Hardware       *Hardware `json:"hardware,omitzero"`
+	Image          string    `json:"image,omitzero"`
+	Category       Category  `json:"category,omitzero"`
+	// Replay marks a run of chosen cases or seeds. It is shown, but never current.
+	Replay    bool     `json:"replay,omitzero"`
+	StartedAt Time     `json:"started_at"`
+	Bundle    Bundle   `json:"bundle"`
+	Plan      []Sample `json:"plan"`
+}
+
+// Bundle identifies the testing bundle that judges a run, with its bar at the time.
+type Bundle struct {
+	ID     string `json:"id"`
+	Accept *Bar   `json:"accept,omitzero"`
+}
+
+// Bar is the minimal sample at a point, and how many of it must pass. A nil
+// *Bar asks for one case, and for every case to pass.
+type Bar struct {
+	Seeds  uint64 `json:"seeds"`
+	Passed uint64 `json:"passed"`
+}
+
+// Judge gives the verdict of a point at which passed cases passed, out of sample.
+func (b *Bar) Judge(passed, sample int) Verdict {
+	if b == nil {
+		b = &Bar{Seeds: 1, Passed: 1}
+	}
+	if uint64(sample) < b.Seeds {
+		return Undefined
+	}
+	// passed/sample ≥ k/n, cross-multiplied in 128 bits so that it is exact.
+	gotHigh, gotLow := bits.Mul64(uint64(passed), b.Seeds)
+	needHigh, needLow := bits.Mul64(b.Passed, uint64(sample))
+	if gotHigh > needHigh || (gotHigh == needHigh && gotLow >= needLow) {
+		return Passed
+	}
+	return Failed
+}
+
+// Sample is the seeds that a run plans at one point.
+type Sample struct {
+	Point Point    `json:"point"`
+	Seeds []uint64 `json:"seeds"`
+}
+
+// Hardware is what a machine's name stands for.
+type Hardware struct {
+	CPU   string `json:"cpu"`
+	Cores int    `json:"cores"`
+	GPU   string `json:"gpu,omitzero"`
+}
+
+// String returns the default name of a machine with this hardware.
+func (h Hardware) String() string {
+	return strings.TrimSuffix(fmt.Sprintf("%s, %d cores, %s", h.CPU, h.Cores, h.GPU), ", ")
+}
+
+// Type returns [TypeRunStarted].
+func (*RunStarted) Type() Type { return TypeRunStarted }
+
+func (e *RunStarted) check(r *rules) {
+	r.runKey(e.Run)
+	r.token("spec", e.Spec)
+	r.name("implementation", e.Implementation)
+	r.name("submission", e.Submission)
+	r.name("machine", e.Machine)
+	if h := e.Hardware; h != nil {
+		r.name("hardware.cpu", h.CPU)
+		r.optionalName("hardware.gpu", h.GPU)
+		if h.Cores < 1 {
+			r.failf("hardware.cores", "must be at least 1")
+		}
+	}
+	r.optionalName("image", e.Image)
+	oneOf(r, "category", e.Category, "", Latency, Offline)
+	r.time("started_at", e.StartedAt)
+	r.name("bundle.id", e.Bundle.ID)
+	if bar := e.Bundle.Accept; bar != nil && (bar.Passed < 1 || bar.Passed > bar.Seeds) {
+		r.failf("bundle.accept", "asks for %d passed of %d seeds; a bar needs 1 ≤ passed ≤ seeds", bar.Passed, bar.Seeds)
+	}
+	cases := 0
+	for i, sample := range e.Plan {
+		if cases += len(sample.Seeds); cases > MaxSamples {
+			r.failf("plan", "has more than %d cases", MaxSamples)
+		}
+		r.within("plan", i, func() { sample.check(r) })
+	}
+}
+
+func (s Sample) check(r *rules) {
+	s.Point.check(r, "point")
+	if len(s.Seeds) == 0 {
+		r.failf("seeds", "is empty")
+	}
+	seen := make(map[uint64]bool, len(s.Seeds))
+	for _, seed := range s.Seeds {
+		if seen[seed] {
+			r.failf("seeds", "lists seed %d twice", seed)
+		}
+		seen[seed] = true
+	}
+}
+
+func (r *rules) runKey(key string) {
+	r.token("run", key)
+	if key == LastRun {
+		r.failf("run", "cannot be %q, which always means the run recorded last", LastRun)
+	}
+}
+
+// LastRun stands for the run recorded last wherever a run is asked for.
+const LastRun = "last"
+
+// CaseFinished reports the outcome of one planned (point, seed).
+type CaseFinished struct {
+	Run     string  `json:"run"`
+	Point   Point   `json:"point"`
+	Seed    uint64  `json:"seed"`
+	Verdict Verdict `json:"verdict"`
+	// Seconds is required of a passed case.
+	Seconds *float64 `json:"seconds,omitzero"`
+	// Samples is the number of inputs processed in that time; 0 means one.
+	Samples uint64 `json:"samples,omitzero"`
+	Note    string `json:"note,omitzero"`
+	Metrics Object `json:"metrics,omitzero"`
+}
+
+// Type returns [TypeCaseFinished].
+func (*CaseFinished) Type() Type { return TypeCaseFinished }
+
+func (e *CaseFinished) check(r *rules) {
+	r.runKey(e.Run)
+	e.Point.check(r, "point")
+	oneOf(r, "verdict", e.Verdict, Passed, Failed, Lost)
+	r.finite("seconds", e.Seconds)
+	if e.Verdict == Passed && (e.Seconds == nil || *e.Seconds <= 0) {
+		r.failf("seconds", "must be above zero for a passed case (seed %d)", e.Seed)
+	}
+	if e.Seconds != nil && *e.Seconds < 0 {
+		r.failf("seconds", "is negative (seed %d)", e.Seed)
+	}
+	r.optionalText("note", e.Note)
+}
+
+// RunFinished ends a judged run. Planned cases with no outcome are then lost.
+type RunFinished struct {
+	Run        string `json:"run"`
+	FinishedAt Time   `json:"finished_at"`
+	Note       string `json:"note,omitzero"`
+	// Tally is written by the ledger.
+	Tally Tally `json:"tally,omitzero"`
+}
+
+// Type returns [TypeRunFinished].
+func (*RunFinished) Type() Type { return TypeRunFinished }
+
+func (e *RunFinished) check(r *rules) {
+	r.runKey(e.Run)
+	r.time("finished_at", e.FinishedAt)
+	r.optionalText("note", e.Note)
+}
+
+// RunRetracted stops a run from counting. The run stays in the log and in views.
+type RunRetracted struct {
+	Run    string `json:"run"`
+	Reason string `json:"reason"`
+}
+
+// Type returns [TypeRunRetracted].
+func (*RunRetracted) Type() Type { return TypeRunRetracted }
+
+func (e *RunRetracted) check(r *rules) {
+	r.runKey(e.Run)
+	r.text("reason", e.Reason)
+}
