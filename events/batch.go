@@ -54,6 +54,8 @@ type Draft struct {
 	Named bool
 }
 
+var errZeroBatch = errors.New("a batch must be made by NewBatch")
+
 // NewBatch returns an empty batch with a fresh id.
 func NewBatch() *Batch {
 	return &Batch{id: strings.ToLower(rand.Text()[:20]), hash: sha256.New(), digests: map[int]Digest{}}
@@ -77,6 +79,9 @@ func (b *Batch) Digest() Digest { return sum(b.hash) }
 
 // Add validates an event and adds it. After an error the batch must be dropped.
 func (b *Batch) Add(e Event) error {
+	if b.hash == nil {
+		return errZeroBatch
+	}
 	if err := e.Validate(); err != nil {
 		return err
 	}
@@ -177,7 +182,7 @@ func (b *Batch) closePart() error {
 // Close checks that the last part is whole. The ledger calls it before appending.
 func (b *Batch) Close() error {
 	if b.hash == nil {
-		return errors.New("a batch must be made by NewBatch")
+		return errZeroBatch
 	}
 	return b.closePart()
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/big"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -84,10 +85,11 @@ func (s *Signature) CheckCoverage(c *Coverage) error {
 	if c == nil {
 		return nil
 	}
+	free := s.freeNames()
 	for i, block := range *c {
 		for _, name := range slices.Sorted(maps.Keys(block)) {
-			if err := s.checkFree(name); err != nil {
-				return fmt.Errorf("coverage[%d]: %w", i, err)
+			if !free[name] {
+				return fmt.Errorf("coverage[%d]: %w", i, s.notFree(name))
 			}
 		}
 	}
@@ -127,6 +129,17 @@ func (g Range) check(r *rules, name string) {
 	}
 	if d := g.DivisibleBy.rat(); g.DivisibleBy != "" && (!d.IsInt() || d.Sign() <= 0) {
 		r.failf(name+".divisible_by", "is %s; it must be a positive integer", g.DivisibleBy)
+	}
+}
+
+// The library writes nil for a nil slice or map without asking its type, even
+// behind a pointer once it has seen the type elsewhere. A registered encoder is
+// always asked.
+func init() {
+	for _, value := range []msgpack.CustomEncoder{Coverage{}, Set{}, Block{}} {
+		msgpack.Register(value, func(enc *msgpack.Encoder, v reflect.Value) error {
+			return v.Interface().(msgpack.CustomEncoder).EncodeMsgpack(enc)
+		}, nil)
 	}
 }
 

@@ -56,7 +56,10 @@ func ParseDocument(text []byte) (*Document, error) {
 	context, result := d.Split()
 	context.check(&r)
 	result.check(&r)
-	return &d, r.err
+	if r.err != nil {
+		return nil, r.err
+	}
+	return &d, nil
 }
 
 // Split returns the document as the events of a keyed part.
@@ -82,10 +85,11 @@ type Joiner struct {
 	prefix  string
 	context *Context
 	count   int
-	// The current attempt: its first result, that result's number, and its quantities.
-	attempt    *Result
-	attemptAt  int
-	quantities []string
+	// The current attempt: its first result, and that result's number.
+	attempt   *Result
+	attemptAt int
+	// lastIn holds, for each quantity of the part, the last attempt that had it.
+	lastIn map[string]int
 }
 
 // Add takes the next event.
@@ -93,6 +97,7 @@ func (j *Joiner) Add(e Event) error {
 	switch body := e.Body.(type) {
 	case *PartOpened:
 		j.part, j.prefix, j.context, j.count = body, body.KeyPrefix(), nil, 0
+		j.lastIn = map[string]int{}
 	case *Context:
 		j.context, j.attempt = body, nil
 	case *Result:
@@ -118,10 +123,10 @@ func DerivedKey(prefix string, n int) string { return prefix + strconv.Itoa(n) }
 // attemptOf groups neighbouring results of one workload until a quantity repeats.
 func (j *Joiner) attemptOf(r *Result) int {
 	quantity := r.Measurement.Quantity.Name
-	if j.attempt == nil || !j.attempt.Workload.Equal(r.Workload) || slices.Contains(j.quantities, quantity) {
-		j.attempt, j.attemptAt, j.quantities = r, j.count, j.quantities[:0]
+	if j.attempt == nil || !j.attempt.Workload.Equal(r.Workload) || j.lastIn[quantity] == j.attemptAt {
+		j.attempt, j.attemptAt = r, j.count
 	}
-	j.quantities = append(j.quantities, quantity)
+	j.lastIn[quantity] = j.attemptAt
 	return j.attemptAt
 }
 

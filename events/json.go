@@ -51,7 +51,8 @@ func ReadJSON(r io.Reader, file, project string) ([]*Batch, error) {
 	lines.Buffer(make([]byte, 0, 64<<10), MaxLineBytes)
 	for lines.Scan() {
 		reader.origin.Line++
-		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
+		// Windows tools start a file with a byte order mark, and files get concatenated.
+		if line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF"))); len(line) > 0 {
 			if err := reader.add(line); err != nil {
 				return nil, err
 			}
@@ -64,7 +65,10 @@ func ReadJSON(r io.Reader, file, project string) ([]*Batch, error) {
 		}
 		return nil, &InputError{reader.origin, err}
 	}
-	return reader.batches, reader.endBatch(0)
+	if err := reader.endBatch(0); err != nil {
+		return nil, err
+	}
+	return reader.batches, nil
 }
 
 type jsonReader struct {
@@ -118,7 +122,7 @@ func (j *jsonReader) endBatch(size int) error {
 		return j.origin.Errorf("batch %s is cut short: its last line, which has batch_size, is missing", b.id)
 	}
 	if size != 0 && size != b.Len() {
-		return j.origin.Errorf("batch %s has %d events here, but batch_size says %d", j.mark, b.Len(), size)
+		return j.origin.Errorf("the batch has %d events here, but batch_size says %d", b.Len(), size)
 	}
 	return b.Close()
 }

@@ -38,6 +38,9 @@ func (e *Encoder) Encode(r *Record) error {
 
 // encode returns a leaf that is valid until the next call, and where its body starts.
 func (e *Encoder) encode(r *Record) (leaf []byte, content int, err error) {
+	if r.Body == nil {
+		return nil, 0, r.Origin.Errorf("the event has no body")
+	}
 	p := &e.p
 	p.reset()
 	p.do(p.enc.EncodeArrayLen(leafFields))
@@ -57,6 +60,10 @@ func (e *Encoder) encode(r *Record) (leaf []byte, content int, err error) {
 	}
 	if p.buf.Len() > MaxEventBytes {
 		p.do(r.Origin.Errorf("%s takes %d bytes; the limit for an event is %d", r.Body.Type(), p.buf.Len(), MaxEventBytes))
+	} else if p.buf.Len() > MaxSamples { // long enough to hold a list that Decode would refuse
+		if err := checkPacked(p.buf.Bytes()); err != nil {
+			p.do(r.Origin.Errorf("%s: %w", r.Body.Type(), err))
+		}
 	}
 	return p.buf.Bytes(), content, p.err
 }
@@ -95,6 +102,9 @@ func (d *Decoder) Decode(leaf []byte) (Record, error) {
 	u.array(leafFields)
 	d.lastType = u.str(d.lastType)
 	version := u.uint()
+	if version == 0 {
+		u.do(errors.New("it has no version"))
+	}
 	if u.err != nil {
 		return Record{}, fmt.Errorf("not an event: %w", u.err)
 	}

@@ -187,6 +187,9 @@ func (e *Estimator) check(r *rules, field string) {
 	r.token(field+".name", e.Name)
 	r.token(field+".method_version", e.MethodVersion)
 	oneOf(r, field+".input_level", e.InputLevel, "observations", "estimates")
+	if slices.Contains(e.Inputs, Object{}) {
+		r.failf(field+".inputs", "holds an item that is not an object")
+	}
 }
 
 func (c *Constraint) check(r *rules) {

@@ -31,7 +31,28 @@ func ParseNumber(s string) (Number, error) {
 	if f == math.Trunc(f) && math.Abs(f) < 1<<53 {
 		return Int(int64(f)), nil
 	}
-	return Number(strconv.FormatFloat(f, 'g', -1, 64)), nil
+	shortest := strconv.FormatFloat(f, 'g', -1, 64)
+	if size := math.Abs(f); size >= 1<<53 && size <= 1<<64 {
+		// Here a float64 would round a 64-bit integer written as 1e19 or with ".0".
+		for _, text := range []string{s, shortest} {
+			if n, ok := exactInteger(text); ok {
+				return n, nil
+			}
+		}
+	}
+	return Number(shortest), nil
+}
+
+// exactInteger reads text that is, in whatever notation, a 64-bit integer.
+func exactInteger(text string) (Number, bool) {
+	if len(text) > 100 { // exact arithmetic is quadratic in the digits
+		return "", false
+	}
+	r := Number(text).rat()
+	if !r.IsInt() || (!r.Num().IsInt64() && !r.Num().IsUint64()) {
+		return "", false
+	}
+	return Number(r.Num().String()), true
 }
 
 // Compare orders two numbers exactly.

@@ -42,6 +42,9 @@ func ParseObject(text []byte) (Object, error) {
 	if err := value.Canonicalize(jsontext.CanonicalizeRawInts(false)); err != nil {
 		return Object{}, err
 	}
+	if len(value) > MaxTextBytes { // 1e20 grows, and what is stored must be readable again
+		return Object{}, fmt.Errorf("the object is %d bytes long in canonical form; the limit is %d", len(value), MaxTextBytes)
+	}
 	return Object{string(value)}, nil
 }
 

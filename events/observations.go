@@ -107,7 +107,7 @@ func (o *Observations) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		if len(o.Values) == MaxSamples {
 			return fmt.Errorf("more than %d samples", MaxSamples)
 		}
-		value, detail, err := readObservation(dec)
+		value, detail, err := readObservation(dec, len(o.Values))
 		if err != nil {
 			return err
 		}
@@ -122,14 +122,14 @@ func (o *Observations) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return err
 }
 
-func readObservation(dec *jsontext.Decoder) (float64, *ObservationDetail, error) {
+func readObservation(dec *jsontext.Decoder, index int) (float64, *ObservationDetail, error) {
 	if dec.PeekKind() == '{' {
 		var d detailedObservation
 		if err := json.UnmarshalDecode(dec, &d); err != nil {
 			return 0, nil, err
 		}
 		if d.Value == nil {
-			return 0, nil, errors.New("an observation needs a value")
+			return 0, nil, fmt.Errorf("item [%d] needs a value", index)
 		}
 		return *d.Value, &d.ObservationDetail, nil
 	}
@@ -139,7 +139,7 @@ func readObservation(dec *jsontext.Decoder) (float64, *ObservationDetail, error)
 	}
 	value, err := strconv.ParseFloat(string(text), 64)
 	if err != nil {
-		return 0, nil, fmt.Errorf("%.40s is not a finite number", text)
+		return 0, nil, fmt.Errorf("item [%d] must be a finite number, not %.40s", index, text)
 	}
 	return value, nil, nil
 }

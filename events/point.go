@@ -27,9 +27,10 @@ func (p Point) check(r *rules, field string) {
 // CheckPoint reports why p is not a point of the signature: it must give exactly
 // the free parameters, each in its type's range.
 func (s *Signature) CheckPoint(p Point) error {
+	free := s.freeNames()
 	for _, name := range slices.Sorted(maps.Keys(p)) {
-		if err := s.checkFree(name); err != nil {
-			return err
+		if !free[name] {
+			return s.notFree(name)
 		}
 	}
 	for _, param := range s.Free {
@@ -44,15 +45,20 @@ func (s *Signature) CheckPoint(p Point) error {
 	return nil
 }
 
-func (s *Signature) checkFree(name string) error {
+func (s *Signature) freeNames() map[string]bool {
+	free := make(map[string]bool, len(s.Free))
+	for _, param := range s.Free {
+		free[param.Name] = true
+	}
+	return free
+}
+
+func (s *Signature) notFree(name string) error {
 	var names []string
 	for _, param := range s.Free {
-		if param.Name == name {
-			return nil
-		}
 		names = append(names, param.Name)
 	}
-	return fmt.Errorf("%.80q is not a free parameter of %s, which has [%s]", name, s.Kernel, strings.Join(names, ", "))
+	return fmt.Errorf("%.80q is not a free parameter of %s, which has [%.400s]", name, s.Kernel, strings.Join(names, ", "))
 }
 
 func fitsType(n Number, scalar string) bool {

@@ -83,6 +83,8 @@ func (e *Result) check(r *rules) {
 	r.token("workload.name", e.Workload.Name)
 	if p := e.Workload.Parameters; p.Flat() != p {
 		r.failf("workload.parameters", "holds a nested value")
+	} else if len(p.text) > MaxTextBytes { // flattening escapes quotes, so it can pass the limit
+		r.failf("workload.parameters", "is %d bytes long; the limit is %d", len(p.text), MaxTextBytes)
 	}
 	if d := e.Workload.Dataset; d != nil {
 		r.name("workload.dataset.name", d.Name)

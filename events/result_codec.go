@@ -2,6 +2,7 @@ package events
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
@@ -33,11 +34,11 @@ type resultRest struct {
 	Quality       *Quality             `json:"quality"`
 }
 
-func hasRest(r *Result) bool {
+func hasRest(r *Result, details []*ObservationDetail) bool {
 	m, t := &r.Measurement, &r.Trace
 	return r.IngestKey != "" || r.AttemptKey != "" || r.Workload.Dataset != nil || r.Quality != nil ||
 		m.Quantity.Deterministic != nil || m.Kind != "" || m.Reason != "" || m.Constraint != nil || m.Derivation != nil ||
-		len(m.Observations.Details)+len(m.Summaries)+len(t.References)+len(t.Artifacts) > 0 ||
+		len(details)+len(m.Summaries)+len(t.References)+len(t.Artifacts) > 0 ||
 		t.NativeID != "" || !t.Info.IsZero()
 }
 
@@ -56,13 +57,17 @@ func (p *packer) result(r *Result) {
 	samples := appendSamples(scratch[:0], m.Observations.Values)
 	p.do(p.enc.EncodeBytesLen(len(samples)))
 	p.buf.Write(samples)
-	if !hasRest(r) {
+	details := m.Observations.Details
+	if !slices.ContainsFunc(details, func(d *ObservationDetail) bool { return d != nil }) {
+		details = nil // as JSON reads it back, or the part's digest would not survive a merge
+	}
+	if !hasRest(r, details) {
 		p.do(p.enc.EncodeNil())
 		return
 	}
 	p.do(p.enc.Encode(&resultRest{
 		r.IngestKey, r.AttemptKey, r.Workload.Dataset, m.Quantity.Deterministic, m.Kind, m.Reason,
-		m.Observations.Details, m.Summaries, m.Constraint, m.Derivation,
+		details, m.Summaries, m.Constraint, m.Derivation,
 		t.NativeID, t.References, t.Artifacts, t.Info, r.Quality,
 	}))
 }

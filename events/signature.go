@@ -39,7 +39,7 @@ func (s *Signature) Equal(other *Signature) bool { return s.canonical == other.c
 
 // ParseSignature reads a signature. Errors give the line and column within it.
 func ParseSignature(text string) (*Signature, error) {
-	p := signatureParser{lexer: lexer{src: text}, types: map[string]string{}, names: map[string]bool{}}
+	p := signatureParser{lexer: lexer{src: text}, types: map[string]string{}, names: map[string]bool{}, needs: map[string][]nameUse{}}
 	p.next()
 	if p.accept("spec") {
 		p.sig.Name = p.label("the spec's name")
@@ -72,6 +72,7 @@ type signatureParser struct {
 	types map[string]string // type parameter → the scalar that settles it, or ""
 	names map[string]bool   // value parameters, and "%"-prefixed arguments and results
 	uses  []nameUse
+	needs map[string][]nameUse // what each parameter's declaration uses
 	depth int
 }
 
@@ -95,16 +96,39 @@ func (p *signatureParser) kernel() {
 		p.list(")", p.value)
 	} else {
 		p.value()
-		for p.accept(",") && p.token == "%" {
+		for p.comma("}", "") && p.token == "%" {
 			p.value()
 		}
 	}
+	p.checkUses()
+}
+
+func (p *signatureParser) checkUses() {
 	for _, use := range p.uses {
 		_, isType := p.types[use.name]
-		if p.err == nil && ((use.isType && !isType) || (!use.isType && !p.names[use.name])) {
-			p.start = use.offset
-			p.failf("%s is not a %s", use.name, map[bool]string{true: "known type", false: "value parameter"}[use.isType])
+		if use.isType && !isType {
+			p.failAt(use.offset, "%s is not a known type", use.name)
+		} else if !use.isType && !p.names[use.name] {
+			p.failAt(use.offset, "%s is not a value parameter", use.name)
 		}
+	}
+	settled := map[string]bool{} // false while a name's needs are being followed
+	var follow func(use nameUse)
+	follow = func(use nameUse) {
+		if done, seen := settled[use.name]; seen {
+			if !done {
+				p.failAt(use.offset, "%s depends on itself", use.name)
+			}
+			return
+		}
+		settled[use.name] = false
+		for _, need := range p.needs[use.name] {
+			follow(need)
+		}
+		settled[use.name] = true
+	}
+	for _, use := range p.uses {
+		follow(use)
 	}
 }
 
@@ -121,6 +145,7 @@ func (p *signatureParser) use(what string, isType bool) string {
 }
 
 func (p *signatureParser) parameter() {
+	first, offset := len(p.uses), p.start
 	if p.accept("type") {
 		name, settled := p.declare("", "a type parameter's name"), ""
 		if p.accept(":") {
@@ -128,7 +153,7 @@ func (p *signatureParser) parameter() {
 		} else if p.accept("=") {
 			settled = p.typ()
 		}
-		p.types[name] = settled
+		p.types[name], p.needs[name] = settled, p.uses[first:]
 		return
 	}
 	name := p.declare("", "a parameter's name")
@@ -140,15 +165,16 @@ func (p *signatureParser) parameter() {
 		before := len(p.uses)
 		p.formula()
 		if len(p.uses) == before {
-			p.failf("%s is pinned to a number; leave it free, or derive it from other parameters", name)
+			p.failAt(offset, "%s is pinned to a number; leave it free, or derive it from other parameters", name)
 		}
 	case p.accept("("):
 		p.list(")", func() { p.use("a parameter's name", false) })
 	case scalar == "":
-		p.failf("the free parameter %s must have a scalar type such as u32", name)
+		p.failAt(offset, "the free parameter %s must have a scalar type such as u32", name)
 	default:
 		p.sig.Free = append(p.sig.Free, Parameter{name, scalar})
 	}
+	p.needs[name] = p.uses[first:]
 }
 
 func (p *signatureParser) value() {

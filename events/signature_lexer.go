@@ -2,6 +2,7 @@ package events
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -16,9 +17,11 @@ type lexer struct {
 	err   error
 }
 
-func (l *lexer) failf(format string, args ...any) {
+func (l *lexer) failf(format string, args ...any) { l.failAt(l.start, format, args...) }
+
+func (l *lexer) failAt(offset int, format string, args ...any) {
 	if l.err == nil {
-		before := l.src[:l.start]
+		before := l.src[:offset]
 		line := strings.Count(before, "\n") + 1
 		column := utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
 		l.err = fmt.Errorf("line %d, column %d: %s", line, column, fmt.Sprintf(format, args...))
@@ -115,16 +118,24 @@ func (l *lexer) label(what string) string {
 	return l.next()
 }
 
-// list reads comma-separated items up to and including end. A trailing comma is
-// allowed, and is left out of the canonical form.
+// comma accepts a comma. A trailing one, before one of ends, is left out of the
+// canonical form.
+func (l *lexer) comma(ends ...string) bool {
+	if !l.accept(",") {
+		return false
+	}
+	if slices.Contains(ends, l.token) {
+		l.seen = l.seen[:len(l.seen)-1]
+	}
+	return true
+}
+
+// list reads comma-separated items up to and including end.
 func (l *lexer) list(end string, item func()) {
 	for l.err == nil && l.token != end {
 		item()
-		if !l.accept(",") {
+		if !l.comma(end) {
 			break
-		}
-		if l.token == end {
-			l.seen = l.seen[:len(l.seen)-1]
 		}
 	}
 	if !l.accept(end) {

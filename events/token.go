@@ -9,7 +9,8 @@ import (
 )
 
 // Token makes a name fit where white space is not allowed, by percent-encoding
-// white space, "%", NUL and bytes that are not UTF-8. [Untoken] undoes it.
+// white space, "%", NUL and bytes that are not UTF-8. [Untoken] undoes it,
+// unless the name was not UTF-8.
 func Token(name string) string {
 	if isGraphicASCII(name) && !strings.Contains(name, "%") {
 		return name
