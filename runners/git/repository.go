@@ -1,0 +1,86 @@
+// Package git asks the git program for the facts that place a result in a
+// project's history. It never changes the repository that it reads.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// ErrNoRepository says that a folder is in no checkout, or that git is not installed.
+var ErrNoRepository = errors.New("not in a git checkout")
+
+// Repository is a checkout.
+type Repository struct {
+	// Root is the checkout's top folder.
+	Root string
+	// Name is the name of the repository's folder: in a linked worktree, the main one's.
+	Name string
+
+	// gitDir belongs to this worktree, and commonDir to all of them.
+	gitDir, commonDir string
+}
+
+// Open finds the checkout that holds dir, with one git process. An empty dir is
+// the current folder. The error is [ErrNoRepository] if there is none; any other
+// means that git refused to read it, as when another user owns it.
+func Open(ctx context.Context, dir string) (*Repository, error) {
+	out, err := output(command(ctx, dir, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"))
+	if err != nil {
+		if errors.Is(err, exec.ErrNotFound) || strings.Contains(err.Error(), "not a git repository") ||
+			strings.Contains(err.Error(), "must be run in a work tree") {
+			return nil, ErrNoRepository
+		}
+		return nil, err
+	}
+	paths := strings.Split(out, "\n")
+	if len(paths) != 3 {
+		return nil, fmt.Errorf("git rev-parse: expected three paths, got %q", out)
+	}
+	r := &Repository{Root: filepath.Clean(paths[0]), gitDir: filepath.Clean(paths[1]), commonDir: filepath.Clean(paths[2])}
+	r.Name = filepath.Base(r.Root)
+	if !filepath.IsAbs(r.commonDir) { // only a main worktree's is given as a relative path
+		r.commonDir = r.gitDir
+	}
+	if r.commonDir != r.gitDir {
+		r.Name = mainName(r.commonDir)
+	}
+	return r, nil
+}
+
+// mainName names a repository after NAME/.git, NAME/.bare or NAME.git.
+func mainName(commonDir string) string {
+	name := filepath.Base(commonDir)
+	if name == ".git" || name == ".bare" {
+		return filepath.Base(filepath.Dir(commonDir))
+	}
+	return strings.TrimSuffix(name, ".git")
+}
+
+func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir = dir
+	// Messages are matched in English. The rest stops git from refreshing the
+	// index, and a partial clone from fetching a revision that it lacks.
+	cmd.Env = append(os.Environ(), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1")
+	return cmd
+}
+
+// output runs cmd and returns what it printed, without the last newline.
+func output(cmd *exec.Cmd) (string, error) {
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		complaint, _, _ := bytes.Cut(bytes.TrimSpace(exit.Stderr), []byte("\n"))
+		err = fmt.Errorf("%s (%w)", complaint, err)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", strings.Join(cmd.Args, " "), err)
+	}
+	return strings.TrimSuffix(string(out), "\n"), nil
+}

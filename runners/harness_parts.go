@@ -1,0 +1,118 @@
+package runners
+
+import (
+	"cmp"
+	"net/url"
+	"path/filepath"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/harness"
+	"github.com/benchledger/benchledger/runners/internal/text"
+)
+
+// report is a harness.Report and the file that it came from.
+type report struct {
+	*harness.Report
+	file *parsedFile
+}
+
+// group is the reports that make one run. They agree on the revision.
+type group []report
+
+// groupReports makes a run of each imported entry, of each revision that the
+// files name, and of all that name none.
+func groupReports(files []*parsedFile) []group {
+	var groups []group
+	byRevision := map[string]int{}
+	for _, f := range files {
+		for _, rep := range f.Reports {
+			i, found := byRevision[rep.Revision]
+			if !found || rep.Imported {
+				i, groups = len(groups), append(groups, nil)
+			}
+			if groups[i] = append(groups[i], report{rep, f}); !rep.Imported {
+				byRevision[rep.Revision] = i
+			}
+		}
+	}
+	return groups
+}
+
+func (r *recorder) harnessParts(groups []group, revisions *revisions) ([]*part, error) {
+	protocol, err := events.ParseObject([]byte("{}"))
+	if err != nil {
+		return nil, err
+	}
+	suites := map[string]bool{}
+	for _, g := range groups {
+		suites[g[0].Suite] = true
+	}
+	var parts []*part
+	var unordered []string
+	for _, g := range groups {
+		p := &part{project: r.opts.Project, opened: events.PartOpened{Imported: g[0].Imported}}
+		shared := events.Context{Protocol: protocol, Subject: events.Subject{
+			Name: r.suite(g[0].Suite, len(suites) > 1), Components: []events.Component{{Role: events.PrimaryRole}},
+		}}
+		if err := revisions.place(&shared, g); err != nil {
+			return nil, err
+		}
+		if shared.Revision.NativeTime.IsZero() {
+			unordered = append(unordered, shared.Revision.Key)
+		}
+		// A history is the same whichever job records it.
+		if p.salt = []string{g[0].Revision}; g[0].Revision == "" {
+			p.salt = append(p.salt, r.job.ID)
+			shared.Provenance.CIURI = r.job.URI
+		}
+		for _, rep := range g {
+			s, err := r.section(shared, rep)
+			if err != nil {
+				return nil, err
+			}
+			p.sections, p.salt = append(p.sections, s), append(p.salt, rep.Time.String())
+		}
+		parts = append(parts, p)
+	}
+	r.warnUnordered(unordered)
+	return parts, nil
+}
+
+// suite puts --suite before a file's own suites, if it would otherwise merge them.
+func (r *recorder) suite(own string, several bool) string {
+	if r.opts.Suite != "" && own != "" && several {
+		return events.Token(r.opts.Suite + "/" + own)
+	}
+	return cmp.Or(events.Token(cmp.Or(r.opts.Suite, own)), r.opts.Project)
+}
+
+func (r *recorder) warnUnordered(keys []string) {
+	if len(keys) == 1 {
+		r.warnf("revision %.80s has no time and git does not know it, so it cannot be compared with others; give --time, or a time column", keys[0])
+	} else if len(keys) > 1 {
+		r.warnf("%d revisions, such as %.80s, have no time and git does not know them, so they cannot be compared; add a time column", len(keys), keys[0])
+	}
+}
+
+// section adds to a run's shared facts those of one report.
+func (r *recorder) section(c events.Context, rep report) (s section, err error) {
+	f, p := rep.file, &c.Provenance
+	c.Producer = events.Producer{Name: "benchledger/" + f.format, Version: r.opts.Version, MappingVersion: f.format + "/v1"}
+	p.Labels, p.Runner = r.labels, rep.Runner
+	p.StartedAt = cmp.Or(events.At(r.opts.Time), rep.Time, f.modified)
+	p.SourcePayloadURI, p.SourcePayloadSHA256 = url.PathEscape(filepath.Base(f.Start.File)), f.sha256
+	var provider string
+	if r.job.Hosted {
+		provider = r.job.Provider
+	}
+	if c.Environment, err = rep.Machine.Complete(provider).Environment(r.opts.Machine); err != nil {
+		return s, text.Locate(f.At(rep.Line), err)
+	}
+	return section{f.At(rep.Line), &c, func(yield func(int, events.Result) bool) {
+		for result := range rep.Results() {
+			if !yield(result.Line, result.Event()) {
+				return
+			}
+		}
+	}}, nil
+}

@@ -1,0 +1,187 @@
+// Package csv reads a table with the columns name, value and unit, and
+// optionally revision, time and direction, as programs and spreadsheets save it.
+package csv
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/harness"
+	"github.com/benchledger/benchledger/runners/internal/text"
+	"github.com/benchledger/benchledger/runners/internal/units"
+)
+
+// Format is the format "csv".
+var Format = harness.Format{Name: "csv", Detect: detect, Read: read}
+
+func detect(head []byte) bool {
+	n := 0
+	for line := range strings.Lines(string(head)) {
+		if n++; n > maxTitleLines {
+			break
+		}
+		if parseHeader(line) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+type table struct {
+	*header
+	file     *harness.File
+	reports  map[string]*harness.Report // by revision
+	units    map[[2]string]*units.Unit  // by unit and direction
+	names    map[string]string          // tokens, which do not keep their rows in memory
+	directed map[*harness.Result]bool   // results whose direction a row has stated
+	numbers  numbers
+	times    times
+}
+
+func read(f *harness.File) error {
+	h, at, err := findHeader(f)
+	if h == nil {
+		return err
+	}
+	t := table{
+		header: h, file: f, numbers: numbers{separator: h.separator},
+		reports: map[string]*harness.Report{}, units: map[[2]string]*units.Unit{}, names: map[string]string{},
+		directed: map[*harness.Result]bool{},
+	}
+	for rows := newRowReader(f.Text, h.separator); ; {
+		row, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if broken, ok := errors.AsType[*csv.ParseError](err); ok {
+			return f.At(at+broken.StartLine).Errorf(`%w; put the cell in quotes, and write each quote inside it as ""`, broken.Err)
+		} else if err != nil {
+			return text.Locate(f.At(at), err)
+		}
+		line, _ := rows.FieldPos(0)
+		if err := t.row(row, at+line); err != nil {
+			return text.Locate(f.At(at+line), err)
+		}
+	}
+	if err := t.numbers.settle(f); err != nil {
+		return err
+	}
+	return t.times.settle(f)
+}
+
+// findHeader returns the header and its line, or nil for a file of blank lines.
+func findHeader(f *harness.File) (*header, int, error) {
+	lines, blank := text.NewLines(f.Text, f.Start), true
+	for n := 0; n < maxTitleLines && lines.Next(); n++ {
+		line := string(lines.Text)
+		h := parseHeader(line)
+		if blank = blank && strings.TrimSpace(line) == ""; h == nil {
+			continue
+		}
+		unknown, err := h.check()
+		if err != nil {
+			return nil, 0, text.Locate(lines.Origin, err)
+		}
+		if len(unknown) > 0 {
+			f.Warnf(lines.Origin.Line, "passed over the columns %.200q; rows that differ only there are observations of one result", strings.Join(unknown, ", "))
+		}
+		return h, lines.Origin.Line, nil
+	}
+	if err := lines.Err(); err != nil || blank {
+		return nil, 0, err
+	}
+	return nil, 0, f.Start.Errorf("no header in the first %d lines; start the table with name,value,unit", maxTitleLines)
+}
+
+func (t *table) row(row []string, line int) error {
+	if t.isFiller(row) {
+		return nil
+	}
+	if len(row) > len(t.cells) && !isBlank(row[len(t.cells):]) {
+		return fmt.Errorf("the row has %d cells and the header %d; put a name or value that holds %q in quotes", len(row), len(t.cells), t.separator)
+	}
+	for c := range revisionColumn + 1 {
+		if t.has(c) && t.cell(row, c) == "" {
+			return fmt.Errorf("the row has no %s; fill it in or remove the row", titles[c])
+		}
+	}
+	name, written := t.cell(row, nameColumn), t.cell(row, valueColumn)
+	unit, err := t.unit(t.cell(row, unitColumn), t.cell(row, directionColumn))
+	if err != nil {
+		return err
+	}
+	value, err := t.numbers.read(written, unit)
+	if errors.Is(err, units.ErrNotFinite) {
+		t.file.Warnf(line, "dropped the value %.40q of %.80q, which is not finite", written, name)
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("the value %.40q %w; write it like 1234.5", written, err)
+	}
+	report := t.report(t.cell(row, revisionColumn), line)
+	t.times.add(report, t.cell(row, timeColumn), line)
+	result, err := report.Observe(line, events.Workload{Name: t.token(name)}, unit, value.plain)
+	if err != nil {
+		return err
+	}
+	t.numbers.keep(value, written, result, line)
+	return t.agreeOnDirection(result, unit, row)
+}
+
+// agreeOnDirection lets one row state the direction for all of a result's rows.
+func (t *table) agreeOnDirection(result *harness.Result, unit *units.Unit, row []string) error {
+	if t.cell(row, directionColumn) == "" {
+		return nil
+	}
+	if t.directed[result] && result.Unit.Quantity.Direction != unit.Quantity.Direction {
+		return fmt.Errorf("%.80q is %s here and %s in an earlier row", t.cell(row, nameColumn), unit.Quantity.Direction, result.Unit.Quantity.Direction)
+	}
+	t.directed[result], result.Unit = true, result.Unit.Directed(unit.Quantity.Direction)
+	return nil
+}
+
+func (t *table) report(revision string, line int) *harness.Report {
+	report := t.reports[revision]
+	if report == nil {
+		report = t.file.NewReport(line)
+		report.Revision = strings.Clone(revision)
+		t.reports[report.Revision] = report
+	}
+	return report
+}
+
+func (t *table) token(name string) string {
+	token, ok := t.names[name]
+	if !ok {
+		name = strings.Clone(name)
+		token = events.Token(name)
+		t.names[name] = token
+	}
+	return token
+}
+
+var directions = map[string]events.Direction{
+	"":      "",
+	"lower": events.LowerIsBetter, "smaller": events.LowerIsBetter,
+	"higher": events.HigherIsBetter, "bigger": events.HigherIsBetter,
+}
+
+var wordBreaks = strings.NewReplacer("-", "", "_", "", " ", "")
+
+func (t *table) unit(written, direction string) (*units.Unit, error) {
+	key := [2]string{written, direction}
+	if u := t.units[key]; u != nil {
+		return u, nil
+	}
+	d, ok := directions[strings.TrimSuffix(wordBreaks.Replace(strings.ToLower(direction)), "isbetter")]
+	if !ok {
+		return nil, fmt.Errorf("the direction %.40q is unknown; write %s or %s", direction, events.LowerIsBetter, events.HigherIsBetter)
+	}
+	if written != "1" && strings.Trim(written, "0123456789") == "" {
+		return nil, fmt.Errorf("the unit %.40q is a number; put a value that has a decimal comma in quotes", written)
+	}
+	t.units[key] = units.Lookup(written).Directed(d)
+	return t.units[key], nil
+}

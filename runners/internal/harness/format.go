@@ -1,0 +1,83 @@
+// Package harness is the contract between the recorder and the readers of
+// harness output. A reader says only what its file says. The recorder adds the
+// machine, the revision and the user's options, and makes the runs.
+package harness
+
+import (
+	"bufio"
+	"fmt"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+// Format is one kind of harness output.
+type Format struct {
+	Name string
+	// Detect reports whether head, a stretch of clean text, is in this format.
+	// It is the start of the file, unless InLogs is set.
+	Detect func(head []byte) bool
+	// InLogs says that any amount of other text may come first.
+	InLogs bool
+	// Read reads f to its end and adds what it finds to f. Its errors are of type [*events.InputError].
+	Read func(f *File) error
+}
+
+// File is one input, and what a format has found in it.
+type File struct {
+	// Text is UTF-8 with "\n" line ends, and without colour codes or CI timestamps.
+	Text *bufio.Reader
+	// Start is the place of Text's first line.
+	Start events.Origin
+
+	Reports   []*Report
+	Documents []Document
+
+	warnings []string
+	unlisted int
+	results  int
+}
+
+// Document is a result that came with its own context and keys.
+type Document struct {
+	Line    int
+	Project string
+	// Context is shared by neighbours that have the same one.
+	Context *events.Context
+	Result  *events.Result
+}
+
+// At returns the place of a line of the file.
+func (f *File) At(line int) events.Origin { return events.Origin{File: f.Start.File, Line: line} }
+
+const maxWarnings = 50
+
+// Warnf tells the user of a doubt about a line, or about the whole file if line is 0.
+func (f *File) Warnf(line int, format string, args ...any) {
+	if len(f.warnings) == maxWarnings {
+		f.unlisted++
+		return
+	}
+	f.warnings = append(f.warnings, f.At(line).String()+": "+fmt.Sprintf(format, args...))
+}
+
+// Warnings returns the first warnings, and a count of the rest.
+func (f *File) Warnings() []string {
+	if f.unlisted == 0 {
+		return f.warnings
+	}
+	return append(f.warnings[:maxWarnings:maxWarnings], fmt.Sprintf("%s: and %d more warnings", f.Start.File, f.unlisted))
+}
+
+// AddDocument adds a document.
+func (f *File) AddDocument(d Document) error {
+	f.Documents = append(f.Documents, d)
+	return f.count(d.Line)
+}
+
+// count bounds memory, by refusing early what no batch could hold.
+func (f *File) count(line int) error {
+	if f.results++; f.results > events.MaxBatchEvents {
+		return f.At(line).Errorf("more than %d results; split the file", events.MaxBatchEvents)
+	}
+	return nil
+}

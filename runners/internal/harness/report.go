@@ -1,0 +1,146 @@
+package harness
+
+import (
+	"iter"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/machine"
+	"github.com/benchledger/benchledger/runners/internal/units"
+)
+
+// maxQuantities bounds the metrics of one workload, which are searched in turn.
+const maxQuantities = 1000
+
+// Report is results that share a machine, a revision and a time. Whatever the
+// file does not say is left zero.
+type Report struct {
+	Line    int
+	Suite   string
+	Machine machine.Facts
+	Runner  *events.Runner
+	// Time is when the benchmarks ran.
+	Time events.Time
+
+	// Reports that name a revision are a history: each revision is a run.
+	Revision     string
+	RevisionTime events.Time
+	Tree, Source string
+	// Imported marks an entry of another tracker's history. It is a run of its
+	// own, and nothing about it comes from the current checkout.
+	Imported bool
+
+	file *File
+	// firsts holds each workload's first result, in order of appearance.
+	firsts []*Result
+	index  map[events.Workload]*Result
+}
+
+// Result is one quantity of one workload. It is a quarter the size of the event
+// that it becomes, since a file may hold millions.
+type Result struct {
+	Line     int
+	Workload events.Workload
+	Unit     *units.Unit
+	// Values are the observations, in the canonical unit.
+	Values []float64
+	Detail *Detail
+
+	next *Result // of the same workload
+}
+
+// Detail is what a result has beyond successful observations.
+type Detail struct {
+	// Status and Reason are empty for a success.
+	Status    events.Status
+	Reason    string
+	Summaries []events.Summary
+	Info      events.Object
+}
+
+// NewReport adds a report that starts at a line.
+func (f *File) NewReport(line int) *Report {
+	r := &Report{Line: line, file: f, index: map[events.Workload]*Result{}}
+	f.Reports = append(f.Reports, r)
+	return r
+}
+
+// Empty reports whether there are no results.
+func (r *Report) Empty() bool { return len(r.firsts) == 0 }
+
+// Find returns a workload's result for a unit's quantity, or nil.
+func (r *Report) Find(w events.Workload, u *units.Unit) *Result {
+	result := r.index[w]
+	for result != nil && result.Unit.Quantity.Name != u.Quantity.Name {
+		result = result.next
+	}
+	return result
+}
+
+// Result is like Find, but adds the result if it is new.
+func (r *Report) Result(line int, w events.Workload, u *units.Unit) (*Result, error) {
+	var last *Result
+	quantities := 0
+	for result := r.index[w]; result != nil; result = result.next {
+		if result.Unit.Quantity.Name == u.Quantity.Name {
+			return result, nil
+		}
+		last, quantities = result, quantities+1
+	}
+	added := &Result{Line: line, Workload: w, Unit: u}
+	switch {
+	case quantities == maxQuantities:
+		return nil, r.file.At(line).Errorf("%.80q has more than %d different units", w.Name, maxQuantities)
+	case last == nil:
+		r.firsts, r.index[w] = append(r.firsts, added), added
+	default:
+		last.next = added
+	}
+	return added, r.file.count(line)
+}
+
+// Observe adds an observation to a workload's result, and returns that result.
+func (r *Report) Observe(line int, w events.Workload, u *units.Unit, value float64) (*Result, error) {
+	result, err := r.Result(line, w, u)
+	if err != nil {
+		return nil, err
+	}
+	if len(result.Values) == events.MaxSamples {
+		return nil, r.file.At(line).Errorf("%.80q has more than %d observations", w.Name, events.MaxSamples)
+	}
+	result.Values = append(result.Values, value)
+	return result, nil
+}
+
+// Results yields the results, with those of one workload together.
+func (r *Report) Results() iter.Seq[*Result] {
+	return func(yield func(*Result) bool) {
+		for _, first := range r.firsts {
+			for result := first; result != nil; result = result.next {
+				if !yield(result) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Event returns the result as it is logged. An error beside observations, as
+// when one repetition of ten fails, is a partial result.
+func (r *Result) Event() events.Result {
+	e := events.Result{
+		Workload: r.Workload,
+		Measurement: events.Measurement{
+			Quantity: r.Unit.Quantity, Status: events.StatusSuccess, Observations: events.Observations{Values: r.Values},
+		},
+		Trace: events.Trace{OriginalUnit: r.Unit.Original},
+	}
+	if d, m := r.Detail, &e.Measurement; d != nil {
+		m.Summaries, m.Reason, e.Trace.Info = d.Summaries, d.Reason, d.Info
+		if d.Status != "" {
+			if m.Status = d.Status; len(r.Values) > 0 {
+				m.Status = events.StatusPartial
+			}
+		}
+	}
+	return e
+}

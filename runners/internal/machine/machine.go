@@ -1,0 +1,77 @@
+// Package machine decides which facts about a computer separate series, and
+// finds them for this one.
+package machine
+
+import (
+	"cmp"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/object"
+)
+
+const schemaVersion = "benchledger/machine/v1"
+
+// Facts describe a computer. OS and Arch are spelled as GOOS and GOARCH.
+type Facts struct {
+	// Provider is set for a hosted CI service's runner.
+	Provider string `json:"provider,omitzero"`
+	OS       string `json:"os,omitzero"`
+	Arch     string `json:"arch,omitzero"`
+	CPU      string `json:"cpu,omitzero"`
+}
+
+var localCPU = sync.OnceValue(cpuModel)
+
+// Complete fills in what a file left unsaid from this computer, which is a
+// runner of the given provider, if any. A file from another kind of computer
+// does not get this one's CPU.
+func (f Facts) Complete(provider string) Facts {
+	if f.Provider != "" {
+		return f
+	}
+	f.Provider, f.OS, f.Arch = provider, cmp.Or(f.OS, runtime.GOOS), cmp.Or(f.Arch, runtime.GOARCH)
+	if f.CPU == "" && f.OS == runtime.GOOS && f.Arch == runtime.GOARCH {
+		f.CPU = localCPU()
+	}
+	f.CPU = strings.Join(strings.Fields(f.CPU), " ") // sources pad the same model differently
+	return f
+}
+
+// Environment splits the facts into identity and system. A name, if given, is the whole identity.
+func (f Facts) Environment(name string) (env events.Environment, err error) {
+	var system Facts
+	switch {
+	case name != "":
+		system = f
+	case f.Provider != "": // the CPU changes from job to job
+		system.CPU, f.CPU = f.CPU, ""
+	}
+	if system != (Facts{}) {
+		if env.System, err = events.NewObject(system); err != nil {
+			return env, err
+		}
+	}
+	if name != "" {
+		return named(name, env.System)
+	}
+	env.SchemaVersion = schemaVersion
+	env.Identity, err = events.NewObject(f)
+	return env, err
+}
+
+// Rename gives another producer's environment a name as its identity, and moves the old one to system.
+func Rename(env events.Environment, name string) (events.Environment, error) {
+	system, err := object.Merge(env.System, env.Identity)
+	if err != nil {
+		return env, err
+	}
+	return named(name, system)
+}
+
+func named(name string, system events.Object) (events.Environment, error) {
+	identity, err := events.NewObject(map[string]string{"name": name})
+	return events.Environment{SchemaVersion: schemaVersion, Identity: identity, System: system}, err
+}

@@ -1,0 +1,90 @@
+package text
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"regexp"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+// Clean ends every line of r in "\n" alone, and removes colour codes and CI
+// timestamps. Its errors are of type [*events.InputError], in the named file.
+func Clean(r io.Reader, file string) io.Reader {
+	return &cleaner{lines: NewLines(&newlines{in: r}, events.Origin{File: file, Line: 1})}
+}
+
+type cleaner struct {
+	lines *Lines
+	out   bytes.Buffer
+}
+
+func (c *cleaner) Read(p []byte) (int, error) {
+	for c.out.Len() < len(p) && c.lines.Next() {
+		c.out.Write(cleanLine(c.lines.Text))
+		if c.lines.Whole {
+			c.out.WriteByte('\n')
+		}
+	}
+	if c.out.Len() == 0 && len(p) > 0 {
+		return 0, cmp.Or(c.lines.Err(), io.EOF)
+	}
+	return c.out.Read(p)
+}
+
+const (
+	instant = `\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d`
+	// maxStampBytes leaves room for a job's and a step's name before the time.
+	maxStampBytes = 300
+)
+
+var (
+	escapes = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()][0-~])`)
+	stamp   = regexp.MustCompile(`^(?:` +
+		instant + `\.\d{6}Z [0-9a-f]{2}[OE][ +]` + // GitLab
+		`|` + instant + `(?:\.\d+)?Z ` + // GitHub, Azure, Docker, Kubernetes
+		`|\[` + instant + `(?:\.\d+)?Z\] ` + // Jenkins
+		`|[^\t]*\t[^\t]*\t\x{FEFF}?` + instant + `\.\d{7}Z )`) // gh run view --log
+)
+
+func cleanLine(line []byte) []byte {
+	line = bytes.TrimPrefix(line, []byte(byteOrderMark)) // left by joining files
+	if bytes.IndexByte(line, 0x1b) >= 0 {
+		line = escapes.ReplaceAllLiteral(line, nil)
+	}
+	head := line[:min(len(line), maxStampBytes)]
+	if !bytes.Contains(head, []byte("Z ")) && !bytes.Contains(head, []byte("Z] ")) {
+		return line
+	}
+	rest := line[len(stamp.Find(head)):]
+	if cell := bytes.TrimLeft(rest, " "); len(cell) > 0 && bytes.IndexByte([]byte(",;|"), cell[0]) >= 0 {
+		return line // the time is the first cell of a table's row
+	}
+	return rest
+}
+
+// newlines turns CRLF and a lone CR into LF.
+type newlines struct {
+	in      io.Reader
+	afterCR bool
+}
+
+func (r *newlines) Read(p []byte) (int, error) {
+	n, err := r.in.Read(p)
+	if !r.afterCR && bytes.IndexByte(p[:n], '\r') < 0 {
+		return n, err
+	}
+	kept := 0
+	for _, b := range p[:n] {
+		endsCRLF := r.afterCR && b == '\n'
+		if r.afterCR = b == '\r'; r.afterCR {
+			b = '\n'
+		}
+		if !endsCRLF {
+			p[kept] = b
+			kept++
+		}
+	}
+	return kept, err
+}

@@ -1,0 +1,135 @@
+// Package units maps the units that harnesses print to quantities in canonical
+// units, and converts values without adding rounding error.
+package units
+
+import (
+	"strings"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+// Unit is a unit as a harness wrote it, and the quantity that it measures.
+type Unit struct {
+	Original string
+	Quantity events.Quantity
+	scale
+}
+
+// scale is 10^shift × factor. A zero factor stands for 1.
+type scale struct {
+	shift  int
+	factor float64
+}
+
+// The quantities that known units measure.
+var (
+	WallTime = events.Quantity{Name: "wall-time", Unit: "s", Direction: events.LowerIsBetter}
+	Size     = events.Quantity{Name: "size", Unit: "By", Direction: events.LowerIsBetter}
+
+	allocatedBytes = events.Quantity{Name: "allocated-bytes", Unit: "By", Direction: events.LowerIsBetter}
+	allocations    = events.Quantity{Name: "allocations", Unit: "1", Direction: events.LowerIsBetter}
+	byteRate       = events.Quantity{Name: "throughput-bytes", Unit: "By/s", Direction: events.HigherIsBetter}
+	itemRate       = events.Quantity{Name: "throughput-items", Unit: "1/s", Direction: events.HigherIsBetter}
+)
+
+// Times are matched in lower case. Sizes are not, since Mb is not MB.
+var (
+	times = spellings(map[string]scale{
+		"ps picosecond picoseconds":              {shift: -12},
+		"ns nsec nanosecond nanoseconds":         {shift: -9},
+		"us µs μs usec microsecond microseconds": {shift: -6},
+		"ms msec millisecond milliseconds":       {shift: -3},
+		"s sec secs second seconds":              {},
+		"min minute minutes":                     {factor: 60},
+	})
+	sizes = spellings(map[string]scale{
+		"B By byte bytes Bytes": {}, "kB KB": {shift: 3}, "MB": {shift: 6}, "GB": {shift: 9}, "TB": {shift: 12},
+		"KiB": {factor: 1 << 10}, "MiB": {factor: 1 << 20}, "GiB": {factor: 1 << 30}, "TiB": {factor: 1 << 40},
+	})
+	items = spellings(map[string]scale{"1 op ops it iter iters item items": {}})
+)
+
+func spellings(groups map[string]scale) map[string]scale {
+	table := map[string]scale{}
+	for group, s := range groups {
+		for word := range strings.FieldsSeq(group) {
+			table[word] = s
+		}
+	}
+	return table
+}
+
+// Lookup returns the unit written as text. An unknown one is kept as it is, with
+// no direction, and names its own quantity so that it conflicts with no other.
+func Lookup(text string) *Unit {
+	u := &Unit{Original: text}
+	var known bool
+	if u.Quantity, u.scale, known = find(text); known {
+		return u
+	}
+	u.Quantity = events.Quantity{Name: "value:" + events.Token(text), Unit: text}
+	if text == "" || text == "1" {
+		u.Quantity = events.Quantity{Name: "value", Unit: "1"}
+	}
+	return u
+}
+
+func find(text string) (events.Quantity, scale, bool) {
+	top, bottom, divided := strings.Cut(text, "/")
+	top, bottom = strings.TrimSpace(top), strings.ToLower(strings.TrimSpace(bottom))
+	duration, isTime := times[strings.ToLower(top)]
+	size, isSize := sizes[top]
+	_, isItem := items[strings.ToLower(top)]
+	_, perItem := items[bottom]
+	interval, perTime := times[bottom]
+	perTime = perTime && interval.factor == 0
+	switch {
+	case isTime && (!divided || perItem):
+		return WallTime, duration, true
+	case isSize && !divided:
+		return Size, size, true
+	case isSize && perItem:
+		return allocatedBytes, size, true
+	case isSize && perTime:
+		return byteRate, scale{size.shift - interval.shift, size.factor}, true
+	case isItem && perTime:
+		return itemRate, scale{shift: -interval.shift}, true
+	case top == "allocs" && (!divided || perItem):
+		return allocations, scale{}, true
+	}
+	return events.Quantity{}, scale{}, false
+}
+
+var metricKinds = map[string]string{"s": "time", "By": "size", "By/s": "rate", "1/s": "rate", "1": "count"}
+
+// GoMetric returns a unit of Go's benchmark format, where the unit is all that
+// tells a benchmark's metrics apart. So a custom one, such as "p99-ns", is
+// converted by its last word and always has a quantity of its own.
+func GoMetric(text string) *Unit {
+	u := Lookup(text)
+	if text == "ns/op" || text == "MB/s" || text == "B/op" || text == "allocs/op" {
+		return u
+	}
+	top, bottom, divided := strings.Cut(text, "/")
+	word := top[strings.LastIndexAny(top, "-_")+1:]
+	if _, perTime := times[strings.ToLower(bottom)]; divided && perTime {
+		word += "/" + bottom
+	}
+	quantity, s, known := find(word)
+	if !known || word == "min" { // "latency-min" is a minimum
+		return &Unit{Original: text, Quantity: events.Quantity{Name: "value:" + events.Token(text), Unit: text}}
+	}
+	quantity.Name = metricKinds[quantity.Unit] + ":" + events.Token(text)
+	u.Quantity, u.scale = quantity, s
+	return u
+}
+
+// Directed returns u with the given direction, or u itself if that is empty.
+func (u *Unit) Directed(direction events.Direction) *Unit {
+	if direction == "" || direction == u.Quantity.Direction {
+		return u
+	}
+	directed := *u
+	directed.Quantity.Direction = direction
+	return &directed
+}

@@ -1,0 +1,56 @@
+package runners
+
+import (
+	"cmp"
+	"os"
+	"time"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+// Options say how to read harness output. All are optional, and what they say
+// overrides what a file says. Names may hold white space; see [events.Token].
+type Options struct {
+	// Format is one of [Formats]. By default each input's is detected.
+	Format string
+	// Project is a token, by default "default". It overrides a benchx document's
+	// own only if ProjectGiven says that the user chose it.
+	Project      string
+	ProjectGiven bool
+	// Run is the run's key, a token. By default it derives from the run's content.
+	Run string
+	// Suite is the subject's name, by default the project.
+	Suite string
+	// Machine replaces the machine's identity.
+	Machine string
+	// Revision is anything that git resolves, or any other name. By default it is the checkout's.
+	Revision string
+	Shard    events.Shard
+	// Time is when the benchmarks ran. It also orders a revision that git does not know.
+	Time   time.Time
+	Labels map[string]string
+	// Partial says that a subset of the suite was run on purpose.
+	Partial bool
+
+	// Dir is where git is asked, by default the current folder.
+	Dir string
+	// Getenv finds the CI job, by default with [os.Getenv].
+	Getenv func(string) string
+	// Now is the time of a pipe, by default [time.Now].
+	Now func() time.Time
+	// Version is the producer's, by default "devel".
+	Version string
+	// Progress is told the bytes read so far from all inputs, before decompression.
+	Progress func(bytesRead int64)
+}
+
+func (o Options) withDefaults() Options {
+	o.Project, o.Version = cmp.Or(o.Project, "default"), cmp.Or(o.Version, "devel")
+	if o.Getenv == nil {
+		o.Getenv = os.Getenv
+	}
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	return o
+}

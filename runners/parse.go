@@ -1,0 +1,120 @@
+package runners
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"slices"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/harness"
+	"github.com/benchledger/benchledger/runners/internal/text"
+)
+
+const (
+	maxFileBytes = 2 << 30
+	// detectionBytes is how much text a format sees at a time when asked if it knows it.
+	detectionBytes = 128 << 10
+)
+
+var (
+	errNoResults = errors.New("no benchmark results found")
+	errLargeFile = fmt.Errorf("the file is larger than %d GiB; split it", maxFileBytes>>30)
+)
+
+// parsedFile is an input that a format has read.
+type parsedFile struct {
+	*harness.File
+	format string
+	sha256 string
+	// modified is the file's time, or for a pipe the time of reading.
+	modified events.Time
+}
+
+// parser reads inputs one after another.
+type parser struct {
+	opts *Options
+	// format is nil if each input's is to be detected.
+	format *harness.Format
+	total  int64
+}
+
+func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
+	if in.Size > maxFileBytes {
+		return nil, errLargeFile
+	}
+	source, err := in.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	raw := &meter{in: source, hash: sha256.New(), advance: func(n int) error {
+		if p.total += int64(n); p.opts.Progress != nil {
+			p.opts.Progress(p.total)
+		}
+		return ctx.Err()
+	}}
+	decoded, err := text.Decode(raw)
+	if err != nil {
+		return nil, err
+	}
+	f := &harness.File{
+		Text:  bufio.NewReaderSize(text.Clean(decoded, in.Name), detectionBytes),
+		Start: events.Origin{File: in.Name, Line: 1},
+	}
+	format := p.format
+	if format == nil {
+		if format, err = detect(f); err != nil {
+			return nil, err
+		}
+	}
+	if err := format.Read(f); err != nil {
+		return nil, err
+	}
+	if err := requireResults(f, format); err != nil {
+		return nil, err
+	}
+	if decoded.Guessed() {
+		f.Warnf(0, "the file is not UTF-8, and was read as Windows-1252")
+	}
+	if in.ModTime.IsZero() {
+		in.ModTime = p.opts.Now()
+	}
+	f.Text = nil // many files would otherwise keep many buffers
+	return &parsedFile{f, format.Name, hex.EncodeToString(raw.hash.Sum(nil)), events.At(in.ModTime)}, nil
+}
+
+func requireResults(f *harness.File, format *harness.Format) error {
+	if f.Reports = slices.DeleteFunc(f.Reports, (*harness.Report).Empty); len(f.Reports)+len(f.Documents) > 0 {
+		return nil
+	}
+	if warnings := f.Warnings(); len(warnings) > 0 { // such as a failed build
+		return fmt.Errorf("%w in the format %s (%s)", errNoResults, format.Name, warnings[0])
+	}
+	return fmt.Errorf("%w in the format %s", errNoResults, format.Name)
+}
+
+// meter hashes and bounds an input's raw bytes.
+type meter struct {
+	in      io.Reader
+	hash    hash.Hash
+	read    int64
+	advance func(n int) error
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.in.Read(p)
+	m.hash.Write(p[:n])
+	if m.read += int64(n); m.read > maxFileBytes {
+		return 0, errLargeFile
+	}
+	if stop := m.advance(n); stop != nil {
+		return 0, stop
+	}
+	return n, err
+}

@@ -1,0 +1,186 @@
+package runners
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/ci"
+)
+
+// Read parses and validates all inputs, and groups their results into runs. It
+// touches no store. An error about an input is an [*events.InputError].
+func Read(ctx context.Context, inputs []Input, opts Options) (*Recording, error) {
+	if len(inputs) == 0 {
+		return nil, fmt.Errorf("%w: no file was given", errNoResults)
+	}
+	r := &recorder{opts: opts.withDefaults()}
+	r.job = ci.Detect(r.opts.Getenv)
+	err := r.read(ctx, inputs)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	return &r.Recording, nil
+}
+
+// recorder makes a Recording.
+type recorder struct {
+	Recording
+	opts   Options
+	job    ci.Job
+	labels events.Object
+}
+
+func (r *recorder) warnf(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (r *recorder) read(ctx context.Context, inputs []Input) error {
+	if err := r.checkOptions(); err != nil {
+		return err
+	}
+	files, err := r.parseAll(ctx, inputs)
+	if err != nil {
+		return err
+	}
+	groups := groupReports(files)
+	revisions, err := r.findRevisions(ctx, groups)
+	if err != nil {
+		return err
+	}
+	parts, err := r.harnessParts(groups, revisions)
+	if err != nil {
+		return err
+	}
+	keyed, err := r.keyedParts(files, revisions)
+	if err != nil {
+		return err
+	}
+	r.Keyed = len(keyed) > 0
+	return r.finish(append(parts, keyed...))
+}
+
+// checkOptions refuses a bad option before any file is read, and without blaming one.
+func (r *recorder) checkOptions() (err error) {
+	o := &r.opts
+	probe := events.Event{Project: o.Project, Time: events.At(o.Time), Body: &events.PartOpened{Run: cmp.Or(o.Run, "run"), Shard: o.Shard}}
+	if err := probe.Validate(); err != nil {
+		return errors.Unwrap(errors.Unwrap(err)) // the rule alone, without the event's place and type
+	}
+	if len(o.Labels) > 0 {
+		if r.labels, err = events.NewObject(o.Labels); err != nil {
+			return fmt.Errorf("--label: %w", err)
+		}
+	}
+	return nil
+}
+
+func (r *recorder) parseAll(ctx context.Context, inputs []Input) ([]*parsedFile, error) {
+	format, err := findFormat(r.opts.Format)
+	if err != nil {
+		return nil, err
+	}
+	p := parser{opts: &r.opts, format: format}
+	var files []*parsedFile
+	names := map[string]string{} // by digest
+	for _, in := range inputs {
+		f, err := p.parse(ctx, in)
+		if err != nil {
+			return nil, fileError(in.Name, err)
+		}
+		if first, seen := names[f.sha256]; seen {
+			r.warnf("%s: passed over, since it is the same as %s", in.Name, first)
+			continue
+		}
+		names[f.sha256] = in.Name
+		files, r.Warnings = append(files, f), append(r.Warnings, f.Warnings()...)
+	}
+	return files, nil
+}
+
+// finish validates the parts, names them, and puts them oldest first.
+func (r *recorder) finish(parts []*part) error {
+	if err := r.checkHistory(parts); err != nil {
+		return err
+	}
+	slices.SortStableFunc(parts, func(a, b *part) int {
+		x, y := a.sections[0].context, b.sections[0].context
+		return cmp.Or(a.started().Compare(b.started()), x.Revision.NativeTime.Compare(y.Revision.NativeTime))
+	})
+	seen := map[[2]string]bool{}
+	total, measured := 0, 0
+	for _, p := range parts {
+		run, err := r.seal(p)
+		if err != nil {
+			return err
+		}
+		if id := [2]string{run.Project, run.Key}; !seen[id] || p.opened.Keyed {
+			seen[id], r.Runs, r.parts = true, append(r.Runs, run), append(r.parts, p)
+		} else {
+			r.warnf("%s: passed over, since it repeats an earlier entry exactly", p.sections[0].origin)
+		}
+		total += run.Results + len(p.sections) + 2
+		measured += run.Results - run.Failed - run.Skipped
+	}
+	if total > events.MaxBatchEvents {
+		return fmt.Errorf("the files make %d events, and one batch holds %d; record fewer at a time", total, events.MaxBatchEvents)
+	}
+	if measured == 0 {
+		r.warnf("nothing was measured: every benchmark failed or was skipped")
+	}
+	return nil
+}
+
+// checkHistory deals with the options that are meant for one run.
+func (r *recorder) checkHistory(parts []*part) error {
+	if len(parts) == 1 {
+		return nil
+	}
+	// --run has already joined the benchx documents of each project.
+	hasOutput := slices.ContainsFunc(parts, func(p *part) bool { return !p.opened.Keyed })
+	switch o := &r.opts; {
+	case o.Shard != events.Shard{}:
+		return fmt.Errorf("--shard is for a part of one run, and the input holds %d runs; leave it out", len(parts))
+	case o.Run != "" && hasOutput:
+		return fmt.Errorf("--run names one run, and the input holds %d; leave it out", len(parts))
+	case o.Revision != "" || !o.Time.IsZero():
+		r.warnf("--revision and --time apply to all %d runs of the input, which may lose their order", len(parts))
+	}
+	return nil
+}
+
+// seal validates a part's events, counts its results, and gives it its digest and key.
+func (r *recorder) seal(p *part) (Run, error) {
+	first := p.sections[0].context
+	run := Run{Project: p.project, Suite: first.Subject.Name, Revision: first.Revision.Key, Time: p.started()}
+	var hash events.PartHash
+	var result events.Result
+	for _, s := range p.sections {
+		e := events.Event{Project: p.project, Body: s.context, Origin: s.origin}
+		if err := e.Validate(); err != nil {
+			return run, err
+		}
+		hash.AddContext(s.context)
+		e.Body = &result
+		for e.Origin.Line, result = range s.results {
+			if err := e.Validate(); err != nil {
+				return run, err
+			}
+			hash.AddResult(&result)
+			run.count(result.Measurement.Status)
+		}
+	}
+	p.opened.Shard, p.opened.Partial = r.opts.Shard, r.opts.Partial
+	if !p.opened.Keyed {
+		p.opened.Digest = hash.Sum()
+	}
+	if p.opened.Run = cmp.Or(r.opts.Run, p.opened.Run); p.opened.Run == "" {
+		p.opened.Run = r.defaultKey(p, hash.Sum())
+	}
+	run.Key = p.opened.Run
+	opened := events.Event{Project: p.project, Body: &p.opened, Origin: p.sections[0].origin}
+	return run, opened.Validate()
+}

@@ -1,0 +1,98 @@
+package runners
+
+import (
+	"iter"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+// Recording is harness output that has been read and found valid.
+type Recording struct {
+	// Runs are oldest first.
+	Runs []Run
+	// Warnings are for the user. Most start with a file and a line.
+	Warnings []string
+	// Keyed says that some results are benchx documents, each of which is a
+	// delivery of its own; see [events.Batch.Independent].
+	Keyed bool
+
+	parts []*part
+}
+
+// Run describes one run of a recording. Suite and Revision are tokens, and
+// are those of its first result.
+type Run struct {
+	Key, Project, Suite, Revision string
+	// Time is when the run started.
+	Time events.Time
+	// Results counts all results. Failed counts the errors among them, and Skipped the skips.
+	Results, Failed, Skipped int
+}
+
+func (r *Run) count(status events.Status) {
+	r.Results++
+	if status == events.StatusError {
+		r.Failed++
+	}
+	if status == events.StatusSkipped {
+		r.Skipped++
+	}
+}
+
+// part is what a recording delivers to one run.
+type part struct {
+	project  string
+	opened   events.PartOpened
+	sections []section
+	// salt is what tells the run from another with the same results; see defaultKey.
+	salt []string
+}
+
+// section is a context and its results, each with its line.
+type section struct {
+	origin  events.Origin
+	context *events.Context
+	results iter.Seq2[int, events.Result]
+}
+
+func (p *part) started() events.Time {
+	earliest := p.sections[0].context.Provenance.StartedAt
+	for _, s := range p.sections {
+		if t := s.context.Provenance.StartedAt; t.Compare(earliest) < 0 {
+			earliest = t
+		}
+	}
+	return earliest
+}
+
+// Emit writes each run as a [events.PartOpened], its contexts and results, and
+// a [events.RunSealed]. It may be called more than once. The sink may keep the
+// events, but must not change them.
+func (r *Recording) Emit(sink events.Sink) error {
+	for _, p := range r.parts {
+		if err := p.emit(sink); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *part) emit(sink events.Sink) error {
+	add := func(body events.Body, origin events.Origin) error {
+		return sink.Add(events.Event{Project: p.project, Body: body, Origin: origin})
+	}
+	if err := add(&p.opened, p.sections[0].origin); err != nil {
+		return err
+	}
+	for _, s := range p.sections {
+		if err := add(s.context, s.origin); err != nil {
+			return err
+		}
+		for line, result := range s.results {
+			if err := add(&result, events.Origin{File: s.origin.File, Line: line}); err != nil {
+				return err
+			}
+		}
+	}
+	return add(&events.RunSealed{Run: p.opened.Run}, p.sections[0].origin)
+}

@@ -1,0 +1,163 @@
+package runners
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/git"
+)
+
+const (
+	head           = "HEAD"
+	standInWarning = "no tree id is known for this revision; the SHA-256 of its key stands in"
+)
+
+// unknownSource is for results that no repository accounts for.
+var unknownSource = events.Source{URI: "urn:benchledger:unknown-source"}
+
+// commitID is the only kind of name in a file that git is asked about. A file's
+// "main" or "v2" need not be this checkout's.
+var commitID = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+
+// revisions holds what git knows of the revisions of a recording.
+type revisions struct {
+	opts    *Options
+	runs    int
+	source  events.Source
+	commits map[string]git.Commit
+	// dirtyTree is the working tree, if it is dirty and is what was measured.
+	dirtyTree string
+}
+
+// findRevisions asks git about all runs at once, and only if one needs it.
+func (r *recorder) findRevisions(ctx context.Context, groups []group) (*revisions, error) {
+	v := &revisions{opts: &r.opts, runs: len(groups), source: unknownSource}
+	if r.opts.Revision == "" && !slices.ContainsFunc(groups, func(g group) bool { return !g[0].Imported }) {
+		return v, nil
+	}
+	repo, err := git.Open(ctx, r.opts.Dir)
+	if err != nil {
+		if !errors.Is(err, git.ErrNoRepository) {
+			r.warnf("going on without git's facts: %v", err)
+		}
+		return v, nil
+	}
+	uri, err := repo.Source(ctx)
+	if err != nil {
+		return nil, err
+	}
+	v.source = events.Source{URI: uri, Type: "git"}
+	names := []string{head, r.opts.Revision}
+	for _, g := range groups {
+		if !g[0].Imported && commitID.MatchString(g[0].Revision) {
+			names = append(names, g[0].Revision)
+		}
+	}
+	if v.commits, err = repo.Commits(ctx, names...); err != nil {
+		return nil, err
+	}
+	at, born := v.commits[head]
+	if !born || !slices.ContainsFunc(groups, v.isCheckout) {
+		return v, nil
+	}
+	tree, dirty, err := repo.WorkingTree(ctx, at)
+	if dirty {
+		v.dirtyTree = tree
+	}
+	return v, err
+}
+
+// commit returns what git knows of the revision that the user or a file named.
+func (v *revisions) commit(name string) (git.Commit, bool) {
+	commit, known := v.commits[name]
+	return commit, known && (name == v.opts.Revision || strings.HasPrefix(commit.ID, strings.ToLower(name)))
+}
+
+// isCheckout reports whether a run measured the files now on disk.
+// Today's edits say nothing about the runs of a history.
+func (v *revisions) isCheckout(g group) bool {
+	name := cmp.Or(v.opts.Revision, g[0].Revision)
+	commit, known := v.commit(name)
+	return name == "" || known && commit.ID == v.commits[head].ID && v.runs == 1 && !g[0].Imported
+}
+
+// place gives a run's context its source, revision and tree.
+func (v *revisions) place(c *events.Context, g group) error {
+	first := g[0]
+	when := cmp.Or(events.At(v.opts.Time), first.RevisionTime, first.Time)
+	at, born := v.commits[head]
+	switch c.Source = v.source; {
+	case v.opts.Revision != "":
+		v.name(c, v.opts.Revision, "", when)
+	case first.Imported:
+		setRevision(c, events.Token(first.Revision), first.Tree, when)
+	case first.Revision != "":
+		v.name(c, first.Revision, first.Tree, when)
+	case born:
+		setRevision(c, at.ID, at.Tree, cmp.Or(events.At(at.Time), when))
+	case v.opts.Shard != events.Shard{} && v.opts.Run == "":
+		return errors.New("outside a git checkout, shards have nothing in common to name their run; give --revision or --run")
+	default:
+		c.Revision = events.Revision{Key: g.digest(), NativeTime: cmp.Or(when, first.file.modified)}
+		setTree(c, events.UnknownState, "")
+	}
+	if first.Imported {
+		c.Source = unknownSource
+	}
+	if strings.TrimSpace(first.Source) != "" {
+		c.Source = events.Source{URI: first.Source, Type: "git"}
+	}
+	if v.dirtyTree != "" && v.isCheckout(g) {
+		setTree(c, events.Dirty, v.dirtyTree)
+	}
+	return nil
+}
+
+// name sets a named revision: as git knows it, else with the given tree and time.
+func (v *revisions) name(c *events.Context, name, tree string, when events.Time) {
+	if commit, known := v.commit(name); known {
+		name, tree, when = commit.ID, commit.Tree, cmp.Or(events.At(commit.Time), when)
+	}
+	setRevision(c, events.Token(name), tree, when)
+}
+
+func setRevision(c *events.Context, key, tree string, when events.Time) {
+	if tree == "" {
+		tree, c.Warnings = sha256Hex(key), []string{standInWarning}
+	}
+	c.Revision = events.Revision{Key: key, NativeTime: when}
+	setTree(c, events.Clean, tree)
+}
+
+func setTree(c *events.Context, state events.TreeState, tree string) {
+	p := &c.Provenance
+	p.SubjectDirty, p.SubjectTree = state, tree
+	if c.Benchmark == nil { // the benchmarks are kept with their subject
+		p.BenchmarkDirty, p.BenchmarkTree = state, tree
+	}
+}
+
+// digest is the SHA-256 of the run's file, or of the digests of its files.
+func (g group) digest() string {
+	var digests []string
+	for _, rep := range g {
+		digests = append(digests, rep.file.sha256)
+	}
+	slices.Sort(digests)
+	if digests = slices.Compact(digests); len(digests) == 1 {
+		return digests[0]
+	}
+	return sha256Hex(strings.Join(digests, ""))
+}
+
+func sha256Hex(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:])
+}
