@@ -2,6 +2,7 @@ package events
 
 import (
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -16,14 +17,14 @@ const (
 	caseLine  = `{"type":"case.finished","run":"r","point":{"N":4},"seed":0,"verdict":"lost","seconds":null,"note":null}` + "\n"
 )
 
-func with(line, fields string) string { return "{" + fields + "," + line[1:] }
+func caseWith(fields string) string { return "{" + fields + "," + caseLine[1:] }
 
 func measuredLines(t require.TestingT) []string {
 	return logLines(t, must(fill(&PartOpened{Run: "r"}, plainContext(), plainResult("a", "q", 1), plainResult("b", "q", 2), &RunSealed{Run: "r"})))
 }
 
 func TestReadJSON(t *testing.T) {
-	batches := must(readLines("\ufeff"+startLine, " \r\n", strings.TrimSpace(with(caseLine, `"id":"mine","project":"q"`))))
+	batches := must(readLines("\ufeff"+startLine, " \r\n", strings.TrimSpace(caseWith(`"id":"mine","project":"q"`))))
 	require.Len(t, batches, 1)
 	assert.False(t, batches[0].Merged())
 	got := drafts(t, batches[0])
@@ -39,7 +40,7 @@ func TestReadJSON(t *testing.T) {
 }
 
 func TestBatchMarks(t *testing.T) {
-	a, b := with(caseLine, `"batch":"a"`), with(caseLine, `"batch":"b"`)
+	a, b := caseWith(`"batch":"a"`), caseWith(`"batch":"b"`)
 	logged := measuredLines(t)
 	var sizes []int
 	var merged []bool
@@ -84,11 +85,11 @@ func TestReadJSONErrors(t *testing.T) {
 		{`{}`, "the event has no type; give one of case.finished, context.declared, "},
 		{`{"type":"run.paused"}`, `"run.paused" is not an event type`},
 		{`{"type":7}`, "type must be a string"},
-		{with(caseLine, `"seed":1`), "seed is given twice"},
-		{with(caseLine, `"Seed":1`), "case.finished: Seed is not a known field"},
-		{with(caseLine, `"batch":"a b"`), `case.finished: batch "a b" holds white space`},
-		{with(caseLine, `"time":"noon"`), `time: "noon" is not an RFC 3339 time`},
-		{with(caseLine, `"metrics":[]`), "case.finished: metrics: expected an object"},
+		{caseWith(`"seed":1`), "seed is given twice"},
+		{caseWith(`"Seed":1`), "case.finished: Seed is not a known field"},
+		{caseWith(`"batch":"a b"`), `case.finished: batch "a b" holds white space`},
+		{caseWith(`"time":"noon"`), `time: "noon" is not an RFC 3339 time`},
+		{caseWith(`"metrics":[]`), "case.finished: metrics: expected an object"},
 		{swap(caseLine, `"seed":0,`, ``), "case.finished: seed is required"},
 		{swap(caseLine, `"point":{"N":4},`, ``), "case.finished: point is required"},
 		{swap(caseLine, `"seed":0`, `"seed":null`), "case.finished: seed must be of type integer, not null"},
@@ -138,4 +139,14 @@ func FuzzReadJSON(f *testing.F) {
 			require.Equal(t, lines, logLines(t, again[0]))
 		}
 	})
+}
+
+func TestDocumentedExampleIsValid(t *testing.T) {
+	page := string(must(os.ReadFile("../docs/events.md")))
+	_, example, _ := strings.Cut(page, "```json")
+	example, _, _ = strings.Cut(example, "```")
+	assert.Equal(t, 6, must(readLines(example))[0].Len())
+	for _, k := range kinds {
+		assert.Contains(t, page, "| `"+string(k.typ)+"` |")
+	}
 }

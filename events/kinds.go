@@ -34,7 +34,7 @@ func kindOf[T any, P interface {
 		fromJSON: func(line []byte) (Body, error) {
 			var whole struct {
 				envelope
-				Body T `json:",embed"`
+				Body T `json:",embed"` //nolint:staticcheck // it knows only the options of encoding/json
 			}
 			err := unmarshalStrict(line, &whole)
 			return P(&whole.Body), err

@@ -109,8 +109,8 @@ func (s *Signature) ParsePoint(name string) (Point, error) {
 		}
 		text, rest = rest, ""
 		if i+1 < len(s.Free) {
-			if end := strings.Index(text, "-"+strings.ToLower(s.Free[i+1].Name)); end >= 0 {
-				text, rest = text[:end], text[end+1:]
+			if before, _, found := strings.Cut(text, "-"+strings.ToLower(s.Free[i+1].Name)); found {
+				text, rest = before, text[len(before)+1:]
 			}
 		}
 		value, err := ParseNumber(text)

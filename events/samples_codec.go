@@ -46,15 +46,16 @@ func appendSamples(dst []byte, values []float64) []byte {
 			}
 		}
 	}
-	packed, previous := append(dst, byte(scale)), int64(0)
+	start, previous := len(dst), int64(0)
+	dst = append(dst, byte(scale))
 	for _, v := range values {
 		m, ok := mantissa(v, scale)
 		if !ok { // a later sample raised the scale beyond this one's reach
-			return appendRawSamples(dst, values)
+			return appendRawSamples(dst[:start], values)
 		}
-		packed, previous = binary.AppendVarint(packed, m-previous), m
+		dst, previous = binary.AppendVarint(dst, m-previous), m
 	}
-	return packed
+	return dst
 }
 
 func appendRawSamples(dst []byte, values []float64) []byte {

@@ -41,7 +41,8 @@ func (s *Signature) Equal(other *Signature) bool { return s.canonical == other.c
 func ParseSignature(text string) (*Signature, error) {
 	p := signatureParser{lexer: lexer{src: text}, types: map[string]string{}, names: map[string]bool{}, needs: map[string][]nameUse{}}
 	p.next()
-	if p.accept("spec") {
+	switch {
+	case p.accept("spec"):
 		p.sig.Name = p.label("the spec's name")
 		p.sig.Version = p.label("the spec's version")
 		if len(p.token) < 2 || p.token[0] != '"' {
@@ -51,9 +52,9 @@ func ParseSignature(text string) (*Signature, error) {
 		p.expect("{")
 		p.kernel()
 		p.expect("}")
-	} else if p.token == "kernel" {
+	case p.token == "kernel":
 		p.kernel()
-	} else {
+	default:
 		p.expected(`"spec" or "kernel"`)
 	}
 	if p.token != "" {
