@@ -143,12 +143,19 @@ func (e *RunStarted) check(r *rules) {
 	if bar := e.Bundle.Accept; bar != nil && (bar.Passed < 1 || bar.Passed > bar.Seeds) {
 		r.failf("bundle.accept", "asks for %d passed of %d seeds; a bar needs 1 ≤ passed ≤ seeds", bar.Passed, bar.Seeds)
 	}
-	cases := 0
+	cases, planned := 0, make(map[string]int, len(e.Plan))
 	for i, sample := range e.Plan {
 		if cases += len(sample.Seeds); cases > MaxSamples {
 			r.failf("plan", "has more than %d cases", MaxSamples)
 		}
-		r.within("plan", i, func() { sample.check(r) })
+		r.within("plan", i, func() {
+			sample.check(r)
+			point := fmt.Sprint(sample.Point) // in name order, and numbers have one spelling
+			if first, repeated := planned[point]; repeated {
+				r.failf("point", "is also that of plan[%d]; give a point's seeds in one list", first)
+			}
+			planned[point] = i
+		})
 	}
 }
 

@@ -115,6 +115,7 @@ func TestRunRules(t *testing.T) {
 		"plan[0].seeds is empty":                     func(e *R) { e.Plan[0].Seeds = nil },
 		"plan[0].seeds lists seed 5 twice":           func(e *R) { e.Plan[0].Seeds = []uint64{5, 6, 5} },
 		`plan[0].point.W is "wide"`:                  func(e *R) { e.Plan[0].Point["W"] = "wide" },
+		"plan[1].point is also that of plan[0]":      func(e *R) { e.Plan = append(e.Plan, Sample{e.Plan[0].Point, []uint64{3}}) },
 		"plan has more than 1000000 cases":           func(e *R) { e.Plan = append(e.Plan, Sample{Seeds: make([]uint64, MaxSamples)}) },
 	})
 	checkRules(t, func() *RunFinished { return &RunFinished{Run: "r", FinishedAt: noon} }, map[string]func(*RunFinished){
