@@ -1,0 +1,157 @@
+// Package catalog is the projection of what has been declared: projects, specs,
+// implementations and their claims, machines' hardware and quantities' units.
+package catalog
+
+import (
+	"fmt"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
+)
+
+// Projection registers the read model.
+var Projection = projections.Projection{Name: "catalog", Version: 1, New: func() projections.Folder {
+	return &folder{known: map[[2]string]bool{}}
+}}
+
+const (
+	projects     projections.Table = "catalog/project"  // project
+	specs        projections.Table = "catalog/spec"     // project, spec → specRow
+	claims       projections.Table = "catalog/claim"    // project, spec, implementation → versions of Claim
+	declarations projections.Table = "catalog/declared" // project, spec, implementation, position → Claim
+	machines     projections.Table = "catalog/machine"  // project, machine → Hardware
+	units        projections.Table = "catalog/unit"     // project, quantity → unit
+)
+
+// Spec is a declared spec.
+type Spec struct {
+	ID        string
+	Signature *events.Signature
+	Position  uint64
+}
+
+type specRow struct {
+	ID, Signature string
+	Position      uint64
+}
+
+// Claim is an implementation's declared coverage.
+type Claim struct {
+	Implementation string           `json:"implementation"`
+	Coverage       *events.Coverage `json:"coverage"`
+	DeclaredAt     events.Time      `json:"declared_at"`
+	Position       uint64           `json:"position"`
+}
+
+type folder struct {
+	// known holds the (project, quantity) and (project, "") pairs that have rows.
+	known map[[2]string]bool
+}
+
+func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
+	switch e := r.Body.(type) {
+	case *events.SpecDeclared:
+		f.once(tx, projects, r.Project, "", r.Project)
+		projections.SetFact(tx, specs.Key().Text(r.Project).Text(e.Spec), specRow{e.Spec, e.Signature, r.Position})
+	case *events.ImplementationDeclared:
+		claim := Claim{e.Implementation, e.Coverage, r.Time, r.Position}
+		projections.SetFact(tx, claimKey(declarations, r.Project, e.Spec, e.Implementation).Uint(r.Position), claim)
+		// By time, not position, so that merged ledgers agree on the newest.
+		if old, ok := FindClaim(&tx.View, r.Project, e.Spec, e.Implementation); !ok || old.DeclaredAt.Compare(r.Time) <= 0 {
+			projections.SetVersion(tx, claimKey(claims, r.Project, e.Spec, e.Implementation), claim)
+		}
+	case *events.RunStarted:
+		if _, ok := Hardware(&tx.View, r.Project, e.Machine); !ok && e.Hardware != nil {
+			projections.SetFact(tx, machines.Key().Text(r.Project).Text(e.Machine), e.Hardware)
+		}
+	case *events.PartOpened:
+		f.once(tx, projects, r.Project, "", r.Project)
+	case *events.Result:
+		f.once(tx, units, r.Project, e.Measurement.Quantity.Name, e.Measurement.Quantity.Unit)
+	}
+}
+
+func (f *folder) once(tx *projections.Tx, table projections.Table, project, name, value string) {
+	if f.known[[2]string{project, name}] {
+		return
+	}
+	f.known[[2]string{project, name}] = true
+	key := table.Key().Text(project).Text(name)
+	if _, ok := tx.Fact(key); !ok {
+		tx.SetFact(key, []byte(value))
+	}
+}
+
+func claimKey(table projections.Table, project, spec, implementation string) projections.Key {
+	return table.Key().Text(project).Text(spec).Text(implementation)
+}
+
+// Projects lists the projects that have events, by name.
+func Projects(v *projections.View) (names []string) {
+	for row := range v.Facts(projects.Key()) {
+		names = append(names, string(row.Value))
+	}
+	return names
+}
+
+// Specs lists a project's specs, by id.
+func Specs(v *projections.View, project string) (found []Spec) {
+	for row := range v.Facts(specs.Key().Text(project)) {
+		if spec, ok := parseSpec(v, row.Value); ok {
+			found = append(found, spec)
+		}
+	}
+	return found
+}
+
+// FindSpec returns the spec with exactly this id.
+func FindSpec(v *projections.View, project, id string) (Spec, bool) {
+	data, ok := v.Fact(specs.Key().Text(project).Text(id))
+	if !ok {
+		return Spec{}, false
+	}
+	return parseSpec(v, data)
+}
+
+func parseSpec(v *projections.View, data []byte) (Spec, bool) {
+	declared := projections.Decode[specRow](v, data)
+	signature, err := events.ParseSignature(declared.Signature)
+	if err != nil {
+		v.Fail(fmt.Errorf("the signature of %s: %w", declared.ID, err))
+	}
+	return Spec{declared.ID, signature, declared.Position}, err == nil
+}
+
+// Claims lists the newest claim of each implementation of a spec, by name.
+func Claims(v *projections.View, project, spec string) (found []Claim) {
+	for row := range v.Versions(claims.Key().Text(project).Text(spec)) {
+		found = append(found, projections.Decode[Claim](v, row.Value))
+	}
+	return found
+}
+
+// FindClaim returns an implementation's newest claim.
+func FindClaim(v *projections.View, project, spec, implementation string) (Claim, bool) {
+	return projections.Latest[Claim](v, claimKey(claims, project, spec, implementation))
+}
+
+// EverClaimed reports whether any declaration of the implementation claimed a point.
+func EverClaimed(v *projections.View, project, spec, implementation string, p events.Point) bool {
+	for row := range v.Facts(claimKey(declarations, project, spec, implementation)) {
+		if projections.Decode[Claim](v, row.Value).Coverage.Claims(p) {
+			return true
+		}
+	}
+	return false
+}
+
+// Hardware returns what a machine's name was first said to stand for.
+func Hardware(v *projections.View, project, machine string) (events.Hardware, bool) {
+	return projections.Fact[events.Hardware](v, machines.Key().Text(project).Text(machine))
+}
+
+// Unit returns the unit that a quantity has throughout a project.
+func Unit(v *projections.View, project, quantity string) (string, bool) {
+	unit, ok := v.Fact(units.Key().Text(project).Text(quantity))
+	return string(unit), ok
+}

@@ -1,0 +1,74 @@
+package series
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+)
+
+// There is a row for every result, so these rows are coded by hand.
+
+func appendText(b []byte, s string) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
+}
+
+// appendFloats writes up to four numbers, of which NaN means absent. A leading
+// byte has two bits for each: absent, equal to the first, or written out.
+func appendFloats(b []byte, values ...float64) []byte {
+	at := len(b)
+	b = append(b, 0)
+	for i, v := range values {
+		switch {
+		case math.IsNaN(v):
+		case i > 0 && math.Float64bits(v) == math.Float64bits(values[0]):
+			b[at] |= 1 << (2 * i)
+		default:
+			b[at] |= 2 << (2 * i)
+			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(v))
+		}
+	}
+	return b
+}
+
+// reader keeps the first error, after which it returns zeros.
+type reader struct {
+	rest []byte
+	err  error
+}
+
+func (r *reader) take(n uint64) []byte {
+	if n > uint64(len(r.rest)) {
+		r.rest, r.err = nil, errors.New("a series row is cut short")
+		return make([]byte, min(n, 8))
+	}
+	b := r.rest[:n]
+	r.rest = r.rest[n:]
+	return b
+}
+
+func (r *reader) uint() uint64 {
+	value, n := binary.Uvarint(r.rest)
+	if n <= 0 {
+		n = len(r.rest) + 1
+	}
+	r.take(uint64(n))
+	return value
+}
+
+func (r *reader) bytes() []byte { return r.take(r.uint()) }
+
+func (r *reader) text() string { return string(r.bytes()) }
+
+func (r *reader) floats(into []float64) {
+	mask := r.take(1)[0]
+	for i := range into {
+		switch mask >> (2 * i) & 3 {
+		case 0:
+			into[i] = math.NaN()
+		case 1:
+			into[i] = into[0]
+		default:
+			into[i] = math.Float64frombits(binary.LittleEndian.Uint64(r.take(8)))
+		}
+	}
+}

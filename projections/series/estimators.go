@@ -1,0 +1,91 @@
+package series
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/internal/stats"
+)
+
+// Estimator is a way to make one value of a result.
+type Estimator int
+
+// The estimators.
+const (
+	// Typical is the median of the included observations or, where there are no
+	// observations, the producer's one central estimate.
+	Typical Estimator = iota
+	Median
+	Mean
+	Min
+	estimatorCount
+)
+
+var estimatorNames = [estimatorCount]string{"typical", "median", "mean", "min"}
+
+// String returns the estimator's versioned name.
+func (e Estimator) String() string {
+	if e == Typical {
+		return "benchledger/typical/v1"
+	}
+	return "benchx/" + estimatorNames[e] + "/v1"
+}
+
+// ParseEstimator reads a short name such as "min", or a full one with or without its version.
+func ParseEstimator(name string) (Estimator, error) {
+	for e := range estimatorCount {
+		if name == estimatorNames[e] || name == e.String() || name+"/v1" == e.String() {
+			return e, nil
+		}
+	}
+	return 0, fmt.Errorf("%.80q is not an estimator; choose one of %s", name, strings.Join(estimatorNames[:], ", "))
+}
+
+// Declaration returns the estimator as documents state it.
+func (e Estimator) Declaration() events.Estimator {
+	d := events.Estimator{Name: estimatorNames[e], MethodVersion: e.String(), InputLevel: "observations"}
+	if e == Typical {
+		d.Parameters, _ = events.ParseObject([]byte(`{"statistic":"median","without_observations":"producer-estimate"}`)) // a constant
+	}
+	return d
+}
+
+// estimate returns each estimator's value, or NaN where it has none. sorted
+// holds the included observations, and mean is theirs.
+func estimate(m *events.Measurement, sorted []float64, mean float64) (values [estimatorCount]float64) {
+	if len(sorted) > 0 {
+		median := stats.Median(sorted)
+		return [...]float64{median, median, mean, sorted[0]}
+	}
+	for e := range values {
+		values[e] = producerEstimate(m, func(name string) bool { return name == estimatorNames[e] })
+	}
+	central := producerEstimate(m, func(name string) bool { return !slices.Contains([]string{"min", "max"}, name) })
+	for _, v := range []float64{central, values[Mean], values[Median]} { // the last one present wins
+		if !math.IsNaN(v) {
+			values[Typical] = v
+		}
+	}
+	return values
+}
+
+// producerEstimate returns the value of the only estimate whose name matches, or NaN.
+func producerEstimate(m *events.Measurement, match func(name string) bool) float64 {
+	value, found := math.NaN(), 0
+	for i := range m.Summaries {
+		s, name := &m.Summaries[i], m.Summaries[i].Name
+		if s.Estimator != nil {
+			name = s.Estimator.Name
+		}
+		if s.Type == events.SummaryEstimate && s.Value != nil && match(name) {
+			value, found = *s.Value, found+1
+		}
+	}
+	if found != 1 {
+		return math.NaN()
+	}
+	return value
+}

@@ -1,0 +1,135 @@
+// Package standings is the projection of the current state of judged runs, and
+// its three views: verdicts, coverage and ranked boards.
+package standings
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/verdicts"
+)
+
+// Projection registers the read model.
+var Projection = projections.Projection{Name: "standings", Version: 1, New: func() projections.Folder { return folder{} }}
+
+// Both tables start with: project, spec, point, machine, category, implementation.
+const (
+	cells    projections.Table = "standings/cell"    // → versions of cell
+	attempts projections.Table = "standings/attempt" // run number → attempt
+)
+
+// attempt is how one finished run fared at one point.
+type attempt struct {
+	Run       string         `json:"run"`
+	Number    uint64         `json:"number"`
+	StartedAt events.Time    `json:"started_at"`
+	Bundle    string         `json:"bundle"`
+	Outcome   verdicts.Point `json:"outcome"`
+}
+
+// after orders attempts by start, then position, whatever their order of finishing.
+func (a *attempt) after(b *attempt) bool {
+	return b == nil || cmp.Or(a.StartedAt.Compare(b.StartedAt), cmp.Compare(a.Number, b.Number)) > 0
+}
+
+// cell is the state of one implementation at one point on one machine. Replays
+// and retracted runs have no part in it.
+type cell struct {
+	Name           string          `json:"name"`
+	Point          events.Point    `json:"point"`
+	Machine        string          `json:"machine"`
+	Category       events.Category `json:"category"`
+	Implementation string          `json:"implementation"`
+	// Judged is the newest attempt with a verdict, and Measured a still newer one without.
+	Judged   *attempt `json:"judged"`
+	Measured *attempt `json:"measured"`
+	// Confirmed is the newest attempt that passed, without its outcome.
+	Confirmed *attempt `json:"confirmed"`
+}
+
+func (c *cell) absorb(a *attempt) {
+	switch {
+	case a.Outcome.Verdict == events.Undefined && a.after(c.Measured):
+		c.Measured = a
+	case a.Outcome.Verdict != events.Undefined && a.after(c.Judged):
+		c.Judged = a
+	}
+	if c.Measured != nil && !c.Measured.after(c.Judged) {
+		c.Measured = nil
+	}
+	if a.Outcome.Verdict == events.Passed && a.after(c.Confirmed) {
+		c.Confirmed = &attempt{Run: a.Run, Number: a.Number, StartedAt: a.StartedAt}
+	}
+}
+
+type folder struct{}
+
+func (folder) Fold(tx *projections.Tx, r *events.Record) {
+	switch e := r.Body.(type) {
+	case *events.RunFinished:
+		update(tx, r.Project, e.Run)
+	case *events.RunRetracted:
+		update(tx, r.Project, e.Run)
+	}
+}
+
+// update brings the cells of a run up to date with whether it counts.
+func update(tx *projections.Tx, project, key string) {
+	v := &tx.View
+	run, _ := runs.Find(v, project, key)
+	outcome, finished := verdicts.Find(v, &run)
+	if !finished || run.Replay {
+		return
+	}
+	for _, p := range outcome.Points {
+		keyIn := func(table projections.Table) projections.Key {
+			return table.Key().Text(project).Text(run.Spec).Text(p.Name).Text(run.Machine).Text(string(run.Category)).Text(run.Implementation)
+		}
+		c := cell{Name: p.Name, Point: p.Point, Machine: run.Machine, Category: run.Category, Implementation: run.Implementation}
+		a := &attempt{run.Key, run.Position, run.StartedAt, run.Bundle.ID, p}
+		a.Outcome.Name, a.Outcome.Point = "", nil
+		if _, known := tx.Fact(keyIn(attempts).Uint(run.Position)); !known {
+			projections.SetFact(tx, keyIn(attempts).Uint(run.Position), a)
+		}
+		if run.Retraction == nil {
+			if old, ok := projections.Latest[cell](v, keyIn(cells)); ok {
+				c = old
+			}
+			c.absorb(a)
+		} else {
+			for row := range tx.Facts(keyIn(attempts)) {
+				if other := projections.Decode[*attempt](v, row.Value); other != nil && runs.Retracted(v, other.Number) == nil {
+					c.absorb(other)
+				}
+			}
+		}
+		projections.SetVersion(tx, keyIn(cells), c)
+	}
+}
+
+// Filter narrows a view of one spec. Empty fields match everything.
+type Filter struct {
+	Point   events.Point
+	Machine string
+}
+
+// loadCells returns cells by point, then machine, category and implementation.
+func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter) (found []cell) {
+	prefix := cells.Key().Text(project).Text(spec.ID)
+	if f.Point != nil {
+		if prefix = prefix.Text(spec.Signature.PointName(f.Point)); f.Machine != "" {
+			prefix = prefix.Text(f.Machine)
+		}
+	}
+	for row := range v.Versions(prefix) {
+		if c := projections.Decode[cell](v, row.Value); f.Machine == "" || c.Machine == f.Machine {
+			found = append(found, c)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b cell) int { return spec.Signature.ComparePoints(a.Point, b.Point) })
+	return found
+}

@@ -1,0 +1,114 @@
+package projections
+
+import (
+	"encoding/binary"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+// Projection is a read model.
+type Projection struct {
+	Name string
+	// Version must be raised whenever the rows change in layout or meaning.
+	// Stores then rebuild without being asked.
+	Version int
+	New     func() Folder
+}
+
+// Folder turns events into rows. It may read the rows of the projections
+// registered before it, which have already folded the same event.
+type Folder interface {
+	Fold(tx *Tx, r *events.Record)
+}
+
+// Settler is a Folder that holds rows back while results, contexts and cases
+// stream past. Settle writes them. How often it is called must not show in the rows.
+type Settler interface {
+	Settle(tx *Tx)
+}
+
+// Tx folds whole batches into one atomic write. Its View includes what it has folded.
+type Tx struct {
+	View
+	worker     *Worker
+	batch      *pebble.Batch
+	checkpoint Mark
+	batchStart uint64
+	value      []byte
+}
+
+// Fold folds the next event of the log.
+func (tx *Tx) Fold(r *events.Record) {
+	switch r.Body.(type) {
+	case *events.Result, *events.Context, *events.CaseFinished:
+	default:
+		tx.Settle()
+	}
+	if tx.asOf = r.Position; tx.batchStart == 0 {
+		tx.batchStart = r.Position
+	}
+	for _, f := range tx.worker.folders {
+		f.Fold(tx, r)
+	}
+}
+
+// Settle brings the view up to date with every event folded.
+func (tx *Tx) Settle() {
+	for _, f := range tx.worker.folders {
+		if s, ok := f.(Settler); ok {
+			s.Settle(tx)
+		}
+	}
+}
+
+// BatchStart returns the position of the first event of the batch being folded.
+func (tx *Tx) BatchStart() uint64 { return tx.batchStart }
+
+// SetFact writes a fact. Only the batch that first wrote it may write it again.
+func (tx *Tx) SetFact(key Key, value []byte) { tx.setFact(key, value, tx.asOf) }
+
+// SetBatchFact writes a fact that has the position of its batch's first event,
+// and so is the same whenever in the batch it is written.
+func (tx *Tx) SetBatchFact(key Key, value []byte) { tx.setFact(key, value, tx.batchStart) }
+
+func (tx *Tx) setFact(key Key, value []byte, position uint64) {
+	tx.value = append(binary.AppendUvarint(tx.value[:0], position), value...)
+	tx.Fail(tx.batch.Set(key, tx.value, nil))
+}
+
+// SetVersion writes a key's version for this batch.
+func (tx *Tx) SetVersion(key Key, value []byte) {
+	tx.Fail(tx.batch.Set(key.version(tx.batchStart), value, nil))
+}
+
+// Size returns the bytes written so far.
+func (tx *Tx) Size() int { return tx.batch.Len() }
+
+// Commit stores the rows together with the checkpoint of the last [Tx.Mark].
+// It needs no fsync: after a crash, what is missing is folded again.
+func (tx *Tx) Commit() error {
+	w := tx.worker
+	tx.Fail(tx.batch.Set(checkpointKey, Encode(&tx.View, checkpoint{w.versions, tx.checkpoint}), nil))
+	size := tx.Size()
+	if tx.err == nil {
+		tx.Fail(tx.batch.Commit(pebble.NoSync))
+	}
+	if tx.err != nil {
+		tx.Discard()
+		return tx.err
+	}
+	mark := tx.checkpoint
+	w.checkpoint.Store(&mark)
+	w.written += size
+	return tx.batch.Close()
+}
+
+// Discard drops the rows, and whatever the folders remembered of them.
+func (tx *Tx) Discard() {
+	if tx.asOf != tx.worker.Checkpoint().Position {
+		tx.worker.resetFolders()
+	}
+	tx.Fail(tx.batch.Close())
+}

@@ -1,0 +1,154 @@
+// Package verdicts is the projection that judges runs: each point under the bar
+// that was stored with the run, and the run by its points.
+package verdicts
+
+import (
+	"slices"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/internal/stats"
+	"github.com/benchledger/benchledger/projections/runs"
+)
+
+// Projection registers the read model.
+var Projection = projections.Projection{Name: "verdicts", Version: 1, New: func() projections.Folder { return folder{} }}
+
+const outcomes projections.Table = "verdicts/run" // run number → Outcome, without cases
+
+// Outcome is the judgement of a run. An unfinished run has no verdicts.
+type Outcome struct {
+	Verdict events.Verdict `json:"verdict"`
+	Points  []Point        `json:"points"`
+}
+
+// Point is the judgement of one point in one run.
+type Point struct {
+	Name    string         `json:"name"`
+	Point   events.Point   `json:"point"`
+	Verdict events.Verdict `json:"verdict"`
+	Passed  int            `json:"passed"`
+	Failed  int            `json:"failed"`
+	Lost    int            `json:"lost"`
+	// Seeds is the size of the sample, and Needed the minimal sample.
+	Seeds  int    `json:"seeds"`
+	Needed uint64 `json:"needed"`
+	// Score is absent when no case passed.
+	Score Score `json:"score,omitzero"`
+	// Cases are in the plan's order. One that is still awaited has no verdict.
+	Cases []runs.Case `json:"cases,omitempty"`
+}
+
+// Score sums up the times of a point's passed cases.
+type Score struct {
+	// Seconds is their median.
+	Seconds float64 `json:"seconds"`
+	// Low and High bound the median seconds for each input, at about 95% confidence.
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+	// Throughput, in offline runs, is all inputs over all seconds.
+	Throughput float64 `json:"throughput,omitzero"`
+}
+
+type folder struct{}
+
+func (folder) Fold(tx *projections.Tx, r *events.Record) {
+	e, ok := r.Body.(*events.RunFinished)
+	if !ok {
+		return
+	}
+	run, _ := runs.Find(&tx.View, r.Project, e.Run)
+	outcome := Judge(&tx.View, &run)
+	for i := range outcome.Points {
+		outcome.Points[i].Cases = nil
+	}
+	projections.SetFact(tx, outcomes.Key().Uint(run.Position), outcome)
+}
+
+// Find returns the outcome of a finished run, without its cases.
+func Find(v *projections.View, run *runs.Run) (Outcome, bool) {
+	return projections.Fact[Outcome](v, outcomes.Key().Uint(run.Position))
+}
+
+// Judge works out a run's outcome, with every case.
+func Judge(v *projections.View, run *runs.Run) Outcome {
+	var outcome Outcome
+	spec, ok := catalog.FindSpec(v, run.Project, run.Spec)
+	if !ok {
+		return outcome
+	}
+	for _, sample := range runs.Plan(v, run.Position) {
+		point := judgePoint(run, sample, runs.Cases(v, run.Position, sample.Point))
+		point.Name = spec.Signature.PointName(sample.Point)
+		outcome.Points = append(outcome.Points, point)
+	}
+	has := func(verdict events.Verdict) bool {
+		return slices.ContainsFunc(outcome.Points, func(p Point) bool { return p.Verdict == verdict })
+	}
+	switch {
+	case has(events.Failed):
+		outcome.Verdict = events.Failed
+	case has(events.Passed) && !has(events.Undefined):
+		outcome.Verdict = events.Passed
+	}
+	return outcome
+}
+
+func judgePoint(run *runs.Run, sample events.Sample, reported map[uint64]runs.Case) Point {
+	p := Point{Point: sample.Point, Seeds: len(sample.Seeds), Needed: 1}
+	if bar := run.Bundle.Accept; bar != nil {
+		p.Needed = bar.Seeds
+	}
+	for _, seed := range sample.Seeds {
+		c, ok := reported[seed]
+		if c.Seed = seed; !ok && run.Complete {
+			c.Verdict, c.Note = events.Lost, "no outcome was reported"
+		}
+		switch c.Verdict {
+		case events.Passed:
+			p.Passed++
+		case events.Failed:
+			p.Failed++
+		case events.Lost:
+			p.Lost++
+		}
+		p.Cases = append(p.Cases, c)
+	}
+	if run.Complete {
+		p.Verdict = run.Bundle.Accept.Judge(p.Passed, p.Seeds)
+	}
+	if p.Passed > 0 {
+		p.Score = score(p.Cases, run.Category)
+	}
+	return p
+}
+
+func passedSeconds(cases []runs.Case) (seconds []float64) {
+	for _, c := range cases {
+		if c.Verdict == events.Passed {
+			seconds = append(seconds, *c.Seconds)
+		}
+	}
+	return seconds
+}
+
+func score(cases []runs.Case, category events.Category) Score {
+	seconds := passedSeconds(cases)
+	slices.Sort(seconds)
+	s := Score{Seconds: stats.Median(seconds)}
+	if category == events.Offline {
+		var inputs, each []float64
+		for _, c := range cases {
+			if n := float64(max(1, c.Samples)); c.Verdict == events.Passed {
+				inputs, each = append(inputs, n), append(each, *c.Seconds/n)
+			}
+		}
+		// Sorted, so that the order of the seeds cannot break a tie.
+		slices.Sort(inputs)
+		slices.Sort(each)
+		s.Throughput, seconds = stats.Finite(stats.Mean(inputs)/stats.Mean(seconds)), each
+	}
+	s.Low, s.High = stats.MedianInterval(seconds)
+	return s
+}

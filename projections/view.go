@@ -1,0 +1,162 @@
+package projections
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// ErrDamaged is wrapped by errors that a rebuild from the log will cure.
+var ErrDamaged = errors.New("the projections are damaged")
+
+// View reads the projections as they stood at the end of some batch.
+//
+// A read that fails acts as if the row were absent and is kept for [View.Err].
+// Whoever made the view checks that before trusting any answer.
+type View struct {
+	reader pebble.Reader
+	asOf   uint64
+	err    error
+}
+
+// Position returns the last event that the view includes.
+func (v *View) Position() uint64 { return v.asOf }
+
+// Err returns the first failure of a read.
+func (v *View) Err() error { return v.err }
+
+// Fail records that rows are unreadable or contradict each other.
+func (v *View) Fail(err error) {
+	if v.err == nil && err != nil {
+		v.err = fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+}
+
+// Row is a fact or a version. Its slices are valid until the next row is read.
+type Row struct {
+	// Key has no version at its end.
+	Key      Key
+	Value    []byte
+	Position uint64
+}
+
+// Fact returns the value of a fact.
+func (v *View) Fact(key Key) ([]byte, bool) {
+	stored, closer, err := v.reader.Get(key)
+	if err != nil {
+		if !errors.Is(err, pebble.ErrNotFound) {
+			v.Fail(err)
+		}
+		return nil, false
+	}
+	row, ok := v.fact(key, stored)
+	value := bytes.Clone(row.Value)
+	v.Fail(closer.Close())
+	return value, ok
+}
+
+func (v *View) fact(key, stored []byte) (Row, bool) {
+	position, n := binary.Uvarint(stored)
+	if n <= 0 {
+		v.Fail(fmt.Errorf("row %q has no position", key))
+		return Row{}, false
+	}
+	return Row{key, stored[n:], position}, position <= v.asOf
+}
+
+// Latest returns the value of a key's newest version.
+func (v *View) Latest(key Key) ([]byte, bool) {
+	c := v.Cursor()
+	defer c.Close()
+	if !c.bound(key.version(0), key.version(v.asOf+1)) || !c.it.Last() {
+		return nil, false
+	}
+	return bytes.Clone(c.it.Value()), true
+}
+
+// Facts yields the facts whose keys start with prefix, in order.
+func (v *View) Facts(prefix Key) iter.Seq[Row] { return v.scan(prefix, prefix.End(), false) }
+
+// FactsFrom yields the facts from key lower up to, and without, upper.
+func (v *View) FactsFrom(lower, upper Key) iter.Seq[Row] { return v.scan(lower, upper, false) }
+
+// FactsBefore yields the facts below key upper, down to lower, last first.
+func (v *View) FactsBefore(lower, upper Key) iter.Seq[Row] { return v.scan(lower, upper, true) }
+
+func (v *View) scan(lower, upper Key, backward bool) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		c := v.Cursor()
+		defer c.Close()
+		c.Facts(lower, upper, backward)(yield)
+	}
+}
+
+// Versions yields the newest version of each key that starts with prefix, in
+// order. It seeks past the others, so a key's history costs nothing.
+func (v *View) Versions(prefix Key) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		c := v.Cursor()
+		defer c.Close()
+		for ok := c.bound(prefix, prefix.End()) && c.it.First(); ok; {
+			stored := c.it.Key()
+			key := Key(bytes.Clone(stored[:len(stored)-versionSize]))
+			if binary.BigEndian.Uint64(stored[len(key):]) <= v.asOf && c.it.SeekLT(key.version(v.asOf+1)) {
+				if !yield(Row{key, c.it.Value(), binary.BigEndian.Uint64(c.it.Key()[len(key):])}) {
+					return
+				}
+			}
+			ok = c.it.Error() == nil && c.it.SeekGE(key.End())
+		}
+	}
+}
+
+// Cursor makes many short scans cheaper than a new iterator for each. It serves
+// one scan at a time, and sees the rows that existed at its first.
+type Cursor struct {
+	view *View
+	it   *pebble.Iterator
+}
+
+// Cursor returns a cursor, which must be closed.
+func (v *View) Cursor() *Cursor { return &Cursor{view: v} }
+
+// Close releases the cursor.
+func (c *Cursor) Close() {
+	if c.it != nil {
+		c.view.Fail(c.it.Close())
+	}
+}
+
+func (c *Cursor) bound(lower, upper Key) bool {
+	if c.it != nil {
+		c.view.Fail(c.it.Error())
+		c.it.SetBounds(lower, upper)
+		return true
+	}
+	it, err := c.view.reader.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
+	c.view.Fail(err)
+	c.it = it
+	return err == nil
+}
+
+// Facts yields the facts from key lower up to, and without, upper.
+func (c *Cursor) Facts(lower, upper Key, backward bool) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		if !c.bound(lower, upper) {
+			return
+		}
+		start, step := c.it.First, c.it.Next
+		if backward {
+			start, step = c.it.Last, c.it.Prev
+		}
+		for ok := start(); ok; ok = step() {
+			if row, visible := c.view.fact(c.it.Key(), c.it.Value()); visible && !yield(row) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package projections
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// layoutVersion is the version of keys, values and the timeline.
+const layoutVersion = 1
+
+var checkpointKey = Table("checkpoint").Key()
+
+// checkpoint says how far the rows go and who wrote them. Projections read each
+// other's rows, so they advance together and are rebuilt together.
+type checkpoint struct {
+	Versions []string `json:"versions"`
+	Mark     Mark     `json:"mark"`
+}
+
+// Worker keeps projections in a Pebble database. Views may be used concurrently
+// with each other and with the one open [Tx].
+type Worker struct {
+	dir         string
+	projections []Projection
+	versions    []string
+	db          *database
+	folders     []Folder
+	checkpoint  atomic.Pointer[Mark]
+	written     int
+}
+
+// Open opens the projections in dir. If they are unreadable, or were written by
+// other projections or versions, it starts them afresh: the checkpoint is then zero.
+func Open(dir string, projections ...Projection) (*Worker, error) {
+	w := &Worker{dir: dir, projections: projections, versions: []string{fmt.Sprint("layout/", layoutVersion)}}
+	for _, p := range projections {
+		w.versions = append(w.versions, fmt.Sprint(p.Name, "/", p.Version))
+	}
+	if w.open() != nil {
+		return w, w.Reset()
+	}
+	return w, nil
+}
+
+func (w *Worker) open() (err error) {
+	w.checkpoint.Store(&Mark{})
+	w.resetFolders()
+	if w.db, err = openDatabase(w.dir); err != nil {
+		return fmt.Errorf("open the projections in %s: %w", w.dir, err)
+	}
+	data, closer, err := w.db.Get(checkpointKey)
+	if errors.Is(err, pebble.ErrNotFound) {
+		return w.db.checkEmpty()
+	}
+	if err != nil {
+		return err
+	}
+	var v View
+	saved := Decode[checkpoint](&v, data)
+	if !slices.Equal(saved.Versions, w.versions) {
+		v.Fail(errors.New("they are outdated"))
+	}
+	w.checkpoint.Store(&saved.Mark)
+	return errors.Join(v.Err(), closer.Close())
+}
+
+func (w *Worker) resetFolders() {
+	w.folders = w.folders[:0]
+	for _, p := range w.projections {
+		w.folders = append(w.folders, p.New())
+	}
+}
+
+// Reset drops every row. No view or Tx may be in use.
+func (w *Worker) Reset() error {
+	if w.db != nil {
+		_ = w.db.Close() // a damaged database may complain, and is about to go
+		w.db = nil
+	}
+	// Renaming first means that a crash cannot leave half a database in place.
+	old := w.dir + ".old"
+	if err := os.RemoveAll(old); err != nil {
+		return err
+	}
+	if err := os.Rename(w.dir, old); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	w.written = 0
+	return errors.Join(os.RemoveAll(old), w.open())
+}
+
+// Checkpoint returns how far the log has been folded.
+func (w *Worker) Checkpoint() Mark { return *w.checkpoint.Load() }
+
+// Err reports a database that failed to open, or in which Pebble met corruption.
+func (w *Worker) Err() error {
+	if w.db == nil || w.db.corrupt.Load() {
+		return ErrDamaged
+	}
+	return nil
+}
+
+// View returns a view of the present. Later writes do not show in it.
+func (w *Worker) View() *View { return &View{reader: w.db, asOf: w.Checkpoint().Position} }
+
+// Begin starts a Tx, which must be committed or discarded before the next.
+func (w *Worker) Begin() *Tx {
+	batch, mark := w.db.NewIndexedBatch(), w.Checkpoint()
+	return &Tx{View: View{reader: batch, asOf: mark.Position}, worker: w, batch: batch, checkpoint: mark}
+}
+
+// Close closes the database. Corrupt projections are dropped, to be rebuilt.
+func (w *Worker) Close() error {
+	if w.db != nil && w.Err() != nil {
+		if err := w.Reset(); err != nil {
+			return err
+		}
+	}
+	if w.db == nil {
+		return nil
+	}
+	return w.db.tidyAndClose(w.written)
+}
