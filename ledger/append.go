@@ -1,0 +1,205 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/admission"
+	"github.com/benchledger/benchledger/ledger/internal/journal"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/runs"
+)
+
+// Receipt says what an append stored and what the ledger already held.
+type Receipt = admission.Receipt
+
+// Append stores batches and returns when they are durable and visible to
+// queries. What the ledger already holds is passed over, so a request can be sent
+// again at any time. If an event is refused, the error is an [*events.InputError]
+// that wraps [ErrRefused], and none of the batches is stored.
+//
+// The exception is a request beyond the limits of one batch, such as the merge of
+// a large ledger: it is stored in groups of whole batches, and an error leaves the
+// groups before it in place.
+func (l *Ledger) Append(ctx context.Context, batches ...*events.Batch) (Receipt, error) {
+	var total uint64
+	for _, b := range batches {
+		if err := b.Close(); err != nil {
+			return Receipt{}, err
+		}
+		total += uint64(b.Len())
+	}
+	r := &request{ctx: ctx, total: total}
+	for len(batches) > 0 {
+		n := fitting(batches, func(b *events.Batch) []*events.Batch { return []*events.Batch{b} })
+		r.batches, batches = batches[:n], batches[n:]
+		if l.submit(r); r.err != nil {
+			break
+		}
+	}
+	return r.receipt, r.err
+}
+
+type request struct {
+	ctx     context.Context
+	batches []*events.Batch
+	// done of total events are dealt with.
+	done, total uint64
+
+	answered bool
+	receipt  Receipt
+	err      error
+}
+
+// fitting returns how many items, one at least, stay within the limits of a batch together.
+func fitting[T any](items []T, batchesOf func(T) []*events.Batch) int {
+	var count, size int64
+	for i, item := range items {
+		for _, b := range batchesOf(item) {
+			count, size = count+int64(b.Len()), size+int64(b.Size())
+		}
+		if i > 0 && (count > events.MaxBatchEvents || size > events.MaxBatchBytes) {
+			return i
+		}
+	}
+	return len(items)
+}
+
+// requestQueue lets requests that arrive during a write share the next entry and its fsync.
+type requestQueue struct {
+	mu      sync.Mutex
+	waiting []*request
+}
+
+// maxGroup bounds the work that is done again when one request of a group is refused.
+const maxGroup = 64
+
+func (q *requestQueue) push(r *request) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting = append(q.waiting, r)
+}
+
+func (q *requestQueue) take() []*request {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	n := fitting(q.waiting[:min(len(q.waiting), maxGroup)], func(r *request) []*events.Batch { return r.batches })
+	group := slices.Clone(q.waiting[:n])
+	q.waiting = slices.Delete(q.waiting, 0, n)
+	return group
+}
+
+func (l *Ledger) submit(r *request) {
+	r.answered = false
+	l.queue.push(r)
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	for !r.answered {
+		l.write(l.queue.take())
+	}
+}
+
+// write answers every request of a group.
+func (l *Ledger) write(group []*request) {
+	const tries = 3
+	for try := 1; len(group) > 0; {
+		ctx := group[0].ctx
+		if len(group) > 1 { // one caller giving up must not fail the others
+			ctx = context.WithoutCancel(ctx)
+		}
+		culprit, err := l.tryWrite(ctx, group)
+		if culprit >= 0 {
+			group[culprit].err, group[culprit].answered = err, true
+			group = slices.Delete(group, culprit, culprit+1)
+			continue
+		}
+		if errors.Is(err, projections.ErrDamaged) && try < tries {
+			if err = l.dropProjections(err); err == nil {
+				try++
+				continue
+			}
+		}
+		// The entry may be in the log all the same. Catching up shows it, and
+		// admission then takes it for the duplicate that it is.
+		if (errors.Is(err, journal.ErrMoved) || errors.Is(err, context.DeadlineExceeded)) && ctx.Err() == nil && try < tries {
+			if err = l.journal.Refresh(ctx); err == nil {
+				try++
+				continue
+			}
+		}
+		for _, r := range group {
+			r.err, r.answered = err, true
+		}
+		return
+	}
+}
+
+// tryWrite stores a group in one entry, or nothing. If one request is to blame
+// for an error it returns that request's index, and otherwise -1.
+func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, err error) {
+	if l.closed {
+		return -1, ErrClosed
+	}
+	if d := l.Damage(); d != nil {
+		return -1, d
+	}
+	if err := l.catchUp(ctx); err != nil {
+		return -1, err
+	}
+	tx, stored := l.worker.Begin(), l.worker.View()
+	now := max(l.options.Now().UnixNano(), l.journal.Head().Time)
+	session := &admission.Session{
+		Tx: tx, Now: events.AtUnixNano(now), Author: l.options.Author,
+		Documents: func(run *runs.Run, emit func(*events.Document) error) error {
+			if run.LastPosition > stored.Position() { // begun by this very group
+				return nil
+			}
+			return l.documents(ctx, stored, run)(emit)
+		},
+	}
+	receipts, done := make([]Receipt, len(group)), make([]uint64, len(group))
+	for i, r := range group {
+		receipts[i], done[i] = r.receipt, r.done
+		session.Progress = func(n int) {
+			done[i] += uint64(n)
+			l.options.Progress("appending", done[i], r.total)
+		}
+		if err = r.ctx.Err(); err == nil {
+			err = session.Admit(r.ctx, r.batches, &receipts[i])
+		}
+		if err != nil {
+			if tx.Discard(); errors.Is(err, projections.ErrDamaged) {
+				return -1, err
+			}
+			return i, err
+		}
+	}
+	if err := l.commit(ctx, tx, &session.Pack, now); err != nil {
+		return -1, err
+	}
+	for i, r := range group {
+		r.receipt, r.done = receipts[i], done[i]
+	}
+	return -1, nil
+}
+
+func (l *Ledger) commit(ctx context.Context, tx *projections.Tx, pack *journal.Pack, now int64) error {
+	if pack.Len() == 0 {
+		tx.Discard()
+		return nil
+	}
+	head, err := l.journal.Append(ctx, pack, now)
+	if err != nil {
+		tx.Discard()
+		l.current.Store(false)
+		return err
+	}
+	tx.Mark(projections.Mark(head))
+	if tx.Commit() != nil { // the log has the events; the next query folds them again
+		l.current.Store(false)
+	}
+	return nil
+}

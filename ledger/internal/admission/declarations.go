@@ -1,0 +1,113 @@
+package admission
+
+import (
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/catalog"
+)
+
+// Declarations and corrections may be made, undone and made again, so an equal
+// one is a duplicate only while it would change nothing. One that brings its id
+// from another ledger is stored even then: merging again must find that id, and
+// not apply it a second time.
+
+// isResend decides whether a request that was seen before is only being sent
+// again. It is if it holds any event of a run, or would leave every claim as it is.
+func (s *Session) isResend(b *events.Batch) bool {
+	last := map[[3]string]*events.Coverage{}
+	corrects := false
+	for d, err := range b.Drafts() {
+		if err != nil {
+			return false
+		}
+		switch e := d.Body.(type) {
+		case *events.SpecDeclared:
+		case *events.ImplementationDeclared:
+			last[[3]string{d.Project, e.Spec, e.Implementation}] = e.Coverage
+		default:
+			if !repeatable(e) {
+				return true
+			}
+			corrects = true
+		}
+	}
+	for name, coverage := range last {
+		if claim, _ := catalog.FindClaim(&s.Tx.View, name[0], name[1], name[2]); !s.sameCoverage(claim.Coverage, coverage) {
+			return false
+		}
+	}
+	return !corrects
+}
+
+// repeatable reports whether equal events of this type may be stored more than once.
+func repeatable(b events.Body) bool {
+	switch b.(type) {
+	case *events.ImplementationDeclared, *events.RunRetracted:
+		return true
+	}
+	return false
+}
+
+// storeRepeatable stores a declaration or correction. inForce is the position
+// of an earlier event because of which this one would change nothing, or 0.
+func (s *Session) storeRepeatable(d *events.Draft, inForce uint64) error {
+	if earlier, ok := findStatement(&s.Tx.View, d.ID); ok && earlier.Digest == statementDigest(&d.Record) {
+		return s.duplicate(earlier.Position)
+	}
+	if !d.Named && (s.batch.resent || inForce != 0) {
+		return s.duplicate(inForce)
+	}
+	return s.store(d)
+}
+
+func (s *Session) sameCoverage(a, b *events.Coverage) bool {
+	return string(projections.Encode(&s.Tx.View, a)) == string(projections.Encode(&s.Tx.View, b))
+}
+
+func (s *Session) specDeclared(d *events.Draft, e *events.SpecDeclared) error {
+	spec, ok := catalog.FindSpec(&s.Tx.View, d.Project, e.Spec)
+	if !ok {
+		return s.store(d)
+	}
+	if signature, err := events.ParseSignature(e.Signature); err != nil || !signature.Equal(spec.Signature) {
+		return refuse(d, "spec %s was declared at position %d with another signature; give this one a new version", e.Spec, spec.Position)
+	}
+	return s.duplicate(spec.Position)
+}
+
+func (s *Session) findSpec(d *events.Draft, id string) (catalog.Spec, error) {
+	spec, ok := catalog.FindSpec(&s.Tx.View, d.Project, id)
+	if !ok {
+		return spec, refuse(d, "unknown spec %q in project %s; send its %s event first", id, d.Project, events.TypeSpecDeclared)
+	}
+	return spec, nil
+}
+
+func (s *Session) implementationDeclared(d *events.Draft, e *events.ImplementationDeclared) error {
+	spec, err := s.findSpec(d, e.Spec)
+	if err != nil {
+		return err
+	}
+	if err := spec.Signature.CheckCoverage(e.Coverage); err != nil {
+		return refuse(d, "%v", err)
+	}
+	var inForce uint64
+	if claim, ok := catalog.FindClaim(&s.Tx.View, d.Project, e.Spec, e.Implementation); ok {
+		if s.notBefore(d, claim.DeclaredAt); s.sameCoverage(claim.Coverage, e.Coverage) {
+			inForce = claim.Position
+		}
+	}
+	return s.storeRepeatable(d, inForce)
+}
+
+func (s *Session) runRetracted(d *events.Draft, e *events.RunRetracted) error {
+	run, err := s.findRun(d, e.Run, "")
+	if err != nil {
+		return err
+	}
+	var inForce uint64
+	if run.Retraction != nil {
+		inForce = run.Retraction.Position
+	}
+	return s.storeRepeatable(d, inForce)
+}

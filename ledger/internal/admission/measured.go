@@ -1,0 +1,196 @@
+package admission
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/runs"
+)
+
+// partState follows the part whose contexts and results are being admitted.
+type partState struct {
+	*events.PartOpened
+	// known says that the ledger has the whole part.
+	known bool
+	// waiting holds the part and its latest context until a result needs them, so
+	// that neither is stored for results that all turn out to be duplicates.
+	waiting []*events.Draft
+	keys    keyer
+	count   int
+	// run is the part's run if that exists and is of the other sort, keyed or not.
+	// The part can then only be its results again, in another form.
+	run    *runs.Run
+	stored map[events.ResultRef]events.Digest
+}
+
+func (s *Session) partOpened(d *events.Draft, e *events.PartOpened) error {
+	s.batch.part = partState{PartOpened: e, waiting: []*events.Draft{d}}
+	s.receipt.DuplicateEvents++ // until a result shows otherwise
+	if ref := (runRef{d.Project, e.Run}); !s.batch.hasPart[ref] {
+		s.batch.hasPart[ref], s.batch.measured = true, append(s.batch.measured, ref)
+	}
+	run, exists := runs.Find(&s.Tx.View, d.Project, e.Run)
+	switch {
+	case !exists:
+		return nil
+	case run.Keyed != e.Keyed:
+		s.batch.part.run = &run
+		return nil
+	case run.Kind == runs.Judged:
+		return refuse(d, "run key %q belongs to a judged run", e.Run)
+	case len(run.Shards) != e.Shard.Count:
+		return refuse(d, "run %s was begun %s, and this part is sent %s", e.Run, inShards(len(run.Shards)), inShards(e.Shard.Count))
+	case e.Keyed:
+		return nil
+	}
+	for _, part := range runs.Parts(&s.Tx.View, run.Position) {
+		if part.Shard == e.Shard && part.Digest == e.Digest {
+			s.batch.part.known = true
+			s.receipt.DuplicateEvents--
+			s.mention(e.Run)
+			return s.duplicate(part.Position)
+		}
+	}
+	if e.Shard.Count == 0 {
+		return refuse(d, "run key %q was used at position %d with other results; give this run a new key, or send one run in shards", e.Run, run.Position)
+	}
+	if earlier := run.Shards[e.Shard.Index-1]; earlier != 0 {
+		s.notBefore(d, runs.PartAt(&s.Tx.View, run.Position, earlier).RecordedAt)
+		s.warn("shard %s of run %s was sent before with other results: the newer attempt counts, and both stay visible", e.Shard, e.Run)
+	}
+	return nil
+}
+
+func inShards(count int) string {
+	if count == 0 {
+		return "without shards"
+	}
+	return fmt.Sprintf("in %d shards", count)
+}
+
+func (s *Session) warn(format string, args ...any) {
+	s.receipt.Warnings = append(s.receipt.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (s *Session) context(d *events.Draft, e *events.Context) {
+	part := &s.batch.part
+	if n := len(part.waiting); n > 0 && part.waiting[n-1].Body.Type() == events.TypeContextDeclared {
+		part.waiting = part.waiting[:n-1]
+	}
+	part.waiting = append(part.waiting, d)
+	part.keys = keyer{project: d.Project, context: e, content: d.Content}
+	s.receipt.DuplicateEvents++
+}
+
+func (s *Session) result(d *events.Draft, e *events.Result) error {
+	part := &s.batch.part
+	part.count++
+	known, err := s.checkResult(d, e)
+	var refusal *events.InputError
+	switch {
+	case part.Keyed && s.batch.Independent && errors.As(err, &refusal):
+		s.receipt.Refused = append(s.receipt.Refused, refusal)
+		return nil
+	case err != nil:
+		return err
+	case known:
+		s.receipt.DuplicateResults++
+		return nil
+	}
+	for _, waiting := range part.waiting {
+		s.mention(part.Run)
+		s.receipt.DuplicateEvents--
+		if err := s.store(waiting); err != nil {
+			return err
+		}
+	}
+	part.waiting = nil
+	s.receipt.Results++
+	return s.store(d)
+}
+
+// checkResult reports whether the ledger has a result, or why it cannot take it.
+func (s *Session) checkResult(d *events.Draft, e *events.Result) (known bool, err error) {
+	part := &s.batch.part
+	if part.known {
+		return true, s.duplicate(0)
+	}
+	if part.Keyed || part.run != nil {
+		if known, err := s.checkKeys(d, e); known || err != nil {
+			return known, err
+		}
+	}
+	q := &e.Measurement.Quantity
+	unit, ok := s.units[[2]string{d.Project, q.Name}]
+	if !ok {
+		if unit, ok = catalog.Unit(&s.Tx.View, d.Project, q.Name); !ok {
+			return false, nil
+		}
+		if s.units == nil {
+			s.units = map[[2]string]string{}
+		}
+		s.units[[2]string{d.Project, q.Name}] = unit
+	}
+	if unit != q.Unit {
+		return false, refuse(d, "quantity %s has the unit %q in project %s, not %q; convert it, or give it another name", q.Name, unit, d.Project, q.Unit)
+	}
+	return false, nil
+}
+
+func (s *Session) runSealed(d *events.Draft, e *events.RunSealed) error {
+	run, exists := runs.Find(&s.Tx.View, d.Project, e.Run)
+	sent := s.batch.hasPart[runRef{d.Project, e.Run}]
+	if sent && (!exists || run.Kind == runs.Judged) { // none of its results was new
+		return s.duplicate(0)
+	}
+	if !sent {
+		if _, err := s.findRun(d, e.Run, runs.Measured); err != nil {
+			return err
+		}
+	}
+	bare := *e == events.RunSealed{Run: e.Run, Tally: e.Tally}
+	if err := comparator.CompleteSeal(e); err != nil {
+		return refuse(d, "%v", err)
+	}
+	switch {
+	case run.MissingShards() != nil && !sent && !s.batch.Merged():
+		return refuse(d, "run %s still lacks shards %v of %d", e.Run, run.MissingShards(), len(run.Shards))
+	case run.MissingShards() != nil:
+		return nil
+	case !run.Complete:
+		e.Tally, d.Content = run.Tally, nil
+		return s.store(d)
+	}
+	if e.Tally = run.Seal.Tally; !bare && !s.batch.Merged() && *e != *run.Seal {
+		return refuse(d, "run %s was sealed at position %d with other settings", e.Run, run.LastPosition)
+	}
+	return s.duplicate(0)
+}
+
+// sealTheRest seals the runs that the batch completed without sealing them, as
+// when shards from several ledgers meet in a merge.
+func (s *Session) sealTheRest() error {
+	s.Tx.Settle()
+	for _, ref := range s.batch.measured {
+		run, exists := runs.Find(&s.Tx.View, ref.project, ref.key)
+		if !exists || run.Complete || run.Kind != runs.Measured {
+			continue
+		}
+		if missing := run.MissingShards(); missing != nil {
+			s.warn("run %s is not sealed yet: it lacks shards %v of %d", run.Key, missing, len(run.Shards))
+			continue
+		}
+		seal := &events.RunSealed{Run: run.Key}
+		d := &events.Draft{Record: events.Record{Batch: s.batch.ID(), Event: events.Event{
+			ID: events.ID(events.NewBatch().ID()), Project: run.Project, Body: seal,
+		}}}
+		if err := s.runSealed(d, seal); err != nil {
+			return err
+		}
+		s.Tx.Settle()
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+// Package folder owns the store's directory: its format version and its lock.
+package folder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Format is the newest store format that this release reads and the one it writes.
+const Format = 1
+
+const (
+	formatFile = "format"
+	formatLine = "benchledger store format %d\n"
+	lockFile   = "lock"
+	ignoreFile = ".gitignore"
+)
+
+// ErrNoStore means that the directory holds no store.
+var ErrNoStore = errors.New("no ledger")
+
+// Folder is a store directory, locked against other processes. JetStream takes
+// no lock of its own, and two servers on one directory lose messages.
+type Folder struct {
+	Path string
+	lock *flock.Flock
+}
+
+// Open locks the store at path, making it first if create is set. If another
+// process holds it for more than a second, waiting is called once.
+func Open(ctx context.Context, path string, create bool, waiting func()) (*Folder, error) {
+	err := checkFormat(path)
+	if errors.Is(err, ErrNoStore) && create {
+		err = claim(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := &Folder{Path: path, lock: flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o666))}
+	if err := f.acquire(ctx, waiting); err != nil {
+		return nil, fmt.Errorf("lock the ledger at %s: %w", path, err)
+	}
+	if err = checkFormat(path); errors.Is(err, ErrNoStore) && create {
+		err = initialise(path)
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func (f *Folder) acquire(ctx context.Context, waiting func()) error {
+	const poll = 3 * time.Millisecond
+	patience, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_, err := f.lock.TryLockContext(patience, poll)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		waiting()
+		_, err = f.lock.TryLockContext(ctx, poll)
+	}
+	return err
+}
+
+// Close releases the lock.
+func (f *Folder) Close() error { return f.lock.Close() }
+
+func checkFormat(path string) error {
+	file := filepath.Join(path, formatFile)
+	text, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w at %s", ErrNoStore, path)
+	}
+	if err != nil {
+		return err
+	}
+	var version int
+	if _, err := fmt.Sscanf(string(text), formatLine, &version); err != nil || version < 1 {
+		return fmt.Errorf("%s does not name a store format: it holds %.60q, not %q", file, text, fmt.Sprintf(formatLine, Format))
+	}
+	if version > Format {
+		return fmt.Errorf("the ledger at %s has store format %d, and this benchledger reads up to format %d: upgrade benchledger", path, version, Format)
+	}
+	return nil
+}
+
+// claim makes the directory, and refuses one that holds someone else's files:
+// a store hides all of its directory from git.
+func claim(path string) error {
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	ours := []string{lockFile, formatFile + tempSuffix, ignoreFile, ignoreFile + tempSuffix, "lost+found"}
+	for _, entry := range entries {
+		// Another process may have made the store since we last looked.
+		if !slices.Contains(ours, entry.Name()) && checkFormat(path) != nil {
+			return fmt.Errorf("%s holds %s but has no %q file, so it is not a ledger: choose a new or empty folder", path, entry.Name(), formatFile)
+		}
+	}
+	return nil
+}
+
+func initialise(path string) error {
+	ignore := filepath.Join(path, ignoreFile)
+	if _, err := os.Stat(ignore); err != nil {
+		if err := WriteFile(ignore, []byte("*\n")); err != nil {
+			return err
+		}
+	}
+	if err := WriteFile(filepath.Join(path, formatFile), fmt.Appendf(nil, formatLine, Format)); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(path))
+}

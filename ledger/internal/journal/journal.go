@@ -1,0 +1,211 @@
+// Package journal is the append-only log: packed, compressed, hash-chained
+// entries in a JetStream stream. It stores leaves and knows nothing of their meaning.
+//
+// JetStream hides damage: it skips bad records and forgets lost ones. So every
+// read checks continuity and hashes, the head is also kept outside the stream,
+// and the first [Damage] found stops all writes.
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+)
+
+// ErrMoved means that the log has entries past the head. Call [Journal.Refresh].
+var ErrMoved = errors.New("the log moved on during the write")
+
+// Damage says where the log stops being trustworthy.
+type Damage struct {
+	// Position is the first event that cannot be read, and Sequence its entry.
+	Position uint64 `json:"position"`
+	Sequence uint64 `json:"entry"`
+	Cause    string `json:"cause"`
+}
+
+func (d *Damage) Error() string {
+	return fmt.Sprintf("the log is damaged at position %d: %s", d.Position, d.Cause)
+}
+
+// Journal is an open log. Reads may run concurrently with anything; Head,
+// Append and Refresh belong to one writer at a time.
+type Journal struct {
+	dir     string
+	stream  *stream
+	witness witness
+	saved   stamp
+	head    Head
+	damage  atomic.Pointer[Damage]
+}
+
+func (j *Journal) path(name string) string { return filepath.Join(j.dir, name) }
+
+// Open opens the log in a locked store directory. A damaged log opens too, for
+// reading what is left: see [Journal.Damage].
+func Open(ctx context.Context, dir string) (*Journal, error) {
+	j := &Journal{dir: dir}
+	j.witness.path = j.path("head")
+	known, witnessed, err := j.witness.read()
+	if err != nil {
+		return nil, err
+	}
+	found, err := takeStamp(j.path("log"))
+	if err != nil {
+		return nil, err
+	}
+	j.saved = loadStamp(j.path("stamp"))
+	touched := !slices.Equal(found, j.saved)
+	if touched {
+		if err := found.rescue(j.saved, j.path("log"), j.path("rescue")); err != nil {
+			return nil, fmt.Errorf("keep a copy of the log before recovering it: %w", err)
+		}
+	}
+	if j.stream, err = openStream(ctx, j.path("log")); err != nil {
+		return nil, err
+	}
+	j.head = known
+	if err := j.inspect(ctx, touched || !witnessed); err != nil && j.Damage() == nil {
+		j.stream.close()
+		return nil, errors.Join(err, j.witness.close())
+	}
+	return j, nil
+}
+
+// inspect checks the witnessed head, or with whole the chain up to it, and then
+// takes in entries that were stored but never acknowledged.
+func (j *Journal) inspect(ctx context.Context, whole bool) error {
+	if j.stream.handle == nil && j.head.Sequence == 0 {
+		if err := j.stream.create(ctx); err != nil {
+			return err
+		}
+	}
+	last, holes, err := j.stream.extent(ctx)
+	if err != nil {
+		return err
+	}
+	if !whole {
+		holds, err := j.Holds(ctx, j.head)
+		if err != nil {
+			return err
+		}
+		whole = holes || last < j.head.Sequence || !holds
+	}
+	if whole {
+		if err := j.Scan(ctx, Head{}, j.head, nil); err != nil {
+			return err
+		}
+	}
+	if err := j.advance(ctx, last); err != nil || !whole {
+		return err
+	}
+	return os.RemoveAll(j.path("rescue"))
+}
+
+// Head returns the end of the log; in a damaged log, the last known end.
+func (j *Journal) Head() Head { return j.head }
+
+// Damage returns the first damage found since the log was opened, or nil.
+func (j *Journal) Damage() *Damage { return j.damage.Load() }
+
+// Report records damage, which stops writes, and returns it.
+func (j *Journal) Report(d *Damage) error {
+	j.damage.CompareAndSwap(nil, d)
+	return d
+}
+
+// Refresh moves the head over entries that this Journal did not see acknowledged.
+func (j *Journal) Refresh(ctx context.Context) error {
+	last, _, err := j.stream.extent(ctx)
+	if err != nil {
+		return err
+	}
+	return j.advance(ctx, last)
+}
+
+func (j *Journal) advance(ctx context.Context, last uint64) error {
+	if last <= j.head.Sequence {
+		return nil
+	}
+	head, err := j.walk(ctx, j.head, last, nil)
+	if err != nil {
+		return err
+	}
+	j.head = head
+	return j.witness.write(head)
+}
+
+// Append makes a pack durable and returns the new head. at is the time of
+// appending, which must not be before the head's. After an error the pack may
+// still have been stored, whole: Refresh tells.
+func (j *Journal) Append(ctx context.Context, p *Pack, at int64) (Head, error) {
+	if d := j.Damage(); d != nil {
+		return Head{}, d
+	}
+	p.compress()
+	last := &entry{kind: packed, time: at, first: j.head.Position + 1, count: uint32(p.total)}
+	if len(p.blocks) == 1 && len(p.blocks[0].data) <= maxBody {
+		last.body = p.blocks[0].data
+	} else {
+		refs, err := j.appendFragments(ctx, p.blocks, at)
+		if err != nil {
+			return Head{}, err
+		}
+		last.kind, last.body = closing, refs
+	}
+	if err := j.publish(ctx, last); err != nil {
+		return Head{}, err
+	}
+	return j.head, j.witness.write(j.head)
+}
+
+func (j *Journal) appendFragments(ctx context.Context, blocks []block, at int64) (refs []byte, err error) {
+	for _, b := range blocks {
+		for rest := b.data; len(rest) > 0; {
+			n := min(len(rest), maxBody)
+			e := &entry{kind: fragment, time: at, count: uint32(len(refs)/fragmentRefSize + 1), body: rest[:n]}
+			if err := j.publish(ctx, e); err != nil {
+				return nil, err
+			}
+			ref := fragmentRef{sequence: j.head.Sequence, hash: e.hash}
+			if rest = rest[n:]; len(rest) == 0 {
+				ref.events = b.events
+			}
+			refs = ref.appendTo(refs)
+		}
+	}
+	return refs, nil
+}
+
+func (j *Journal) publish(ctx context.Context, e *entry) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	e.previous = j.head.Hash
+	if err := j.head.admits(e); err != nil {
+		return fmt.Errorf("the new entry %w", err)
+	}
+	if err := j.stream.publish(ctx, e.marshal(), j.head.Sequence); err != nil {
+		return err
+	}
+	j.head = j.head.after(e)
+	return nil
+}
+
+// Close stops the server. A damaged log is left without a stamp, so that every
+// start checks all of it until it is mended.
+func (j *Journal) Close() error {
+	j.stream.close()
+	err := j.witness.close()
+	if j.Damage() != nil {
+		return errors.Join(err, os.RemoveAll(j.path("stamp")))
+	}
+	found, stampErr := takeStamp(j.path("log"))
+	if stampErr == nil && !slices.Equal(found, j.saved) {
+		stampErr = found.save(j.path("stamp"))
+	}
+	return errors.Join(err, stampErr)
+}

@@ -1,0 +1,143 @@
+// Package ledger is the Go API of benchledger: open a store, append events, ask
+// questions of the present or the past, and audit the log.
+//
+// The log is the only truth. [Ledger.Append] returns once events are on disk and
+// every later query sees them. Queries read projections, which are rebuilt from
+// the log whenever they are missing, outdated or damaged.
+package ledger
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/benchledger/benchledger/ledger/internal/admission"
+	"github.com/benchledger/benchledger/ledger/internal/folder"
+	"github.com/benchledger/benchledger/ledger/internal/journal"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/series"
+	"github.com/benchledger/benchledger/projections/standings"
+	"github.com/benchledger/benchledger/projections/verdicts"
+)
+
+// registered lists the projections. Each may read those above it.
+var registered = []projections.Projection{
+	admission.Projection,
+	catalog.Projection,
+	runs.Projection,
+	verdicts.Projection,
+	standings.Projection,
+	series.Projection,
+	comparator.Projection,
+}
+
+// Format is the store format that this release writes, and the newest that it reads.
+const Format = folder.Format
+
+var (
+	// ErrNoLedger is wrapped when [Open] finds no store and may not create one.
+	ErrNoLedger = folder.ErrNoStore
+	// ErrRefused is wrapped when an event contradicts what the ledger holds.
+	ErrRefused = admission.ErrRefused
+	// ErrNotFound is wrapped when a query names something that the ledger lacks.
+	ErrNotFound = errors.New("not found")
+	// ErrClosed is returned by a ledger that has been closed.
+	ErrClosed = errors.New("the ledger is closed")
+)
+
+// Damage is the error that says where the log stops being trustworthy. A damaged
+// ledger refuses writes.
+type Damage = journal.Damage
+
+// Options configure [Open]. The zero value opens an existing store quietly.
+type Options struct {
+	// Create makes the store if there is none.
+	Create bool
+	// Author goes on events that name none.
+	Author string
+	// Now is the clock; the default is time.Now.
+	Now func() time.Time
+	// Notify receives what a user should know although it is no error, such as
+	// that another process holds the store.
+	Notify func(message string)
+	// Progress receives how many of a long task's events are done.
+	Progress func(task string, done, total uint64)
+}
+
+// Ledger is an open store. It is safe for concurrent use, and keeps other
+// processes waiting until it is closed.
+type Ledger struct {
+	options Options
+	folder  *folder.Folder
+	journal *journal.Journal
+	worker  *projections.Worker
+
+	// writing is held to append or fold, and is taken before views.
+	writing sync.Mutex
+	// views is held for reading by queries, and for writing to drop or close the projections.
+	views  sync.RWMutex
+	closed bool // written under both locks
+	// current says that the projections have reached the head of the log.
+	current atomic.Bool
+	queue   requestQueue
+}
+
+// Open opens the store in dir, waiting while another process has it.
+func Open(ctx context.Context, dir string, o Options) (*Ledger, error) {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	if o.Notify == nil {
+		o.Notify = func(string) {}
+	}
+	if o.Progress == nil {
+		o.Progress = func(string, uint64, uint64) {}
+	}
+	f, err := folder.Open(ctx, dir, o.Create, func() { o.Notify("waiting for another process to finish with " + dir) })
+	if err != nil {
+		return nil, err
+	}
+	l := &Ledger{options: o, folder: f}
+	var opening sync.WaitGroup
+	var workerErr error
+	opening.Go(func() { l.worker, workerErr = projections.Open(filepath.Join(dir, "projections"), registered...) })
+	l.journal, err = journal.Open(ctx, dir)
+	opening.Wait()
+	if err = errors.Join(err, workerErr); err == nil {
+		err = l.matchCheckpoint(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+// Close waits for work in progress and releases the store.
+func (l *Ledger) Close() error {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	l.views.Lock()
+	defer l.views.Unlock()
+	if l.closed {
+		return nil
+	}
+	l.closed = true
+	var closing sync.WaitGroup
+	var journalErr error
+	if l.journal != nil {
+		closing.Go(func() { journalErr = l.journal.Close() })
+	}
+	workerErr := l.worker.Close()
+	closing.Wait()
+	return errors.Join(journalErr, workerErr, l.folder.Close())
+}
+
+// Damage returns the damage found in the log so far, or nil. Queries still answer
+// from projections that were complete before it happened.
+func (l *Ledger) Damage() *Damage { return l.journal.Damage() }

@@ -1,0 +1,169 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/journal"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/series"
+	"github.com/benchledger/benchledger/projections/verdicts"
+)
+
+// Projects lists the projects that have events, by name.
+func (l *Ledger) Projects(ctx context.Context, asOf AsOf) ([]string, error) {
+	return query(ctx, l, asOf, func(v *projections.View) ([]string, error) { return catalog.Projects(v), nil })
+}
+
+// RunSummary is a run and, if it is judged and finished, its verdict.
+type RunSummary struct {
+	runs.Run
+	Verdict events.Verdict `json:"verdict"`
+}
+
+// RunFilter narrows a list of runs. Empty fields match everything.
+type RunFilter struct {
+	Suite, Spec, Implementation, Machine string
+	// Limit is the most runs to return, or 0 for all.
+	Limit int
+}
+
+// Runs lists runs, the one recorded last first.
+func (l *Ledger) Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, error) {
+	is := func(want, have string) bool { return want == "" || want == have || events.Token(want) == have }
+	return query(ctx, l, s.AsOf, func(v *projections.View) (found []RunSummary, _ error) {
+		for run := range runs.Newest(v, s.Project) {
+			if !is(f.Suite, run.Suite) || !citesSpec(f.Spec, run.Spec) || !is(f.Implementation, run.Implementation) || !is(f.Machine, run.Machine) {
+				continue
+			}
+			outcome, _ := verdicts.Find(v, &run)
+			if found = append(found, RunSummary{run, outcome.Verdict}); len(found) == f.Limit {
+				break
+			}
+		}
+		return found, nil
+	})
+}
+
+// RunDetail is all about one run. A judged run has points; a measured one has
+// parts and contexts.
+type RunDetail struct {
+	RunSummary
+	Points   []verdicts.Point  `json:"points"`
+	Parts    []runs.Part       `json:"parts,omitempty"`
+	Contexts []*events.Context `json:"contexts,omitempty"`
+}
+
+// Run returns a run. ref is a run key, a unique prefix of one, or [events.LastRun].
+func (l *Ledger) Run(ctx context.Context, s Scope, ref string) (*RunDetail, error) {
+	return queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (*RunDetail, error) {
+		detail := &RunDetail{RunSummary: RunSummary{Run: *run}}
+		if run.Kind == runs.Judged {
+			outcome := verdicts.Judge(v, run)
+			detail.Verdict, detail.Points = outcome.Verdict, outcome.Points
+			return detail, nil
+		}
+		detail.Parts = runs.Parts(v, run.Position)
+		for _, origin := range series.NewReader(v).OriginsOf(run.Position) {
+			detail.Contexts = append(detail.Contexts, &origin.Context)
+		}
+		return detail, nil
+	})
+}
+
+func queryRun[T any](ctx context.Context, l *Ledger, s Scope, ref string, ask func(*projections.View, *runs.Run) (T, error)) (T, error) {
+	return query(ctx, l, s.AsOf, func(v *projections.View) (answer T, _ error) {
+		run, err := resolveRun(v, s.Project, ref)
+		if err != nil {
+			return answer, err
+		}
+		return ask(v, &run)
+	})
+}
+
+func resolveRun(v *projections.View, project, ref string) (runs.Run, error) {
+	if ref == events.LastRun {
+		for run := range runs.Newest(v, project) {
+			return run, nil
+		}
+		return runs.Run{}, notFoundf("project %s has no runs", project)
+	}
+	const shown = 5
+	var found []runs.Run
+	if ref != "" && !strings.Contains(ref, "\x00") {
+		found = runs.WithPrefix(v, project, ref, shown)
+	}
+	switch {
+	case len(found) == 0:
+		return runs.Run{}, notFoundf("project %s has no run %q", project, ref)
+	case len(found) == 1 || found[0].Key == ref:
+		return found[0], nil
+	}
+	keys := make([]string, len(found))
+	for i, run := range found {
+		keys[i] = run.Key
+	}
+	return runs.Run{}, fmt.Errorf("%q is ambiguous: it starts the run keys %s", ref, strings.Join(keys, ", "))
+}
+
+// Results emits a run's results as BenchX documents, in the order that they were
+// recorded, leaving out superseded attempts at a shard.
+func (l *Ledger) Results(ctx context.Context, s Scope, ref string, emit func(*events.Document) error) error {
+	stream, err := queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (documentStream, error) {
+		if run.Kind == runs.Judged && !run.Complete {
+			return nil, fmt.Errorf("run %s is unfinished, so it has no results yet", run.Key)
+		}
+		return l.documents(ctx, v, run), nil
+	})
+	if err != nil {
+		return err
+	}
+	return stream(emit)
+}
+
+type documentStream func(emit func(*events.Document) error) error
+
+// documents finds a run's results in a view, and returns a stream that no longer
+// needs it. Samples are kept in the log alone, so that they are stored once.
+func (l *Ledger) documents(ctx context.Context, v *projections.View, run *runs.Run) documentStream {
+	var derived []events.Body
+	if run.Kind == runs.Judged {
+		context, results := verdicts.Results(v, run)
+		derived = []events.Body{&events.PartOpened{Run: run.Key, Keyed: true}, context}
+		for _, r := range results {
+			derived = append(derived, r)
+		}
+	}
+	var parts []runs.Part
+	var entries []journal.Head
+	for _, part := range runs.Parts(v, run.Position) {
+		if mark, _ := v.MarkAfter(part.Position); !part.Superseded {
+			parts, entries = append(parts, part), append(entries, journal.Head(mark))
+		}
+	}
+	return func(emit func(*events.Document) error) error {
+		joiner := &events.Joiner{Emit: emit}
+		for _, body := range derived {
+			if err := joiner.Add(events.Event{Project: run.Project, Body: body}); err != nil {
+				return err
+			}
+		}
+		var decoder events.Decoder
+		for i, part := range parts {
+			commit, err := l.journal.CommitAt(ctx, entries[i], part.Position)
+			if err != nil {
+				return err
+			}
+			err = l.records(ctx, commit, &decoder, part.Position, part.LastPosition,
+				func(r *events.Record, _ *journal.Item) error { return joiner.Add(r.Event) })
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
