@@ -16,11 +16,7 @@ import (
 	"github.com/benchledger/benchledger/runners/internal/text"
 )
 
-const (
-	maxFileBytes = 2 << 30
-	// detectionBytes is how much text a format sees at a time when asked if it knows it.
-	detectionBytes = 128 << 10
-)
+const maxFileBytes = 2 << 30
 
 var (
 	errNoResults = errors.New("no benchmark results found")
@@ -52,7 +48,7 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer source.Close()
+	defer func() { _ = source.Close() }() // only read
 	raw := &meter{in: source, hash: sha256.New(), advance: func(n int) error {
 		if p.total += int64(n); p.opts.Progress != nil {
 			p.opts.Progress(p.total)
@@ -64,7 +60,7 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 		return nil, err
 	}
 	f := &harness.File{
-		Text:  bufio.NewReaderSize(text.Clean(decoded, in.Name), detectionBytes),
+		Text:  bufio.NewReaderSize(text.Clean(decoded, in.Name), harness.BufferBytes),
 		Start: events.Origin{File: in.Name, Line: 1},
 	}
 	format := p.format

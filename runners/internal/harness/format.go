@@ -22,6 +22,9 @@ type Format struct {
 	Read func(f *File) error
 }
 
+// BufferBytes is the size of a File's Text, and so the most that Detect sees at a time.
+const BufferBytes = 128 << 10
+
 // File is one input, and what a format has found in it.
 type File struct {
 	// Text is UTF-8 with "\n" line ends, and without colour codes or CI timestamps.

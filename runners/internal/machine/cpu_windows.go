@@ -7,7 +7,7 @@ func cpuModel() string {
 	if err != nil {
 		return ""
 	}
-	defer key.Close()
+	defer func() { _ = key.Close() }() // only read
 	model, _, err := key.GetStringValue("ProcessorNameString")
 	if err != nil {
 		return ""

@@ -9,8 +9,9 @@ import (
 	"github.com/benchledger/benchledger/events"
 )
 
-// Clean ends every line of r in "\n" alone, and removes colour codes and CI
-// timestamps. Its errors are of type [*events.InputError], in the named file.
+// Clean ends every line of r in "\n" alone, and removes colour codes, CI timestamps
+// and the Markdown fences around pasted text.
+// Its errors are of type [*events.InputError], in the named file.
 func Clean(r io.Reader, file string) io.Reader {
 	return &cleaner{lines: NewLines(&newlines{in: r}, events.Origin{File: file, Line: 1})}
 }
@@ -41,6 +42,7 @@ const (
 
 var (
 	escapes = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()][0-~])`)
+	fence   = regexp.MustCompile("^```+\\w*\\s*$")
 	stamp   = regexp.MustCompile(`^(?:` +
 		instant + `\.\d{6}Z [0-9a-f]{2}[OE][ +]` + // GitLab
 		`|` + instant + `(?:\.\d+)?Z ` + // GitHub, Azure, Docker, Kubernetes
@@ -52,6 +54,9 @@ func cleanLine(line []byte) []byte {
 	line = bytes.TrimPrefix(line, []byte(byteOrderMark)) // left by joining files
 	if bytes.IndexByte(line, 0x1b) >= 0 {
 		line = escapes.ReplaceAllLiteral(line, nil)
+	}
+	if bytes.HasPrefix(line, []byte("```")) && fence.Match(line) {
+		return nil
 	}
 	head := line[:min(len(line), maxStampBytes)]
 	if !bytes.Contains(head, []byte("Z ")) && !bytes.Contains(head, []byte("Z] ")) {

@@ -5,6 +5,8 @@ package units
 import (
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/benchledger/benchledger/events"
 )
 
@@ -64,7 +66,7 @@ func spellings(groups map[string]scale) map[string]scale {
 func Lookup(text string) *Unit {
 	u := &Unit{Original: text}
 	var known bool
-	if u.Quantity, u.scale, known = find(text); known {
+	if u.Quantity, u.scale, known = find(strings.TrimSuffix(norm.NFKC.String(text), ".")); known {
 		return u
 	}
 	u.Quantity = events.Quantity{Name: "value:" + events.Token(text), Unit: text}

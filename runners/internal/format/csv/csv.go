@@ -9,6 +9,8 @@ import (
 	"io"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/text"
@@ -152,11 +154,12 @@ func (t *table) report(revision string, line int) *harness.Report {
 	return report
 }
 
+// token gives one spelling to names that look the same in a spreadsheet.
 func (t *table) token(name string) string {
 	token, ok := t.names[name]
 	if !ok {
 		name = strings.Clone(name)
-		token = events.Token(name)
+		token = events.Token(norm.NFC.String(strings.ReplaceAll(name, "\u00a0", " ")))
 		t.names[name] = token
 	}
 	return token

@@ -46,6 +46,8 @@ func (i info) object() (events.Object, error) {
 func plain(v jsontext.Value) string {
 	if v.Kind() == 'n' {
 		return ""
+	} else if v.Kind() != '"' {
+		return string(v)
 	}
 	return strings.TrimSpace(events.Member{JSON: string(v)}.Text())
 }

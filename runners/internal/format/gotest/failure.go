@@ -99,6 +99,11 @@ func (p *parser) flushFailures() error {
 // summary reads "ok  PACKAGE 1.2s" or "FAIL PACKAGE [build failed]", without the first word.
 func (p *parser) summary(failed bool, text string, at int) error {
 	pkg, how := cutField(text)
+	if p.open != nil && p.open.doubtful != nil && p.crash == "" { // a result never takes its package from here
+		if err := p.abandon(true); err != nil {
+			return err
+		}
+	}
 	p.pkg = cmp.Or(p.pkg, pkg)
 	if !failed && p.open != nil && !p.open.running {
 		p.open = nil

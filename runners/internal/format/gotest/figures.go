@@ -43,11 +43,15 @@ func isName(field string) bool {
 }
 
 // parseResult reads what follows a name: the iterations, then the figures.
-// The next call overwrites what it returns.
+// The next call overwrites what it returns. There are none in the "0 NaN ns/op"
+// that Go prints when a benchmark panics or skips itself after its trial run.
 func (s *sink) parseResult(text string) ([]figure, error) {
 	iterations, rest := cutField(text)
 	if !isCount(iterations) {
 		return nil, fmt.Errorf("the iteration count %.40q is not a whole number", iterations)
+	}
+	if iterations == "0" && strings.Contains(rest, "NaN ns/op") {
+		return nil, nil
 	}
 	return s.parseFigures(rest)
 }

@@ -2,6 +2,8 @@ package gotest
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
@@ -39,10 +41,16 @@ type opened struct {
 	line    int
 	// running is false for -v's announcement, which a parent of sub-benchmarks also gets.
 	running bool
-	// malformed is the error to give unless the figures come after all.
+	// stopped says that it ended after no iterations: skipped, unless a crash follows.
+	stopped bool
+	// Unless Go's own figures come after all, malformed is the error to give,
+	// and doubtful, which may be log text, are the figures to take.
 	malformed error
+	doubtful  []figure
 	lastLog   string
 }
+
+func (o *opened) awaitsFigures() bool { return o != nil && o.running && !o.stopped }
 
 // line reads one line. whole is false if the output ends in the middle of it.
 func (p *parser) line(line string, at int, whole bool) error {
@@ -65,15 +73,32 @@ func (p *parser) line(line string, at int, whole bool) error {
 			return err
 		}
 	}
+	if tail := p.behindLog(line); tail != "" {
+		return p.line(tail, at, whole)
+	}
 	return p.logText(line, at, whole)
+}
+
+var goLineStart = regexp.MustCompile(`--- FAIL: Benchmark|Benchmark[^\sa-z]\S* *\t`)
+
+// behindLog returns a line of Go's that log text without a newline has pushed
+// off the margin. A line that someone commented out stays so.
+func (p *parser) behindLog(line string) string {
+	if p.machine.OS == "" || !strings.Contains(line, "Benchmark") || isIndentedLog(line) || line[0] == '#' || line[0] == '/' {
+		return ""
+	}
+	if found := goLineStart.FindStringIndex(line); found != nil && found[0] > 0 {
+		return line[found[0]:]
+	}
+	return ""
 }
 
 // keyword reads the lines that go test itself prints around the results.
 func (p *parser) keyword(word, rest string, at int) (known bool, err error) {
 	oneWord := rest != "" && !strings.ContainsAny(rest, " \t")
-	switch running := p.open != nil && p.open.running; {
+	switch running := p.open.awaitsFigures(); {
 	case word == "goos:" && oneWord:
-		if p.machine.OS != "" && p.machine.OS != rest {
+		if err = p.abandon(false); p.machine.OS != "" && p.machine.OS != rest {
 			p.machine = machine.Facts{}
 		}
 		p.machine.OS = rest
@@ -81,15 +106,15 @@ func (p *parser) keyword(word, rest string, at int) (known bool, err error) {
 		p.machine.Arch = rest
 	case word == "cpu:" && !running && !p.pastHeader:
 		p.machine.CPU = rest
-	case word == "pkg:" && oneWord && !running:
-		if p.pkg != "" && p.pkg != rest {
+	case word == "pkg:" && oneWord:
+		if err = p.abandon(false); err == nil && p.pkg != "" && p.pkg != rest {
 			err = p.flushFailures()
 		}
 		p.pkg = rest
 	case word == "Unit":
 		p.sink.declareUnit(rest)
 	case word == "PASS" && rest == "" && !running:
-		p.open = nil
+		err = p.abandon(false)
 	case (word == "ok" || word == "FAIL") && packageSummary.MatchString(rest):
 		return true, p.summary(word == "FAIL", rest, at)
 	default:
@@ -104,7 +129,7 @@ func (p *parser) benchmark(printed, rest string, at int, whole bool) error {
 	figures, malformed := p.sink.parseResult(rest)
 	next, after := cutField(rest)
 	tabbed := strings.HasPrefix(strings.TrimLeft(rest, " "), "\t")
-	running := p.open != nil && p.open.running
+	running := p.open.awaitsFigures()
 	meantAsResult := strings.Contains(rest, "/op") ||
 		isCount(next) && (tabbed || !running && printed != "Benchmark" && (after != "" || !whole))
 	if malformed != nil && !meantAsResult && !tabbed && (next != "" || running) {
@@ -116,7 +141,10 @@ func (p *parser) benchmark(printed, rest string, at int, whole bool) error {
 	if err := p.abandon(false); err != nil {
 		return err
 	}
-	if malformed == nil {
+	if malformed == nil && tabbed && whole && !strings.HasPrefix(after, "\t") && !strings.Contains(rest, "/op") {
+		p.open = &opened{printed: printed, line: at, running: true, doubtful: slices.Clone(figures)} // Go would have put a tab
+		return nil
+	} else if malformed == nil {
 		return p.result(printed, figures, at, whole)
 	}
 	p.open = &opened{printed: printed, line: at, running: tabbed || next != ""}
@@ -138,27 +166,29 @@ func (p *parser) logText(line string, at int, whole bool) error {
 	if p.crash == "" && crashLine.MatchString(text) {
 		p.crash = text
 	}
-	timed := strings.Contains(line, " ns/op")
-	if p.open == nil {
-		return p.stray(line, at, whole, timed)
-	}
 	if isIndentedLog(line) {
-		p.open.lastLog = text
+		if p.open != nil {
+			p.open.lastLog = text
+		}
 		return nil
 	}
 	first, rest := cutField(line)
-	figures, malformed := p.sink.parseResult(line)
-	found := malformed == nil && (timed || strings.HasPrefix(rest, "\t"))
-	if !found {
-		figures, found = p.sink.parseAfterLog(line)
+	timed := strings.Contains(line, " ns/op")
+	if p.open == nil || !p.open.running && !isCount(first) {
+		if timed {
+			p.sink.file.Warnf(at, "passed over %.80q, which has figures but does not start with a benchmark's name", text)
+		}
+		return nil
 	}
-	switch {
-	case found && !p.open.running && !isCount(first):
-		return p.stray(line, at, whole, timed)
-	case found:
+	figures, malformed := p.sink.parseResult(line)
+	if malformed == nil && (timed || strings.HasPrefix(rest, "\t")) {
 		return p.result(p.open.printed, figures, at, whole)
-	case timed && isCount(first) && malformed != nil && p.open.malformed == nil:
-		p.open.malformed = p.sink.file.At(at).Errorf("%.80s: %w", p.open.printed, malformed)
+	}
+	if figures, found := p.sink.parseAfterLog(line); found {
+		return p.result(p.open.printed, figures, at, whole)
+	}
+	if timed && isCount(first) && p.open.malformed == nil {
+		p.open.running, p.open.malformed = true, p.sink.file.At(at).Errorf("%.80s: %w", p.open.printed, malformed)
 	}
 	return nil
 }
@@ -169,23 +199,11 @@ func isIndentedLog(line string) bool {
 	return strings.HasPrefix(line, " ") && strings.Contains(first, ".go:")
 }
 
-// stray deals with figures that no open benchmark awaits. Under -v, log text
-// without a newline pushes a whole result off the start of its line.
-func (p *parser) stray(line string, at int, whole, timed bool) error {
-	if !timed || isIndentedLog(line) {
+func (p *parser) result(printed string, figures []figure, at int, whole bool) error {
+	if len(figures) == 0 {
+		p.open = &opened{printed: printed, line: at, running: true, stopped: true}
 		return nil
 	}
-	if i := strings.LastIndex(line, p.announced); p.announced != "" && i >= 0 {
-		printed, rest := cutField(line[i:])
-		if figures, err := p.sink.parseResult(rest); err == nil {
-			return p.result(printed, figures, at, whole)
-		}
-	}
-	p.sink.file.Warnf(at, "passed over %.80q, which has figures but does not start with a benchmark's name", strings.TrimSpace(line))
-	return nil
-}
-
-func (p *parser) result(printed string, figures []figure, at int, whole bool) error {
 	if !whole && endsInCutUnit(figures) {
 		return p.sink.file.At(at).Errorf("%.80s: the output is cut short in the middle of a unit", printed)
 	}
@@ -204,8 +222,15 @@ func (p *parser) abandon(last bool) error {
 	if p.open = nil; open == nil || !open.running && !last {
 		return nil
 	}
-	if open.malformed != nil && p.crash == "" {
+	switch {
+	case p.crash != "":
+	case open.malformed != nil:
 		return open.malformed
+	case open.doubtful != nil:
+		return p.result(open.printed, open.doubtful, open.line, true)
+	case open.stopped:
+		p.fail(open.failure(events.StatusSkipped, "skipped"))
+		return nil
 	}
 	f := open.failure(events.StatusError, crashReason(p.crash))
 	f.message = cmp.Or(p.crash, f.message)

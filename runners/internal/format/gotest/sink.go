@@ -1,7 +1,6 @@
 package gotest
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -99,7 +98,9 @@ func (s *sink) fail(m machine.Facts, p goname.Parameters, f *failure) error {
 			return s.file.At(f.line).Errorf("the failure's message: %w", err)
 		}
 	}
-	result.Detail = cmp.Or(result.Detail, detail)
+	if result.Detail == nil || result.Detail.Status == events.StatusSkipped {
+		result.Detail = detail
+	}
 	return nil
 }
 

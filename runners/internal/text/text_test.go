@@ -1,0 +1,81 @@
+package text
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+func TestEncodings(t *testing.T) {
+	want := strings.Repeat("Décode 3 µs – €\n", 1000)
+	for _, e := range []encoding.Encoding{
+		unicode.UTF8, unicode.UTF8BOM, charmap.Windows1252,
+		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		unicode.UTF16(unicode.BigEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+	} {
+		saved, err := e.NewEncoder().String(want)
+		require.NoError(t, err)
+		for _, r := range []io.Reader{strings.NewReader(saved), iotest.OneByteReader(strings.NewReader(saved))} {
+			d, err := Decode(r)
+			require.NoError(t, err)
+			got, err := io.ReadAll(d)
+			require.NoError(t, err)
+			assert.Equal(t, want, string(got), e)
+			assert.Equal(t, e == charmap.Windows1252, d.Guessed(), e)
+		}
+	}
+}
+
+func TestClean(t *testing.T) {
+	for text, want := range map[string]string{
+		"a\r\nb\rc\n\r\nd":                           "a\nb\nc\n\nd",
+		"\x1b[1;32ma\x1b[0m\x1b[K\x1b]0;title\x07":   "a",
+		"a\n\uFEFFb\n":                               "a\nb\n",
+		"```json\n[]\n```\n":                         "\n[]\n\n",
+		"2026-01-05T10:00:00.1234567Z     a":         "    a",
+		"2026-01-05T10:00:00.123456Z 01O a":          "a",
+		"[2026-01-05T10:00:00.123Z] a":               "a",
+		"job\tstep\t2026-01-05T10:00:00.1234567Z a":  "a",
+		"2026-01-05T10:00:00Z , a":                   "2026-01-05T10:00:00Z , a",
+		"2026-01-05T10:00:00Z\ta":                    "2026-01-05T10:00:00Z\ta",
+		strings.Repeat("x", 3*bufferBytes) + "\r\ny": strings.Repeat("x", 3*bufferBytes) + "\ny",
+	} {
+		got, err := io.ReadAll(Clean(iotest.OneByteReader(strings.NewReader(text)), "in"))
+		require.NoError(t, err)
+		assert.Equal(t, want, string(got))
+	}
+}
+
+type endless struct{}
+
+func (endless) Read(p []byte) (int, error) {
+	clear(p)
+	return len(p), nil
+}
+
+func TestLimits(t *testing.T) {
+	got, err := io.ReadAll(Clean(io.MultiReader(strings.NewReader("a\n"), endless{}), "in"))
+	require.EqualError(t, err, "in:2: the line is longer than 64 MiB")
+	assert.Equal(t, "a\n", string(got))
+
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err = io.CopyN(w, endless{}, 2<<20)
+	require.NoError(t, errors.Join(err, w.Close()))
+	d, err := decode(&packed, 1<<20)
+	require.NoError(t, err)
+	_, err = io.ReadAll(d)
+	require.ErrorContains(t, err, "unpacks to more than 1 MiB")
+}
