@@ -185,6 +185,6 @@ func (t *table) unit(written, direction string) (*units.Unit, error) {
 	if written != "1" && strings.Trim(written, "0123456789") == "" {
 		return nil, fmt.Errorf("the unit %.40q is a number; put a value that has a decimal comma in quotes", written)
 	}
-	t.units[key] = units.Lookup(written).Directed(d)
+	t.units[key] = units.Lookup(norm.NFC.String(written)).Directed(d)
 	return t.units[key], nil
 }
