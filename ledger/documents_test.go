@@ -1,0 +1,80 @@
+package ledger_test
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/schemas"
+)
+
+func (s *store) compare(run string) *comparator.Report {
+	s.t.Helper()
+	return s.compareWith(run, comparator.Options{})
+}
+
+// compareWith is the only way that tests get a comparison document. It holds
+// each to the schema, and to the rules that need the stored results.
+func (s *store) compareWith(run string, o comparator.Options) *comparator.Report {
+	s.t.Helper()
+	report, err := s.CompareHistory(s.t.Context(), s.scope, run, o)
+	require.NoError(s.t, err)
+	doc := &report.Document
+	require.NoError(s.t, schemas.ValidateComparison([]byte(s.json(doc))))
+	require.Len(s.t, report.Details, len(doc.Units))
+
+	stored, unclean := s.storedResults(), false
+	for _, ref := range doc.Inputs {
+		require.Contains(s.t, stored, ref)
+		p := stored[ref].Provenance
+		unclean = unclean || p.SubjectDirty != events.Clean || p.BenchmarkDirty != events.Clean
+	}
+	require.Equal(s.t, unclean, doc.LocalOnly, "local_only")
+	for _, u := range doc.Units {
+		chain := append(slices.Clone(u.Reference), u.Target)
+		for i := range u.Reference {
+			require.LessOrEqual(s.t, precedence(u.Ordering, stored[chain[i]], stored[chain[i+1]]), 0, "%v is before %v", chain[i], chain[i+1])
+			require.Negative(s.t, precedence(u.Ordering, stored[chain[i]], stored[u.Target]), "%v precedes the target", chain[i])
+		}
+	}
+	return report
+}
+
+// precedence orders results by revision, then clean before dirty, then by run.
+func precedence(by comparator.Ordering, a, b *events.Document) int {
+	place := func(d *events.Document) int64 {
+		if by == comparator.NativeOrder {
+			return *d.Revision.NativeOrder
+		}
+		return d.Revision.NativeTime.UnixNano()
+	}
+	if a.Revision.Key == b.Revision.Key && a.Provenance.SubjectDirty != events.Dirty && b.Provenance.SubjectDirty == events.Dirty {
+		return -1
+	}
+	return cmp.Or(cmp.Compare(place(a), place(b)),
+		a.Provenance.StartedAt.Compare(b.Provenance.StartedAt), cmp.Compare(a.Provenance.RunKey, b.Provenance.RunKey))
+}
+
+// storedResults reads measured results from the log, which has the superseded ones too.
+func (s *store) storedResults() map[events.ResultRef]*events.Document {
+	stored := map[events.ResultRef]*events.Document{}
+	joiner := events.Joiner{Emit: func(d *events.Document) error {
+		stored[events.ResultRef{Producer: d.Producer.Name, IngestKey: d.IngestKey}] = d
+		return nil
+	}}
+	for _, r := range s.records() {
+		if r.Project == s.scope.Project {
+			require.NoError(s.t, joiner.Add(r.Event))
+		}
+	}
+	for _, run := range s.runs() {
+		if run.Kind == runs.Judged && run.Complete {
+			require.NoError(s.t, s.Results(s.t.Context(), s.scope, run.Key, joiner.Emit))
+		}
+	}
+	return stored
+}
