@@ -1,0 +1,184 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+)
+
+// app is what every command shares.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	storeFlag, projectFlag, asOfFlag string
+	format                           outputFormat
+	// started says that the command line was understood, so errors are not about usage.
+	started  bool
+	place    *place
+	progress progress
+}
+
+func (a *app) globalFlags(root *cobra.Command) {
+	a.format = formatText
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.storeFlag, "store", "", "the ledger's `DIR` (default: $BENCHLEDGER_STORE, else .benchledger at the top of the checkout)")
+	flags.StringVar(&a.projectFlag, "project", "", "the project's `NAME` (default: from benchledger.toml, else the repository's name)")
+	flags.VarP(&a.format, "output", "o", "text, json, markdown or csv")
+	completeFlag(root, "output", fixedChoices(outputFormats...))
+	completeFlag(root, "store", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+}
+
+// command finishes a command's definition with what it does.
+func (a *app) command(cmd *cobra.Command, run func(ctx context.Context, args []string) error) *cobra.Command {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		a.started, a.progress.out = true, a.stderr
+		defer a.progress.clear()
+		return run(cmd.Context(), args)
+	}
+	if cmd.Args == nil {
+		cmd.Args, cmd.ValidArgsFunction = cobra.NoArgs, cobra.NoFileCompletions
+	}
+	return cmd
+}
+
+// query is [app.command] for a command that can look at the past.
+func (a *app) query(cmd *cobra.Command, run func(ctx context.Context, args []string) error) *cobra.Command {
+	cmd.Flags().StringVar(&a.asOfFlag, "as-of", "", "answer as the ledger stood at a `POSITION|TIME`")
+	return a.command(cmd, run)
+}
+
+// say writes a line to standard error.
+func (a *app) say(kind, format string, args ...any) {
+	a.progress.clear()
+	fmt.Fprintf(a.stderr, "%s: %s\n", kind, render.Safe(fmt.Sprintf(format, args...)))
+}
+
+// withLedger holds the store for the length of use. Commands read their input
+// before it and write their output after it, so that nobody waits on our pipes.
+func (a *app) withLedger(ctx context.Context, create bool, use func(context.Context, *ledger.Ledger) error) error {
+	p, err := a.locate(ctx)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	l, err := ledger.Open(ctx, p.store, ledger.Options{
+		Create: create, Author: author(),
+		Notify: func(message string) { a.say("note", "%s", message) }, Progress: a.progress.events,
+	})
+	if errors.Is(err, ledger.ErrNoLedger) {
+		return fmt.Errorf("%w; make one with 'benchledger record FILE', or name another with --store", err)
+	}
+	if err == nil {
+		err = use(ctx, l)
+		if closeErr := l.Close(); err == nil {
+			err = closeErr
+		}
+	}
+	if a.progress.clear(); errors.Is(err, context.Canceled) {
+		return errors.New("interrupted")
+	}
+	return err
+}
+
+// session is an open ledger and what the user asked to look at.
+type session struct {
+	*ledger.Ledger
+	ledger.Scope
+	// others are the ledger's other projects, if the user named none.
+	others []string
+}
+
+// ask opens the ledger for a query.
+func ask[T any](ctx context.Context, a *app, question func(context.Context, *session) (T, error)) (answer T, err error) {
+	asOf, err := ledger.ParseAsOf(a.asOfFlag)
+	if err != nil {
+		return answer, fmt.Errorf("--as-of: %w", err)
+	}
+	err = a.withLedger(ctx, false, func(ctx context.Context, l *ledger.Ledger) error {
+		s := &session{Ledger: l, Scope: ledger.Scope{Project: a.place.project, AsOf: asOf}}
+		if err := a.chooseProject(ctx, s); err != nil {
+			return err
+		}
+		if answer, err = question(ctx, s); err == nil && l.Damage() != nil {
+			a.say("warning", "%v. This answer comes from projections folded before that. %s", l.Damage(), damageAdvice)
+		}
+		return err
+	})
+	return answer, err
+}
+
+// chooseProject falls back on a ledger's only project, since events may name their own.
+func (a *app) chooseProject(ctx context.Context, s *session) error {
+	projects, err := s.Projects(ctx, s.AsOf)
+	switch {
+	case err != nil:
+		return err
+	case len(projects) == 0 || slices.Contains(projects, s.Project):
+	case len(projects) == 1 && !a.place.projectChosen:
+		s.Project = projects[0]
+	default:
+		a.say("note", "project %s has no events; choose one of %s with --project", s.Project, strings.Join(projects, ", "))
+	}
+	if !a.place.projectChosen {
+		s.others = slices.DeleteFunc(projects, func(p string) bool { return p == s.Project })
+	}
+	return nil
+}
+
+// findRun resolves RUN. A key that the default project lacks is looked for in the
+// others, and the session moves to the one that has it.
+func (s *session) findRun(ctx context.Context, ref string) (*ledger.RunDetail, error) {
+	run, err := s.Run(ctx, s.Scope, ref)
+	if !errors.Is(err, ledger.ErrNotFound) || ref == events.LastRun {
+		return run, err
+	}
+	var projects []string
+	for _, project := range s.others {
+		if found, err := s.Run(ctx, ledger.Scope{Project: project, AsOf: s.AsOf}, ref); err == nil {
+			run, projects = found, append(projects, project)
+		}
+	}
+	switch len(projects) {
+	case 0:
+		return nil, fmt.Errorf("%w; 'benchledger runs' lists them", err)
+	case 1:
+		s.Project = projects[0]
+		return run, nil
+	}
+	return nil, fmt.Errorf("run %q is in the projects %s; choose one with --project", ref, strings.Join(projects, ", "))
+}
+
+// argument returns args[i], or fallback if there is none.
+func argument(args []string, i int, fallback string) string {
+	if i < len(args) {
+		return args[i]
+	}
+	return fallback
+}
+
+// between is cobra.RangeArgs with a message that shows the usage.
+func between(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing: %s", cmd.UseLine())
+		case len(args) > most:
+			return fmt.Errorf("unexpected argument %q: %s", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/comparator"
+)
+
+func (a *app) compareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compare",
+		Short: "Compare a run with its history",
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("%q is not a mode of comparison; try 'benchledger compare history %s'", args[0], args[0])
+			}
+			return errors.New("give a mode of comparison: history")
+		},
+	}
+	cmd.AddCommand(a.compareHistoryCommand())
+	return cmd
+}
+
+// methodFlags choose how to compare.
+type methodFlags struct {
+	options comparator.Options
+	set     []string
+}
+
+func (m *methodFlags) register(cmd *cobra.Command, method string) {
+	f := cmd.Flags()
+	f.StringVar(&m.options.Method, "method", "", "the method's `NAME` (default: "+method+")")
+	f.StringVar(&m.options.Estimator, "estimator", "", "the estimator's `NAME`: typical, median, mean or min (default: typical)")
+	f.StringArrayVar(&m.set, "set", nil, "change the method's configuration with `KEY=VALUE`; repeatable")
+	completeFlag(cmd, "method", fixedChoices(method))
+	completeFlag(cmd, "estimator", fixedChoices("typical", "median", "mean", "min"))
+}
+
+func (m *methodFlags) resolve() (o comparator.Options, err error) {
+	o = m.options
+	o.Set, err = parsePairs("--set", m.set)
+	return o, err
+}
+
+func (a *app) compareHistoryCommand() *cobra.Command {
+	var flags methodFlags
+	cmd := &cobra.Command{
+		Use:   "history [RUN]",
+		Short: "Compare each series of a run with the points before it",
+		Long: `Compare each series of a run, by default the last, with the points that precede it.
+With -o json the answer is a BenchX comparison document in history mode.
+
+The method is benchx/dispersion-scaled: a change is an effect beyond k standard
+deviations of the last "window" points, of which there must be "min_points".
+The command reports, and exits 0 whatever the verdicts.`,
+		Example: `  benchledger compare history
+  benchledger compare history 3fa9 --estimator min --set k=4 --set window=50
+  benchledger compare history -o markdown >> "$GITHUB_STEP_SUMMARY"`,
+		Args: between(0, 1), ValidArgsFunction: a.completeArgs(listRuns),
+	}
+	flags.register(cmd, "benchx/dispersion-scaled")
+	return a.query(cmd, func(ctx context.Context, args []string) error {
+		options, err := flags.resolve()
+		if err != nil {
+			return err
+		}
+		report, err := ask(ctx, a, func(ctx context.Context, s *session) (*comparator.Report, error) {
+			run, err := s.findRun(ctx, argument(args, 0, events.LastRun))
+			if err != nil {
+				return nil, err
+			}
+			return s.CompareHistory(ctx, s.Scope, run.Key, options)
+		})
+		if err != nil {
+			return err
+		}
+		if missing := report.Run.MissingShards(); missing != nil {
+			a.say("warning", "run %s lacks shards %v of %d", report.Run.Key, missing, len(report.Run.Shards))
+		}
+		r := historyReport{report}
+		return a.print(output{&report.Document, r.page, unitColumns, r.rows})
+	})
+}

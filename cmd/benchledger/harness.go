@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners"
+)
+
+// harnessFlags are the flags of the commands that read harness output.
+type harnessFlags struct {
+	options     runners.Options
+	shard, time string
+	labels      []string
+}
+
+func (h *harnessFlags) register(cmd *cobra.Command) {
+	f, o := cmd.Flags(), &h.options
+	f.StringVar(&o.Format, "format", "", "read the input as `NAME`: "+strings.Join(runners.Formats(), ", ")+" (default: detected)")
+	f.StringVar(&o.Run, "run", "", "the run's `KEY` (default: a hash of what was measured)")
+	f.StringVar(&h.shard, "shard", "", "the input is part `I/N` of one run")
+	f.StringVar(&o.Suite, "suite", "", "the suite's `NAME` (default: the project)")
+	f.StringVar(&o.Machine, "machine", "", "the machine's `NAME` (default: its OS, architecture and CPU)")
+	f.StringVar(&o.Revision, "revision", "", "the `REVISION` that was measured (default: the checkout's)")
+	f.StringVar(&h.time, "time", "", "the `TIME` of the run, as RFC 3339 or a date (default: the file's)")
+	f.StringArrayVar(&h.labels, "label", nil, "keep `KEY=VALUE` with the results; repeatable")
+	f.BoolVar(&o.Partial, "partial", false, "only part of the suite was run, on purpose")
+	completeFlag(cmd, "format", fixedChoices(runners.Formats()...))
+}
+
+func (h *harnessFlags) resolve(ctx context.Context, a *app) (o runners.Options, err error) {
+	p, err := a.locate(ctx)
+	if err != nil {
+		return o, err
+	}
+	o = h.options
+	o.Project, o.ProjectGiven, o.Version = p.project, a.projectFlag != "", version()
+	if h.shard != "" {
+		if o.Shard, err = events.ParseShard(h.shard); err != nil {
+			return o, fmt.Errorf("--shard: %w", err)
+		}
+	}
+	if o.Time, err = parseTime(h.time); err != nil {
+		return o, err
+	}
+	o.Labels, err = parsePairs("--label", h.labels)
+	return o, err
+}
+
+func parseTime(s string) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339Nano, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 -0700", "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
+		if t, err := time.Parse(layout, s); err == nil || s == "" {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("--time: %q is not a time such as 2026-01-05T10:00:00Z or a date such as 2026-01-05", s)
+}
+
+func parsePairs(flag string, pairs []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok || key == "" {
+			return nil, fmt.Errorf("%s: %q is not KEY=VALUE", flag, pair)
+		}
+		if earlier, twice := values[key]; twice && earlier != value {
+			return nil, fmt.Errorf("%s: %s is given twice", flag, key)
+		}
+		values[key] = value
+	}
+	return values, nil
+}
+
+const stdinName = "standard input"
+
+func (a *app) input(path string) (runners.Input, error) {
+	if path != "-" {
+		return runners.FileInput(path)
+	}
+	return runners.Input{Name: stdinName, Open: func() (io.ReadCloser, error) { return io.NopCloser(a.stdin), nil }}, nil
+}
+
+func (a *app) readFiles(ctx context.Context, paths []string, o runners.Options) (*runners.Recording, error) {
+	var inputs []runners.Input
+	for _, path := range paths {
+		input, err := a.input(path)
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, input)
+	}
+	return a.read(ctx, inputs, o)
+}
+
+func (a *app) read(ctx context.Context, inputs []runners.Input, o runners.Options) (*runners.Recording, error) {
+	var total int64
+	for _, input := range inputs {
+		total += input.Size
+	}
+	if total > 0 { // a pipe's writer may be drawing on the same terminal
+		o.Progress = func(done int64) { a.progress.update("reading", done, total, true) }
+	}
+	defer a.progress.clear()
+	return runners.Read(ctx, inputs, o)
+}
+
+// readCommand runs a harness, showing its output, and reads what it printed. If
+// it printed results and then failed, both the recording and that failure are returned.
+func (a *app) readCommand(ctx context.Context, argv []string, o runners.Options) (r *runners.Recording, failure, err error) {
+	var captured spool
+	defer func() { err = errors.Join(err, captured.Close()) }()
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, io.MultiWriter(&captured, a.stderr), a.stderr
+	cmd.WaitDelay = 2 * time.Second // for a server that the harness left holding the pipe
+	started := time.Now()
+	var exit *exec.ExitError
+	if err := cmd.Run(); errors.As(err, &exit) && exit.Exited() {
+		failure = fmt.Errorf("%s failed with %w", argv[0], err)
+	} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return nil, nil, fmt.Errorf("run %s: %w", argv[0], err)
+	}
+	output, err := captured.reader()
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err = a.read(ctx, []runners.Input{{
+		Name: "output of " + filepath.Base(argv[0]), ModTime: started,
+		Open: func() (io.ReadCloser, error) { return io.NopCloser(output), nil },
+	}}, o)
+	if err != nil && failure != nil {
+		err = fmt.Errorf("%w; %w", failure, err)
+	}
+	return r, failure, err
+}
+
+// warn shows the first warnings. JSON output has them all.
+func (a *app) warn(warnings []string) {
+	const most = 20
+	for _, warning := range warnings[:min(len(warnings), most)] {
+		a.say("warning", "%s", warning)
+	}
+	if len(warnings) > most {
+		a.say("warning", "and %d more", len(warnings)-most)
+	}
+}

@@ -1,0 +1,117 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type scale struct {
+	factor float64
+	suffix string
+}
+
+// scales lists the multiples of each canonical unit, smallest first.
+var scales = map[string][]scale{
+	"s":    {{1e-12, " ps"}, {1e-9, " ns"}, {1e-6, " µs"}, {1e-3, " ms"}, {1, " s"}},
+	"By":   {{1, " B"}, {1 << 10, " KiB"}, {1 << 20, " MiB"}, {1 << 30, " GiB"}, {1 << 40, " TiB"}},
+	"By/s": {{1, " B/s"}, {1e3, " kB/s"}, {1e6, " MB/s"}, {1e9, " GB/s"}, {1e12, " TB/s"}},
+	"1/s":  {{1, "/s"}, {1e3, " k/s"}, {1e6, " M/s"}, {1e9, " G/s"}},
+	"1":    {{1, ""}, {1e6, " M"}, {1e9, " G"}},
+}
+
+// Quantity writes a value with four significant digits, in a multiple of its unit that suits it.
+func Quantity(v float64, unit string) string {
+	multiples, known := scales[unit]
+	if !known {
+		return digits(v) + " " + unit
+	}
+	best := multiples[0]
+	for _, m := range multiples {
+		if math.Abs(v) >= m.factor*0.99995 || (v == 0 && m.factor == 1) {
+			best = m
+		}
+	}
+	if scaled := v / best.factor; best.factor == 1 && unit != "s" && scaled == math.Trunc(scaled) && math.Abs(scaled) < 1e15 {
+		return strconv.FormatFloat(scaled, 'f', 0, 64) + best.suffix // a count
+	}
+	return digits(v/best.factor) + best.suffix
+}
+
+func digits(v float64) string {
+	size := math.Abs(v)
+	if v == 0 || size >= 1e15 || size < 1e-3 {
+		return strconv.FormatFloat(v, 'g', 4, 64)
+	}
+	return strconv.FormatFloat(v, 'f', max(0, 3-int(math.Floor(math.Log10(size*1.00005)))), 64)
+}
+
+// Percent writes a ratio as a percentage, with as many decimals as it takes to show it.
+func Percent(ratio float64) string {
+	percent := math.Abs(ratio) * 100
+	switch {
+	case percent >= 1e6:
+		return fmt.Sprintf("%.3g×", math.Abs(ratio))
+	case percent != 0 && percent < 0.095:
+		return fmt.Sprintf("%.1g%%", percent)
+	}
+	return fmt.Sprintf("%.1f%%", percent)
+}
+
+// Change writes a relative effect with its sign.
+func Change(ratio float64) string {
+	if ratio < 0 {
+		return "-" + Percent(ratio)
+	}
+	return "+" + Percent(ratio)
+}
+
+// Count writes a number and a noun in agreement, such as "1,204 runs".
+func Count[T ~int | ~uint64](n T, noun string) string {
+	text := strconv.FormatUint(uint64(n), 10)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	switch {
+	case n == 1 || noun == "series":
+		return text + " " + noun
+	case strings.HasSuffix(noun, "y"):
+		return text + " " + strings.TrimSuffix(noun, "y") + "ies"
+	}
+	return text + " " + noun + "s"
+}
+
+// Sparkline draws values as at most width bars. Where several share a bar it
+// shows the one farthest from the bar before, so that spikes and steps survive.
+// NaN is a point without a value.
+func Sparkline(values []float64, width int) string {
+	bars := []rune("▁▂▃▄▅▆▇█")
+	present := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	if len(present) == 0 {
+		return strings.Repeat("×", min(len(values), width))
+	}
+	low, high, previous := slices.Min(present), slices.Max(present), present[0]
+	width = min(width, len(values))
+	var line strings.Builder
+	for i := range width {
+		shown := math.NaN()
+		for _, v := range values[i*len(values)/width : (i+1)*len(values)/width] {
+			if math.IsNaN(shown) || math.Abs(v-previous) > math.Abs(shown-previous) {
+				shown = v
+			}
+		}
+		if math.IsNaN(shown) {
+			line.WriteRune('×')
+			continue
+		}
+		height := 0.5
+		if high/2 > low/2 { // halves, so that the difference cannot overflow
+			height = (shown/2 - low/2) / (high/2 - low/2)
+		}
+		line.WriteRune(bars[int(height*float64(len(bars)-1)+0.49)])
+		previous = shown
+	}
+	return line.String()
+}

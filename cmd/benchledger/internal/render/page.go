@@ -1,0 +1,110 @@
+// Package render writes answers for people, as terminal text or Markdown, and
+// for spreadsheets, as CSV. Everything given to it is treated as a user's text
+// and escaped for its destination.
+package render
+
+import "fmt"
+
+// Style is a hint for terminals. The words must carry the meaning without it.
+type Style int
+
+// The styles.
+const (
+	Plain Style = iota
+	Bold
+	Faint
+	Good
+	Bad
+	Warn
+)
+
+// Cell is styled text.
+type Cell struct {
+	Text  string
+	Style Style
+}
+
+// Text returns an unstyled cell.
+func Text(s string) Cell { return Cell{Text: s} }
+
+// Textf formats an unstyled cell.
+func Textf(format string, args ...any) Cell { return Text(fmt.Sprintf(format, args...)) }
+
+// In returns the cell in a style.
+func (c Cell) In(s Style) Cell { return Cell{c.Text, s} }
+
+// Page is an answer as a sequence of headings, paragraphs, facts and tables.
+type Page struct{ blocks []block }
+
+type block struct {
+	heading bool
+	line    Cell
+	facts   [][2]string
+	table   *Table
+}
+
+// Heading starts a section.
+func (p *Page) Heading(format string, args ...any) {
+	p.blocks = append(p.blocks, block{heading: true, line: Textf(format, args...).In(Bold)})
+}
+
+// Line adds a paragraph of one line.
+func (p *Page) Line(style Style, format string, args ...any) {
+	p.blocks = append(p.blocks, block{line: Textf(format, args...).In(style)})
+}
+
+// Fact adds a named value to a list of them. An empty value is left out.
+func (p *Page) Fact(name, value string) {
+	if value == "" {
+		return
+	}
+	if n := len(p.blocks); n == 0 || p.blocks[n-1].facts == nil {
+		p.blocks = append(p.blocks, block{})
+	}
+	last := &p.blocks[len(p.blocks)-1]
+	last.facts = append(last.facts, [2]string{name, value})
+}
+
+// Table adds a table. A title that starts with ">" aligns its column to the right.
+// Columns that stay empty are left out, and so is a table without rows.
+func (p *Page) Table(titles ...string) *Table {
+	t := &Table{titles: titles}
+	p.blocks = append(p.blocks, block{table: t})
+	return t
+}
+
+// Table is rows under titles.
+type Table struct {
+	// Fold, if set, is the summary under which Markdown hides the table until it is opened.
+	Fold string
+
+	titles []string
+	rows   [][]Cell
+}
+
+// Row adds a row. It may have fewer cells than there are columns.
+func (t *Table) Row(cells ...Cell) {
+	t.rows = append(t.rows, append(cells, make([]Cell, len(t.titles)-len(cells))...))
+}
+
+type column struct {
+	index int
+	title string
+	right bool
+}
+
+func (t *Table) columns() (used []column) {
+	for i, title := range t.titles {
+		c := column{i, title, title != "" && title[0] == '>'}
+		if c.right {
+			c.title = title[1:]
+		}
+		for _, row := range t.rows {
+			if row[i].Text != "" {
+				used = append(used, c)
+				break
+			}
+		}
+	}
+	return used
+}

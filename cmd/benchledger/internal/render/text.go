@@ -1,0 +1,116 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+)
+
+// Safe spells out what would drive a terminal or reorder a line: control
+// characters, bidirectional overrides and bytes that are not UTF-8.
+func Safe(s string) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, unsafe) {
+		return s
+	}
+	var out strings.Builder
+	for len(s) > 0 {
+		c, size := utf8.DecodeRuneInString(s)
+		if unsafe(c) || (c == utf8.RuneError && size == 1) {
+			out.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
+		} else {
+			out.WriteString(s[:size])
+		}
+		s = s[size:]
+	}
+	return out.String()
+}
+
+func unsafe(c rune) bool {
+	return unicode.IsControl(c) || (c > unicode.MaxLatin1 && unicode.In(c, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
+}
+
+var escapes = map[Style]string{Bold: "1", Faint: "2", Good: "32", Bad: "1;31", Warn: "33"}
+
+type textWriter struct {
+	*bufio.Writer
+	colour bool
+}
+
+func (w textWriter) paint(text string, s Style) string {
+	if !w.colour || s == Plain || text == "" {
+		return text
+	}
+	return "\x1b[" + escapes[s] + "m" + text + "\x1b[0m"
+}
+
+// WriteText writes the page for a terminal.
+func (p *Page) WriteText(out io.Writer, colour bool) error {
+	w := textWriter{bufio.NewWriter(out), colour}
+	var previous *block
+	for i := range p.blocks {
+		b := &p.blocks[i]
+		if b.table != nil && len(b.table.rows) == 0 {
+			continue
+		}
+		if previous != nil && (b.heading || (!previous.heading && (b.table != nil || previous.table != nil || previous.facts != nil))) {
+			fmt.Fprintln(w)
+		}
+		switch previous = b; {
+		case b.table != nil:
+			w.table(b.table)
+		case b.facts != nil:
+			w.facts(b.facts)
+		default:
+			fmt.Fprintln(w, w.paint(Safe(b.line.Text), b.line.Style))
+		}
+	}
+	return w.Flush()
+}
+
+func (w textWriter) facts(facts [][2]string) {
+	width := 0
+	for _, f := range facts {
+		width = max(width, uniseg.StringWidth(Safe(f[0])))
+	}
+	for _, f := range facts {
+		name := Safe(f[0])
+		fmt.Fprintf(w, "%s%s  %s\n", w.paint(name, Faint), strings.Repeat(" ", width-uniseg.StringWidth(name)), Safe(f[1]))
+	}
+}
+
+// maxColumn stops one very long name from pushing every other row off the screen.
+const maxColumn = 80
+
+func (w textWriter) table(t *Table) {
+	columns := t.columns()
+	widths, titles := make([]int, len(columns)), make([]Cell, len(t.titles))
+	for _, c := range columns {
+		titles[c.index] = Cell{strings.ToUpper(c.title), Faint}
+	}
+	rows := append([][]Cell{titles}, t.rows...)
+	for _, row := range rows {
+		for i, c := range columns {
+			if width := uniseg.StringWidth(Safe(row[c.index].Text)); width <= maxColumn || len(rows) == 2 {
+				widths[i] = max(widths[i], width)
+			}
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, c := range columns {
+			text := Safe(row[c.index].Text)
+			padding := strings.Repeat(" ", max(0, widths[i]-uniseg.StringWidth(text)))
+			if text = w.paint(text, row[c.index].Style); c.right {
+				text, padding = padding+text, ""
+			}
+			line.WriteString(text + padding + "  ")
+		}
+		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
+	}
+}

@@ -1,0 +1,111 @@
+// Command benchledger records benchmark results in an append-only ledger and
+// answers questions about them. There is a file for each command.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/ledger"
+)
+
+// Exit statuses.
+const (
+	exitRejected = 1
+	exitError    = 2
+)
+
+// exitStatus ends a command that has already said why.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
+func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // most commands end before memory matters
+	}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(a.execute(os.Args[1:]))
+}
+
+func (a *app) execute(args []string) int {
+	root := a.root()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteC()
+	var status exitStatus
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &status):
+		return int(status)
+	case a.started:
+		a.say("error", "%v", err)
+	default: // cobra's messages about usage span lines
+		for line := range strings.Lines("error: " + strings.TrimSpace(err.Error())) {
+			fmt.Fprintln(a.stderr, render.Safe(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
+		}
+		fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+	}
+	if errors.As(err, new(*ledger.Damage)) {
+		fmt.Fprintln(a.stderr, damageAdvice)
+	}
+	return exitError
+}
+
+const damageAdvice = "Nothing more is written until the log is whole: put back a copy of the store's log folder, " +
+	"or save what is left with 'benchledger log | benchledger append --store NEW -'."
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}
+
+func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "benchledger",
+		Short: "An append-only ledger for benchmark results",
+		Long: `benchledger keeps benchmark results in an append-only, hash-chained log, and
+derives history, comparisons, verdicts and standings from it.
+
+RUN is a run key, a unique prefix of one, or "last". "-" is standard input.
+Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error.`,
+		Example: `  go test -run '^$' -bench . -benchmem -count 10 ./... > bench.txt
+  benchledger record bench.txt
+  benchledger compare history
+  benchledger history Decode`,
+		Version:       fmt.Sprintf("%s, store format %d", version(), ledger.Format),
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	a.globalFlags(root)
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Record", []*cobra.Command{a.recordCommand(), a.convertCommand(), a.appendCommand()}},
+		{"Ask", []*cobra.Command{
+			a.runsCommand(), a.showCommand(), a.resultsCommand(), a.seriesCommand(), a.historyCommand(),
+			a.verdictsCommand(), a.coverageCommand(), a.standingsCommand(),
+		}},
+		{"Compare", []*cobra.Command{a.compareCommand()}},
+		{"Correct", []*cobra.Command{a.retractCommand()}},
+		{"Audit", []*cobra.Command{a.logCommand(), a.verifyCommand(), a.rebuildCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}
