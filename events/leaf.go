@@ -1,9 +1,9 @@
 package events
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
@@ -22,7 +22,11 @@ const leafFields = 9
 var ErrNewer = errors.New("written by a newer benchledger")
 
 // Encoder makes leaves. The zero Encoder is ready to use.
-type Encoder struct{ p packer }
+type Encoder struct {
+	p packer
+	// arena lets many leaves share an allocation.
+	arena []byte
+}
 
 // Encode sets r.Leaf. If r.Content is set it stands for r.Body, which is then not
 // encoded again.
@@ -31,7 +35,11 @@ func (e *Encoder) Encode(r *Record) error {
 	if err != nil {
 		return err
 	}
-	r.Leaf = bytes.Clone(leaf)
+	if len(leaf) > cap(e.arena)-len(e.arena) {
+		e.arena = make([]byte, 0, max(len(leaf), min(4*cap(e.arena), 32<<10)))
+	}
+	e.arena = append(e.arena, leaf...)
+	r.Leaf = slices.Clip(e.arena[len(e.arena)-len(leaf):])
 	r.Content = r.Leaf[content:]
 	return nil
 }

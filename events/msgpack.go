@@ -36,7 +36,14 @@ func (p *packer) do(err error) {
 	}
 }
 
-func (p *packer) str(s string) { p.do(p.enc.EncodeString(s)) }
+// str writes short strings, of which every result has a dozen, without the library's indirection.
+func (p *packer) str(s string) {
+	if len(s) > int(msgpcode.FixedStrMask) {
+		p.do(p.enc.EncodeString(s))
+		return
+	}
+	p.buf.Write(append(append(p.buf.AvailableBuffer(), msgpcode.FixedStrLow|byte(len(s))), s...))
+}
 
 // encodeSorted gives a map the same bytes every time, which the library does not.
 func encodeSorted[V any](enc *msgpack.Encoder, m map[string]V) error {
@@ -93,6 +100,11 @@ func (u *unpacker) uint() uint64 {
 
 // bytes returns a string's or a byte string's content without copying it.
 func (u *unpacker) bytes() []byte {
+	if rest := u.rest(); len(rest) > 0 && msgpcode.IsFixedString(rest[0]) && int(rest[0]&msgpcode.FixedStrMask) < len(rest) {
+		end := 1 + int(rest[0]&msgpcode.FixedStrMask)
+		u.in.Reset(rest[end:])
+		return rest[1:end]
+	}
 	n, err := u.dec.DecodeBytesLen()
 	if u.do(err); u.err != nil || n <= 0 {
 		return nil

@@ -68,8 +68,9 @@ func (l *Ledger) Run(ctx context.Context, s Scope, ref string) (*RunDetail, erro
 			return detail, nil
 		}
 		detail.Parts = runs.Parts(v, run.Position)
-		for _, origin := range series.NewReader(v).OriginsOf(run.Position) {
-			detail.Contexts = append(detail.Contexts, &origin.Context)
+		reader := series.NewReader(v)
+		for _, origin := range reader.OriginsOf(run.Position) {
+			detail.Contexts = append(detail.Contexts, reader.Context(origin))
 		}
 		return detail, nil
 	})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -13,9 +14,17 @@ import (
 type database struct {
 	*pebble.DB
 	corrupt atomic.Bool
+	// failed says that background work met an error, such as a full disk, and is being retried.
+	failed atomic.Bool
 }
 
-func openDatabase(dir string) (_ *database, err error) {
+// How many layers of level 0 make Pebble compact it, times two.
+const (
+	usualThreshold = 8
+	eagerThreshold = 1
+)
+
+func openDatabase(dir string, threshold int) (_ *database, err error) {
 	defer func() { // Pebble reports some damaged files by panicking
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
@@ -26,11 +35,21 @@ func openDatabase(dir string) (_ *database, err error) {
 		FormatMajorVersion: pebble.FormatTableFormatV6,
 		CacheSize:          64 << 20,
 		MemTableSize:       16 << 20,
-		DisableTableStats:  true,
-		Logger:             quietLogger{},
+		// Every write touches rows all over the key space, so compacting level 0
+		// rewrites all of the level below it. A small one keeps that short enough
+		// for a command to wait for.
+		LBaseMaxBytes:         1 << 20,
+		L0CompactionThreshold: threshold,
+		L0StopWritesThreshold: 3 * usualThreshold,
+		DisableTableStats:     true,
+		Logger:                quietLogger{},
 		EventListener: &pebble.EventListener{
-			DataCorruption: func(pebble.DataCorruptionInfo) { db.corrupt.Store(true) },
+			BackgroundError: func(error) { db.failed.Store(true) },
+			DataCorruption:  func(pebble.DataCorruptionInfo) { db.corrupt.Store(true) },
 		},
+	}
+	for level := range options.TargetFileSizes {
+		options.TargetFileSizes[level] = 1 << 20
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	options.Experimental.ReadSamplingMultiplier = -1 // reads must not start compactions that Close would wait for
@@ -52,12 +71,37 @@ func (db *database) checkEmpty() error {
 	return errors.Join(err, it.Close())
 }
 
-// tidyAndClose flushes what was written, which the next process would otherwise
-// have to replay before it could answer.
-func (db *database) tidyAndClose(written int) error {
-	var err error
-	if written > 0 {
-		err = db.Flush()
+// closeAfter closes the database after some bytes were written to it. The writer
+// tidies up, so that the next command, which may be a small one, need not.
+func (db *database) closeAfter(written int, dir string) error {
+	const bulk = 2 << 20
+	if written == 0 {
+		return db.Close()
+	}
+	if err := db.settleAndClose(); err != nil || written < bulk || db.failed.Load() {
+		return err
+	}
+	// Opening again empties level 0 and deletes the write-ahead logs kept for reuse.
+	again, err := openDatabase(dir, eagerThreshold)
+	if err != nil {
+		return err
+	}
+	return again.settleAndClose()
+}
+
+// settleAndClose flushes, and lets the compactions that follow end.
+func (db *database) settleAndClose() error {
+	flushed, err := db.AsyncFlush()
+	// Two quiet looks in a row, since one compaction starts a moment after another ends.
+	for quiet := 0; quiet < 2 && err == nil && !db.failed.Load(); {
+		time.Sleep(200 * time.Microsecond)
+		select {
+		case <-flushed:
+			if quiet++; db.Metrics().Compact.NumInProgress > 0 {
+				quiet = 0
+			}
+		default:
+		}
 	}
 	return errors.Join(err, db.Close())
 }

@@ -67,13 +67,11 @@ func (tx *Tx) Settle() {
 func (tx *Tx) BatchStart() uint64 { return tx.batchStart }
 
 // SetFact writes a fact. Only the batch that first wrote it may write it again.
-func (tx *Tx) SetFact(key Key, value []byte) { tx.setFact(key, value, tx.asOf) }
+func (tx *Tx) SetFact(key Key, value []byte) { tx.SetFactAt(key, value, tx.asOf) }
 
-// SetBatchFact writes a fact that has the position of its batch's first event,
+// SetFactAt writes a fact that has the position of an earlier event of the batch,
 // and so is the same whenever in the batch it is written.
-func (tx *Tx) SetBatchFact(key Key, value []byte) { tx.setFact(key, value, tx.batchStart) }
-
-func (tx *Tx) setFact(key Key, value []byte, position uint64) {
+func (tx *Tx) SetFactAt(key Key, value []byte, position uint64) {
 	tx.value = append(binary.AppendUvarint(tx.value[:0], position), value...)
 	tx.Fail(tx.batch.Set(key, tx.value, nil))
 }

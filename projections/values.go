@@ -16,7 +16,7 @@ func Encode[T any](v *View, value T) []byte {
 	defer msgpack.PutEncoder(enc)
 	enc.Reset(&out)
 	enc.SetCustomStructTag("json")
-	enc.SetOmitEmpty(true)
+	enc.UseArrayEncodedStructs(true) // fast and small; a new field needs a new projection version anyway
 	enc.UseCompactInts(true)
 	v.Fail(enc.Encode(&value))
 	return out.Bytes()

@@ -11,7 +11,7 @@ import (
 )
 
 // layoutVersion is the version of keys, values and the timeline.
-const layoutVersion = 1
+const layoutVersion = 2
 
 var checkpointKey = Table("checkpoint").Key()
 
@@ -50,7 +50,7 @@ func Open(dir string, projections ...Projection) (*Worker, error) {
 func (w *Worker) open() (err error) {
 	w.checkpoint.Store(&Mark{})
 	w.resetFolders()
-	if w.db, err = openDatabase(w.dir); err != nil {
+	if w.db, err = openDatabase(w.dir, usualThreshold); err != nil {
 		return fmt.Errorf("open the projections in %s: %w", w.dir, err)
 	}
 	data, closer, err := w.db.Get(checkpointKey)
@@ -124,5 +124,5 @@ func (w *Worker) Close() error {
 	if w.db == nil {
 		return nil
 	}
-	return w.db.tidyAndClose(w.written)
+	return w.db.closeAfter(w.written, w.dir)
 }

@@ -29,8 +29,8 @@ func (c *comparison) ignoredFacts(o *series.Origin) string {
 			} `json:"environment"`
 		} `json:"coordinates"`
 	}
-	facts.Source, facts.Benchmark = o.Context.Source, o.Context.Benchmark
-	facts.Coordinates.Environment.System = o.Context.Environment.System
+	context := c.Context(o)
+	facts.Source, facts.Benchmark, facts.Coordinates.Environment.System = context.Source, context.Benchmark, context.Environment.System
 	object, err := events.NewObject(facts)
 	c.Fail(err)
 	return object.String()

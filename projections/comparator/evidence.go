@@ -9,8 +9,15 @@ import (
 	"github.com/benchledger/benchledger/projections/series"
 )
 
-// attempt is one stored result.
+// stored says where a result is.
+type stored struct {
+	origin uint64
+	index  int
+}
+
+// attempt is one result.
 type attempt struct {
+	stored stored
 	origin *series.Origin
 	ref    events.ResultRef
 	traits series.Traits
@@ -21,7 +28,7 @@ type attempt struct {
 
 func (c *comparison) attempt(o *series.Origin, e *series.Entry) attempt {
 	value, estimated := e.Estimate(c.estimator)
-	a := attempt{o, o.Ref(e), e.Traits, value, c.Withdrawn(o)}
+	a := attempt{stored{o.Position, e.Index}, o, o.Ref(e), e.Traits, value, c.Withdrawn(o)}
 	switch {
 	case a.unusable != "":
 	case e.Status != events.StatusSuccess:
@@ -36,7 +43,7 @@ func (c *comparison) attempt(o *series.Origin, e *series.Entry) attempt {
 // which longer is later so that attempt 10 follows attempt 9.
 func compareAttempts(a, b attempt) int {
 	return cmp.Or(
-		a.origin.Context.Provenance.StartedAt.Compare(b.origin.Context.Provenance.StartedAt),
+		a.origin.StartedAt.Compare(b.origin.StartedAt),
 		cmp.Compare(len(a.ref.IngestKey), len(b.ref.IngestKey)),
 		cmp.Compare(a.ref.IngestKey, b.ref.IngestKey),
 		cmp.Compare(a.ref.Producer, b.ref.Producer))
@@ -66,10 +73,12 @@ type evidence struct {
 // target is the run's last attempt in a series.
 type target struct {
 	attempt
-	series   uint64
-	visit    *visit
-	attempts int
-	evidence evidence
+	series      uint64
+	definition  *series.Definition
+	fingerprint string
+	visit       *visit
+	attempts    int
+	evidence    evidence
 }
 
 // gather finds the evidence for targets that share a visit, by its best ordering.
@@ -104,9 +113,11 @@ func (c *comparison) walk(from *visit, ordering Ordering, targets []*target) map
 	// An origin older than every open series holds none of them, so one new
 	// benchmark does not make us read the whole history.
 	var since uint64
+	var near series.Near
 	narrow := func() {
-		since = ^uint64(0)
+		since, near = ^uint64(0), series.Near{}
 		for number := range open {
+			near.Add(number)
 			since = min(since, c.Definition(number).Since)
 		}
 	}
@@ -115,12 +126,10 @@ func (c *comparison) walk(from *visit, ordering Ordering, targets []*target) map
 		return found
 	}
 	var touched []uint64
-	for v := range c.before(from, ordering, func(position, setting uint64) bool {
-		return setting == from.first().Setting && position >= since
-	}) {
+	for v := range c.before(from, ordering, &since, func(setting uint64) bool { return setting == from.first().Setting }) {
 		for _, o := range v.origins {
-			for e := range c.Entries(o) {
-				if s := open[e.Series]; s != nil {
+			for e := range c.Entries(o, near) {
+				if s := open[e.Series]; s != nil && !e.Condition {
 					if s.fresh == nil {
 						touched = append(touched, e.Series)
 					}

@@ -39,7 +39,7 @@ type comparison struct {
 	plan
 	run         *runs.Run
 	report      Report
-	listed      map[events.ResultRef]bool
+	listed      map[stored]bool
 	differences map[[2]uint64][]string
 }
 
@@ -54,7 +54,7 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 	}
 	c := &comparison{
 		Reader: series.NewReader(v), plan: p, run: run,
-		listed: map[events.ResultRef]bool{}, differences: map[[2]uint64][]string{},
+		differences: map[[2]uint64][]string{},
 	}
 	c.report = Report{Run: *run, Document: Document{
 		SchemaVersion: DocumentVersion, Mode: "history", Method: p.declared,
@@ -68,15 +68,19 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 	for _, from := range visits {
 		c.gather(from, byVisit[from])
 	}
-	fingerprints := map[uint64]string{}
+	inputs := len(targets)
 	for _, t := range targets {
-		fingerprints[t.series] = c.Fingerprint(t.series, c.estimator)
+		t.definition, t.fingerprint = c.Definition(t.series), c.Fingerprint(t.series, c.estimator)
+		inputs += len(t.evidence.points)
 	}
+	c.listed = make(map[stored]bool, inputs)
+	c.report.Details = make([]Detail, 0, len(targets))
+	c.report.Document.Units, c.report.Document.Inputs = make([]Unit, 0, len(targets)), make([]events.ResultRef, 0, inputs)
 	slices.SortFunc(targets, func(a, b *target) int {
-		return cmp.Or(compareSeries(c.Definition(a.series), c.Definition(b.series)), cmp.Compare(fingerprints[a.series], fingerprints[b.series]))
+		return cmp.Or(compareSeries(a.definition, b.definition), cmp.Compare(a.fingerprint, b.fingerprint))
 	})
 	for _, t := range targets {
-		c.addUnit(t, fingerprints[t.series])
+		c.addUnit(t)
 	}
 	slices.SortFunc(superseded, compareAttempts)
 	c.exclude(superseded...)
@@ -102,7 +106,7 @@ func (c *comparison) targets() (visits []*visit, targets []*target, excluded []a
 	bySeries := map[uint64]*target{}
 	for _, v := range visits {
 		for _, o := range v.origins {
-			for e := range c.Entries(o) {
+			for e := range c.Entries(o, nil) {
 				if e.Condition {
 					continue
 				}
@@ -128,19 +132,20 @@ func (c *comparison) targets() (visits []*visit, targets []*target, excluded []a
 	return visits, targets, excluded
 }
 
-func (c *comparison) addUnit(t *target, fingerprint string) {
-	d := c.Definition(t.series)
+func (c *comparison) addUnit(t *target) {
+	d := t.definition
 	unit := Unit{
 		Workload: Workload{d.Workload.Name, d.Workload.Parameters}, Quantity: d.Quantity,
-		Series: fingerprint, Target: t.ref, Ordering: t.evidence.ordering,
+		Series: t.fingerprint, Target: t.ref, Ordering: t.evidence.ordering,
 	}
-	detail := Detail{Unit: d.Unit, Suite: t.origin.Context.Subject.Name, Machine: c.Machine(d.Setting)}
+	detail := Detail{Unit: d.Unit, Suite: c.Setting(d.Setting).Subject.Name, Machine: c.Machine(d.Setting)}
 	detail.Needed, _ = c.method.needs(t.traits)
 	if t.traits.Status == events.StatusSuccess && t.unusable != "no estimate" {
 		detail.Value = &t.value
 	}
 	duplicates := t.attempts > 1
 	var differences []string
+	unit.Reference, detail.Points = make([]events.ResultRef, 0, len(t.evidence.points)), make([]float64, 0, len(t.evidence.points))
 	for _, p := range slices.Backward(t.evidence.points) {
 		detail.Points, duplicates = append(detail.Points, p.value()), duplicates || len(p) > 1
 		for _, a := range p {
@@ -183,17 +188,17 @@ func (c *comparison) obstacle(t *target, d Detail, duplicates bool) string {
 }
 
 func sameCode(a, b *series.Origin) bool {
-	return !a.Dirty() && a.Context.Revision.Key == b.Context.Revision.Key
+	return !a.Dirty() && a.Revision.Key == b.Revision.Key
 }
 
 // consume lists a result among the inputs, and reports whether it is new there.
 func (c *comparison) consume(a attempt) bool {
-	if c.listed[a.ref] {
+	if c.listed[a.stored] {
 		return false
 	}
 	doc := &c.report.Document
-	c.listed[a.ref] = true
-	doc.Inputs, doc.LocalOnly = append(doc.Inputs, a.ref), doc.LocalOnly || !a.origin.Clean()
+	c.listed[a.stored] = true
+	doc.Inputs, doc.LocalOnly = append(doc.Inputs, a.ref), doc.LocalOnly || a.origin.Tree != events.Clean
 	return true
 }
 

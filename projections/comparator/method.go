@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -129,9 +130,14 @@ func configure[M any](method *M, sealed events.Object, set map[string]string) (e
 	return events.NewObject(method)
 }
 
+var defaultPlan = sync.OnceValues(func() (plan, error) { return resolve(Options{}, nil) })
+
 // CompleteSeal fills in a seal's method, configuration and estimator, and checks them.
 func CompleteSeal(seal *events.RunSealed) error {
-	p, err := resolve(Options{}, seal)
+	p, err := defaultPlan()
+	if seal.Method != "" || seal.Estimator != "" || !seal.Configuration.IsZero() {
+		p, err = resolve(Options{}, seal)
+	}
 	seal.Method, seal.Configuration = p.declared.Name+"/"+p.declared.Version, p.declared.Configuration
 	seal.Estimator = p.estimator.String()
 	return err

@@ -22,7 +22,7 @@ func (c *comparison) findMissing(visits []*visit, targets []*target) {
 	var missing []Missing
 	for _, from := range visits {
 		for _, o := range c.nearestComplete(from) {
-			for e := range c.Entries(o) {
+			for e := range c.Entries(o, nil) {
 				// A harness may report a failure under fewer parameters than a result,
 				// so a benchmark that works again is not missed under its failed name.
 				if seen[e.Series] || e.Condition || (e.Status != events.StatusSuccess && names[c.Definition(e.Series).Workload.Name]) {
@@ -44,17 +44,19 @@ func (c *comparison) findMissing(visits []*visit, targets []*target) {
 // visit that measured the whole of its suite, on its machine.
 func (c *comparison) nearestComplete(from *visit) []*series.Origin {
 	own := c.Setting(from.first().Setting)
-	sameSuite := func(_, setting uint64) bool {
+	sameSuite := func(setting uint64) bool {
 		other := c.Setting(setting)
 		return other.Subject.Name == own.Subject.Name && other.Environment == own.Environment
 	}
 	for _, ordering := range orderingsOf(from.first()) {
-		for v := range c.before(from, ordering, sameSuite) {
+		for v := range c.before(from, ordering, new(uint64), sameSuite) {
 			counting := slices.DeleteFunc(v.origins, func(o *series.Origin) bool { return c.Withdrawn(o) != "" })
 			if len(counting) == 0 {
 				continue
 			}
-			if run := runs.At(c.View, counting[0].Run); run.Complete && !run.Partial {
+			// One implementation's name may serve several specs and categories.
+			run := runs.At(c.View, counting[0].Run)
+			if run.Complete && !run.Partial && run.Spec == c.run.Spec && run.Category == c.run.Category {
 				return counting
 			}
 		}

@@ -37,10 +37,10 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 
 // orderingsOf lists the orderings that an origin has, best first.
 func orderingsOf(o *series.Origin) (orderings []Ordering) {
-	if o.Context.Revision.NativeOrder != nil {
+	if o.Revision.NativeOrder != nil {
 		orderings = append(orderings, NativeOrder)
 	}
-	if !o.Context.Revision.NativeTime.IsZero() {
+	if !o.Revision.NativeTime.IsZero() {
 		orderings = append(orderings, NativeTime)
 	}
 	return orderings
@@ -52,9 +52,9 @@ func timelineKey(project string, ordering Ordering) projections.Key {
 
 func placeKey(project string, ordering Ordering, o *series.Origin) projections.Key {
 	if ordering == NativeOrder {
-		return timelineKey(project, ordering).Int(*o.Context.Revision.NativeOrder)
+		return timelineKey(project, ordering).Int(*o.Revision.NativeOrder)
 	}
-	return timelineKey(project, ordering).Int(o.Context.Revision.NativeTime.UnixNano())
+	return timelineKey(project, ordering).Int(o.Revision.NativeTime.UnixNano())
 }
 
 // visit is the origins that one run has at one revision. Their results in a
@@ -70,7 +70,7 @@ func (v *visit) first() *series.Origin { return v.origins[0] }
 // so that the order of arrival never does.
 func (v *visit) compare(w *visit) int {
 	return cmp.Or(v.started.Compare(w.started), cmp.Compare(v.first().RunKey, w.first().RunKey),
-		cmp.Compare(v.first().Context.Revision.Key, w.first().Context.Revision.Key))
+		cmp.Compare(v.first().Revision.Key, w.first().Revision.Key))
 }
 
 // visitsOf groups origins by run and revision, latest first.
@@ -81,7 +81,7 @@ func visitsOf(origins []*series.Origin) (visits []*visit) {
 	}
 	byKey := map[key]*visit{}
 	for _, o := range origins {
-		k, started := key{o.Run, o.Context.Revision.Key}, o.Context.Provenance.StartedAt
+		k, started := key{o.Run, o.Revision.Key}, o.StartedAt
 		v := byKey[k]
 		if v == nil {
 			v = &visit{started: started}
@@ -96,13 +96,21 @@ func visitsOf(origins []*series.Origin) (visits []*visit) {
 }
 
 // before yields the visits that precede target under an ordering, nearest first.
-// wanted says, from the index alone, whether an origin is worth reading.
-func (c *comparison) before(target *visit, ordering Ordering, wanted func(position, setting uint64) bool) iter.Seq[*visit] {
+// It reads only origins of the wanted settings, and only at places that have one
+// from position *since on, which the caller may raise as it goes. A place is read
+// whole, so that its visits have the same order whenever their origins arrived.
+func (c *comparison) before(target *visit, ordering Ordering, since *uint64, wanted func(setting uint64) bool) iter.Seq[*visit] {
 	return func(yield func(*visit) bool) {
 		own := placeKey(c.run.Project, ordering, target.first())
-		place, pending := slices.Clone(own), []*series.Origin(nil)
+		place, pending := slices.Clone(own), []uint64(nil)
 		flush := func() bool {
-			for _, v := range visitsOf(pending) {
+			var origins []*series.Origin
+			if len(pending) > 0 && slices.Max(pending) >= *since {
+				for _, position := range pending {
+					origins = append(origins, c.Origin(position))
+				}
+			}
+			for _, v := range visitsOf(origins) {
 				if (!slices.Equal(place, own) || precedes(v, target)) && !yield(v) {
 					return false
 				}
@@ -117,8 +125,8 @@ func (c *comparison) before(target *visit, ordering Ordering, wanted func(positi
 				}
 				copy(place, row.Key)
 			}
-			if setting, _ := binary.Uvarint(row.Value); wanted(row.Position, setting) {
-				pending = append(pending, c.Origin(row.Position))
+			if setting, _ := binary.Uvarint(row.Value); wanted(setting) {
+				pending = append(pending, row.Position)
 			}
 		}
 		flush()
@@ -128,7 +136,7 @@ func (c *comparison) before(target *visit, ordering Ordering, wanted func(positi
 // precedes orders a visit against a target at the same place. A dirty target
 // comes after every clean run of its revision.
 func precedes(v, target *visit) bool {
-	sameRevision := v.first().Context.Revision.Key == target.first().Context.Revision.Key
+	sameRevision := v.first().Revision.Key == target.first().Revision.Key
 	if sameRevision && v.first().Run == target.first().Run {
 		return false
 	}

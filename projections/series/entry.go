@@ -9,7 +9,10 @@ import (
 	"github.com/benchledger/benchledger/events"
 )
 
-// Entry is a result as the comparator needs it.
+// bandSize is how many series share tiles.
+const bandSize = 32
+
+// Entry is a result without its samples.
 type Entry struct {
 	Series uint64
 	// Index counts the origin's results from 0.
@@ -18,6 +21,8 @@ type Entry struct {
 	IngestKey string
 	Traits
 	estimates [estimatorCount]float64
+	highest   float64
+	samples   int
 }
 
 // Traits are a result's status and how its quantity is to be judged.
@@ -62,21 +67,53 @@ func unpackTraits(b byte) Traits {
 }
 
 func (e *Entry) append(b []byte) []byte {
-	b = append(binary.AppendUvarint(b, e.Series), e.pack())
-	return appendText(appendFloats(b, e.estimates[:]...), e.IngestKey)
+	b = append(b, byte(e.Series%bandSize), e.pack())
+	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(e.Index)), uint64(e.samples))
+	v := &e.estimates
+	return appendText(appendFloats(b, v[Typical], v[Median], v[Mean], v[Min], e.highest), e.IngestKey)
 }
 
-// Entries yields an origin's results in order. The entry is reused between calls.
-func (r *Reader) Entries(o *Origin) iter.Seq[*Entry] {
+// tile yields the entries of a row. The entry is reused between calls.
+func (r *Reader) tile(band uint64, row []byte) iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {
 		var e Entry
-		for row := range r.Facts(entries.Key().Uint(o.Position)) {
-			for in := (reader{rest: row.Value}); len(in.rest) > 0; e.Index++ {
-				e.Series, e.Traits = in.uint(), unpackTraits(in.take(1)[0])
-				in.floats(e.estimates[:])
-				e.IngestKey = in.text()
-				if r.Fail(in.err); in.err != nil || !yield(&e) {
-					return
+		var values [estimatorCount + 1]float64
+		for in := (reader{rest: row}); len(in.rest) > 0; {
+			head := in.take(2)
+			e.Series, e.Traits, e.Index, e.samples = band*bandSize+uint64(head[0]), unpackTraits(head[1]), int(in.uint()), int(in.uint())
+			in.floats(values[:])
+			e.estimates, e.highest, e.IngestKey = [estimatorCount]float64(values[:]), values[estimatorCount], in.text()
+			if r.Fail(in.err); in.err != nil || !yield(&e) {
+				return
+			}
+		}
+	}
+}
+
+// Near is some series and their neighbours: it tells which tiles are worth reading.
+type Near map[uint64]bool
+
+// Add includes a series.
+func (n Near) Add(series uint64) { n[series/bandSize] = true }
+
+// Entries yields an origin's results: all of them if near is nil, and otherwise at
+// least those of its series. The entry is reused between calls.
+func (r *Reader) Entries(o *Origin, near Near) iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) {
+		list, _ := r.Fact(tileLists.Key().Uint(o.Position))
+		cursor := r.Cursor()
+		defer cursor.Close()
+		for in := (reader{rest: list}); len(in.rest) > 0; {
+			band := in.uint()
+			if near != nil && !near[band] {
+				continue
+			}
+			key := o.tileKey(band)
+			for row := range cursor.Facts(key, key.End(), false) {
+				for e := range r.tile(band, row.Value) {
+					if !yield(e) {
+						return
+					}
 				}
 			}
 		}

@@ -3,6 +3,7 @@ package series
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"maps"
 	"math"
 	"slices"
 
@@ -15,29 +16,24 @@ import (
 
 // Projection registers the read model.
 var Projection = projections.Projection{Name: "series", Version: 1, New: func() projections.Folder {
-	return &folder{numbers: map[string]uint64{}}
+	return &folder{numbers: map[string]uint64{}, tiles: map[uint64][]byte{}}
 }}
 
-const (
-	entriesPerRow = 4096
-	// maxRemembered bounds the memory spent on saving a lookup for each result.
-	maxRemembered = 1 << 18
-)
+// maxRemembered bounds the memory spent on saving a lookup for each result.
+const maxRemembered = 1 << 18
 
 type folder struct {
 	// next is the origin that the open part's next context will have.
 	next    Origin
 	origin  *Origin
 	project string
-	order   projections.Key
-	count   int    // the origin's results so far
-	chunk   []byte // those not yet written
+	count   int               // the origin's results so far
+	tiles   map[uint64][]byte // their entries, by band
 
 	numbers map[string]uint64
 	highest uint64 // 0 until loaded
 	grew    bool
 
-	key     projections.Key
 	value   []byte
 	samples []float64
 }
@@ -69,8 +65,8 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 	}
 }
 
-// Settle is never called between a context and its last result, so rows of
-// entries always break at the same places.
+// Settle is never called between a context and its last result, so tiles are
+// written whole.
 func (f *folder) Settle(tx *projections.Tx) {
 	f.flush(tx)
 	if f.grew {
@@ -80,15 +76,22 @@ func (f *folder) Settle(tx *projections.Tx) {
 }
 
 func (f *folder) flush(tx *projections.Tx) {
-	if len(f.chunk) > 0 {
-		tx.SetBatchFact(entries.Key().Uint(f.origin.Position).Uint(uint64(f.count)), f.chunk)
-		f.chunk = f.chunk[:0]
+	if len(f.tiles) == 0 {
+		return
 	}
+	var list []byte
+	for _, band := range slices.Sorted(maps.Keys(f.tiles)) {
+		list = binary.AppendUvarint(list, band)
+		tx.SetFactAt(f.origin.tileKey(band), f.tiles[band], f.origin.Position)
+	}
+	tx.SetFactAt(tileLists.Key().Uint(f.origin.Position), list, f.origin.Position)
+	f.tiles = map[uint64][]byte{}
 }
 
 func (f *folder) open(tx *projections.Tx, r *events.Record, o Origin, c *events.Context) {
 	f.flush(tx)
-	o.Position, o.Context = r.Position, *c
+	o.Position = r.Position
+	o.describe(c)
 	setting := projections.Encode(&tx.View, settingOf(r.Project, c))
 	digest := sha256.Sum256(setting)
 	key := append(settingKeys.Key(), digest[:]...)
@@ -99,26 +102,9 @@ func (f *folder) open(tx *projections.Tx, r *events.Record, o Origin, c *events.
 		tx.SetFact(settings.Key().Uint(o.Setting), setting)
 	}
 	projections.SetFact(tx, origins.Key().Uint(o.Position), &o)
+	projections.SetFact(tx, contexts.Key().Uint(o.Position), c)
 	tx.SetFact(runOrigins.Key().Uint(o.Run).Uint(o.Position), nil)
-	f.origin, f.project, f.count, f.order = &o, r.Project, 0, historyOrder(&o)
-}
-
-// historyOrder places an origin in a series' history by the best order that it
-// has. A dirty result comes just after its revision.
-func historyOrder(o *Origin) (k projections.Key) {
-	revision, started := o.Context.Revision, o.Context.Provenance.StartedAt.UnixNano()
-	switch {
-	case revision.NativeOrder != nil:
-		k = append(k, 2).Int(*revision.NativeOrder)
-	case !revision.NativeTime.IsZero():
-		k = append(k, 1).Int(revision.NativeTime.UnixNano())
-	default:
-		k = append(k, 0).Int(started)
-	}
-	if k = append(k, 0); o.Dirty() {
-		k[len(k)-1] = 1
-	}
-	return k.Int(started)
+	f.origin, f.project, f.count = &o, r.Project, 0
 }
 
 func (f *folder) add(tx *projections.Tx, r *events.Result) {
@@ -130,17 +116,13 @@ func (f *folder) add(tx *projections.Tx, r *events.Result) {
 		slices.Sort(f.samples)
 		highest = f.samples[len(f.samples)-1]
 	}
-	e := Entry{Series: f.number(tx, r), IngestKey: r.IngestKey, Traits: traitsOf(m), estimates: estimate(m, f.samples, mean)}
-
-	f.key = append(projections.Key(append(f.key[:0], points+"\x00"...)).Uint(e.Series), f.order...).Uint(tx.Position())
-	f.value = binary.AppendUvarint(append(f.value[:0], e.pack()), tx.Position()-f.origin.Position)
-	f.value = binary.AppendUvarint(f.value, uint64(len(f.samples)))
-	tx.SetFact(f.key, appendFloats(f.value, e.estimates[Typical], e.estimates[Min], highest))
-
-	f.chunk = e.append(f.chunk)
-	if f.count++; f.count%entriesPerRow == 0 {
-		f.flush(tx)
+	e := Entry{f.number(tx, r), f.count, r.IngestKey, traitsOf(m), estimate(m, f.samples, mean), highest, len(f.samples)}
+	tile := f.tiles[e.Series/bandSize]
+	if tile == nil {
+		tile = make([]byte, 0, 256)
 	}
+	f.tiles[e.Series/bandSize] = e.append(tile)
+	f.count++
 }
 
 // number returns the number of a result's series, defining it if it is new.

@@ -38,7 +38,6 @@ type Point struct {
 	Samples int      `json:"samples"`
 	// Excluded is "retracted", "superseded" or "replay" for a point that does not count.
 	Excluded string `json:"excluded,omitzero"`
-	Position uint64 `json:"position"`
 }
 
 // Describe returns a series without points.
@@ -54,31 +53,37 @@ func (r *Reader) Describe(number uint64) Series {
 // History returns a series with its last points, or with all if last is 0.
 func (r *Reader) History(number uint64, last int) Series {
 	s := r.Describe(number)
-	prefix := points.Key().Uint(number)
+	band := number / bandSize
+	prefix := tiles.Key().Uint(band)
 	for row := range r.FactsBefore(prefix, prefix.End()) {
-		if s.Earlier = last > 0 && len(s.Points) == last; s.Earlier {
+		before := len(s.Points)
+		for e := range r.tile(band, row.Value) {
+			if e.Series == number {
+				s.Points = append(s.Points, r.point(r.Origin(row.Position), e))
+			}
+		}
+		slices.Reverse(s.Points[before:])
+		if s.Earlier = last > 0 && len(s.Points) > last; s.Earlier {
+			s.Points = s.Points[:last]
 			break
 		}
-		in := reader{rest: row.Value}
-		traits, o, samples := unpackTraits(in.take(1)[0]), r.Origin(row.Position-in.uint()), int(in.uint())
-		values := make([]float64, 3)
-		in.floats(values)
-		r.Fail(in.err)
-		revision, provenance := &o.Context.Revision, &o.Context.Provenance
-		s.Points = append(s.Points, Point{
-			Run: o.RunKey, Revision: revision.Key, Order: revision.NativeOrder, Time: revision.NativeTime,
-			StartedAt: provenance.StartedAt, Tree: provenance.SubjectDirty, Status: traits.Status,
-			Value: present(&values[0]), Min: present(&values[1]), Max: present(&values[2]), Samples: samples,
-			Excluded: r.Withdrawn(o), Position: row.Position,
-		})
 	}
 	slices.Reverse(s.Points)
 	return s
 }
 
-func present(v *float64) *float64 {
-	if math.IsNaN(*v) {
+func (r *Reader) point(o *Origin, e *Entry) Point {
+	return Point{
+		Run: o.RunKey, Revision: o.Revision.Key, Order: o.Revision.NativeOrder, Time: o.Revision.NativeTime,
+		StartedAt: o.StartedAt, Tree: o.Tree, Status: e.Status,
+		Value: present(e.estimates[Typical]), Min: present(e.estimates[Min]), Max: present(e.highest), Samples: e.samples,
+		Excluded: r.Withdrawn(o),
+	}
+}
+
+func present(v float64) *float64 {
+	if math.IsNaN(v) {
 		return nil
 	}
-	return v
+	return &v
 }

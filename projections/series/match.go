@@ -62,7 +62,7 @@ func compilePattern(pattern string) func(name string) bool {
 		part := strings.ToLower(pattern)
 		return func(name string) bool { return strings.Contains(strings.ToLower(name), part) }
 	}
-	glob := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")))
+	glob := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD")))
 	compiled, err := regexp.Compile("(?s)^" + glob + "$")
 	return func(name string) bool { return err == nil && compiled.MatchString(name) }
 }

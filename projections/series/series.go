@@ -1,8 +1,9 @@
 // Package series is the projection of measurement results as series of points.
 //
-// Each result is kept twice, without its samples: under its context, which is
-// how the comparator reads whole runs, and under its series, which is how
-// history is read.
+// Results are kept without their samples, in tiles: a row holds what one context
+// has of 32 neighbouring series, and rows sort by those series and then by
+// revision. A series' history is one scan, a whole run a few seeks, and Pebble
+// sorts and compacts a thirtieth of the keys that a row for each result would need.
 package series
 
 import (
@@ -19,11 +20,12 @@ const (
 	settingKeys projections.Table = "series/setting-id" // digest → setting number
 	settings    projections.Table = "series/setting"    // setting number → Setting
 	origins     projections.Table = "series/origin"     // position → Origin
+	contexts    projections.Table = "series/context"    // position → Context
 	runOrigins  projections.Table = "series/run"        // run number, position
+	tileLists   projections.Table = "series/tiles"      // origin position → the bands that it has tiles in
 	names       projections.Table = "sn"                // project, workload name, digest of the rest → series number
 	definitions projections.Table = "sd"                // series number → Definition
-	entries     projections.Table = "se"                // origin position, chunk → Entry…
-	points      projections.Table = "sp"                // series number, order of the origin, index → point
+	tiles       projections.Table = "st"                // band, order of the origin, its position → Entry…
 )
 
 // Setting is the part of a series' identity that comes from a context: all of it
@@ -65,58 +67,22 @@ func (d *Definition) append(v *projections.View, b []byte) []byte {
 	return b
 }
 
-func parseDefinition(v *projections.View, b []byte) Definition {
+func (r *Reader) parseDefinition(b []byte) Definition {
 	in := reader{rest: b}
 	d := Definition{Setting: in.uint(), Since: in.uint()}
 	d.Workload.Name, d.Quantity, d.Unit, d.Direction = in.text(), in.text(), in.text(), events.Direction(in.text())
-	if parameters := in.bytes(); len(parameters) > 0 {
-		var err error
-		d.Workload.Parameters, err = events.ParseObject(parameters)
-		v.Fail(err)
+	if text := in.bytes(); len(text) > 0 {
+		d.Workload.Parameters = remember(r.parameters, string(text), func() events.Object {
+			parameters, err := events.ParseObject(text)
+			r.Fail(err)
+			return parameters
+		})
 	}
 	if len(in.rest) > 0 {
-		d.Workload.Dataset = projections.Decode[*events.Dataset](v, in.rest)
+		d.Workload.Dataset = projections.Decode[*events.Dataset](r.View, in.rest)
 	}
-	v.Fail(in.err)
+	r.Fail(in.err)
 	return d
-}
-
-// Origin is a context, with what is needed to name and place its results. That
-// of a judged run is derived, and has the position of the run's finish.
-type Origin struct {
-	Position uint64         `json:"position"`
-	Context  events.Context `json:"context"`
-	Setting  uint64         `json:"setting"`
-	Run      uint64         `json:"run"`
-	RunKey   string         `json:"run_key"`
-	Replay   bool           `json:"replay"`
-	// Shard is the position of the origin's part, if that can be superseded.
-	Shard uint64 `json:"shard"`
-	// KeyPrefix and Before, the number of results earlier in the part, derive
-	// the ingest keys of harness output.
-	KeyPrefix string `json:"key_prefix"`
-	Before    int    `json:"before"`
-}
-
-// Dirty reports whether the results are known to come from uncommitted code.
-func (o *Origin) Dirty() bool {
-	p := &o.Context.Provenance
-	return p.SubjectDirty == events.Dirty || p.BenchmarkDirty == events.Dirty
-}
-
-// Clean reports whether the results are known to come from committed code.
-func (o *Origin) Clean() bool {
-	p := &o.Context.Provenance
-	return p.SubjectDirty == events.Clean && p.BenchmarkDirty == events.Clean
-}
-
-// Ref names one of the origin's results.
-func (o *Origin) Ref(e *Entry) events.ResultRef {
-	key := e.IngestKey
-	if key == "" {
-		key = events.DerivedKey(o.KeyPrefix, o.Before+e.Index+1)
-	}
-	return events.ResultRef{Producer: o.Context.Producer.Name, IngestKey: key}
 }
 
 // Reader reads series for one query, and remembers the rows that they share.
@@ -124,17 +90,24 @@ type Reader struct {
 	*projections.View
 	settings    map[uint64]*Setting
 	origins     map[uint64]*Origin
+	contexts    map[uint64]*events.Context
 	definitions map[uint64]*Definition
 	withdrawn   map[uint64]string
 	machines    map[uint64]string
+	identities  map[uint64][2]string
+	parameters  map[string]events.Object
 }
 
 // NewReader returns a reader of a view.
 func NewReader(v *projections.View) *Reader {
-	return &Reader{v, map[uint64]*Setting{}, map[uint64]*Origin{}, map[uint64]*Definition{}, map[uint64]string{}, map[uint64]string{}}
+	return &Reader{
+		View: v, settings: map[uint64]*Setting{}, origins: map[uint64]*Origin{}, contexts: map[uint64]*events.Context{},
+		definitions: map[uint64]*Definition{}, withdrawn: map[uint64]string{}, machines: map[uint64]string{},
+		identities: map[uint64][2]string{}, parameters: map[string]events.Object{},
+	}
 }
 
-func remember[T any](cache map[uint64]T, key uint64, load func() T) T {
+func remember[K comparable, T any](cache map[K]T, key K, load func() T) T {
 	value, ok := cache[key]
 	if !ok {
 		value = load()
@@ -159,20 +132,38 @@ func (r *Reader) Machine(setting uint64) string {
 // Origin returns the origin at a position.
 func (r *Reader) Origin(position uint64) *Origin {
 	return remember(r.origins, position, func() *Origin {
-		o := projections.Need[Origin](r.View, origins.Key().Uint(position))
+		o, ok := FindOrigin(r.View, position)
+		if !ok {
+			r.Fail(errors.New("an origin is missing"))
+		}
 		return &o
+	})
+}
+
+// Context returns all of an origin's context.
+func (r *Reader) Context(o *Origin) *events.Context {
+	return remember(r.contexts, o.Position, func() *events.Context {
+		c := projections.Need[events.Context](r.View, contexts.Key().Uint(o.Position))
+		return &c
 	})
 }
 
 // Definition returns a series by number.
 func (r *Reader) Definition(number uint64) *Definition {
 	return remember(r.definitions, number, func() *Definition {
-		data, ok := r.Fact(definitions.Key().Uint(number))
-		if !ok {
-			r.Fail(errors.New("a series' definition is missing"))
+		// Neighbours are mostly wanted together, and cost little once the seek is paid for.
+		first := number / bandSize * bandSize
+		table := len(definitions.Key())
+		for row := range r.FactsFrom(definitions.Key().Uint(first), definitions.Key().Uint(first+bandSize)) {
+			n, _ := row.Key[table:].CutUint()
+			d := r.parseDefinition(row.Value)
+			r.definitions[n] = &d
 		}
-		d := parseDefinition(r.View, data)
-		return &d
+		if r.definitions[number] == nil {
+			r.Fail(errors.New("a series' definition is missing"))
+			return &Definition{}
+		}
+		return r.definitions[number]
 	})
 }
 
@@ -204,9 +195,4 @@ func (r *Reader) Withdrawn(o *Origin) string {
 		}
 		return ""
 	})
-}
-
-// FindOrigin returns the origin at a position, if there is one.
-func FindOrigin(v *projections.View, position uint64) (Origin, bool) {
-	return projections.Fact[Origin](v, origins.Key().Uint(position))
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "verdicts", Version: 1, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "verdicts", Version: 2, New: func() projections.Folder { return folder{} }}
 
 const outcomes projections.Table = "verdicts/run" // run number → Outcome, without cases
 
@@ -144,10 +144,8 @@ func score(cases []runs.Case, category events.Category) Score {
 				inputs, each = append(inputs, n), append(each, *c.Seconds/n)
 			}
 		}
-		// Sorted, so that the order of the seeds cannot break a tie.
-		slices.Sort(inputs)
 		slices.Sort(each)
-		s.Throughput, seconds = stats.Finite(stats.Mean(inputs)/stats.Mean(seconds)), each
+		s.Throughput, seconds = stats.RatioOfSums(inputs, seconds), each
 	}
 	s.Low, s.High = stats.MedianInterval(seconds)
 	return s

@@ -78,7 +78,7 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 
 func (f *folder) Settle(tx *projections.Tx) {
 	if f.unsaved {
-		tx.SetBatchFact(idSpans.Key().Text(f.ids.stem).Uint(f.ids.first), binary.AppendUvarint(nil, f.ids.last))
+		tx.SetFactAt(idSpans.Key().Text(f.ids.stem).Uint(f.ids.first), binary.AppendUvarint(nil, f.ids.last), f.batch)
 		f.unsaved = false
 	}
 }

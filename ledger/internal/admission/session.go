@@ -60,10 +60,9 @@ type Session struct {
 
 type batchState struct {
 	*events.Batch
-	// resent says that declarations and corrections are to be passed over.
-	resent bool
-	ids    idCheck
-	part   partState
+	novelty novelty
+	ids     idCheck
+	part    partState
 	// measured lists the runs that the batch has parts of.
 	measured []runRef
 	hasPart  map[runRef]bool
@@ -86,13 +85,14 @@ func (s *Session) Admit(ctx context.Context, batches []*events.Batch, receipt *R
 }
 
 func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
-	const stride = 1024
+	const stride, envelopeSize = 1024, 64
 	s.batch = batchState{Batch: b, hasPart: map[runRef]bool{}}
 	if first, seen := s.Tx.FindBatch(b.Digest()); seen {
-		if s.batch.resent = s.isResend(b); s.batch.resent {
+		if s.batch.novelty = s.noveltyOf(b); s.batch.novelty != fresh {
 			s.receipt.Position = max(s.receipt.Position, first)
 		}
 	}
+	s.Pack.Grow(b.Size() + envelopeSize*b.Len())
 	before, count := s.Pack.Len(), 0
 	for d, err := range b.Drafts() {
 		if err == nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/klauspost/compress/s2"
 
@@ -50,6 +51,9 @@ type Pack struct {
 
 // Len returns the number of events added.
 func (p *Pack) Len() int { return p.total }
+
+// Grow makes room for about n more bytes of leaves.
+func (p *Pack) Grow(n int) { p.open = slices.Grow(p.open, min(n, blockTarget)) }
 
 // Add adds an event to the current batch.
 func (p *Pack) Add(leaf []byte) {

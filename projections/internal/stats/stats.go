@@ -7,6 +7,7 @@ package stats
 
 import (
 	"math"
+	"math/big"
 	"slices"
 )
 
@@ -47,6 +48,21 @@ func Mean(values []float64) float64 {
 		sum += v / n
 	}
 	return Finite(sum)
+}
+
+// RatioOfSums divides one sum by another that is not zero. It rounds only once,
+// so equal ratios are equal numbers however their terms are split or ordered.
+func RatioOfSums(above, below []float64) float64 {
+	sum := func(values []float64) *big.Float {
+		const exact = 2200 // bits: the whole range of a float64, and room for carries
+		total, term := new(big.Float).SetPrec(exact), new(big.Float)
+		for _, v := range values {
+			total.Add(total, term.SetFloat64(v))
+		}
+		return total
+	}
+	ratio, _ := new(big.Float).Quo(sum(above), sum(below)).Float64()
+	return Finite(ratio)
 }
 
 // StdDev returns the sample standard deviation, or 0 for a single value.
