@@ -15,7 +15,7 @@ import (
 // has their checkpoint, they are the last witness of events that are gone.
 func (l *Ledger) matchCheckpoint(ctx context.Context) error {
 	checkpoint, head := journal.Head(l.worker.Checkpoint()), l.journal.Head()
-	if checkpoint == head || l.Damage() != nil {
+	if sound := l.Damage() == nil; checkpoint == head || !sound {
 		return nil
 	}
 	if holds, err := l.journal.Holds(ctx, checkpoint); holds || err != nil {

@@ -10,9 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 )
 
@@ -37,7 +35,7 @@ type Journal struct {
 	dir     string
 	stream  *stream
 	witness witness
-	saved   stamp
+	keeper  *keeper
 	head    Head
 	damage  atomic.Pointer[Damage]
 }
@@ -53,33 +51,25 @@ func Open(ctx context.Context, dir string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := takeStamp(j.path("log"))
-	if err != nil {
+	if j.keeper, err = openKeeper(j.path("log"), j.path("stamp"), j.path("rescue")); err != nil {
 		return nil, err
-	}
-	j.saved = loadStamp(j.path("stamp"))
-	touched := !slices.Equal(found, j.saved)
-	if touched {
-		if err := found.rescue(j.saved, j.path("log"), j.path("rescue")); err != nil {
-			return nil, fmt.Errorf("keep a copy of the log before recovering it: %w", err)
-		}
 	}
 	if j.stream, err = openStream(ctx, j.path("log")); err != nil {
 		return nil, err
 	}
 	j.head = known
-	if err := j.inspect(ctx, touched || !witnessed); err != nil && j.Damage() == nil {
+	if err := j.inspect(ctx, witnessed); err != nil && j.Damage() == nil {
 		j.stream.close()
 		return nil, errors.Join(err, j.witness.close())
 	}
 	return j, nil
 }
 
-// inspect checks the witnessed head, or with whole the chain up to it, and then
-// takes in entries that were stored but never acknowledged.
-func (j *Journal) inspect(ctx context.Context, whole bool) error {
+// inspect checks the witnessed head or, in any doubt, the chain up to it, and
+// then takes in entries that were stored but never acknowledged.
+func (j *Journal) inspect(ctx context.Context, witnessed bool) error {
 	if j.stream.handle == nil && j.head.Sequence == 0 {
-		if err := j.stream.create(ctx); err != nil {
+		if err := errors.Join(j.stream.create(ctx), j.witness.write(j.head)); err != nil {
 			return err
 		}
 	}
@@ -87,6 +77,13 @@ func (j *Journal) inspect(ctx context.Context, whole bool) error {
 	if err != nil {
 		return err
 	}
+	// Only the witness can tell that what recovery cut was never acknowledged.
+	if !witnessed {
+		if cut := j.keeper.cutBlock(); cut != "" {
+			return j.reportCut(ctx, last, cut)
+		}
+	}
+	whole := j.keeper.doubt || !witnessed
 	if !whole {
 		holds, err := j.Holds(ctx, j.head)
 		if err != nil {
@@ -102,7 +99,15 @@ func (j *Journal) inspect(ctx context.Context, whole bool) error {
 	if err := j.advance(ctx, last); err != nil || !whole {
 		return err
 	}
-	return os.RemoveAll(j.path("rescue"))
+	return j.keeper.acquit()
+}
+
+func (j *Journal) reportCut(ctx context.Context, last uint64, kept string) (err error) {
+	if j.head, err = j.walk(ctx, j.head, last, nil); err != nil {
+		return err
+	}
+	return j.damaged(j.head.Position+1, j.head.Sequence+1,
+		fmt.Errorf("was cut off in recovery, and is kept in %s (to go on without it, move that file away)", kept))
 }
 
 // Head returns the end of the log; in a damaged log, the last known end.
@@ -130,12 +135,12 @@ func (j *Journal) advance(ctx context.Context, last uint64) error {
 	if last <= j.head.Sequence {
 		return nil
 	}
-	head, err := j.walk(ctx, j.head, last, nil)
-	if err != nil {
+	var err error
+	// After an error the head is still past the sound entries, which stay readable.
+	if j.head, err = j.walk(ctx, j.head, last, nil); err != nil {
 		return err
 	}
-	j.head = head
-	return j.witness.write(head)
+	return j.witness.write(j.head)
 }
 
 // Append makes a pack durable and returns the new head. at is the time of
@@ -195,17 +200,8 @@ func (j *Journal) publish(ctx context.Context, e *entry) error {
 	return nil
 }
 
-// Close stops the server. A damaged log is left without a stamp, so that every
-// start checks all of it until it is mended.
+// Close stops the server.
 func (j *Journal) Close() error {
 	j.stream.close()
-	err := j.witness.close()
-	if j.Damage() != nil {
-		return errors.Join(err, os.RemoveAll(j.path("stamp")))
-	}
-	found, stampErr := takeStamp(j.path("log"))
-	if stampErr == nil && !slices.Equal(found, j.saved) {
-		stampErr = found.save(j.path("stamp"))
-	}
-	return errors.Join(err, stampErr)
+	return errors.Join(j.witness.close(), j.keeper.close(j.Damage() != nil))
 }

@@ -24,9 +24,16 @@ func (j *Journal) damaged(position, sequence uint64, cause error) error {
 	return j.Report(&Damage{position, sequence, fmt.Sprintf("entry %d %v", sequence, cause)})
 }
 
+func (j *Journal) get(ctx context.Context, sequence uint64) ([]byte, error) {
+	if err := j.keeper.beforeReading(sequence); err != nil {
+		return nil, err
+	}
+	return j.stream.get(ctx, sequence)
+}
+
 // fetch reads an entry. position is where to report damage.
 func (j *Journal) fetch(ctx context.Context, sequence, position uint64) (*entry, error) {
-	data, err := j.stream.get(ctx, sequence)
+	data, err := j.get(ctx, sequence)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +61,7 @@ func (j *Journal) Holds(ctx context.Context, h Head) (bool, error) {
 	if h.Sequence == 0 {
 		return true, nil
 	}
-	data, err := j.stream.get(ctx, h.Sequence)
+	data, err := j.get(ctx, h.Sequence)
 	if err != nil {
 		return false, err
 	}

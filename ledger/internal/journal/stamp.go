@@ -1,26 +1,49 @@
 package journal
 
 import (
+	"encoding/binary"
 	"errors"
-	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/benchledger/benchledger/ledger/internal/folder"
 )
 
-// A stamp lists the size and modification time of JetStream's block files, one
-// to a line. It is saved when a sound log is closed. If the files still match it
-// at the next start, checking the head is enough; if not, something stopped
-// uncleanly or touched them, and the whole chain is checked.
-type stamp []string
+// A stamp describes JetStream's block files as they were when a sound log was
+// last closed. If they still match it at the next start, checking the head is
+// enough; if not, something stopped uncleanly or touched them, and the whole
+// chain is checked.
+type stamp struct {
+	// Suspect asks for the whole check even if the files match.
+	Suspect bool `json:"suspect,omitzero"`
+	// Blocks are keyed by their paths within the log's folder.
+	Blocks map[string]blockStamp `json:"blocks"`
+}
 
-func takeStamp(logDir string) (stamp, error) {
-	var s stamp
+type blockStamp struct {
+	blockFile
+	blockContent
+}
+
+// blockFile is what can be known of a block without reading it.
+type blockFile struct {
+	Size     int64 `json:"size"`
+	Modified int64 `json:"modified"`
+}
+
+type blockContent struct {
+	// First is the sequence number of the block's first message, or 0 if it has none.
+	First uint64 `json:"first"`
+	CRC   uint32 `json:"crc"`
+}
+
+func listBlocks(logDir string) (map[string]blockFile, error) {
+	found := map[string]blockFile{}
 	err := filepath.WalkDir(logDir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".blk" {
 			return err
@@ -30,56 +53,45 @@ func takeStamp(logDir string) (stamp, error) {
 			return err
 		}
 		name, err := filepath.Rel(logDir, path)
-		s = append(s, fmt.Sprintf("%s\t%d\t%d", filepath.ToSlash(name), info.Size(), info.ModTime().UnixNano()))
+		found[filepath.ToSlash(name)] = blockFile{info.Size(), info.ModTime().UnixNano()}
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	return s, err
+	return found, err
 }
 
-// loadStamp returns nothing for an unreadable stamp, which then matches no log.
-func loadStamp(path string) stamp {
+func readBlock(path string) (content blockContent, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return content, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	// A JetStream record starts with its length and sequence number, little-endian.
+	var start [12]byte
+	if n, _ := file.ReadAt(start[:], 0); n == len(start) {
+		content.First = binary.LittleEndian.Uint64(start[4:])
+	}
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	_, err = io.Copy(sum, file)
+	content.CRC = sum.Sum32()
+	return content, err
+}
+
+// loadStamp returns an empty stamp for an unreadable one, which then matches no log.
+func loadStamp(path string) (s stamp) {
 	text, _ := os.ReadFile(path)
-	return strings.FieldsFunc(string(text), func(c rune) bool { return c == '\n' })
+	if json.Unmarshal(text, &s) != nil {
+		return stamp{}
+	}
+	return s
 }
 
 func (s stamp) save(path string) error {
-	return folder.WriteFile(path, []byte(strings.Join(s, "\n")+"\n"))
-}
-
-// rescue copies the block files that differ from saved. JetStream's recovery cuts
-// a block at its first bad record, and with it the good ones that follow. An
-// earlier rescue is kept: it is closer to the original.
-func (s stamp) rescue(saved stamp, logDir, to string) error {
-	if _, err := os.Stat(to); err == nil {
-		return nil
-	}
-	partial := to + ".tmp"
-	if err := errors.Join(os.RemoveAll(partial), os.Mkdir(partial, 0o777)); err != nil {
-		return err
-	}
-	for _, line := range s {
-		if name, _, _ := strings.Cut(line, "\t"); !slices.Contains(saved, line) {
-			if err := copyFile(filepath.Join(logDir, name), filepath.Join(partial, filepath.Base(name))); err != nil {
-				return errors.Join(err, os.RemoveAll(partial))
-			}
-		}
-	}
-	return os.Rename(partial, to)
-}
-
-func copyFile(from, to string) (err error) {
-	src, err := os.Open(from)
+	text, err := json.Marshal(s, json.Deterministic(true))
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, src.Close()) }()
-	dst, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(dst, src)
-	return errors.Join(err, dst.Sync(), dst.Close())
+	return folder.WriteFile(path, text)
 }

@@ -1,0 +1,72 @@
+package journal
+
+import (
+	"bytes"
+	"encoding/hex"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/s2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+func TestTheLayoutOfFormatOne(t *testing.T) {
+	e := entry{kind: packed, previous: events.Digest{0xaa}, time: 5, first: 7, count: 2, body: packOf("ab", "c").open}
+	zeros := strings.Repeat("00", 31)
+	assert.Equal(t, "424c4752"+"0001"+"01"+"aa"+zeros+"0000000000000005"+"0000000000000007"+"00000002"+
+		"046162"+"0363"+"02"+"01"+zeros, hex.EncodeToString(e.marshal()))
+}
+
+func TestMalformedBlocks(t *testing.T) {
+	sound := packOf("ab", "c").open
+	for name, b := range map[string]block{
+		"not compressed":                  {[]byte{0xff}, 1},
+		"a false length":                  {[]byte{0xff, 0xff, 0xff, 0xff, 0x0f, 0}, 1},
+		"fewer events than listed":        {s2.Encode(nil, sound), 3},
+		"more events than listed":         {s2.Encode(nil, sound), 1},
+		"a leaf cut short":                {s2.Encode(nil, sound[:2]), 1},
+		"a batch's end cut short":         {s2.Encode(nil, sound[:len(sound)-1]), 2},
+		"a batch that starts before time": {s2.Encode(nil, sound[3:]), 1},
+	} {
+		_, err := b.items(1)
+		assert.Error(t, err, name)
+	}
+}
+
+func FuzzEntry(f *testing.F) {
+	for _, kind := range []entryKind{packed, fragment, closing} {
+		f.Add((&entry{kind: kind, first: 1, count: 1, body: make([]byte, fragmentRefSize)}).marshal())
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if e, err := parseEntry(data); err == nil {
+			require.Equal(t, data, e.marshal())
+		}
+	})
+}
+
+func FuzzBlock(f *testing.F) {
+	f.Add(packOf("ab", "", "c").open, uint32(3))
+	f.Fuzz(func(t *testing.T, plain []byte, count uint32) {
+		for _, data := range [][]byte{plain, s2.Encode(nil, plain)} {
+			if items, err := (block{data, count}).items(1); err == nil {
+				require.Len(t, items, int(count))
+			}
+		}
+		leaves := bytes.Split(plain, []byte{0})
+		p := packOf(strings.Split(string(plain), "\x00")...)
+		p.compress()
+		var position uint64
+		for _, b := range p.blocks {
+			items, err := b.items(position + 1)
+			require.NoError(t, err)
+			for _, item := range items {
+				require.Equal(t, string(leaves[position]), string(item.Leaf))
+				position++
+			}
+		}
+		require.EqualValues(t, len(leaves), position)
+	})
+}
