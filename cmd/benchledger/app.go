@@ -49,7 +49,7 @@ func (a *app) command(cmd *cobra.Command, run func(ctx context.Context, args []s
 		return run(cmd.Context(), args)
 	}
 	if cmd.Args == nil {
-		cmd.Args, cmd.ValidArgsFunction = cobra.NoArgs, cobra.NoFileCompletions
+		cmd.Args, cmd.ValidArgsFunction = between(0, 0), cobra.NoFileCompletions
 	}
 	return cmd
 }
@@ -131,7 +131,7 @@ func (a *app) chooseProject(ctx context.Context, s *session) error {
 	case len(projects) == 1 && !a.place.projectChosen:
 		s.Project = projects[0]
 	default:
-		a.say("note", "project %s has no events; choose one of %s with --project", s.Project, strings.Join(projects, ", "))
+		a.say("note", "project %s has no events; choose with --project among: %s", s.Project, strings.Join(projects, ", "))
 	}
 	if !a.place.projectChosen {
 		s.others = slices.DeleteFunc(projects, func(p string) bool { return p == s.Project })

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -69,7 +72,17 @@ func (a *app) readEvents(ctx context.Context, path string) (batches []*events.Ba
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", input.Name, err)
 	}
-	if batches, err = events.ReadJSON(text, input.Name, p.project); err == nil && len(batches) == 0 {
+	buffered := bufio.NewReader(text)
+	start, err := buffered.Peek(64)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("%s: %w", input.Name, err)
+	}
+	start = bytes.TrimSpace(start)
+	otherKind := len(start) > 0 && start[0] != '{'
+	switch batches, err = events.ReadJSON(buffered, input.Name, p.project); {
+	case err != nil && otherKind:
+		err = fmt.Errorf("%w; append takes one JSON object on each line, and 'benchledger record' a harness's output", err)
+	case err == nil && len(batches) == 0:
 		err = fmt.Errorf("%s: no events found", input.Name)
 	}
 	return batches, err

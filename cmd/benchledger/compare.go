@@ -7,14 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
 func (a *app) compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "compare",
-		Short: "Compare a run with its history",
+		Use:     "compare",
+		Short:   "Compare a run with its history",
+		Example: `  benchledger compare history`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fmt.Errorf("%q is not a mode of comparison; try 'benchledger compare history %s'", args[0], args[0])
@@ -83,6 +85,6 @@ The command reports, and exits 0 whatever the verdicts.`,
 			a.say("warning", "run %s lacks shards %v of %d", report.Run.Key, missing, len(report.Run.Shards))
 		}
 		r := historyReport{report}
-		return a.print(output{&report.Document, r.page, unitColumns, r.rows})
+		return a.print(output{&report.Document, func(p *render.Page) { r.page(p, true) }, unitColumns, r.rows})
 	})
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -14,6 +15,32 @@ import (
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/series"
 )
+
+func (a *app) completionCommand() *cobra.Command {
+	shells := []string{"bash", "zsh", "fish", "powershell"}
+	cmd := &cobra.Command{
+		Use:   "completion SHELL",
+		Short: "Print a completion script for " + strings.Join(shells, ", "),
+		Long:  "Print a script that completes commands, flags, runs, specs and benchmarks.\nSHELL is one of " + strings.Join(shells, ", ") + ".",
+		Example: `  source <(benchledger completion bash)
+  benchledger completion zsh > "${fpath[1]}/_benchledger"
+  benchledger completion fish > ~/.config/fish/completions/benchledger.fish`,
+		Args: between(1, 1), ValidArgs: shells,
+	}
+	return a.command(cmd, func(_ context.Context, args []string) error {
+		switch root := cmd.Root(); args[0] {
+		case "bash":
+			return root.GenBashCompletionV2(a.stdout, true)
+		case "zsh":
+			return root.GenZshCompletion(a.stdout)
+		case "fish":
+			return root.GenFishCompletion(a.stdout, true)
+		case "powershell":
+			return root.GenPowerShellCompletionWithDesc(a.stdout)
+		}
+		return fmt.Errorf("there is no completion for %q; choose one of %s", args[0], strings.Join(shells, ", "))
+	})
+}
 
 func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
 	if err := cmd.RegisterFlagCompletionFunc(name, complete); err != nil {

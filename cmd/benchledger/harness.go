@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -92,7 +94,10 @@ func (a *app) input(path string) (runners.Input, error) {
 
 func (a *app) readFiles(ctx context.Context, paths []string, o runners.Options) (*runners.Recording, error) {
 	var inputs []runners.Input
-	for _, path := range paths {
+	for i, path := range paths {
+		if path == "-" && slices.Contains(paths[:i], path) {
+			return nil, errors.New(`"-" is given twice, and standard input can be read only once`)
+		}
 		input, err := a.input(path)
 		if err != nil {
 			return nil, err
@@ -127,7 +132,7 @@ func (a *app) readCommand(ctx context.Context, argv []string, o runners.Options)
 	if err := cmd.Run(); errors.As(err, &exit) && exit.Exited() {
 		failure = fmt.Errorf("%s failed with %w", argv[0], err)
 	} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return nil, nil, fmt.Errorf("run %s: %w", argv[0], err)
+		return nil, nil, fmt.Errorf("run %s: %w", argv[0], cmp.Or(errors.Unwrap(err), err))
 	}
 	output, err := captured.reader()
 	if err != nil {

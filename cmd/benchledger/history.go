@@ -60,10 +60,12 @@ func historySection(p *render.Page, s *series.Series, rows int) {
 	p.Fact("parameters", membersText(s.Workload.Parameters.Members()))
 	values := countingValues(s.Points)
 	line := render.Sparkline(values, sparklineWidth)
-	if values = slices.DeleteFunc(values, math.IsNaN); len(values) > 0 {
+	if values = slices.DeleteFunc(values, math.IsNaN); len(values) > 0 && slices.Min(values) < slices.Max(values) {
 		line += "  " + render.Quantity(slices.Min(values), s.Unit) + " to " + render.Quantity(slices.Max(values), s.Unit)
 	}
-	p.Fact("last "+render.Count(len(s.Points), "point"), line)
+	if len(s.Points) > 1 {
+		p.Fact("last "+render.Count(len(s.Points), "point"), line)
+	}
 
 	table := p.Table("Time (UTC)", "Revision", ">Value", ">Change", ">Min", ">Max", ">Samples", "Run", "Note")
 	first := 0

@@ -55,6 +55,7 @@ func (a *app) logWriter(out io.Writer) (write func(*events.Record) error, flush 
 		}, c.Flush
 	}
 	var line []byte
+	out = a.jsonWriter(out)
 	return func(r *events.Record) (err error) {
 		if line, err = events.AppendJSON(line[:0], r); err == nil {
 			_, err = out.Write(line)

@@ -59,7 +59,7 @@ func (a *app) execute(args []string) int {
 }
 
 const damageAdvice = "Nothing more is written until the log is whole: put back a copy of the store's log folder, " +
-	"or save what is left with 'benchledger log | benchledger append --store NEW -'."
+	"or save what precedes the damage with 'benchledger log | benchledger append --store NEW -'."
 
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
@@ -107,5 +107,7 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error.`,
 			root.AddCommand(cmd)
 		}
 	}
+	root.SetHelpCommand(helpCommand())
+	root.AddCommand(a.completionCommand())
 	return root
 }

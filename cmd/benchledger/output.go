@@ -33,7 +33,7 @@ func (*outputFormat) Type() string     { return "FORMAT" }
 
 func (f *outputFormat) Set(s string) error {
 	if !slices.Contains(outputFormats, outputFormat(s)) {
-		return fmt.Errorf("choose one of %q", outputFormats)
+		return errors.New("choose text, json, markdown or csv")
 	}
 	*f = outputFormat(s)
 	return nil
@@ -54,7 +54,7 @@ type output struct {
 func (a *app) print(o output) error {
 	switch a.format {
 	case formatJSON:
-		out := bufio.NewWriterSize(a.stdout, 64<<10)
+		out := bufio.NewWriterSize(a.jsonWriter(a.stdout), 64<<10)
 		options := []json.Options{json.Deterministic(true), jsontext.AllowInvalidUTF8(true)}
 		if isTerminal(a.stdout) {
 			options = append(options, jsontext.WithIndent("  "))
@@ -77,6 +77,14 @@ func (a *app) print(o output) error {
 
 func (a *app) newCSV(out io.Writer, header string) *render.CSV {
 	return render.NewCSV(out, isTerminal(a.stdout), strings.Fields(header)...)
+}
+
+// jsonWriter returns out for JSON that will end up on standard output.
+func (a *app) jsonWriter(out io.Writer) io.Writer {
+	if isTerminal(a.stdout) {
+		return render.SafeJSON(out)
+	}
+	return out
 }
 
 func isTerminal(w io.Writer) bool {

@@ -88,7 +88,11 @@ func explainTOML(path string, err error) error {
 		return fmt.Errorf("%s:%d: %q is not a setting", path, line, strings.Join(unknown.Errors[0].Key(), "."))
 	case errors.As(err, &malformed):
 		line, _ := malformed.Position()
-		return fmt.Errorf("%s:%d: %s", path, line, strings.TrimPrefix(malformed.Error(), "toml: "))
+		cause := strings.TrimPrefix(malformed.Error(), "toml: ")
+		if strings.HasPrefix(cause, "cannot ") { // the rest names Go types
+			cause = "the value has the wrong type"
+		}
+		return fmt.Errorf(`%s:%d: %s; a setting looks like project = "name"`, path, line, cause)
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, err)
 	}

@@ -74,7 +74,8 @@ func (r historyReport) summary() string {
 	return cmp.Or(strings.Join(words, ", "), "nothing to compare")
 }
 
-func (r historyReport) page(p *render.Page) {
+// page leaves out the facts of the run unless the report stands alone.
+func (r historyReport) page(p *render.Page, alone bool) {
 	doc := &r.Document
 	var names namer
 	var suite, machine common
@@ -84,9 +85,11 @@ func (r historyReport) page(p *render.Page) {
 		machine.include(r.Details[i].Machine)
 	}
 	p.Heading("Against history: %s", r.summary())
-	p.Fact("run", r.Run.Key+" at "+revisionText(cmp.Or(r.Run.Revision.Key, r.Run.Submission), r.Run.Tree))
-	p.Fact("suite", suite.shared())
-	p.Fact("machine", machine.shared())
+	if alone {
+		p.Fact("run", r.Run.Key+" at "+revisionText(cmp.Or(r.Run.Revision.Key, r.Run.Submission), r.Run.Tree))
+		p.Fact("suite", suite.shared())
+		p.Fact("machine", machine.shared())
+	}
 	p.Fact("parameters", membersText(names.shared))
 	p.Fact("method", fmt.Sprintf("%s %s on %s values", doc.Method.Name, doc.Method.Version, doc.Estimator.Name))
 
@@ -141,6 +144,12 @@ func reasonText(u *comparator.Unit, d *comparator.Detail) string {
 		return "the revision has no time or order; record with --time"
 	case "target-error":
 		return "the benchmark failed"
+	case "target-partial":
+		return "the result is partial"
+	case "target-no-estimate":
+		return "the estimator gives no value for this result"
+	case "target-retracted":
+		return "the run is retracted"
 	}
 	return strings.ReplaceAll(strings.TrimPrefix(u.Reason, "target-"), "-", " ")
 }

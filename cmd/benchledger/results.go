@@ -64,7 +64,7 @@ func (a *app) writeDocuments(out io.Writer, stream func(emit func(*events.Docume
 		})
 		return errors.Join(err, page.WriteMarkdown(out))
 	}
-	buffered := bufio.NewWriterSize(out, 64<<10)
+	buffered := bufio.NewWriterSize(a.jsonWriter(out), 64<<10)
 	enc := jsontext.NewEncoder(buffered)
 	return errors.Join(stream(func(d *events.Document) error { return json.MarshalEncode(enc, d) }), buffered.Flush())
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +24,9 @@ The run stays in the log and in every listing, with who retracted it and why.`,
 	cmd.Flags().StringVar(&reason, "reason", "", "say why, in `TEXT` that the log keeps (required)")
 	cobra.CheckErr(cmd.MarkFlagRequired("reason"))
 	return a.command(cmd, func(ctx context.Context, args []string) error {
+		if strings.TrimSpace(reason) == "" {
+			return errors.New("--reason is empty: say why the run should stop counting")
+		}
 		answer, err := ask(ctx, a, func(ctx context.Context, s *session) (appended, error) {
 			run, err := s.findRun(ctx, args[0])
 			if err != nil {

@@ -47,26 +47,26 @@ func (r shownRun) page(p *render.Page) {
 	p.Heading("Run %s: %s", r.Key, runState(&r.RunSummary).Text)
 	p.Fact("project", events.Untoken(r.Project))
 	p.Fact("machine", r.Machine)
-	p.Fact("started", r.StartedAt.String())
+	p.Fact("started", moment(r.StartedAt))
 	if r.Kind == runs.Judged {
 		r.judgedFacts(p)
 	} else {
 		r.measuredFacts(p)
 	}
-	p.Fact("recorded", fmt.Sprintf("%s UTC by %s, positions %d to %d", when(r.RecordedAt), r.Author, r.Position, r.LastPosition))
+	p.Fact("recorded", fmt.Sprintf("%s by %s, positions %d to %d", moment(r.RecordedAt), r.Author, r.Position, r.LastPosition))
 	if x := r.Retraction; x != nil {
-		p.Fact("retracted", fmt.Sprintf("%s UTC by %s, position %d: %s", when(x.Time), x.Author, x.Position, x.Reason))
+		p.Fact("retracted", fmt.Sprintf("%s by %s, position %d: %s", moment(x.Time), x.Author, x.Position, x.Reason))
 	}
 	if r.Kind == runs.Judged {
 		r.pointTables(p)
 		return
 	}
 	r.shardTable(p)
-	historyReport{r.report}.page(p)
+	historyReport{r.report}.page(p, false)
 }
 
 func (r shownRun) judgedFacts(p *render.Page) {
-	p.Fact("finished", r.FinishedAt.String())
+	p.Fact("finished", moment(r.FinishedAt))
 	p.Fact("spec", r.Spec)
 	p.Fact("implementation", r.Implementation)
 	p.Fact("submission", r.Submission)
@@ -141,7 +141,7 @@ func (r shownRun) measuredFacts(p *render.Page) {
 	}
 	one("suite", func(c *events.Context) string { return events.Untoken(c.Subject.Name) })
 	one("revision", func(c *events.Context) string {
-		return fmt.Sprintf("%s (%s)", events.Untoken(c.Revision.Key), c.Provenance.SubjectDirty)
+		return fmt.Sprintf("%s (checkout: %s)", events.Untoken(c.Revision.Key), c.Provenance.SubjectDirty)
 	})
 	one("source", func(c *events.Context) string { return c.Source.URI })
 	one("system", func(c *events.Context) string { return membersText(c.Environment.System.Members()) })

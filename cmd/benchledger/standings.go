@@ -69,7 +69,7 @@ func (l boardList) rows(c *render.CSV) {
 
 func (l boardList) page(p *render.Page) {
 	if len(l.Boards) == 0 {
-		p.Line(render.Plain, "No standings: no judged run has finished here.")
+		p.Line(render.Plain, "No standings: no finished, judged run matches.")
 	}
 	for _, b := range l.Boards {
 		p.Heading("%s at %s on %s", b.Spec, b.Point, machineAndCategory(b.Machine, b.Category))
@@ -106,11 +106,11 @@ func stateCell(state standings.State, reason string) render.Cell {
 	case standings.StateNotClaimed:
 		return render.Text("NOT CLAIMED").In(render.Faint)
 	case standings.StateNotRun:
-		return render.Text("not run: " + reason).In(render.Faint)
+		return render.Text(reason).In(render.Faint)
 	case standings.StateMeasured:
 		return render.Text("measured, not ranked: " + reason).In(render.Warn)
 	case standings.StateLostCases:
 		return render.Text(reason).In(render.Warn)
 	}
-	return render.Text("failed: " + reason).In(render.Bad)
+	return render.Text("failed (" + reason + ")").In(render.Bad)
 }

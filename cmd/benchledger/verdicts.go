@@ -41,7 +41,7 @@ func (l verdictList) rows(c *render.CSV) {
 
 func (l verdictList) page(p *render.Page) {
 	if len(l.Verdicts) == 0 {
-		p.Line(render.Plain, "No verdicts: no judged run has finished here.")
+		p.Line(render.Plain, "No verdicts: no finished, judged run matches.")
 	}
 	var spec common
 	for _, v := range l.Verdicts {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
@@ -33,6 +34,14 @@ func when(t events.Time) string {
 		return ""
 	}
 	return t.Std().Format("2006-01-02 15:04")
+}
+
+// moment is to the second, and names its zone.
+func moment(t events.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Std().Format(time.DateTime) + " UTC"
 }
 
 func valueCell(v *float64, unit string) render.Cell {

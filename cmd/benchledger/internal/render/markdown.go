@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -99,6 +100,9 @@ func markdownCell(c Cell) string {
 	return text
 }
 
+// mailDomain tells me@example.org, which would be linked, from sort@1.0.0.
+var mailDomain = regexp.MustCompile(`^[\w.-]*\.[\w.-]*[a-zA-Z]`)
+
 // escapeMarkdown leaves no markup, link, mention or cell border in s, while
 // keeping names such as parse_json/size=10 readable in the source.
 func escapeMarkdown(s string) string {
@@ -115,8 +119,9 @@ func escapeMarkdown(s string) string {
 		switch {
 		case c == '<' || c == '>' || c == '&':
 			out.WriteString(html.EscapeString(string(c)))
-		case (c == '@' || c == '#') && !inWord(i-1):
-			out.WriteString(`\` + string(c) + "&#8203;") // a backslash alone does not stop a mention
+		case c == '#' && (inWord(i+1) || !inWord(i-1)),
+			c == '@' && inWord(i+1) && (!inWord(i-1) || mailDomain.MatchString(string(runes[i+1:]))):
+			out.WriteString(`\` + string(c) + "&#8203;") // a backslash alone does not stop a mention or a link
 		case strings.ContainsRune("\\`*[]|~$", c),
 			c == '_' && (!inWord(i-1) || !inWord(i+1)),
 			c == ':' && i+1 < len(runes) && runes[i+1] == '/',
