@@ -1,0 +1,59 @@
+package render
+
+import (
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestFigures(t *testing.T) {
+	for want, got := range map[string]string{
+		"300.0 ns": Quantity(3e-7, "s"), "1.000 µs": Quantity(999.96e-9, "s"), "-2.500 ms": Quantity(-0.0025, "s"),
+		"0 s": Quantity(0, "s"), "7200 s": Quantity(7200, "s"),
+		"512 B": Quantity(512, "By"), "1.500 KiB": Quantity(1536, "By"), "12.00 MB/s": Quantity(12e6, "By/s"),
+		"3": Quantity(3, "1"), "2.500": Quantity(2.5, "1"), "45.00 k/s": Quantity(45e3, "1/s"), "1.235 req": Quantity(1.23456, "req"),
+		"+4.1%": Change(0.041), "-50.0%": Change(-0.5), "+0.0%": Change(0), "+0.002%": Change(2e-5), "+1e+05×": Change(1e5),
+		"1 run": Count(1, "run"), "0 runs": Count(0, "run"), "1,234,567 entries": Count(1234567, "entry"), "2 series": Count(2, "series"),
+	} {
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestTimesKeepFourDigits(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 0))
+	factors := map[string]float64{"ps": 1e-12, "ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1}
+	for range 5000 {
+		seconds := math.Pow(10, r.Float64()*24-18)
+		number, unit, _ := strings.Cut(Quantity(seconds, "s"), " ")
+		shown, err := strconv.ParseFloat(number, 64)
+		require.NoError(t, err)
+		require.InEpsilon(t, seconds, shown*factors[unit], 5.1e-4)
+	}
+}
+
+func TestSparkline(t *testing.T) {
+	assert.Equal(t, "▁▂▃▄▅▆▇█", Sparkline([]float64{0, 1, 2, 3, 4, 5, 6, 7}, 20))
+	assert.Equal(t, "▄▄", Sparkline([]float64{3, 3}, 20))
+	assert.Equal(t, "▁×█", Sparkline([]float64{-math.MaxFloat64, math.NaN(), math.MaxFloat64}, 20))
+	assert.Empty(t, Sparkline(nil, 20))
+}
+
+func TestASpikeSurvivesAnyWidth(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 0))
+	for range 500 {
+		values, width := make([]float64, 2+r.IntN(300)), 1+r.IntN(60)
+		for i := range values {
+			values[i] = 10 + r.Float64()
+		}
+		values[1+r.IntN(len(values)-1)] = 100
+		line := Sparkline(values, width)
+		require.Equal(t, min(width, len(values)), utf8.RuneCountInString(line))
+		require.Equal(t, 1, strings.Count(line, "█"))
+	}
+}
