@@ -51,7 +51,7 @@ func Open(ctx context.Context, dir string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.keeper, err = openKeeper(j.path("log"), j.path("stamp"), j.path("rescue")); err != nil {
+	if j.keeper, err = openKeeper(j.path("log"), j.path("stamp"), j.path("rescue"), known); err != nil {
 		return nil, err
 	}
 	if j.stream, err = openStream(ctx, j.path("log")); err != nil {

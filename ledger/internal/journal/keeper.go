@@ -21,6 +21,8 @@ import (
 // before its first read: a short command must not pay for a long log.
 type keeper struct {
 	logDir, stampFile, rescueDir string
+	// highest bounds the sequence numbers that the blocks can hold.
+	highest uint64
 
 	mu    sync.Mutex
 	stamp stamp
@@ -31,13 +33,16 @@ type keeper struct {
 }
 
 // openKeeper must run before JetStream starts.
-func openKeeper(logDir, stampFile, rescueDir string) (*keeper, error) {
+func openKeeper(logDir, stampFile, rescueDir string, known Head) (*keeper, error) {
 	k := &keeper{logDir: logDir, stampFile: stampFile, rescueDir: rescueDir, stamp: loadStamp(stampFile), seen: map[string]bool{}}
 	found, err := listBlocks(logDir)
 	if err != nil {
 		return nil, err
 	}
-	k.doubt = k.stamp.Suspect
+	k.doubt, k.highest = k.stamp.Suspect, known.Sequence
+	for _, file := range found {
+		k.highest += uint64(file.Size) / headerSize
+	}
 	for name := range k.stamp.Blocks {
 		if _, ok := found[name]; !ok {
 			k.seen[name], k.doubt = true, true
@@ -50,7 +55,15 @@ func openKeeper(logDir, stampFile, rescueDir string) (*keeper, error) {
 			}
 		}
 	}
-	return k, k.beforeReading(math.MaxUint64) // starting reads the last block
+	if err := k.beforeReading(math.MaxUint64); err != nil || !k.doubt { // a start reads the last block
+		return k, err
+	}
+	for name := range found { // and a recovery may read any
+		if err := k.compare(name); err != nil {
+			return nil, err
+		}
+	}
+	return k, nil
 }
 
 // beforeReading compares the block that holds a message with the stamp.
@@ -58,13 +71,18 @@ func (k *keeper) beforeReading(sequence uint64) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	var name string
-	var want blockStamp
+	var first uint64
 	for candidate, b := range k.stamp.Blocks {
-		if b.First <= sequence && b.First > want.First {
-			name, want = candidate, b
+		if b.First <= sequence && b.First > first {
+			name, first = candidate, b.First
 		}
 	}
-	if name == "" || k.seen[name] {
+	return k.compare(name)
+}
+
+func (k *keeper) compare(name string) error {
+	want, stamped := k.stamp.Blocks[name]
+	if !stamped || k.seen[name] {
 		return nil
 	}
 	content, err := readBlock(filepath.Join(k.logDir, name))
@@ -77,15 +95,19 @@ func (k *keeper) beforeReading(sequence uint64) error {
 	return err
 }
 
-// rescue keeps an earlier copy, which is closer to the original.
+// rescue copies a block, and then makes it safe for JetStream to load.
 func (k *keeper) rescue(name string) error {
 	k.seen[name], k.doubt = true, true
-	to := k.copyOf(name)
-	if _, err := os.Stat(to); err == nil {
-		return nil
+	path := filepath.Join(k.logDir, name)
+	block, err := os.ReadFile(path) // at most 8 MiB
+	if err == nil {
+		err = keep(block, k.copyOf(name))
 	}
-	if err := copyFile(filepath.Join(k.logDir, name), to); err != nil {
+	if err != nil {
 		return fmt.Errorf("keep a copy of the log before recovering it: %w", err)
+	}
+	if length := plausibleLength(block, k.highest); length < len(block) {
+		return os.Truncate(path, int64(length))
 	}
 	return nil
 }
@@ -114,12 +136,15 @@ func (k *keeper) acquit() error {
 func (k *keeper) close(damaged bool) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if damaged || k.doubt {
-		return stamp{true, k.stamp.Blocks}.save(k.stampFile)
-	}
 	found, err := listBlocks(k.logDir)
 	if err != nil {
 		return err
+	}
+	if damaged || k.doubt {
+		if err := (stamp{true, k.stamp.Blocks}).save(k.stampFile); err != nil {
+			return err
+		}
+		return k.forgetLosses(found)
 	}
 	blocks := map[string]blockStamp{}
 	for name, file := range found {
@@ -138,14 +163,31 @@ func (k *keeper) close(damaged bool) error {
 	return stamp{Blocks: blocks}.save(k.stampFile)
 }
 
-// copyFile makes a whole and durable copy, or none. A block is at most 8 MiB.
-func copyFile(from, to string) error {
-	data, err := os.ReadFile(from)
-	if err != nil {
+// forgetLosses removes the index and the tombstones in which JetStream lists lost
+// messages as deleted. They would hide those messages when their block is put back.
+func (k *keeper) forgetLosses(found map[string]blockFile) error {
+	const small = 100 * tombstoneSize
+	for name, file := range found {
+		if path := filepath.Join(k.logDir, name); file.Size <= small {
+			block, err := os.ReadFile(path)
+			if err == nil && onlyTombstones(block) {
+				err = os.Remove(path)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return os.RemoveAll(filepath.Join(k.logDir, "jetstream", "$G", "streams", streamName, "msgs", "index.db"))
+}
+
+// keep writes a copy unless there is an earlier one, which is closer to the original.
+func keep(block []byte, path string) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
-	return folder.WriteFile(to, data)
+	return folder.WriteFile(path, block)
 }

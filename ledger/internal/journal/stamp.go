@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"io"
@@ -68,10 +67,9 @@ func readBlock(path string) (content blockContent, err error) {
 		return content, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	// A JetStream record starts with its length and sequence number, little-endian.
-	var start [12]byte
+	var start [recordStart]byte
 	if n, _ := file.ReadAt(start[:], 0); n == len(start) {
-		content.First = binary.LittleEndian.Uint64(start[4:])
+		_, content.First = parseRecordStart(start[:])
 	}
 	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
 	_, err = io.Copy(sum, file)
