@@ -4,6 +4,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/runs"
 )
 
 // Declarations and corrections may be made, undone and made again, so an equal
@@ -11,32 +12,46 @@ import (
 // from another ledger is stored even then: merging again must find that id, and
 // not apply it a second time.
 
-// isResend decides whether a request that was seen before is only being sent
-// again. It is if it holds any event of a run, or would leave every claim as it is.
-func (s *Session) isResend(b *events.Batch) bool {
-	last := map[[3]string]*events.Coverage{}
-	corrects := false
+// novelty says how a batch stands to the requests that came before it.
+type novelty int
+
+const (
+	// fresh: it was never sent, or it makes again what has since been undone.
+	fresh novelty = iota
+	// restated: it was sent before, and all that it says still holds.
+	restated
+	// resent: it was sent before, and has a run's event or a time that pins it to then.
+	resent
+)
+
+// noveltyOf judges a batch whose digest the log already has.
+func (s *Session) noveltyOf(b *events.Batch) novelty {
+	last, verdict := map[[3]string]*events.Coverage{}, restated
 	for d, err := range b.Drafts() {
 		if err != nil {
-			return false
+			return fresh
+		}
+		if !d.Time.IsZero() {
+			return resent
 		}
 		switch e := d.Body.(type) {
 		case *events.SpecDeclared:
 		case *events.ImplementationDeclared:
 			last[[3]string{d.Project, e.Spec, e.Implementation}] = e.Coverage
-		default:
-			if !repeatable(e) {
-				return true
+		case *events.RunRetracted:
+			if run, _ := runs.Find(&s.Tx.View, d.Project, e.Run); run.Retraction == nil {
+				verdict = fresh
 			}
-			corrects = true
+		default:
+			return resent
 		}
 	}
 	for name, coverage := range last {
 		if claim, _ := catalog.FindClaim(&s.Tx.View, name[0], name[1], name[2]); !s.sameCoverage(claim.Coverage, coverage) {
-			return false
+			return fresh
 		}
 	}
-	return !corrects
+	return verdict
 }
 
 // repeatable reports whether equal events of this type may be stored more than once.
@@ -54,7 +69,11 @@ func (s *Session) storeRepeatable(d *events.Draft, inForce uint64) error {
 	if earlier, ok := findStatement(&s.Tx.View, d.ID); ok && earlier.Digest == statementDigest(&d.Record) {
 		return s.duplicate(earlier.Position)
 	}
-	if !d.Named && (s.batch.resent || inForce != 0) {
+	switch {
+	case d.Named:
+	case s.batch.novelty == resent:
+		return s.duplicate(0)
+	case s.batch.novelty == restated || inForce != 0:
 		return s.duplicate(inForce)
 	}
 	return s.store(d)
@@ -93,9 +112,12 @@ func (s *Session) implementationDeclared(d *events.Draft, e *events.Implementati
 	}
 	var inForce uint64
 	if claim, ok := catalog.FindClaim(&s.Tx.View, d.Project, e.Spec, e.Implementation); ok {
-		if s.notBefore(d, claim.DeclaredAt); s.sameCoverage(claim.Coverage, e.Coverage) {
+		// An equal claim with a later time of its own does change something: it
+		// outranks whatever arrives dated in between.
+		if d.Time.Compare(claim.DeclaredAt) <= 0 && s.sameCoverage(claim.Coverage, e.Coverage) {
 			inForce = claim.Position
 		}
+		s.notBefore(d, claim.DeclaredAt)
 	}
 	return s.storeRepeatable(d, inForce)
 }

@@ -164,10 +164,16 @@ func (s *Session) runSealed(d *events.Draft, e *events.RunSealed) error {
 		e.Tally, d.Content = run.Tally, nil
 		return s.store(d)
 	}
+	if s.batch.novelty == resent {
+		return s.duplicate(0)
+	}
 	if e.Tally = run.Seal.Tally; !bare && !s.batch.Merged() && *e != *run.Seal {
 		return refuse(d, "run %s was sealed at position %d with other settings", e.Run, run.LastPosition)
 	}
-	return s.duplicate(0)
+	if sent { // its parts have said where they are
+		return s.duplicate(0)
+	}
+	return s.duplicate(run.LastPosition)
 }
 
 // sealTheRest seals the runs that the batch completed without sealing them, as
@@ -184,6 +190,9 @@ func (s *Session) sealTheRest() error {
 			continue
 		}
 		seal := &events.RunSealed{Run: run.Key}
+		if run.Seal != nil { // a run that gains a part keeps its settings
+			*seal = *run.Seal
+		}
 		d := &events.Draft{Record: events.Record{Batch: s.batch.ID(), Event: events.Event{
 			ID: events.ID(events.NewBatch().ID()), Project: run.Project, Body: seal,
 		}}}
