@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/projections"
 )
 
 // Selector picks series. Empty fields match everything.
@@ -83,7 +82,7 @@ func (r *Reader) scanNames(project, prefix string, limit int, name func(string) 
 	var current []byte
 	var wanted bool
 	first := 0 // where the current name starts in found
-	for row := range r.Facts(append(projections.Key(slices.Clone(base)), prefix...)) {
+	for row := range r.Facts(append(slices.Clone(base), prefix...)) {
 		if token, _, _ := bytes.Cut(row.Key[len(base):], []byte{0}); !bytes.Equal(token, current) {
 			if slices.Sort(found[first:]); limit > 0 && len(found) >= limit {
 				break
