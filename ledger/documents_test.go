@@ -21,7 +21,7 @@ func (s *store) compare(run string) *comparator.Report {
 // each to the schema, and to the rules that need the stored results.
 func (s *store) compareWith(run string, o comparator.Options) *comparator.Report {
 	s.t.Helper()
-	report, err := s.CompareHistory(s.t.Context(), s.scope, run, o)
+	report, err := s.CompareHistory(background, s.scope, run, o)
 	require.NoError(s.t, err)
 	doc := &report.Document
 	require.NoError(s.t, schemas.ValidateComparison([]byte(s.json(doc))))
@@ -71,10 +71,22 @@ func (s *store) storedResults() map[events.ResultRef]*events.Document {
 			require.NoError(s.t, joiner.Add(r.Event))
 		}
 	}
+	startRunsTogether(stored)
 	for _, run := range s.runs() {
 		if run.Kind == runs.Judged && run.Complete {
-			require.NoError(s.t, s.Results(s.t.Context(), s.scope, run.Key, joiner.Emit))
+			require.NoError(s.t, s.Results(background, s.scope, run.Key, joiner.Emit))
 		}
 	}
 	return stored
+}
+
+// startRunsTogether gives the shards of a run at one revision the start of the earliest.
+func startRunsTogether(stored map[events.ResultRef]*events.Document) {
+	for _, d := range stored {
+		for _, other := range stored {
+			if p, q := &d.Provenance, &other.Provenance; p.RunKey == q.RunKey && d.Revision.Key == other.Revision.Key && q.StartedAt.Compare(p.StartedAt) < 0 {
+				p.StartedAt = q.StartedAt
+			}
+		}
+	}
 }

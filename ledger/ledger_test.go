@@ -2,10 +2,13 @@ package ledger_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/ledger"
 )
 
 // filled returns a store with a little of everything, in six batches.
@@ -37,4 +40,45 @@ func TestAnswersSurviveReopeningAndRebuilding(t *testing.T) {
 	s.rebuild()
 	require.Equal(t, want, s.everything())
 	assert.Empty(t, s.notices.text)
+}
+
+func TestOpeningFolders(t *testing.T) {
+	open := func(dir string, create bool) error {
+		_, err := ledger.Open(t.Context(), dir, ledger.Options{Create: create})
+		return err
+	}
+	t.Run("a reader creates nothing", func(t *testing.T) {
+		dir := filepath.Join(t.TempDir(), "store")
+		assert.ErrorIs(t, open(dir, false), ledger.ErrNoLedger)
+		assert.NoDirExists(t, dir)
+	})
+	t.Run("someone else's folder is left alone", func(t *testing.T) {
+		dir := t.TempDir()
+		write(t, filepath.Join(dir, "notes.txt"), nil)
+		assert.ErrorContains(t, open(dir, true), "holds notes.txt")
+		assert.Len(t, files(t, dir, "*"), 1)
+	})
+	t.Run("a store hides from git, and names a format that it cannot read", func(t *testing.T) {
+		s := newStore(t)
+		s.close()
+		assert.Equal(t, "*\n", string(read(t, s.path(".gitignore"))))
+		write(t, s.path("format"), []byte("benchledger store format 2\n"))
+		assert.ErrorContains(t, open(s.dir, true), "has store format 2, and this benchledger reads up to format 1")
+		write(t, s.path("format"), []byte("ext4"))
+		assert.ErrorContains(t, open(s.dir, true), "does not name a store format")
+	})
+}
+
+func TestAClosedLedgerSaysSo(t *testing.T) {
+	s := filled(t)
+	s.close()
+	_, err := s.try(retract("m1"))
+	assert.ErrorIs(t, err, ledger.ErrClosed)
+	_, err = s.Runs(t.Context(), s.scope, ledger.RunFilter{})
+	assert.ErrorIs(t, err, ledger.ErrClosed)
+	_, err = s.Verify(t.Context(), ledger.VerifyOptions{})
+	assert.ErrorIs(t, err, ledger.ErrClosed)
+	_, err = s.Rebuild(t.Context())
+	assert.ErrorIs(t, err, ledger.ErrClosed)
+	assert.ErrorIs(t, s.Log(t.Context(), ledger.LogFilter{}, nil), ledger.ErrClosed)
 }

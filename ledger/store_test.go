@@ -24,8 +24,10 @@ type tester interface {
 	require.TestingT
 	Helper()
 	Cleanup(func())
-	Context() context.Context
 }
+
+// background outlives a test's own context, which ends before its clean-up.
+var background = context.Background()
 
 // store is a ledger in a scratch folder, whose methods fail the test on an error.
 type store struct {
@@ -72,7 +74,7 @@ func (s *store) options() ledger.Options {
 
 func (s *store) open() {
 	s.t.Helper()
-	l, err := ledger.Open(s.t.Context(), s.dir, s.options())
+	l, err := ledger.Open(background, s.dir, s.options())
 	require.NoError(s.t, err)
 	s.Ledger = l
 }
@@ -122,7 +124,7 @@ func (s *store) try(items ...any) (ledger.Receipt, error) {
 		return ledger.Receipt{}, err
 	}
 	s.clock.Add(int64(time.Second))
-	return s.Append(s.t.Context(), b)
+	return s.Append(background, b)
 }
 
 func (s *store) add(items ...any) ledger.Receipt {
@@ -147,7 +149,7 @@ func (s *store) addJSON(text string) ledger.Receipt {
 	batches, err := events.ReadJSON(strings.NewReader(text), "events.jsonl", s.scope.Project)
 	require.NoError(s.t, err)
 	s.clock.Add(int64(time.Second))
-	receipt, err := s.Append(s.t.Context(), batches...)
+	receipt, err := s.Append(background, batches...)
 	require.NoError(s.t, err)
 	return receipt
 }
@@ -161,7 +163,7 @@ func (s *store) merge(from *store) ledger.Receipt {
 func (s *store) log() string {
 	s.t.Helper()
 	var text []byte
-	require.NoError(s.t, s.Log(s.t.Context(), ledger.LogFilter{AsOf: s.scope.AsOf}, func(r *events.Record) (err error) {
+	require.NoError(s.t, s.Log(background, ledger.LogFilter{AsOf: s.scope.AsOf}, func(r *events.Record) (err error) {
 		text, err = events.AppendJSON(text, r)
 		return err
 	}))
@@ -170,7 +172,7 @@ func (s *store) log() string {
 
 func (s *store) records() (all []events.Record) {
 	s.t.Helper()
-	require.NoError(s.t, s.Log(s.t.Context(), ledger.LogFilter{AsOf: s.scope.AsOf}, func(r *events.Record) error {
+	require.NoError(s.t, s.Log(background, ledger.LogFilter{AsOf: s.scope.AsOf}, func(r *events.Record) error {
 		all = append(all, *r)
 		all[len(all)-1].Leaf = bytes.Clone(r.Leaf)
 		return nil
@@ -181,7 +183,7 @@ func (s *store) records() (all []events.Record) {
 // verify checks the log, and that a replay gives the very rows that the store has.
 func (s *store) verify() ledger.Verification {
 	s.t.Helper()
-	v, err := s.Verify(s.t.Context(), ledger.VerifyOptions{Projections: true})
+	v, err := s.Verify(background, ledger.VerifyOptions{Projections: true})
 	require.NoError(s.t, err)
 	require.True(s.t, v.OK, "damage: %v; mismatch: %s", v.Damage, v.Mismatch)
 	return v
@@ -189,14 +191,14 @@ func (s *store) verify() ledger.Verification {
 
 func (s *store) rebuild() {
 	s.t.Helper()
-	_, err := s.Rebuild(s.t.Context())
+	_, err := s.Rebuild(background)
 	require.NoError(s.t, err)
 }
 
 // answer asks a query that takes one argument besides its scope.
 func answer[A, T any](s *store, query func(context.Context, ledger.Scope, A) (T, error), argument A) T {
 	s.t.Helper()
-	got, err := query(s.t.Context(), s.scope, argument)
+	got, err := query(background, s.scope, argument)
 	require.NoError(s.t, err)
 	return got
 }
@@ -210,7 +212,7 @@ func (s *store) history() []series.Series         { return answer(s, s.History, 
 
 func (s *store) results(ref string) (found []*events.Document) {
 	s.t.Helper()
-	require.NoError(s.t, s.Results(s.t.Context(), s.scope, ref, func(d *events.Document) error {
+	require.NoError(s.t, s.Results(background, s.scope, ref, func(d *events.Document) error {
 		found = append(found, d)
 		return nil
 	}))
@@ -227,7 +229,7 @@ func (s *store) json(v any) string {
 // everything returns the answer to every query, as text.
 func (s *store) everything() string {
 	s.t.Helper()
-	projects, err := s.Projects(s.t.Context(), s.scope.AsOf)
+	projects, err := s.Projects(background, s.scope.AsOf)
 	require.NoError(s.t, err)
 	all := []any{projects, s.log(), s.runs(), s.boards(), s.verdicts(), s.coverage(), s.history()}
 	for _, run := range s.runs() {

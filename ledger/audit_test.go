@@ -1,0 +1,85 @@
+package ledger_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/journal"
+)
+
+// slipIn chains a batch to the log without admission.
+func (s *store) slipIn(t *testing.T, leaves ...[]byte) {
+	s.close()
+	j, err := journal.Open(t.Context(), s.dir)
+	require.NoError(t, err)
+	var pack journal.Pack
+	for _, leaf := range leaves {
+		pack.Add(leaf)
+	}
+	pack.EndBatch(events.Digest{})
+	_, err = j.Append(t.Context(), &pack, s.now().UnixNano())
+	require.NoError(t, err)
+	require.NoError(t, j.Close())
+	s.open()
+}
+
+func leafOf(t *testing.T, body events.Body) []byte {
+	r := events.Record{Event: events.Event{ID: "x", Project: project, Time: minute(0), Body: body}}
+	require.NoError(t, new(events.Encoder).Encode(&r))
+	return r.Leaf
+}
+
+func TestVerifyReadsEveryEvent(t *testing.T) {
+	for cause, leaf := range map[string][]byte{
+		"do not match the tally": leafOf(t, &events.RunSealed{Run: "m1", Tally: events.Tally{Events: 5}}),
+		"reason":                 leafOf(t, &events.RunRetracted{Run: "m1"}),
+		"not an event":           []byte("noise"),
+	} {
+		s := filled(t)
+		s.slipIn(t, leaf)
+		v, err := s.Verify(t.Context(), ledger.VerifyOptions{})
+		require.NoError(t, err)
+		require.NotNil(t, v.Damage, cause)
+		assert.Contains(t, v.Damage.Cause, cause)
+		assert.Equal(t, []uint64{31, 32}, []uint64{v.Events, v.Damage.Position})
+		_, err = s.try(retract("m2"))
+		assert.ErrorAs(t, err, new(*ledger.Damage))
+	}
+}
+
+func TestANewerEventIsRefusedByNameAndIsNoDamage(t *testing.T) {
+	s := filled(t)
+	s.slipIn(t, bytes.Replace(leafOf(t, retract("m1")), []byte("run.retracted"), []byte("run.revisited"), 1))
+	_, err := s.Runs(t.Context(), s.scope, ledger.RunFilter{})
+	assert.ErrorContains(t, err, `position 32: event "run.revisited"`)
+	_, err = s.try(retract("m2"))
+	assert.ErrorIs(t, err, events.ErrNewer)
+	assert.Nil(t, s.Damage())
+}
+
+type testLogger struct{ *testing.T }
+
+func (l testLogger) Infof(format string, args ...any) { l.Logf(format, args...) }
+
+func TestVerifyFindsARowThatTheLogDoesNotExplain(t *testing.T) {
+	s := filled(t)
+	s.close()
+	db, err := pebble.Open(s.path("projections"), &pebble.Options{Logger: testLogger{t}})
+	require.NoError(t, err)
+	require.NoError(t, db.Set([]byte("stray"), nil, pebble.Sync))
+	require.NoError(t, db.Close())
+	s.open()
+
+	v, err := s.Verify(t.Context(), ledger.VerifyOptions{Projections: true})
+	require.NoError(t, err)
+	assert.False(t, v.OK)
+	assert.Equal(t, `row "stray" should not exist`, v.Mismatch)
+	s.rebuild()
+	s.verify()
+}

@@ -1,0 +1,308 @@
+package ledger_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+)
+
+// blocks returns the paths of JetStream's block files.
+func (s *store) blocks(t *testing.T) []string { return files(t, s.path("log"), "*.blk") }
+
+// offsetOf finds the entry that starts at a position in a block file.
+func offsetOf(t *testing.T, block []byte, position uint64) int {
+	for offset := 0; ; offset++ {
+		next := bytes.Index(block[offset:], []byte("BLGR\x00\x01"))
+		require.GreaterOrEqual(t, next, 0)
+		if offset += next; binary.BigEndian.Uint64(block[offset+47:]) == position {
+			return offset
+		}
+	}
+}
+
+// reportsDamage opens the store twice, since the first start must not hide
+// from the second what it found.
+func (s *store) reportsDamage(t *testing.T, position uint64) {
+	t.Helper()
+	for range 2 {
+		s.open()
+		require.NotNil(t, s.Damage())
+		assert.Equal(t, position, s.Damage().Position, s.Damage().Cause)
+		v, err := s.Verify(t.Context(), ledger.VerifyOptions{Projections: true})
+		require.NoError(t, err)
+		assert.False(t, v.OK)
+		assert.Equal(t, position, v.Damage.Position, v.Damage.Cause)
+
+		var last uint64
+		err = s.Log(t.Context(), ledger.LogFilter{}, func(r *events.Record) error { last = r.Position; return nil })
+		assert.ErrorContains(t, err, fmt.Sprint("damaged at position ", position))
+		assert.Equal(t, position-1, last, "what precedes the damage can be read")
+		_, err = s.try(retract("m1"))
+		assert.ErrorAs(t, err, new(*ledger.Damage))
+		_, err = s.Rebuild(t.Context())
+		assert.ErrorAs(t, err, new(*ledger.Damage))
+		s.close()
+	}
+}
+
+func (s *store) resumes(t *testing.T, events uint64) {
+	t.Helper()
+	s.open()
+	require.Nil(t, s.Damage())
+	s.add(measured{key: "resumed"}.with(timed("a", 1)))
+	assert.Equal(t, events+4, s.verify().Events)
+	assert.NoDirExists(t, s.path("rescue"))
+}
+
+func TestAFlippedBit(t *testing.T) {
+	sound := filled(t) // entries start at positions 1, 7, 12, 17, 22 and 27
+	boards := sound.boards()
+	sound.close()
+	// JetStream's own record begins with its length and sequence number, before the subject and headers.
+	inLength := func(block []byte, entry int) int {
+		return bytes.LastIndex(block[:entry], []byte("benchledger.log")) - 20
+	}
+	inSequence := func(block []byte, entry int) int { return inLength(block, entry) + 8 }
+	inBody := func(_ []byte, entry int) int { return entry + 100 }
+	for _, c := range []struct {
+		name          string
+		position      uint64
+		where         func([]byte, int) int
+		rot, headless bool
+	}{
+		{name: "in the first entry", position: 1, where: inBody},
+		{name: "in a middle entry", position: 12, where: inBody},
+		{name: "in the last entry", position: 27, where: inBody},
+		{name: "in a record's length", position: 12, where: inLength},
+		{name: "in a record's sequence number", position: 12, where: inSequence},
+		{name: "in the first record's length", position: 1, where: inLength},
+		{name: "with no head file", position: 12, where: inBody, headless: true},
+		{name: "by rot", position: 12, where: inBody, rot: true},
+		{name: "by rot in the last entry", position: 27, where: inBody, rot: true},
+		{name: "by rot in a record's length", position: 12, where: inLength, rot: true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := cloned(t, sound)
+			block := s.blocks(t)[0]
+			offset := c.where(read(t, block), offsetOf(t, read(t, block), c.position))
+			if c.rot {
+				rot(t, block, offset)
+			} else {
+				flip(t, block, offset)
+			}
+			flipped := read(t, block)
+			if c.headless {
+				remove(t, s.path("head"))
+			}
+			s.reportsDamage(t, c.position)
+			s.open()
+			assert.Equal(t, boards, s.boards(), "the projections still answer")
+			s.close()
+
+			rescued := s.path("rescue", filepath.Base(block))
+			require.True(t, bytes.Equal(flipped, read(t, rescued)), "the good bytes are kept")
+			write(t, block, read(t, rescued))
+			flip(t, block, offset)
+			s.resumes(t, 31)
+		})
+	}
+}
+
+func TestLostFiles(t *testing.T) {
+	sound := filled(t)
+	sound.close()
+	older := cloned(t, sound)
+	sound.open()
+	sound.add(retract("m2"))
+	sound.add(retract("m3"))
+	sound.close()
+	putBack := func(t *testing.T, s *store) { replace(t, s.path("log"), older.path("log")) }
+	deleteLog := func(t *testing.T, s *store) { remove(t, s.path("log")) }
+	for _, c := range []struct {
+		name     string
+		position uint64
+		harm     func(*testing.T, *store)
+		without  string
+	}{
+		{"a cut block", 17, func(t *testing.T, s *store) {
+			block := read(t, s.blocks(t)[0])
+			write(t, s.blocks(t)[0], block[:offsetOf(t, block, 17)+10])
+		}, ""},
+		{"the only block", 1, func(t *testing.T, s *store) { remove(t, s.blocks(t)...) }, ""},
+		{"the log folder", 1, deleteLog, ""},
+		{"the log folder and the head", 1, deleteLog, "head"},
+		{"an older log", 32, putBack, ""},
+		{"an older log and no head", 32, putBack, "head"},
+		{"an older log and no projections", 32, putBack, "projections"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := cloned(t, sound)
+			if c.harm(t, s); c.without != "" {
+				remove(t, s.path(c.without))
+			}
+			s.reportsDamage(t, c.position)
+			replace(t, s.path("log"), sound.path("log"))
+			s.resumes(t, 33)
+		})
+	}
+	t.Run("recovery cuts a block, and nothing else knows how long the log was", func(t *testing.T) {
+		s := cloned(t, sound)
+		block := s.blocks(t)[0]
+		flip(t, block, offsetOf(t, read(t, block), 12)+100)
+		flipped := read(t, block)
+		remove(t, append(files(t, s.path("log"), "index.db"), s.path("head"), s.path("projections"))...)
+		s.reportsDamage(t, 12)
+		assert.True(t, bytes.Equal(flipped, read(t, s.path("rescue", filepath.Base(block)))), "the good bytes are kept")
+		remove(t, s.path("rescue"))
+		s.resumes(t, 11)
+	})
+	t.Run("a write that a crash tore is no damage", func(t *testing.T) {
+		s := cloned(t, older)
+		write(t, s.blocks(t)[0], read(t, sound.blocks(t)[0])[:len(read(t, s.blocks(t)[0]))+50])
+		s.resumes(t, 31)
+	})
+	t.Run("the head and the stamp are made again", func(t *testing.T) {
+		s := cloned(t, sound)
+		write(t, s.path("head"), []byte("torn"))
+		remove(t, s.path("stamp"))
+		s.resumes(t, 33)
+	})
+	t.Run("entries that were stored but never acknowledged count", func(t *testing.T) {
+		s := cloned(t, older)
+		replace(t, s.path("log"), sound.path("log"))
+		s.resumes(t, 33)
+		assert.NotNil(t, s.run("m3").Retraction)
+	})
+}
+
+func TestOneBlockAmongSeveral(t *testing.T) {
+	sound := filled(t)
+	sound.add(bulky("big", 6, 400_000))
+	sound.add(retract("m2"))
+	sound.close()
+	require.Len(t, sound.blocks(t), 3)
+
+	for i, position := range []uint64{1, 32} {
+		t.Run(fmt.Sprint("block ", i+1, " deleted"), func(t *testing.T) {
+			s := cloned(t, sound)
+			block := s.blocks(t)[i]
+			remove(t, block)
+			s.reportsDamage(t, position)
+			write(t, block, read(t, sound.blocks(t)[i]))
+			s.resumes(t, 41)
+		})
+	}
+	t.Run("rotten, and found by the first read", func(t *testing.T) {
+		s := cloned(t, sound)
+		block := s.blocks(t)[1]
+		rot(t, block, 10) // in the sequence number of its first record
+		s.open()
+		assert.ErrorAs(t, s.Results(t.Context(), s.scope, "big", func(*events.Document) error { return nil }), new(*ledger.Damage))
+		s.close()
+		s.reportsDamage(t, 32)
+
+		require.Len(t, files(t, s.path("rescue"), "*"), 1)
+		write(t, block, read(t, s.path("rescue", filepath.Base(block))))
+		flip(t, block, 10)
+		s.resumes(t, 41)
+	})
+}
+
+func TestProjectionsAreRebuiltUnasked(t *testing.T) {
+	sound := filled(t)
+	sound.add(bulky("wide", 150, 1)) // so that tables have several blocks
+	answers := func(s *store) string { return s.json([]any{s.runs(), s.boards(), s.history(), s.results("m1")}) }
+	want := answers(sound)
+	sound.close()
+	garble := func(glob string, fraction float64) func(*testing.T, *store) {
+		return func(t *testing.T, s *store) {
+			paths := files(t, s.path("projections"), glob)
+			require.NotEmpty(t, paths)
+			for _, path := range paths {
+				if size := len(read(t, path)); size > 0 {
+					flip(t, path, int(float64(size-1)*fraction))
+				} else {
+					write(t, path, []byte("what a crash left of a record"))
+				}
+			}
+		}
+	}
+	harms := map[string]func(*testing.T, *store){
+		"deleted":          func(t *testing.T, s *store) { remove(t, s.path("projections")) },
+		"a table deleted":  func(t *testing.T, s *store) { remove(t, files(t, s.path("projections"), "*.sst")...) },
+		"manifest deleted": func(t *testing.T, s *store) { remove(t, files(t, s.path("projections"), "*[mM][aA][nN]*")...) },
+		"manifest":         garble("MANIFEST-*", 0.5),
+		"manifest's end":   garble("MANIFEST-*", 1),
+		"options":          garble("OPTIONS-*", 0.02),
+		"write-ahead log":  garble("*.log", 0.5),
+		"a file in their place": func(t *testing.T, s *store) {
+			remove(t, s.path("projections"))
+			write(t, s.path("projections"), nil)
+		},
+		"another ledger's": func(t *testing.T, s *store) {
+			other := filled(t)
+			other.add(bulky("longer", 200, 1))
+			other.close()
+			replace(t, s.path("projections"), other.path("projections"))
+		},
+		"outdated": func(t *testing.T, s *store) {
+			defer ledger.RaiseAProjectionVersion()()
+			s.open()
+			assert.Equal(t, want, answers(s))
+			s.close()
+		},
+	}
+	for eighth := range 9 {
+		harms[fmt.Sprint("table at ", eighth, " eighths")] = garble("*.sst", float64(eighth)/8)
+	}
+	for i, name := range slices.Sorted(maps.Keys(harms)) {
+		t.Run(name, func(t *testing.T) {
+			s := cloned(t, sound)
+			harms[name](t, s)
+			s.open()
+			require.Nil(t, s.Damage())
+			if i%2 == 0 { // some meet the harm in a query, and the others in a write
+				assert.Equal(t, want, answers(s))
+			}
+			assert.Zero(t, s.add(bulky("wide", 150, 1)).Events)
+			assert.Equal(t, want, answers(s))
+			// Rows that nothing above has read may be found out only now.
+			v, err := s.Verify(t.Context(), ledger.VerifyOptions{Projections: true})
+			require.NoError(t, err)
+			require.Nil(t, v.Damage)
+			s.close()
+			s.resumes(t, 184)
+		})
+	}
+}
+
+func TestACopyOfAnOpenStoreRecoversAsAfterACrash(t *testing.T) {
+	running := filled(t)
+	want := running.everything()
+	for name, harm := range map[string]func([]byte) []byte{
+		"as it is":                  func(wal []byte) []byte { return wal },
+		"a cut write-ahead log":     func(wal []byte) []byte { return wal[:len(wal)/2] },
+		"a garbled write-ahead log": func(wal []byte) []byte { return bytes.ReplaceAll(wal, []byte("print"), []byte("paint")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := cloned(t, running)
+			for _, path := range files(t, s.path("projections"), "*.log") {
+				write(t, path, harm(read(t, path)))
+			}
+			s.open()
+			assert.Equal(t, want, s.everything())
+			s.close()
+			s.resumes(t, 31)
+		})
+	}
+}

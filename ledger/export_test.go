@@ -1,0 +1,24 @@
+package ledger
+
+import "runtime"
+
+// HoldWrites makes appends queue up, as they do behind a slow fsync.
+func (l *Ledger) HoldWrites() (release func()) {
+	l.writing.Lock()
+	return l.writing.Unlock
+}
+
+// AwaitQueued returns once n requests are waiting.
+func (l *Ledger) AwaitQueued(n int) {
+	for queued := 0; queued < n; runtime.Gosched() {
+		l.queue.mu.Lock()
+		queued = len(l.queue.waiting)
+		l.queue.mu.Unlock()
+	}
+}
+
+// RaiseAProjectionVersion makes this release look like the next.
+func RaiseAProjectionVersion() (undo func()) {
+	registered[0].Version++
+	return func() { registered[0].Version-- }
+}

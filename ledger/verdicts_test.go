@@ -1,0 +1,239 @@
+package ledger_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/verdicts"
+)
+
+// projects runs subtests in projects of their own, which share one store. The
+// store is verified at the end.
+func projects(t *testing.T, setup ...any) func(name string, test func(*testing.T, *store)) {
+	shared, count := newStore(t), 0
+	t.Cleanup(func() { shared.verify() })
+	return func(name string, test func(*testing.T, *store)) {
+		count++
+		t.Run(name, func(t *testing.T) {
+			s := shared.in(t, fmt.Sprint("p", count))
+			s.add(setup...)
+			test(t, s)
+		})
+	}
+}
+
+func tallyOf(p verdicts.Point) string {
+	return fmt.Sprintf("%s %s %d/%d/%d", p.Name, p.Verdict, p.Passed, p.Failed, p.Lost)
+}
+
+func TestPointVerdicts(t *testing.T) {
+	rule := projects(t, sortSpec, declare("quick"))
+	for _, c := range []struct {
+		name  string
+		bar   *events.Bar
+		cases string
+		want  string // with passed/failed/lost
+	}{
+		{"without a bar one case is enough", nil, "1", "passed 1/0/0"},
+		{"without a bar every case must pass", nil, "1 1 F", "failed 2/1/0"},
+		{"a lost case is not a passed one", nil, "1 L", "failed 1/0/1"},
+		{"a planned case with no outcome is lost", nil, "1 ?", "failed 1/0/1"},
+		{"below the minimal sample there is no verdict", bar(3, 1), "1 1", " 2/0/0"},
+		{"not even if every case failed", bar(3, 1), "F F", " 0/2/0"},
+		{"exactly at the bar", bar(3, 2), "1 F 1", "passed 2/1/0"},
+		{"just under the bar", bar(3, 2), "1 F F", "failed 1/2/0"},
+		{"a larger sample must keep the share", bar(3, 2), "1 1 1 F F", "failed 3/2/0"},
+		{"a larger sample that keeps it", bar(3, 2), "1 1 1 1 F F", "passed 4/2/0"},
+		{"the sample is what was planned, not what was reported", bar(3, 1), "1 ? ?", "passed 1/0/2"},
+		{"the largest bar does not overflow", bar(math.MaxUint64, math.MaxUint64), "1", " 1/0/0"},
+	} {
+		rule(c.name, func(t *testing.T, s *store) {
+			s.add(judged{key: "r", bar: c.bar, points: cases(c.cases)})
+			assert.Equal(t, []string{"N1-L1 " + c.want}, each(s.run("r").Points, tallyOf))
+		})
+	}
+	rule("a later bundle never judges an old run again", func(t *testing.T, s *store) {
+		s.add(judged{key: "old", bar: bar(2, 1), points: cases("1 F")})
+		s.add(judged{key: "new", minute: 1, bar: bar(2, 2), points: cases("1 F")})
+		assert.Equal(t, events.Passed, s.run("old").Verdict)
+		assert.Equal(t, events.Failed, s.run("new").Verdict)
+	})
+}
+
+func TestRunVerdicts(t *testing.T) {
+	rule := projects(t, sortSpec, declare("quick"))
+	for _, c := range []struct {
+		name   string
+		points []string
+		want   events.Verdict
+	}{
+		{"passed when every point is", cases("1 1", "1 1"), events.Passed},
+		{"failed when any point is", cases("1 1", "1 F"), events.Failed},
+		{"a failure outweighs a point without a verdict", cases("1", "F F"), events.Failed},
+		{"none when a point has none", cases("1 1", "1"), events.Undefined},
+		{"none without points", nil, events.Undefined},
+	} {
+		rule(c.name, func(t *testing.T, s *store) {
+			s.add(judged{key: "r", bar: bar(2, 2), points: c.points})
+			assert.Equal(t, c.want, s.run("r").Verdict)
+			assert.Equal(t, c.want, s.runs()[0].Verdict)
+			assert.True(t, s.run("r").Complete)
+		})
+	}
+	rule("an unfinished run has none and changes nothing", func(t *testing.T, s *store) {
+		s.add(judged{key: "done", points: cases("1")})
+		before := s.json([]any{s.boards(), s.verdicts(), s.coverage(), s.history()})
+		open := judged{key: "open", minute: 5, points: cases("F ?", "1")}
+		s.add(open.start(), open.cases())
+		assert.False(t, s.run("open").Complete)
+		assert.Equal(t, events.Undefined, s.run("open").Verdict)
+		assert.Equal(t, []string{"N1-L1  0/1/0", "N2-L1  1/0/0"}, each(s.run("open").Points, tallyOf))
+		assert.Equal(t, before, s.json([]any{s.boards(), s.verdicts(), s.coverage(), s.history()}))
+
+		assert.ErrorContains(t, s.Results(t.Context(), s.scope, "open", nil), "unfinished")
+		_, err := s.CompareHistory(t.Context(), s.scope, "open", comparator.Options{})
+		assert.ErrorContains(t, err, "unfinished")
+	})
+}
+
+func TestPlans(t *testing.T) {
+	rule := projects(t, sortSpec, declare("quick"))
+	start := func(change func(*events.RunStarted)) *events.RunStarted {
+		return edit(judged{key: "r", points: cases("1")}.start(), change)
+	}
+	at := func(p events.Point) func(*events.RunStarted) {
+		return func(e *events.RunStarted) { e.Plan[0].Point = p }
+	}
+	seeds := func(seeds ...uint64) func(*events.RunStarted) {
+		return func(e *events.RunStarted) { e.Plan[0].Seeds = seeds }
+	}
+	for _, c := range []struct {
+		name, reason string
+		change       func(*events.RunStarted)
+	}{
+		{"a point gives every parameter", "no value for L", at(events.Point{"N": "1"})},
+		{"a type parameter is no part of a point", `"T" is not a free parameter`, at(events.Point{"N": "1", "L": "1", "T": "1"})},
+		{"a value fits its type", "L = 256 does not fit", at(events.Point{"N": "1", "L": "256"})},
+		{"an unsigned value is not negative", "N = -1 does not fit", at(events.Point{"N": "-1", "L": "1"})},
+		{"a seed is listed once", "seed 4 twice", seeds(4, 5, 4)},
+		{"a point has seeds", "seeds is empty", seeds()},
+		{"a bar asks for a pass", "a bar needs", func(e *events.RunStarted) { e.Bundle.Accept = bar(2, 0) }},
+		{"a bar asks for no more passes than seeds", "a bar needs", func(e *events.RunStarted) { e.Bundle.Accept = bar(2, 3) }},
+		{"the spec is declared", "unknown spec", func(e *events.RunStarted) { e.Spec = "sort@2.0.0" }},
+		{"the implementation is declared", "unknown implementation", func(e *events.RunStarted) { e.Implementation = "bogo" }},
+	} {
+		rule(c.name, func(_ *testing.T, s *store) { s.refuses(c.reason, start(c.change)) })
+	}
+	rule("a start is at most five minutes ahead", func(_ *testing.T, s *store) {
+		ahead := func(d time.Duration) *events.RunStarted { // of the clock at the next append
+			return start(func(e *events.RunStarted) { e.StartedAt = events.At(s.now().Add(time.Second + d)) })
+		}
+		s.refuses("five minutes in the future", ahead(5*time.Minute+1))
+		s.add(ahead(5 * time.Minute))
+	})
+	rule("a point is named in signature order, and found in any letter case", func(t *testing.T, s *store) {
+		s.add(start(at(events.Point{"L": "2", "N": "1024"})), judged{key: "r"}.finish())
+		boards := answer(s, s.Standings, ledger.SpecFilter{Point: "n1024-l2"})
+		require.Len(t, boards, 1)
+		assert.Equal(t, "N1024-L2", boards[0].Point)
+		assert.Equal(t, "r", boards[0].Unranked[0].Run)
+	})
+	rule("seeds keep all 64 bits", func(t *testing.T, s *store) {
+		s.add(start(seeds(math.MaxUint64, math.MaxUint64-1)))
+		s.addJSON(`{"type":"case.finished","run":"r","point":{"N":1,"L":1},"seed":18446744073709551614,"verdict":"failed"}`)
+		assert.Contains(t, s.json(s.run("r").Points[0].Cases), `[{"seed":18446744073709551615,"verdict":null},{"seed":18446744073709551614,"verdict":"failed"`)
+	})
+	rule("a machine's name stands for one hardware", func(_ *testing.T, s *store) {
+		on := func(key, machine string, cores int) *events.RunStarted {
+			return edit(judged{key: key, machine: machine}.start(), func(e *events.RunStarted) { e.Hardware = &events.Hardware{CPU: "Z80", Cores: cores} })
+		}
+		s.add(on("r1", "m1", 1), on("r2", "m1", 1), on("r3", "m2", 2))
+		s.refuses(`"m1" is known as "Z80, 1 cores"`, on("r4", "m1", 2))
+	})
+}
+
+func TestCases(t *testing.T) {
+	run := judged{key: "r", points: cases("1 ?")}
+	rule := projects(t, sortSpec, declare("quick"), run.start(), run.cases())
+	rule("a case is a planned point and seed", func(_ *testing.T, s *store) {
+		s.refuses("case N1-L1 seed 2 of run r is not in the plan", outcome("r", 1, 2, "1"))
+		s.refuses("case N2-L1 seed 0 of run r is not in the plan", outcome("r", 2, 0, "1"))
+		s.refuses("no value for L", edit(outcome("r", 1, 0, "1"), func(c *events.CaseFinished) { delete(c.Point, "L") }))
+		s.refuses("unknown run", outcome("other", 1, 0, "1"))
+	})
+	rule("it has one outcome", func(t *testing.T, s *store) {
+		s.refuses("case N1-L1 seed 0 of run r was already reported", outcome("r", 1, 0, "F"))
+		s.refuses("already reported", outcome("r", 1, 0, "2"))
+		s.refuses("already reported", outcome("r", 1, 1, "1"), outcome("r", 1, 1, "L"))
+		assert.Zero(t, s.add(outcome("r", 1, 0, "1")).Events)
+	})
+	rule("it comes before the finish", func(t *testing.T, s *store) {
+		s.refuses("after the run finished", run.finish(), outcome("r", 1, 1, "1"))
+		s.add(run.finish())
+		s.refuses("case N1-L1 seed 1 of run r comes after the run finished", outcome("r", 1, 1, "1"))
+		assert.Zero(t, s.add(outcome("r", 1, 0, "1")).Events, "a resend is still welcome")
+	})
+	rule("if it passed, it has a finite time above zero", func(_ *testing.T, s *store) {
+		for _, seconds := range []string{"0", "-1", "Inf", "NaN"} {
+			s.refuses("seconds", outcome("r", 1, 1, seconds))
+		}
+	})
+}
+
+func TestJudgedRunsYieldResults(t *testing.T) {
+	rule := projects(t, sortSpec, declare("quick"))
+	rule("one for each point", func(t *testing.T, s *store) {
+		s.add(judged{key: "r", minute: 7, bar: bar(2, 1), points: cases("3 F 1", "1 L", "F F", "1")})
+		results := s.results("r")
+		assert.Equal(t, []string{
+			`{"L":1,"N":1} success  [3 1]`, `{"L":1,"N":2} partial lost-cases [1]`,
+			`{"L":1,"N":3} error failed []`, `{"L":1,"N":4} partial below-minimal-sample [1]`,
+		}, each(results, func(d *events.Document) string {
+			m := d.Measurement
+			return fmt.Sprint(d.Coordinates.Workload.Parameters, " ", m.Status, " ", m.Reason, " ", m.Observations.Values)
+		}))
+		for _, d := range results {
+			assert.Equal(t, spec, d.Coordinates.Workload.Name)
+			assert.Equal(t, "quick", d.Coordinates.Subject.Name)
+			assert.Equal(t, events.Revision{Key: "code-r", NativeTime: minute(7)}, d.Revision)
+			_, err := events.ParseDocument([]byte(s.json(d)))
+			assert.NoError(t, err)
+		}
+	})
+	rule("offline runs yield throughput", func(t *testing.T, s *store) {
+		s.add(judged{key: "r", category: events.Offline, points: cases("1x10 3x10")})
+		m := s.results("r")[0].Measurement
+		assert.Equal(t, events.Quantity{Name: "throughput-items", Unit: "1/s", Direction: events.HigherIsBetter}, m.Quantity)
+		assert.Equal(t, []float64{5}, m.Observations.Values)
+	})
+	rule("they have history and comparisons, in which replays do not count", func(t *testing.T, s *store) {
+		for i, seconds := range []string{"10", "11", "9", "10", "99", "20"} {
+			s.add(judged{key: fmt.Sprint("r", i), minute: i, replay: i == 4, points: cases(seconds)})
+		}
+		require.Len(t, s.history(), 1)
+		assert.Equal(t, "replay", s.history()[0].Points[4].Excluded)
+		report := s.compare("r5")
+		assert.Equal(t, comparator.Regressed, report.Document.Units[0].Verdict)
+		assert.Equal(t, []float64{10, 11, 9, 10}, report.Details[0].Points)
+	})
+	rule("a point is missed only by a run of the same spec and category", func(t *testing.T, s *store) {
+		const next = "sort@2.0.0"
+		s.add(&events.SpecDeclared{Spec: next, Signature: `spec sort 2.0.0 "keys" { kernel sort<N: u32, L: u8>(%a: tensor<N x L x i8>) -> %b: tensor<N x L x i8> }`},
+			&events.ImplementationDeclared{Spec: next, Implementation: "quick"})
+		other := judged{key: "other", minute: 2, points: cases("1", "1", "1")}
+		s.add(judged{key: "full", points: cases("1", "1")},
+			judged{key: "offline", minute: 1, category: events.Offline, points: cases("1", "1", "1")},
+			edit(other.start(), func(e *events.RunStarted) { e.Spec = next }), other.cases(), other.finish(),
+			judged{key: "short", minute: 3, points: cases("1")})
+		assert.Equal(t, []comparator.Workload{{Name: spec, Parameters: object(`{"N":2,"L":1}`)}},
+			each(s.compare("short").Document.Missing, func(m comparator.Missing) comparator.Workload { return m.Workload }))
+	})
+}
