@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -77,7 +78,7 @@ func resolveSpecs(v *projections.View, project, ref string) ([]catalog.Spec, err
 		return !citesSpec(ref, spec.ID)
 	})
 	if len(specs) == 0 && ref != "" {
-		return nil, notFoundf("project %s has no spec %q; it has [%s]", project, ref, strings.Join(ids, ", "))
+		return nil, notFoundf("project %s has no spec %q; it has %s", project, ref, cmp.Or(strings.Join(ids, ", "), "none"))
 	}
 	return specs, nil
 }
