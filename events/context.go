@@ -12,6 +12,8 @@ type Context struct {
 	Environment       Environment `json:"environment"`
 	ResourceSelection Object      `json:"resource_selection,omitzero"`
 	Provenance        Provenance  `json:"provenance"`
+	// Placement orders results. BenchX has no field for it, so documents leave it out.
+	Placement Placement `json:"placement,omitzero"`
 	// Warnings go into the quality of each of the context's results.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -119,6 +121,7 @@ func (c *Context) check(r *rules) {
 	r.token("environment.schema_version", c.Environment.SchemaVersion)
 	r.require("environment.identity", !c.Environment.Identity.IsZero())
 	c.Provenance.check(r)
+	c.Placement.check(r)
 	for _, warning := range c.Warnings {
 		r.text("warnings", warning)
 	}

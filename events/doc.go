@@ -9,7 +9,7 @@
 //
 //	PartOpened, (Context, Result…)…, RunSealed
 //
-// RunRetracted withdraws a run of either kind.
+// AncestryDeclared orders revisions, and a [Correction] changes how runs count.
 //
 // Producers add events to a [Sink], usually a [Batch], which the ledger appends
 // whole or not at all. Rules that depend on what is already logged, such as

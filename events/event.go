@@ -21,6 +21,14 @@ const (
 	TypeResultRecorded         Type = "result.recorded"
 	TypeRunSealed              Type = "run.sealed"
 	TypeRunRetracted           Type = "run.retracted"
+	TypeAncestryDeclared       Type = "ancestry.declared"
+	TypeResultsRetracted       Type = "results.retracted"
+	TypeBundleRetracted        Type = "bundle.retracted"
+	TypeChangeAccepted         Type = "change.accepted"
+	TypeDistributionReset      Type = "distribution.reset"
+	TypeSeriesLinked           Type = "series.linked"
+	TypeIdentityDeclared       Type = "identity.declared"
+	TypeCorrectionRevoked      Type = "correction.revoked"
 )
 
 // Body is what an event says: a pointer to one of this package's event structs.

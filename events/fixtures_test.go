@@ -69,7 +69,8 @@ func fullContext() *Context {
 			"nightly", object(`{"team":"a"}`), noon, noon, Clean, someTree, Dirty, someSHA,
 			&Runner{"go test", "1.26"}, "file:out.txt", someSHA, "https://example.com/job/1",
 		},
-		Warnings: []string{"on battery"},
+		Placement: Placement{"topic", true, &Base{"ba5e", noon, "main", true}},
+		Warnings:  []string{"on battery"},
 	}
 }
 
@@ -104,6 +105,18 @@ func fullCase() *CaseFinished {
 	return &CaseFinished{"r1", Point{"W": "640", "H": "480"}, 1<<64 - 1, Passed, new(0.125), 8, "warm", object(`{"psnr":41.5}`)}
 }
 
+func someSelection() Selection {
+	return Selection{"nightly", []SeriesRef{{"Blur", "wall-time", Digest{4}}}, "expected"}
+}
+
+func someLinks() *SeriesLinked {
+	return &SeriesLinked{[]Link{{SeriesRef{"Blur", "wall-time", Digest{4}}, SeriesRef{"BoxBlur", "wall-time", Digest{5}}}}, "renamed"}
+}
+
+func someIdentity() *IdentityDeclared {
+	return &IdentityDeclared{"img/identity/v2", []IdentityRule{{"/coordinates/environment/system/kernel", Normalize, `^\d+`}}, "kernels differ"}
+}
+
 // fullBodies returns a body of each type with every field set.
 func fullBodies() []Body {
 	tally := Tally{3, Digest{1, 2, 3}}
@@ -112,10 +125,17 @@ func fullBodies() []Body {
 		&ImplementationDeclared{"box-blur@2.1.0", "two pass", &Coverage{{"W": {"1", "4096", &Set{"640"}, Even, "8"}, "H": {}}, {}}},
 		fullRun(), fullCase(),
 		&RunFinished{"r1", noon, "done", tally},
-		&PartOpened{"nightly", Shard{1, 2}, true, true, true, Digest{9}},
+		&PartOpened{"nightly", Shard{1, 2}, true, true, true, &Pairing{Revisions, "provenance.subject_tree", someTree}, Digest{9}},
 		fullContext(), fullResult(),
 		&RunSealed{"nightly", "m/v1", object(`{"k":3}`), "e/v1", object(`{"fail":true}`), "c0ffee", tally},
 		&RunRetracted{"r1", "wrong flags"},
+		&AncestryDeclared{[]Chain{{[]string{"c3", "c2"}, "c1"}, {Commits: []string{"c1"}}}},
+		&ResultsRetracted{someSelection()},
+		&BundleRetracted{"photos 3", "its oracle was wrong"},
+		&ChangeAccepted{someSelection()},
+		&DistributionReset{someSelection()},
+		someLinks(), someIdentity(),
+		&CorrectionRevoked{"b.4", "the wrong run"},
 	}
 }
 

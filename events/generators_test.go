@@ -115,6 +115,8 @@ func (g gen) caseFinished() *CaseFinished {
 	return e
 }
 
+func (g gen) seriesRef() SeriesRef { return SeriesRef{g.token(), g.token(), Digest{1, byte(g.int())}} }
+
 // body draws any event that may stand alone in a batch.
 func (g gen) body() Body {
 	tally := maybe(g, func() Tally { return Tally{g.uint(), Digest{byte(g.int())}} })
@@ -130,6 +132,15 @@ func (g gen) body() Body {
 			return &RunSealed{g.token(), maybe(g, g.token), maybe(g, g.object), maybe(g, g.token), maybe(g, g.object), maybe(g, g.token), tally}
 		},
 		func() Body { return &RunRetracted{g.token(), g.text()} },
+		func() Body { return &ResultsRetracted{Selection{g.token(), some(g, 1, g.seriesRef), g.text()}} },
+		func() Body { return &ChangeAccepted{Selection{g.token(), some(g, 0, g.seriesRef), g.text()}} },
+		func() Body { return &DistributionReset{Selection{g.token(), some(g, 0, g.seriesRef), g.text()}} },
+		func() Body { return &BundleRetracted{g.name(), g.text()} },
+		func() Body {
+			return &SeriesLinked{[]Link{{g.seriesRef(), SeriesRef{g.token(), g.token(), Digest{2}}}}, g.text()}
+		},
+		func() Body { return &CorrectionRevoked{ID(g.token()), maybe(g, g.text)} },
+		func() Body { return &AncestryDeclared{[]Chain{{[]string{g.token()}, ""}}} },
 	)()
 }
 
@@ -164,6 +175,7 @@ func (g gen) context() *Context {
 			"", maybe(g, g.object), g.time(), maybe(g, g.time), pick(g, Clean, Dirty, UnknownState), pick(g, someTree, someSHA), UnknownState, "",
 			maybePtr(g, func() Runner { return Runner{g.name(), maybe(g, g.name)} }), maybe(g, g.text), maybe(g, g.sha256), maybe(g, g.text),
 		},
+		Placement{maybe(g, g.name), g.bool(), maybePtr(g, func() Base { return Base{g.token(), maybe(g, g.time), maybe(g, g.name), g.bool()} })},
 		some(g, 0, g.text),
 	}
 }

@@ -82,7 +82,7 @@ func TestReadJSONErrors(t *testing.T) {
 		{`nonsense`, "invalid JSON at byte 2: "},
 		{`[]`, "the value must be an object"},
 		{`{} {}`, "invalid JSON at byte 4: "},
-		{`{}`, "the event has no type; give one of case.finished, context.declared, "},
+		{`{}`, "the event has no type; give one of ancestry.declared"},
 		{`{"type":"run.paused"}`, `"run.paused" is not an event type`},
 		{`{"type":7}`, "type must be a string"},
 		{caseWith(`"seed":1`), "seed is given twice"},

@@ -231,17 +231,3 @@ func (e *RunFinished) check(r *rules) {
 	r.time("finished_at", e.FinishedAt)
 	r.optionalText("note", e.Note)
 }
-
-// RunRetracted stops a run from counting. The run stays in the log and in views.
-type RunRetracted struct {
-	Run    string `json:"run"`
-	Reason string `json:"reason"`
-}
-
-// Type returns [TypeRunRetracted].
-func (*RunRetracted) Type() Type { return TypeRunRetracted }
-
-func (e *RunRetracted) check(r *rules) {
-	r.runKey(e.Run)
-	r.text("reason", e.Reason)
-}

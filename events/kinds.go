@@ -21,6 +21,14 @@ var kinds = []kind{
 	kindOf[RunRetracted](1),
 	kindOf[SpecDeclared](1),
 	kindOf[ImplementationDeclared](1),
+	kindOf[AncestryDeclared](1),
+	kindOf[ResultsRetracted](1),
+	kindOf[BundleRetracted](1),
+	kindOf[ChangeAccepted](1),
+	kindOf[DistributionReset](1),
+	kindOf[SeriesLinked](1),
+	kindOf[IdentityDeclared](1),
+	kindOf[CorrectionRevoked](1),
 }
 
 func kindOf[T any, P interface {

@@ -19,6 +19,8 @@ type PartOpened struct {
 	Partial bool `json:"partial,omitzero"`
 	// Imported marks a run from another tracker's history.
 	Imported bool `json:"imported,omitzero"`
+	// Pairing marks a run of two sides, whose results are never a reference.
+	Pairing *Pairing `json:"pairing,omitzero"`
 	// Digest is the [PartHash] of harness output. A [Batch] computes it, and
 	// refuses a part that came with another.
 	Digest Digest `json:"digest,omitzero"`
@@ -31,6 +33,11 @@ func (e *PartOpened) check(r *rules) {
 	r.runKey(e.Run)
 	if e.Shard != (Shard{}) && !e.Shard.valid() {
 		r.failf("shard", "%s must have 1 ≤ index ≤ count ≤ %d", e.Shard, MaxShards)
+	}
+	if p := e.Pairing; p != nil {
+		oneOf(r, "pairing.profile", p.Profile, Profiles()...)
+		r.token("pairing.varying", p.Varying)
+		r.name("pairing.baseline", p.Baseline)
 	}
 	if e.Keyed && !e.Digest.IsZero() {
 		r.failf("digest", "is for harness output, not for a keyed part")
@@ -45,6 +52,32 @@ func (e *PartOpened) KeyPrefix() string {
 		prefix += strconv.Itoa(e.Shard.Index) + "-"
 	}
 	return prefix + e.Digest.String()[:8] + ":"
+}
+
+// Pairing says how the two sides of a run are told apart and compared.
+type Pairing struct {
+	Profile Profile `json:"profile"`
+	// Varying is the dotted path of a coordinate in a [Document], such as provenance.labels.side.
+	Varying string `json:"varying"`
+	// Baseline is the reference side's value of it: a string as it is, anything else as JSON.
+	Baseline string `json:"baseline"`
+}
+
+// Profile names what may differ between the sides of a run, and what must agree.
+type Profile string
+
+// The BenchX profiles.
+const (
+	SingleRun    Profile = "single-run"
+	Variants     Profile = "variants"
+	Revisions    Profile = "revisions"
+	Environments Profile = "environments"
+	CrossMachine Profile = "cross-machine"
+)
+
+// Profiles lists the profiles.
+func Profiles() []Profile {
+	return []Profile{SingleRun, Variants, Revisions, Environments, CrossMachine}
 }
 
 // Shard is part Index of Count, from 1. The zero Shard is a whole run.

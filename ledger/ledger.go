@@ -18,8 +18,10 @@ import (
 	"github.com/benchledger/benchledger/ledger/internal/folder"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/ancestry"
 	"github.com/benchledger/benchledger/projections/catalog"
 	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 	"github.com/benchledger/benchledger/projections/standings"
@@ -30,6 +32,8 @@ import (
 var registered = []projections.Projection{
 	admission.Projection,
 	catalog.Projection,
+	ancestry.Projection,
+	corrections.Projection,
 	runs.Projection,
 	verdicts.Projection,
 	standings.Projection,

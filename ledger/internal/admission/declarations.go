@@ -3,6 +3,7 @@ package admission
 import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/ancestry"
 	"github.com/benchledger/benchledger/projections/catalog"
 	"github.com/benchledger/benchledger/projections/runs"
 )
@@ -132,4 +133,13 @@ func (s *Session) runRetracted(d *events.Draft, e *events.RunRetracted) error {
 		inForce = run.Retraction.Position
 	}
 	return s.storeRepeatable(d, inForce)
+}
+
+// ancestryDeclared stores the commits that are new. The first word on a commit's
+// parent stands: its id is a hash of it.
+func (s *Session) ancestryDeclared(d *events.Draft, e *events.AncestryDeclared) error {
+	if e.Chains, d.Content = ancestry.Unknown(&s.Tx.View, d.Project, e.Chains), nil; e.Chains == nil {
+		return s.duplicate(0)
+	}
+	return s.store(d)
 }

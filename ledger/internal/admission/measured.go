@@ -151,7 +151,7 @@ func (s *Session) runSealed(d *events.Draft, e *events.RunSealed) error {
 			return err
 		}
 	}
-	bare := *e == events.RunSealed{Run: e.Run, Tally: e.Tally}
+	bare := *e == events.RunSealed{Run: e.Run, Base: e.Base, Tally: e.Tally}
 	if err := comparator.CompleteSeal(e); err != nil {
 		return refuse(d, "%v", err)
 	}

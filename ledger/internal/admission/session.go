@@ -145,6 +145,8 @@ func (s *Session) admit(d *events.Draft) error {
 		return s.runStarted(d, e)
 	case *events.RunFinished:
 		return s.runFinished(d, e)
+	case *events.AncestryDeclared:
+		return s.ancestryDeclared(d, e)
 	case *events.SpecDeclared:
 		return s.specDeclared(d, e)
 	case *events.ImplementationDeclared:
