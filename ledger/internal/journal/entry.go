@@ -73,7 +73,8 @@ func parseEntry(b []byte) (*entry, error) {
 	if len(b) < headerSize || string(b[:4]) != magic {
 		return nil, errors.New("is not a benchledger entry")
 	}
-	if format := binary.BigEndian.Uint16(b[4:]); format > folder.Format {
+	format := binary.BigEndian.Uint16(b[4:])
+	if format > folder.Format {
 		return nil, fmt.Errorf("has store format %d and was %w", format, events.ErrNewer)
 	}
 	e := &entry{
@@ -85,7 +86,7 @@ func parseEntry(b []byte) (*entry, error) {
 		body:     b[headerSize:],
 		hash:     sha256.Sum256(b),
 	}
-	if e.kind < packed || e.kind > closing || e.count == 0 || (e.kind == closing && len(e.body)%fragmentRefSize != 0) {
+	if format == 0 || e.kind < packed || e.kind > closing || e.count == 0 || (e.kind == closing && len(e.body)%fragmentRefSize != 0) {
 		return nil, errors.New("has a malformed header")
 	}
 	return e, nil

@@ -37,6 +37,7 @@ func TestMalformedBlocks(t *testing.T) {
 }
 
 func FuzzEntry(f *testing.F) {
+	f.Add([]byte(magic + "\x00\x00\x01" + strings.Repeat("0", headerSize))) // there is no format 0
 	for _, kind := range []entryKind{packed, fragment, closing} {
 		f.Add((&entry{kind: kind, first: 1, count: 1, body: make([]byte, fragmentRefSize)}).marshal())
 	}
