@@ -50,7 +50,7 @@ func (r *recorder) harnessParts(groups []group, revisions *revisions) ([]*part, 
 	var parts []*part
 	var unordered []string
 	for _, g := range groups {
-		p := &part{project: r.opts.Project, opened: events.PartOpened{Imported: g[0].Imported}}
+		p := &part{project: r.opts.Project, opened: events.PartOpened{Imported: g[0].Imported}, unnamed: g[0].Revision == ""}
 		shared := events.Context{Protocol: protocol, Subject: events.Subject{
 			Name: r.suite(g[0].Suite, len(suites) > 1), Components: []events.Component{{Role: events.PrimaryRole}},
 		}}

@@ -25,7 +25,10 @@ type Options struct {
 	Machine string
 	// Revision is anything that git resolves, or any other name. By default it is the checkout's.
 	Revision string
-	Shard    events.Shard
+	// Base names what the results are judged against: its merge base with the
+	// revision. By default only a pull request has one.
+	Base  string
+	Shard events.Shard
 	// Time is when the benchmarks ran. It also orders a revision that git does not know.
 	Time   time.Time
 	Labels map[string]string

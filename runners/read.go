@@ -47,7 +47,7 @@ func (r *recorder) read(ctx context.Context, inputs []Input) error {
 		return err
 	}
 	groups := groupReports(files)
-	revisions, err := r.findRevisions(ctx, groups)
+	revisions, err := r.findRevisions(ctx, groups, files)
 	if err != nil {
 		return err
 	}
@@ -59,8 +59,14 @@ func (r *recorder) read(ctx context.Context, inputs []Input) error {
 	if err != nil {
 		return err
 	}
-	r.Keyed = len(keyed) > 0
-	return r.finish(append(parts, keyed...))
+	r.Keyed, parts = len(keyed) > 0, append(parts, keyed...)
+	if err := r.placeParts(ctx, parts, revisions); err != nil {
+		return err
+	}
+	if err := r.finish(parts); err != nil {
+		return err
+	}
+	return r.findAncestry(ctx, revisions.repo, revisions.byID())
 }
 
 // checkOptions refuses a bad option before any file is read, and without blaming one.

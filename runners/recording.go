@@ -16,7 +16,8 @@ type Recording struct {
 	// delivery of its own; see [events.Batch.Independent].
 	Keyed bool
 
-	parts []*part
+	parts    []*part
+	ancestry ancestry
 }
 
 // Run describes one run of a recording. Suite and Revision are tokens, and
@@ -46,6 +47,8 @@ type part struct {
 	sections []section
 	// salt is what tells the run from another with the same results; see defaultKey.
 	salt []string
+	// unnamed says that no file named the revision.
+	unnamed bool
 }
 
 // section is a context and its results, each with its line.
@@ -65,10 +68,14 @@ func (p *part) started() events.Time {
 	return earliest
 }
 
-// Emit writes each run as a [events.PartOpened], its contexts and results, and
-// a [events.RunSealed]. It may be called more than once. The sink may keep the
+// Emit writes the ancestry that has been read (see [Recording.NeedsAncestry]), and
+// then each run as a [events.PartOpened], its contexts and results, and a
+// [events.RunSealed]. It may be called more than once. The sink may keep the
 // events, but must not change them.
 func (r *Recording) Emit(sink events.Sink) error {
+	if err := r.ancestry.emit(sink); err != nil {
+		return err
+	}
 	for _, p := range r.parts {
 		if err := p.emit(sink); err != nil {
 			return err
@@ -94,5 +101,9 @@ func (p *part) emit(sink events.Sink) error {
 			}
 		}
 	}
-	return add(&events.RunSealed{Run: p.opened.Run}, p.sections[0].origin)
+	sealed := events.RunSealed{Run: p.opened.Run}
+	if base := p.sections[0].context.Placement.Base; base != nil {
+		sealed.Base = base.Revision
+	}
+	return add(&sealed, p.sections[0].origin)
 }

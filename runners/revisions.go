@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,20 +29,19 @@ var commitID = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
 
 // revisions holds what git knows of the revisions of a recording.
 type revisions struct {
-	opts    *Options
-	runs    int
-	source  events.Source
+	opts   *Options
+	runs   int
+	source events.Source
+	// repo is nil outside a checkout.
+	repo    *git.Repository
 	commits map[string]git.Commit
 	// dirtyTree is the working tree, if it is dirty and is what was measured.
 	dirtyTree string
 }
 
-// findRevisions asks git about all runs at once, and only if one needs it.
-func (r *recorder) findRevisions(ctx context.Context, groups []group) (*revisions, error) {
+// findRevisions asks git about all runs at once.
+func (r *recorder) findRevisions(ctx context.Context, groups []group, files []*parsedFile) (*revisions, error) {
 	v := &revisions{opts: &r.opts, runs: len(groups), source: unknownSource}
-	if r.opts.Revision == "" && !slices.ContainsFunc(groups, func(g group) bool { return !g[0].Imported }) {
-		return v, nil
-	}
 	repo, err := git.Open(ctx, r.opts.Dir)
 	if err != nil {
 		if !errors.Is(err, git.ErrNoRepository) {
@@ -53,13 +53,8 @@ func (r *recorder) findRevisions(ctx context.Context, groups []group) (*revision
 	if err != nil {
 		return nil, err
 	}
-	v.source = events.Source{URI: uri, Type: "git"}
-	names := []string{head, r.opts.Revision}
-	for _, g := range groups {
-		if !g[0].Imported && commitID.MatchString(g[0].Revision) {
-			names = append(names, g[0].Revision)
-		}
-	}
+	v.repo, v.source = repo, events.Source{URI: uri, Type: "git"}
+	names := append(commitsNamed(files), head, r.opts.Revision)
 	if v.commits, err = repo.Commits(ctx, names...); err != nil {
 		return nil, err
 	}
@@ -72,6 +67,29 @@ func (r *recorder) findRevisions(ctx context.Context, groups []group) (*revision
 		v.dirtyTree = tree
 	}
 	return v, err
+}
+
+// commitsNamed lists the revisions of files that may be commit ids.
+func commitsNamed(files []*parsedFile) []string {
+	names := map[string]bool{}
+	for _, f := range files {
+		for _, rep := range f.Reports {
+			names[rep.Revision] = true
+		}
+		for _, d := range f.Documents {
+			names[d.Context.Revision.Key] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Keys(names)), func(name string) bool { return !commitID.MatchString(name) })
+}
+
+// byID returns the commits that git knows by their full ids, which are the revision keys.
+func (v *revisions) byID() map[string]git.Commit {
+	commits := make(map[string]git.Commit, len(v.commits))
+	for _, commit := range v.commits {
+		commits[commit.ID] = commit
+	}
+	return commits
 }
 
 // commit returns what git knows of the revision that the user or a file named.

@@ -34,6 +34,7 @@ func (h *harnessFlags) register(cmd *cobra.Command) {
 	f.StringVar(&o.Suite, "suite", "", "the suite's `NAME` (default: the project)")
 	f.StringVar(&o.Machine, "machine", "", "the machine's `NAME` (default: its OS, architecture and CPU)")
 	f.StringVar(&o.Revision, "revision", "", "the `REVISION` that was measured (default: the checkout's)")
+	f.StringVar(&o.Base, "base", "", "judge against the merge base with `REF` (default: a pull request's target, on GitHub and GitLab)")
 	f.StringVar(&h.time, "time", "", "the `TIME` of the run, as RFC 3339 or a date (default: the file's)")
 	f.StringArrayVar(&h.labels, "label", nil, "keep `KEY=VALUE` with the results; repeatable")
 	f.BoolVar(&o.Partial, "partial", false, "only part of the suite was run, on purpose")

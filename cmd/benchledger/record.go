@@ -21,7 +21,8 @@ func (a *app) recordCommand() *cobra.Command {
 		Use:   "record FILE... | record -- CMD...",
 		Short: "Read harness output and append it to the ledger",
 		Long: `Read a benchmark harness's output and append it to the ledger, which is made if
-there is none. The format, the revision and the machine are found unasked.
+there is none. The format, the machine, and the revision with its branch and
+ancestry are found unasked.
 
 Several files make one run, and a history file one run for each of its entries.
 Recording the same output again appends nothing. With "-- CMD", the command is run
@@ -29,6 +30,7 @@ and its standard output recorded; if it fails after printing results, they are
 kept and the exit status is 1.`,
 		Example: `  benchledger record bench.txt
   benchledger record -- go test -run '^$' -bench . -benchmem -count 10 ./...
+  benchledger record --base origin/main bench.txt
   benchledger record --run "$PIPELINE" --shard 2/4 shard2.txt
   benchledger record dev/bench/data.js`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -89,14 +91,36 @@ func (a *app) store(ctx context.Context, batches ...*events.Batch) (receipt ledg
 	return receipt, err
 }
 
-func (a *app) record(ctx context.Context, recording *runners.Recording) error {
-	batch := events.NewBatch()
-	batch.Independent = true
-	if err := recording.Emit(batch); err != nil {
-		return err
+// storeRecording appends a recording with as much ancestry as the ledger lacks.
+// One opening is enough unless git has to be asked for more, between openings.
+func (a *app) storeRecording(ctx context.Context, recording *runners.Recording) (receipt ledger.Receipt, err error) {
+	for {
+		var needsMore bool
+		err = a.withLedger(ctx, true, func(ctx context.Context, l *ledger.Ledger) error {
+			if needsMore, err = recording.NeedsAncestry(ctx, l.MissingAncestry); needsMore || err != nil {
+				return err
+			}
+			batch := events.NewBatch()
+			batch.Independent = true
+			if err := recording.Emit(batch); err != nil {
+				return err
+			}
+			recording = nil // the parsed results can now be freed
+			receipt, err = l.Append(ctx, batch)
+			return err
+		})
+		if err != nil || !needsMore {
+			return receipt, err
+		}
+		if err := recording.ReadAncestry(ctx); err != nil {
+			return receipt, err
+		}
 	}
-	read, warnings := recording.Runs, recording.Warnings // the parsed results can now be freed
-	receipt, err := a.store(ctx, batch)
+}
+
+func (a *app) record(ctx context.Context, recording *runners.Recording) error {
+	read, warnings := recording.Runs, recording.Warnings
+	receipt, err := a.storeRecording(ctx, recording)
 	if err != nil {
 		return err
 	}

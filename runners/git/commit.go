@@ -14,6 +14,16 @@ type Commit struct {
 	ID, Tree string
 	// Time is the committer's.
 	Time time.Time
+	// Parents are the true ones, even where a shallow clone lacks them.
+	Parents []string
+}
+
+// firstParent is empty for a root.
+func (c Commit) firstParent() string {
+	if len(c.Parents) == 0 {
+		return ""
+	}
+	return c.Parents[0]
 }
 
 // Commits resolves revision names, such as ids, tags and HEAD, with one git
@@ -26,6 +36,9 @@ func (r *Repository) Commits(ctx context.Context, names ...string) (map[string]C
 			asked = append(asked, name)
 			request.WriteString(name + "^{commit}\n")
 		}
+	}
+	if len(asked) == 0 {
+		return map[string]Commit{}, nil
 	}
 	cmd := command(ctx, r.Root, "cat-file", "--batch")
 	cmd.Stdin = strings.NewReader(request.String())
@@ -58,6 +71,8 @@ func parseCommit(id, object string) Commit {
 		switch key, value, _ := strings.Cut(line, " "); key {
 		case "tree":
 			commit.Tree = value
+		case "parent":
+			commit.Parents = append(commit.Parents, value)
 		case "committer": // NAME <EMAIL> SECONDS ZONE
 			text, _, _ := strings.Cut(strings.TrimSpace(value[strings.LastIndexByte(value, '>')+1:]), " ")
 			if seconds, err := strconv.ParseInt(text, 10, 64); err == nil {

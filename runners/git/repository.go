@@ -25,13 +25,14 @@ type Repository struct {
 
 	// gitDir belongs to this worktree, and commonDir to all of them.
 	gitDir, commonDir string
+	shallow           bool
 }
 
 // Open finds the checkout that holds dir, with one git process. An empty dir is
 // the current folder. The error is [ErrNoRepository] if there is none; any other
 // means that git refused to read it, as when another user owns it.
 func Open(ctx context.Context, dir string) (*Repository, error) {
-	out, err := output(command(ctx, dir, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"))
+	out, err := output(command(ctx, dir, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--is-shallow-repository"))
 	if err != nil {
 		if errors.Is(err, exec.ErrNotFound) || strings.Contains(err.Error(), "not a git repository") ||
 			strings.Contains(err.Error(), "must be run in a work tree") {
@@ -40,11 +41,11 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 		return nil, err
 	}
 	paths := strings.Split(out, "\n")
-	if len(paths) != 3 {
-		return nil, fmt.Errorf("git rev-parse: expected three paths, got %q", out)
+	if len(paths) != 4 {
+		return nil, fmt.Errorf("git rev-parse: expected four lines, got %q", out)
 	}
 	r := &Repository{Root: filepath.Clean(paths[0]), gitDir: filepath.Clean(paths[1]), commonDir: filepath.Clean(paths[2])}
-	r.Name = filepath.Base(r.Root)
+	r.Name, r.shallow = filepath.Base(r.Root), paths[3] == "true"
 	if !filepath.IsAbs(r.commonDir) { // only a main worktree's is given as a relative path
 		r.commonDir = r.gitDir
 	}
@@ -67,8 +68,9 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = dir
 	// Messages are matched in English. The rest stops git from refreshing the
-	// index, and a partial clone from fetching a revision that it lacks.
-	cmd.Env = append(os.Environ(), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1")
+	// index, a partial clone from fetching a revision that it lacks, and replace
+	// refs and grafts from showing a history that other clones do not have.
+	cmd.Env = append(os.Environ(), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=")
 	return cmd
 }
 
@@ -83,4 +85,13 @@ func output(cmd *exec.Cmd) (string, error) {
 		return "", fmt.Errorf("%s: %w", strings.Join(cmd.Args, " "), err)
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// lookup is [output] for a command that exits 1 when it finds nothing.
+func lookup(cmd *exec.Cmd) (string, error) {
+	out, err := output(cmd)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		return "", nil
+	}
+	return out, err
 }

@@ -2,9 +2,7 @@ package git
 
 import (
 	"context"
-	"errors"
 	"net/url"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -13,8 +11,8 @@ import (
 // Source returns the URI of the remote "origin", else of the first remote, else
 // of the repository's own folder. It never holds credentials.
 func (r *Repository) Source(ctx context.Context) (string, error) {
-	out, err := output(command(ctx, r.Root, "config", "--get-regexp", `^remote\..*\.url$`))
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) { // 1 is "no match"
+	out, err := lookup(command(ctx, r.Root, "config", "--get-regexp", `^remote\..*\.url$`))
+	if err != nil {
 		return "", err
 	}
 	var remote string

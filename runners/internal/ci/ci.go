@@ -9,6 +9,14 @@ import (
 // GitHub is the provider name of GitHub Actions.
 const GitHub = "github-actions"
 
+const (
+	gitLab    = "gitlab-ci"
+	azure     = "azure-pipelines"
+	circle    = "circleci"
+	buildkite = "buildkite"
+	jenkins   = "jenkins"
+)
+
 // Job is the CI job that this process is part of. It is zero outside CI.
 type Job struct {
 	Provider string
@@ -30,15 +38,15 @@ var providers = []struct {
 		Provider: GitHub, Pipeline: "$GITHUB_RUN_ID", ID: "$GITHUB_RUN_ID/$GITHUB_RUN_ATTEMPT/$GITHUB_JOB",
 		URI: "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID",
 	}, func(getenv func(string) string) bool { return getenv("RUNNER_ENVIRONMENT") != "self-hosted" }},
-	{"GITLAB_CI", Job{Provider: "gitlab-ci", Pipeline: "$CI_PIPELINE_ID", ID: "$CI_JOB_ID", URI: "$CI_JOB_URL"},
+	{"GITLAB_CI", Job{Provider: gitLab, Pipeline: "$CI_PIPELINE_ID", ID: "$CI_JOB_ID", URI: "$CI_JOB_URL"},
 		func(getenv func(string) string) bool {
 			return strings.Contains(getenv("CI_RUNNER_DESCRIPTION"), "runners-manager.gitlab.com")
 		}},
-	{"TF_BUILD", Job{Provider: "azure-pipelines", Pipeline: "$BUILD_BUILDID", ID: "$BUILD_BUILDID/$SYSTEM_JOBID/$SYSTEM_JOBATTEMPT"},
+	{"TF_BUILD", Job{Provider: azure, Pipeline: "$BUILD_BUILDID", ID: "$BUILD_BUILDID/$SYSTEM_JOBID/$SYSTEM_JOBATTEMPT"},
 		func(getenv func(string) string) bool { return getenv("AGENT_ISSELFHOSTED") == "0" }},
-	{"CIRCLECI", Job{Provider: "circleci", Pipeline: "$CIRCLE_WORKFLOW_WORKSPACE_ID", ID: "$CIRCLE_WORKFLOW_JOB_ID", URI: "$CIRCLE_BUILD_URL"}, nil},
-	{"BUILDKITE", Job{Provider: "buildkite", Pipeline: "$BUILDKITE_BUILD_ID", ID: "$BUILDKITE_JOB_ID", URI: "$BUILDKITE_BUILD_URL"}, nil},
-	{"JENKINS_URL", Job{Provider: "jenkins", Pipeline: "$BUILD_TAG", ID: "$BUILD_TAG", URI: "$BUILD_URL"}, nil},
+	{"CIRCLECI", Job{Provider: circle, Pipeline: "$CIRCLE_WORKFLOW_WORKSPACE_ID", ID: "$CIRCLE_WORKFLOW_JOB_ID", URI: "$CIRCLE_BUILD_URL"}, nil},
+	{"BUILDKITE", Job{Provider: buildkite, Pipeline: "$BUILDKITE_BUILD_ID", ID: "$BUILDKITE_JOB_ID", URI: "$BUILDKITE_BUILD_URL"}, nil},
+	{"JENKINS_URL", Job{Provider: jenkins, Pipeline: "$BUILD_TAG", ID: "$BUILD_TAG", URI: "$BUILD_URL"}, nil},
 }
 
 // Detect returns the current job.

@@ -2,6 +2,7 @@
 package gittest
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,4 +62,35 @@ func (c Checkout) Commit(name, content string) (id, tree string) {
 	c.Git("add", name)
 	c.Git("commit", "--quiet", "--message", "Change "+name+"\n\ntree of lies\ncommitter X <x> 1 +0000")
 	return c.Git("rev-parse", "HEAD"), c.Git("rev-parse", "HEAD^{tree}")
+}
+
+// Clone clones the repository, with git's flags, into a new folder.
+func (c Checkout) Clone(flags ...string) Checkout {
+	c.t.Helper()
+	clone := c.at(filepath.Join(c.t.TempDir(), "clone"))
+	c.Git(append(append([]string{"clone", "--quiet"}, flags...), "file://"+filepath.ToSlash(c.Dir), clone.Dir)...)
+	return clone
+}
+
+// Worktree adds a linked worktree on a new branch.
+func (c Checkout) Worktree(branch string) Checkout {
+	c.t.Helper()
+	linked := c.at(filepath.Join(c.t.TempDir(), "linked"))
+	c.Git("worktree", "add", "--quiet", "-b", branch, linked.Dir)
+	return linked
+}
+
+func (c Checkout) at(dir string) Checkout { return Checkout{dir, c.t} }
+
+// Grow gives a repository without commits n empty ones on main, quickly.
+func (c Checkout) Grow(n int) {
+	c.t.Helper()
+	var stream strings.Builder
+	for i := range n {
+		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter Test <test@example.org> %d +0000\ndata 0\n", CommitTime.Unix()-int64(n-i))
+	}
+	cmd := exec.CommandContext(c.t.Context(), "git", "-C", c.Dir, "-c", "pack.compression=0", "fast-import", "--quiet")
+	cmd.Stdin = strings.NewReader(stream.String())
+	out, err := cmd.CombinedOutput()
+	require.NoError(c.t, err, "%s", out)
 }
