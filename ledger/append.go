@@ -43,11 +43,25 @@ func (l *Ledger) Append(ctx context.Context, batches ...*events.Batch) (Receipt,
 	return r.receipt, r.err
 }
 
+// DryRun answers as [Ledger.Append] would for one batch, and stores nothing.
+func (l *Ledger) DryRun(ctx context.Context, b *events.Batch) (Receipt, error) {
+	if err := b.Close(); err != nil {
+		return Receipt{}, err
+	}
+	r := &request{ctx: ctx, batches: []*events.Batch{b}, total: uint64(b.Len()), dry: true}
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	l.write([]*request{r})
+	return r.receipt, r.err
+}
+
 type request struct {
 	ctx     context.Context
 	batches []*events.Batch
 	// done of total events are dealt with.
 	done, total uint64
+	// dry requests are never queued, and so never share a transaction.
+	dry bool
 
 	answered bool
 	receipt  Receipt
@@ -177,7 +191,9 @@ func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, e
 			return i, err
 		}
 	}
-	if err := l.commit(ctx, tx, &session.Pack, now); err != nil {
+	if group[0].dry {
+		tx.Discard()
+	} else if err := l.commit(ctx, tx, &session.Pack, now); err != nil {
 		return -1, err
 	}
 	for i, r := range group {

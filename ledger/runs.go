@@ -9,6 +9,7 @@ import (
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 	"github.com/benchledger/benchledger/projections/verdicts"
@@ -27,7 +28,7 @@ type RunSummary struct {
 
 // RunFilter narrows a list of runs. Empty fields match everything.
 type RunFilter struct {
-	Suite, Spec, Implementation, Machine string
+	Suite, Spec, Implementation, Machine, Bundle string
 	// Limit is the most runs to return, or 0 for all.
 	Limit int
 }
@@ -37,7 +38,8 @@ func (l *Ledger) Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, 
 	is := func(want, have string) bool { return want == "" || want == have || events.Token(want) == have }
 	return query(ctx, l, s.AsOf, func(v *projections.View) (found []RunSummary, _ error) {
 		for run := range runs.Newest(v, s.Project) {
-			if !is(f.Suite, run.Suite) || !citesSpec(f.Spec, run.Spec) || !is(f.Implementation, run.Implementation) || !is(f.Machine, run.Machine) {
+			if !is(f.Suite, run.Suite) || !citesSpec(f.Spec, run.Spec) || !is(f.Implementation, run.Implementation) || !is(f.Machine, run.Machine) ||
+				(f.Bundle != "" && f.Bundle != run.Bundle.ID) {
 				continue
 			}
 			outcome, _ := verdicts.Find(v, &run)
@@ -56,19 +58,21 @@ type RunDetail struct {
 	Points   []verdicts.Point  `json:"points"`
 	Parts    []runs.Part       `json:"parts,omitempty"`
 	Contexts []*events.Context `json:"contexts,omitempty"`
+	// Corrections are those that name the run or its bundle, revoked ones too.
+	Corrections []corrections.Correction `json:"corrections,omitempty"`
 }
 
 // Run returns a run. ref is a run key, a unique prefix of one, or [events.LastRun].
 func (l *Ledger) Run(ctx context.Context, s Scope, ref string) (*RunDetail, error) {
 	return queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (*RunDetail, error) {
-		detail := &RunDetail{RunSummary: RunSummary{Run: *run}}
+		detail := &RunDetail{RunSummary: RunSummary{Run: *run}, Corrections: corrections.OfRun(v, run.Project, run.Key, run.Bundle.ID)}
 		if run.Kind == runs.Judged {
 			outcome := verdicts.Judge(v, run)
 			detail.Verdict, detail.Points = outcome.Verdict, outcome.Points
 			return detail, nil
 		}
 		detail.Parts = runs.Parts(v, run.Position)
-		reader := series.NewReader(v)
+		reader := series.NewReader(v, run.Project)
 		for _, origin := range reader.OriginsOf(run.Position) {
 			detail.Contexts = append(detail.Contexts, reader.Context(origin))
 		}

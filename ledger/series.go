@@ -18,14 +18,8 @@ type SeriesFilter struct {
 
 // History returns series with their points, by workload name.
 func (l *Ledger) History(ctx context.Context, s Scope, f SeriesFilter) ([]series.Series, error) {
-	return query(ctx, l, s.AsOf, func(v *projections.View) (found []series.Series, _ error) {
-		reader := series.NewReader(v)
-		for _, number := range reader.Select(s.Project, f.Selector, f.Limit) {
-			if found = append(found, reader.History(number, f.Last)); len(found) == f.Limit || ctx.Err() != nil {
-				break
-			}
-		}
-		return found, ctx.Err()
+	return query(ctx, l, s.AsOf, func(v *projections.View) ([]series.Series, error) {
+		return series.NewReader(v, s.Project).History(f.Selector, f.Limit, f.Last), nil
 	})
 }
 

@@ -54,6 +54,7 @@ type Ordering string
 
 // The orderings.
 const (
+	Ancestry    Ordering = "ancestry"
 	NativeOrder Ordering = "native-order"
 	NativeTime  Ordering = "native-time"
 )
@@ -67,8 +68,28 @@ type Unit struct {
 	// Reference is oldest first.
 	Reference []events.ResultRef `json:"reference"`
 	Ordering  Ordering           `json:"ordering,omitzero"`
+	// Boundaries are oldest first.
+	Boundaries []Boundary `json:"boundaries,omitempty"`
 	Outcome
 }
+
+// Boundary is a correction that cut a reference short or joined it to another series.
+type Boundary struct {
+	Kind BoundaryKind `json:"kind"`
+	// At is the first result after it.
+	At     events.ResultRef `json:"at"`
+	Detail string           `json:"detail,omitzero"`
+}
+
+// BoundaryKind tells boundaries apart.
+type BoundaryKind string
+
+// The kinds of boundary, which reset, accept and link make.
+const (
+	DistributionReset BoundaryKind = "distribution-reset"
+	ChangePoint       BoundaryKind = "change-point"
+	Continuity        BoundaryKind = "continuity"
+)
 
 // Outcome is a verdict and the figures behind it.
 type Outcome struct {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
@@ -31,16 +30,32 @@ type Detail struct {
 	// Points are the reference points' values, oldest first. Needed is the fewest that give a verdict.
 	Points []float64 `json:"points"`
 	Needed int       `json:"needed"`
+	// Used are the results behind Points, and LeftOut those passed over on the way.
+	// Both need [Options.Explain].
+	Used    []Source `json:"used,omitempty"`
+	LeftOut []Source `json:"left_out,omitempty"`
+}
+
+// Source says where a result came from.
+type Source struct {
+	Run      string   `json:"run"`
+	Revision string   `json:"revision"`
+	Workload string   `json:"workload"`
+	Value    *float64 `json:"value"`
+	// Reason says why it was left out.
+	Reason string `json:"reason,omitzero"`
 }
 
 // comparison is the making of one report.
 type comparison struct {
 	*series.Reader
 	plan
-	run         *runs.Run
-	report      Report
-	listed      map[stored]bool
-	differences map[[2]uint64][]string
+	run     *runs.Run
+	report  Report
+	listed  map[stored]bool
+	options Options
+	// candidates remembers, by workload name, the series that have a history.
+	candidates map[string]*candidates
 }
 
 // History compares each series of a run with the points that precede it.
@@ -52,15 +67,25 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 	if run.Kind == runs.Judged && !run.Complete {
 		return nil, fmt.Errorf("run %s is unfinished, so it has no results to compare", run.Key)
 	}
-	c := &comparison{
-		Reader: series.NewReader(v), plan: p, run: run,
-		differences: map[[2]uint64][]string{},
+	c := &comparison{Reader: series.NewReader(v, run.Project), plan: p, run: run, options: o, candidates: map[string]*candidates{}}
+	if err := c.checkBase(); err != nil {
+		return nil, err
 	}
 	c.report = Report{Run: *run, Document: Document{
 		SchemaVersion: DocumentVersion, Mode: "history", Method: p.declared,
-		Estimator: p.estimator.Declaration(), IdentitySchema: series.IdentitySchema,
+		Estimator: p.estimator.Declaration(), IdentitySchema: c.PolicyName(),
 	}}
 	visits, targets, superseded := c.targets()
+	missing := c.findMissing(visits, targets)
+	if o.Only != (series.Selector{}) {
+		picked := map[uint64]bool{}
+		for _, number := range c.Select(o.Only, 0) {
+			picked[number] = true
+		}
+		targets = slices.DeleteFunc(targets, func(t *target) bool { return !picked[t.series] })
+		superseded = slices.DeleteFunc(superseded, func(a attempt) bool { return !picked[a.series] })
+		missing = slices.DeleteFunc(missing, func(m absentee) bool { return !picked[m.series] })
+	}
 	byVisit := map[*visit][]*target{}
 	for _, t := range targets {
 		byVisit[t.visit] = append(byVisit[t.visit], t)
@@ -70,7 +95,7 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 	}
 	inputs := len(targets)
 	for _, t := range targets {
-		t.definition, t.fingerprint = c.Definition(t.series), c.Fingerprint(t.series, c.estimator)
+		t.definition, t.fingerprint = c.Definition(t.series), c.Fingerprint(t.origin, t.series, c.estimator)
 		inputs += len(t.evidence.points)
 	}
 	c.listed = make(map[stored]bool, inputs)
@@ -80,11 +105,13 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 		return cmp.Or(compareSeries(a.definition, b.definition), cmp.Compare(a.fingerprint, b.fingerprint))
 	})
 	for _, t := range targets {
-		c.addUnit(t)
+		c.addUnit(t, missing)
 	}
 	slices.SortFunc(superseded, compareAttempts)
 	c.exclude(superseded...)
-	c.findMissing(visits, targets)
+	for _, m := range missing {
+		c.report.Document.Missing = append(c.report.Document.Missing, m.Missing)
+	}
 	return &c.report, nil
 }
 
@@ -103,7 +130,7 @@ func (c *comparison) targets() (visits []*visit, targets []*target, excluded []a
 	for _, setting := range slices.Sorted(maps.Keys(bySetting)) {
 		visits = append(visits, visitsOf(bySetting[setting])...)
 	}
-	bySeries := map[uint64]*target{}
+	bySeries := map[series.ID]*target{}
 	for _, v := range visits {
 		for _, o := range v.origins {
 			for e := range c.Entries(o, nil) {
@@ -114,12 +141,13 @@ func (c *comparison) targets() (visits []*visit, targets []*target, excluded []a
 				if a.unusable != "" {
 					excluded = append(excluded, a)
 				}
-				t := bySeries[e.Series]
+				id := c.Identify(o, e.Series)
+				t := bySeries[id]
 				switch {
 				case a.unusable == series.Superseded:
 				case t == nil:
-					t = &target{attempt: a, series: e.Series, visit: v, attempts: 1}
-					bySeries[e.Series], targets = t, append(targets, t)
+					t = &target{attempt: a, visit: v, attempts: 1}
+					bySeries[id], targets = t, append(targets, t)
 				case compareAttempts(a, t.attempt) > 0:
 					t.attempt, t.visit = a, v
 					fallthrough
@@ -130,86 +158,4 @@ func (c *comparison) targets() (visits []*visit, targets []*target, excluded []a
 		}
 	}
 	return visits, targets, excluded
-}
-
-func (c *comparison) addUnit(t *target) {
-	d := t.definition
-	unit := Unit{
-		Workload: Workload{d.Workload.Name, d.Workload.Parameters}, Quantity: d.Quantity,
-		Series: t.fingerprint, Target: t.ref, Ordering: t.evidence.ordering,
-	}
-	detail := Detail{Unit: d.Unit, Suite: c.Setting(d.Setting).Subject.Name, Machine: c.Machine(d.Setting)}
-	detail.Needed, _ = c.method.needs(t.traits)
-	if t.traits.Status == events.StatusSuccess && t.unusable != "no estimate" {
-		detail.Value = &t.value
-	}
-	duplicates := t.attempts > 1
-	var differences []string
-	unit.Reference, detail.Points = make([]events.ResultRef, 0, len(t.evidence.points)), make([]float64, 0, len(t.evidence.points))
-	for _, p := range slices.Backward(t.evidence.points) {
-		detail.Points, duplicates = append(detail.Points, p.value()), duplicates || len(p) > 1
-		for _, a := range p {
-			unit.Reference = append(unit.Reference, a.ref)
-			differences = append(differences, c.unmatched(t.origin, a.origin)...)
-			c.consume(a)
-		}
-	}
-	c.exclude(t.evidence.excluded...)
-	if c.consume(t.attempt) && t.unusable != "" {
-		c.addExclusion(t.attempt)
-	}
-	if reason := c.obstacle(t, detail, duplicates); reason != "" {
-		unit.Outcome = Outcome{Verdict: Indeterminate, Reason: reason}
-	} else {
-		unit.Outcome = c.method.judge(t.value, detail.Points, t.traits)
-		if nearest := t.evidence.points[0][0].origin; unit.Verdict != NoChangeDetected && sameCode(t.origin, nearest) {
-			unit.Caveats = append(unit.Caveats, "The code was the same in the run before: the cause of this change lies elsewhere.")
-		}
-	}
-	slices.Sort(differences)
-	unit.UnmatchedDifferences = slices.Compact(differences)
-	c.report.Document.Units = append(c.report.Document.Units, unit)
-	c.report.Details = append(c.report.Details, detail)
-}
-
-// obstacle returns why a target cannot be judged, or "".
-func (c *comparison) obstacle(t *target, d Detail, duplicates bool) string {
-	switch {
-	case t.unusable != "":
-		return "target-" + strings.ReplaceAll(strings.TrimPrefix(t.unusable, "status "), " ", "-")
-	case t.evidence.ordering == "":
-		return "no-ordering"
-	case duplicates && c.method.Duplicates == "refuse":
-		return "duplicate-points"
-	case len(d.Points) < d.Needed:
-		return "insufficient-history"
-	}
-	return ""
-}
-
-func sameCode(a, b *series.Origin) bool {
-	return !a.Dirty() && a.Revision.Key == b.Revision.Key
-}
-
-// consume lists a result among the inputs, and reports whether it is new there.
-func (c *comparison) consume(a attempt) bool {
-	if c.listed[a.stored] {
-		return false
-	}
-	doc := &c.report.Document
-	c.listed[a.stored] = true
-	doc.Inputs, doc.LocalOnly = append(doc.Inputs, a.ref), doc.LocalOnly || a.origin.Tree != events.Clean
-	return true
-}
-
-func (c *comparison) exclude(attempts ...attempt) {
-	for _, a := range attempts {
-		if c.consume(a) {
-			c.addExclusion(a)
-		}
-	}
-}
-
-func (c *comparison) addExclusion(a attempt) {
-	c.report.Document.Exclusions = append(c.report.Document.Exclusions, Exclusion{a.ref, a.unusable})
 }

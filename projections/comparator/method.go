@@ -30,6 +30,15 @@ type Options struct {
 	Estimator string
 	// Set overrides entries of the method's configuration. A value that is not JSON is a string.
 	Set map[string]string
+
+	// Base, in history mode, replaces the run's own: the run is judged against that
+	// revision and what precedes it. BaseChain, if given, is the revision and its
+	// first-parent ancestors, for those that the log lacks.
+	Base      *events.Base
+	BaseChain []string
+	// Explain fills in the sources of each [Detail], and Only leaves out other series.
+	Explain bool
+	Only    series.Selector
 }
 
 // dispersionScaled is benchx/dispersion-scaled v1: a change is an effect beyond k

@@ -9,47 +9,65 @@ import (
 	"github.com/benchledger/benchledger/projections/series"
 )
 
+// absentee is a missing series, and where it was last seen.
+type absentee struct {
+	Missing
+	series uint64
+	origin *series.Origin
+}
+
 // findMissing lists the series that the nearest complete run of the same suite
-// and machine had, and this run lacks. A run that is partial on purpose lacks nothing.
-func (c *comparison) findMissing(visits []*visit, targets []*target) {
+// and machine had, and that this run neither has nor continues. A run that is
+// partial on purpose lacks nothing.
+func (c *comparison) findMissing(visits []*visit, targets []*target) (missing []absentee) {
 	if c.run.Partial || c.run.Replay {
-		return
+		return nil
 	}
+	// A variant is left out of account: a new kernel, say, takes no benchmark away.
 	seen, names := map[uint64]bool{}, map[string]bool{}
-	for _, t := range targets {
-		seen[t.series], names[c.Definition(t.series).Workload.Name] = true, true
+	see := func(numbers []uint64) {
+		for _, number := range numbers {
+			seen[number], names[c.Definition(number).Workload.Name] = true, true
+		}
 	}
-	var missing []Missing
+	for _, t := range targets {
+		see(c.Family(t.series))
+		for _, generation := range c.Predecessors(t.series) {
+			see(generation.Series)
+		}
+	}
 	for _, from := range visits {
 		for _, o := range c.nearestComplete(from) {
 			for e := range c.Entries(o, nil) {
-				// A harness may report a failure under fewer parameters than a result,
-				// so a benchmark that works again is not missed under its failed name.
-				if seen[e.Series] || e.Condition || (e.Status != events.StatusSuccess && names[c.Definition(e.Series).Workload.Name]) {
+				if seen[e.Series] || e.Condition || c.Excluded(o, e.Series) != "" {
 					continue
 				}
-				seen[e.Series] = true
+				// A harness may report a failure under fewer parameters than a result,
+				// so a benchmark that works again is not missed under its failed name.
 				d := c.Definition(e.Series)
-				missing = append(missing, Missing{Workload{d.Workload.Name, d.Workload.Parameters}, d.Quantity, c.Fingerprint(e.Series, c.estimator)})
+				if e.Status != events.StatusSuccess && names[d.Workload.Name] {
+					continue
+				}
+				for _, number := range c.Family(e.Series) {
+					seen[number] = true
+				}
+				m := Missing{Workload{d.Workload.Name, d.Workload.Parameters}, d.Quantity, c.Fingerprint(o, e.Series, c.estimator)}
+				missing = append(missing, absentee{m, e.Series, o})
 			}
 		}
 	}
-	slices.SortFunc(missing, func(a, b Missing) int {
+	slices.SortFunc(missing, func(a, b absentee) int {
 		return cmp.Or(cmp.Compare(a.Workload.Name, b.Workload.Name), cmp.Compare(a.Quantity, b.Quantity), cmp.Compare(a.Series, b.Series))
 	})
-	c.report.Document.Missing = missing
+	return missing
 }
 
 // nearestComplete returns the origins that count of the nearest run before a
 // visit that measured the whole of its suite, on its machine.
 func (c *comparison) nearestComplete(from *visit) []*series.Origin {
-	own := c.Setting(from.first().Setting)
-	sameSuite := func(setting uint64) bool {
-		other := c.Setting(setting)
-		return other.Subject.Name == own.Subject.Name && other.Environment == own.Environment
-	}
-	for _, ordering := range orderingsOf(from.first()) {
-		for v := range c.before(from, ordering, new(uint64), sameSuite) {
+	sameSuite := &interest{wanted: func(setting uint64) bool { return c.SameSuite(setting, from.first().Setting) }}
+	for _, r := range c.routes(from) {
+		for v := range c.visits(r, sameSuite) {
 			counting := slices.DeleteFunc(v.origins, func(o *series.Origin) bool { return c.Withdrawn(o) != "" })
 			if len(counting) == 0 {
 				continue

@@ -1,6 +1,7 @@
 package comparator
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"iter"
@@ -15,7 +16,8 @@ import (
 var Projection = projections.Projection{Name: "comparator", Version: 1, New: func() projections.Folder { return folder{} }}
 
 // timelines holds every origin that could be a reference, once for each ordering
-// that it has: project, ordering, place of its revision, position → setting.
+// that it has: project, ordering, place of its revision, position → setting. Under
+// ancestry the place is the revision's key, and the graph gives the order.
 const timelines projections.Table = "comparator/timeline"
 
 type folder struct{}
@@ -30,17 +32,17 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 	if !ok || o.Dirty() {
 		return
 	}
-	for _, ordering := range orderingsOf(&o) {
-		tx.SetFact(placeKey(r.Project, ordering, &o).Uint(o.Position), binary.AppendUvarint(nil, o.Setting))
+	for _, ordering := range append(nativeOrderings(o.Revision), Ancestry) {
+		tx.SetFact(placeKey(r.Project, ordering, o.Revision).Uint(o.Position), binary.AppendUvarint(nil, o.Setting))
 	}
 }
 
-// orderingsOf lists the orderings that an origin has, best first.
-func orderingsOf(o *series.Origin) (orderings []Ordering) {
-	if o.Revision.NativeOrder != nil {
+// nativeOrderings lists the orderings that a revision has of itself, best first.
+func nativeOrderings(r events.Revision) (orderings []Ordering) {
+	if r.NativeOrder != nil {
 		orderings = append(orderings, NativeOrder)
 	}
-	if !o.Revision.NativeTime.IsZero() {
+	if !r.NativeTime.IsZero() {
 		orderings = append(orderings, NativeTime)
 	}
 	return orderings
@@ -50,11 +52,15 @@ func timelineKey(project string, ordering Ordering) projections.Key {
 	return timelines.Key().Text(project).Text(string(ordering))
 }
 
-func placeKey(project string, ordering Ordering, o *series.Origin) projections.Key {
-	if ordering == NativeOrder {
-		return timelineKey(project, ordering).Int(*o.Revision.NativeOrder)
+func placeKey(project string, ordering Ordering, r events.Revision) projections.Key {
+	switch k := timelineKey(project, ordering); ordering {
+	case NativeOrder:
+		return k.Int(*r.NativeOrder)
+	case NativeTime:
+		return k.Int(r.NativeTime.UnixNano())
+	default:
+		return k.Text(r.Key)
 	}
-	return timelineKey(project, ordering).Int(o.Revision.NativeTime.UnixNano())
 }
 
 // visit is the origins that one run has at one revision. Their results in a
@@ -95,42 +101,85 @@ func visitsOf(origins []*series.Origin) (visits []*visit) {
 	return visits
 }
 
-// before yields the visits that precede target under an ordering, nearest first.
-// It reads only origins of the wanted settings, and only at places that have one
-// from position *since on, which the caller may raise as it goes. A place is read
-// whole, so that its visits have the same order whenever their origins arrived.
-func (c *comparison) before(target *visit, ordering Ordering, since *uint64, wanted func(setting uint64) bool) iter.Seq[*visit] {
-	return func(yield func(*visit) bool) {
-		own := placeKey(c.run.Project, ordering, target.first())
-		place, pending := slices.Clone(own), []uint64(nil)
-		flush := func() bool {
-			var origins []*series.Origin
-			if len(pending) > 0 && slices.Max(pending) >= *since {
-				for _, position := range pending {
-					origins = append(origins, c.Origin(position))
-				}
-			}
-			for _, v := range visitsOf(origins) {
-				if (!slices.Equal(place, own) || precedes(v, target)) && !yield(v) {
-					return false
-				}
-			}
-			pending = pending[:0]
-			return true
-		}
-		for row := range c.FactsBefore(timelineKey(c.run.Project, ordering), own.End()) {
-			if !slices.Equal(row.Key[:len(own)], place) {
-				if !flush() {
+// interest says which origins a walk needs: those of the wanted settings, at
+// places that have one from position since on. A place is read whole, so that its
+// visits have the same order whenever their origins arrived. since may be raised
+// during the walk.
+type interest struct {
+	since  uint64
+	wanted func(setting uint64) bool
+}
+
+func (in *interest) covers(row projections.Row) bool {
+	setting, _ := binary.Uvarint(row.Value)
+	return in.wanted(setting)
+}
+
+// places yields the positions of the origins at each place, from one back to the first.
+func (c *comparison) places(ordering Ordering, from events.Revision, in *interest) iter.Seq2[bool, []uint64] {
+	return func(yield func(atStart bool, positions []uint64) bool) {
+		start := placeKey(c.run.Project, ordering, from)
+		place, pending := slices.Clone(start), []uint64(nil)
+		for row := range c.FactsBefore(timelineKey(c.run.Project, ordering), start.End()) {
+			if !slices.Equal(row.Key[:len(start)], place) {
+				if !yield(slices.Equal(place, start), pending) {
 					return
 				}
 				copy(place, row.Key)
+				pending = pending[:0]
 			}
-			if setting, _ := binary.Uvarint(row.Value); wanted(setting) {
+			if in.covers(row) {
 				pending = append(pending, row.Position)
 			}
 		}
-		flush()
+		yield(slices.Equal(place, start), pending)
 	}
+}
+
+// ancestors is [comparison.places] along a chain of commits.
+func (c *comparison) ancestors(chain iter.Seq[string], in *interest) iter.Seq2[bool, []uint64] {
+	// Past this many commits it is cheaper to list the revisions that have
+	// results than to look for each, as in a large repository that is new to us.
+	const lookups = 512
+	return func(yield func(atStart bool, positions []uint64) bool) {
+		cursor := c.Cursor()
+		defer cursor.Close()
+		var left map[string]bool
+		steps := 0
+		for commit := range chain {
+			if steps++; steps == lookups {
+				left = c.measuredRevisions(in)
+			}
+			if left != nil && !left[commit] {
+				if len(left) == 0 {
+					return
+				}
+				continue
+			}
+			delete(left, commit)
+			var positions []uint64
+			key := placeKey(c.run.Project, Ancestry, events.Revision{Key: commit})
+			for row := range cursor.Facts(key, key.End(), false) {
+				if in.covers(row) {
+					positions = append(positions, row.Position)
+				}
+			}
+			if !yield(steps == 1, positions) {
+				return
+			}
+		}
+	}
+}
+
+func (c *comparison) measuredRevisions(in *interest) map[string]bool {
+	revisions, prefix := map[string]bool{}, timelineKey(c.run.Project, Ancestry)
+	for row := range c.Facts(prefix) {
+		if row.Position >= in.since && in.covers(row) {
+			revision, _, _ := bytes.Cut(row.Key[len(prefix):], []byte{0})
+			revisions[string(revision)] = true
+		}
+	}
+	return revisions
 }
 
 // precedes orders a visit against a target at the same place. A dirty target

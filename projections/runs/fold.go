@@ -14,13 +14,17 @@ type folder struct {
 	run     Run
 	part    *Part
 	unsaved bool
+	// side hashes what tells the latest context from the other side of a paired run.
+	side uint64
 }
 
 func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 	switch e := r.Body.(type) {
 	case *events.Result:
 		f.countResult(r, e)
+		f.noticeSides(tx, e)
 	case *events.Context:
+		f.side = hash(e.Provenance.SubjectTree, e.Provenance.Labels.String())
 		if f.run.Suite == "" {
 			f.run.Suite, f.run.Revision, f.run.Machine = e.Subject.Name, e.Revision, MachineName(e.Environment)
 			f.run.StartedAt, f.run.Tree = e.Provenance.StartedAt, e.Provenance.SubjectDirty
@@ -44,10 +48,10 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 		f.run.Complete, f.run.FinishedAt, f.run.Note = true, e.FinishedAt, e.Note
 		f.count(r)
 		f.Settle(tx)
-	case *events.RunRetracted:
-		if f.load(tx, r, e.Run); f.run.Retraction == nil {
-			f.run.Retraction, f.unsaved = &Retraction{r.Position, r.Author, r.Time, e.Reason}, true
-			projections.SetVersion(tx, retractions.Key().Uint(f.run.Position), f.run.Retraction)
+	case *events.RunRetracted, *events.BundleRetracted, *events.CorrectionRevoked:
+		for _, number := range Touched(&tx.View, r) {
+			f.run = At(&tx.View, number)
+			f.updateRetraction(tx)
 			f.Settle(tx)
 		}
 	}
@@ -96,6 +100,8 @@ func (f *folder) start(tx *projections.Tx, r *events.Record, e *events.RunStarte
 		Image: e.Image, Category: e.Category, Replay: e.Replay, Bundle: e.Bundle,
 	})
 	projections.SetFact(tx, plans.Key().Uint(r.Position), e.Plan)
+	tx.SetFact(bundles.Key().Text(r.Project).Text(e.Bundle.ID).Uint(r.Position), nil)
+	f.updateRetraction(tx)
 	f.count(r)
 	f.Settle(tx)
 }
@@ -107,6 +113,10 @@ func (f *folder) openPart(tx *projections.Tx, r *events.Record, e *events.PartOp
 	part := &Part{PartOpened: *e, Position: r.Position, RecordedAt: r.Time}
 	if e.Shard.Count > 0 && e.Shard.Index <= len(f.run.Shards) {
 		f.takeShard(tx, part)
+	}
+	if f.run.Pairing == nil && e.Pairing != nil {
+		f.run.Pairing = e.Pairing
+		f.markPaired(tx)
 	}
 	f.run.Complete = false
 	f.run.Partial = f.run.Partial || e.Partial

@@ -22,6 +22,8 @@ const (
 	cases       projections.Table = "runs/case"      // number, point, seed → Case
 	parts       projections.Table = "runs/part"      // number, position → versions of Part
 	retractions projections.Table = "runs/retracted" // number → versions of *Retraction
+	bundles     projections.Table = "runs/bundle"    // project, bundle, number
+	paired      projections.Table = "runs/paired"    // number
 )
 
 // Kind tells the two kinds of run apart.
@@ -73,6 +75,11 @@ type Run struct {
 	Keyed    bool   `json:"keyed,omitzero"`
 	Partial  bool   `json:"partial,omitzero"`
 	Imported bool   `json:"imported,omitzero"`
+	// Paired says that the run measured two sides, and Pairing how, if its producer said.
+	Paired  bool            `json:"paired,omitzero"`
+	Pairing *events.Pairing `json:"pairing,omitzero"`
+	// FirstRound is kept to notice a second side; see [Run.Paired].
+	FirstRound [2]uint64 `json:"-" msgpack:"first_round"`
 	// Shards holds the position of the part that counts for each shard, or 0 for none yet.
 	Shards []uint64          `json:"shards,omitempty"`
 	Seal   *events.RunSealed `json:"seal,omitzero"`
@@ -183,6 +190,20 @@ func Newest(v *projections.View, project string) iter.Seq[Run] {
 func Retracted(v *projections.View, number uint64) *Retraction {
 	retraction, _ := projections.Latest[*Retraction](v, retractions.Key().Uint(number))
 	return retraction
+}
+
+// IsPaired is [Run.Paired], without reading the run.
+func IsPaired(v *projections.View, number uint64) bool {
+	_, ok := v.Fact(paired.Key().Uint(number))
+	return ok
+}
+
+// JudgedBy returns the numbers of the runs that a bundle judged.
+func JudgedBy(v *projections.View, project, bundle string) (found []uint64) {
+	for row := range v.Facts(bundles.Key().Text(project).Text(bundle)) {
+		found = append(found, row.Position)
+	}
+	return found
 }
 
 // Plan returns a judged run's plan.

@@ -11,31 +11,40 @@ import (
 	"github.com/benchledger/benchledger/events"
 )
 
-// IdentitySchema names the default identity policy: every fact must match but
-// the source, the benchmark's source and revision, and the system.
-const IdentitySchema = "benchledger/identity/v1"
+// Fingerprint returns the BenchX fingerprint of the series that a result is in,
+// under the project's identity policy and an estimator.
+func (r *Reader) Fingerprint(o *Origin, number uint64, by Estimator) string {
+	if !r.policy.custom {
+		return r.storedFingerprint(number, by)
+	}
+	d := r.Definition(number)
+	return r.DocumentFingerprint(r.Context(o), &d.Workload, d.Quantity, by)
+}
 
-// Fingerprint returns the BenchX fingerprint of a series under an estimator.
-func (r *Reader) Fingerprint(number uint64, by Estimator) string {
+// DocumentFingerprint is [Reader.Fingerprint] for a result that is at hand.
+func (r *Reader) DocumentFingerprint(c *events.Context, w *events.Workload, quantity string, by Estimator) string {
+	all := r.factsOf(c)
+	all.Coordinates.Workload = *w
+	return fingerprint(r.policy.name, r.policy.identity(r.canonical(all)), quantity, by)
+}
+
+func fingerprint(policy, identity, quantity string, by Estimator) string {
+	comparison := hashJoined("benchmark-comparison-v1", policy, identity)
+	return hashJoined("benchmark-series-v6", comparison, quantity, estimatorFingerprints()[by])
+}
+
+// storedFingerprint is that under the default policy.
+func (r *Reader) storedFingerprint(number uint64, by Estimator) string {
 	d := r.Definition(number)
 	// The canonical text is put together from parts, as most of it is the setting's.
-	around := remember(r.identities, d.Setting, func() [2]string { return r.identityAround(r.Setting(d.Setting)) })
-	identity := around[0] + r.canonicalWorkload(&d.Workload) + around[1]
-	comparison := hashJoined("benchmark-comparison-v1", IdentitySchema, identity)
-	return hashJoined("benchmark-series-v6", comparison, d.Quantity, estimatorFingerprints()[by])
+	around := r.identities.get(d.Setting, func() [2]string { return r.identityAround(r.Setting(d.Setting)) })
+	return fingerprint(events.DefaultIdentity, around[0]+r.canonicalWorkload(&d.Workload)+around[1], d.Quantity, by)
 }
 
 // identityAround returns a series' canonical identity before and after its workload.
 func (r *Reader) identityAround(s *Setting) [2]string {
-	identity, err := events.NewObject(struct {
-		Project     string             `json:"project"`
-		Coordinates events.Coordinates `json:"coordinates"`
-	}{s.Project, events.Coordinates{
-		Subject: s.Subject, Protocol: s.Protocol, Environment: s.Environment, ResourceSelection: s.ResourceSelection,
-	}})
-	r.Fail(err)
 	const member, empty = `"workload":`, `{"name":""}`
-	text := identity.String()
+	text := r.canonical(s.facts())
 	at := strings.LastIndex(text, member+empty+"}") // the last of the coordinates
 	if at < 0 {
 		return [2]string{}
@@ -45,9 +54,7 @@ func (r *Reader) identityAround(s *Setting) [2]string {
 
 func (r *Reader) canonicalWorkload(w *events.Workload) string {
 	if w.Dataset != nil {
-		whole, err := events.NewObject(w)
-		r.Fail(err)
-		return whole.String()
+		return r.canonical(w)
 	}
 	text, err := jsontext.AppendQuote([]byte(`{"name":`), w.Name)
 	if r.Fail(err); !w.Parameters.IsZero() {

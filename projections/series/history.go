@@ -1,6 +1,8 @@
 package series
 
 import (
+	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -36,49 +38,157 @@ type Point struct {
 	Min     *float64 `json:"min,omitzero"`
 	Max     *float64 `json:"max,omitzero"`
 	Samples int      `json:"samples"`
-	// Excluded is "retracted", "superseded" or "replay" for a point that does not count.
+	// Excluded is "retracted", "superseded", "replay" or "paired" for a point that does not count.
 	Excluded string `json:"excluded,omitzero"`
+	Branch   string `json:"branch,omitzero"`
+	// Boundary is the type of the event that keeps references from reaching past this point.
+	Boundary events.Type `json:"boundary,omitzero"`
+	// LinkedFrom is the workload's name, if the point comes from another series through a link.
+	LinkedFrom string `json:"linked_from,omitzero"`
 }
 
-// Describe returns a series without points.
-func (r *Reader) Describe(number uint64) Series {
-	d := r.Definition(number)
-	s := r.Setting(d.Setting)
-	return Series{
-		Fingerprint: r.Fingerprint(number, Typical), Workload: d.Workload, Quantity: d.Quantity, Unit: d.Unit,
-		Direction: d.Direction, Suite: s.Subject.Name, Machine: r.Machine(d.Setting),
-	}
+// found is a result met in a scan of history.
+type found struct {
+	Entry
+	origin *Origin
+	// order is its tile's key, without the band.
+	order string
 }
 
-// History returns a series with its last points, or with all if last is 0.
-func (r *Reader) History(number uint64, last int) Series {
-	s := r.Describe(number)
-	band := number / bandSize
-	prefix := tiles.Key().Uint(band)
-	for row := range r.FactsBefore(prefix, prefix.End()) {
-		before := len(s.Points)
-		for e := range r.tile(band, row.Value) {
-			if e.Series == number {
-				s.Points = append(s.Points, r.point(r.Origin(row.Position), e))
+// latest yields a stored series' results, last first.
+func (r *Reader) latest(number uint64) iter.Seq[found] {
+	return func(yield func(found) bool) {
+		band := number / bandSize
+		prefix := tiles.Key().Uint(band)
+		for row := range r.FactsBefore(prefix, prefix.End()) {
+			var own []found
+			for e := range r.tile(band, row.Value) {
+				if e.Series == number {
+					own = append(own, found{*e, r.Origin(row.Position), string(row.Key[len(prefix):])})
+				}
+			}
+			for _, f := range slices.Backward(own) {
+				if !yield(f) {
+					return
+				}
 			}
 		}
-		slices.Reverse(s.Points[before:])
-		if s.Earlier = last > 0 && len(s.Points) > last; s.Earlier {
-			s.Points = s.Points[:last]
-			break
-		}
 	}
-	slices.Reverse(s.Points)
-	return s
 }
 
-func (r *Reader) point(o *Origin, e *Entry) Point {
-	return Point{
-		Run: o.RunKey, Revision: o.Revision.Key, Order: o.Revision.NativeOrder, Time: o.Revision.NativeTime,
-		StartedAt: o.StartedAt, Tree: o.Tree, Status: e.Status,
-		Value: present(e.estimates[Typical]), Min: present(e.estimates[Min]), Max: present(e.highest), Samples: e.samples,
-		Excluded: r.Withdrawn(o),
+// LatestOutside returns the origin of a stored series' last usable result that
+// is not of the given run, or nil.
+func (r *Reader) LatestOutside(number, run uint64) *Origin {
+	for f := range r.latest(number) {
+		if f.origin.Run != run && f.Status == events.StatusSuccess && r.Excluded(f.origin, number) == "" {
+			return f.origin
+		}
 	}
+	return nil
+}
+
+// collect returns the results of some stored series that come before an order,
+// or all for "", last first. With most above zero it may stop after that many of each.
+func (r *Reader) collect(numbers []uint64, before string, most int) (all []found) {
+	for _, number := range numbers {
+		start := len(all)
+		for f := range r.latest(number) {
+			if before != "" && f.order >= before {
+				continue
+			}
+			if all = append(all, f); len(all)-start == most {
+				break
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b found) int { return cmp.Compare(b.order, a.order) })
+	return all
+}
+
+// History returns the series that a selector picks, by workload name: at most
+// limit of them, each with its last points. Zero means all.
+func (r *Reader) History(s Selector, limit, last int) (all []Series) {
+	fetch := limit
+	if r.policy.custom { // several stored series may make one
+		fetch = 0
+	}
+	done := map[uint64]bool{}
+	for _, number := range r.Select(s, fetch) {
+		if family := r.Family(number)[0]; !done[family] {
+			done[family] = true
+			if all = append(all, r.histories(number, last)...); limit > 0 && len(all) >= limit {
+				return all[:limit]
+			}
+		}
+	}
+	return all
+}
+
+// histories returns the series that hold a stored series' results.
+func (r *Reader) histories(number uint64, last int) (all []Series) {
+	most := last + min(last, 1) // one more shows whether there are earlier ones
+	fetch := most
+	if r.policy.splits() {
+		fetch = 0
+	}
+	var variants []string
+	byVariant := map[string][]found{}
+	for _, f := range r.collect(r.Family(number), "", fetch) {
+		variant := r.Variant(f.origin)
+		if byVariant[variant] == nil {
+			variants = append(variants, variant)
+		}
+		byVariant[variant] = append(byVariant[variant], f)
+	}
+	for _, variant := range variants {
+		results := byVariant[variant]
+		own := len(results)
+		for _, generation := range r.Predecessors(number) {
+			if most == 0 || len(results) < most {
+				results = append(results, r.collect(generation.Series, results[len(results)-1].order, most)...)
+			}
+		}
+		s := r.describe(results[0])
+		if s.Earlier = last > 0 && len(results) > last; s.Earlier {
+			results = results[:last]
+		}
+		for i, f := range slices.Backward(results) {
+			s.Points = append(s.Points, r.point(f, i >= own))
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
+// describe returns a series without points, as its latest result has it.
+func (r *Reader) describe(latest found) Series {
+	d := r.Definition(latest.Series)
+	return Series{
+		Fingerprint: r.Fingerprint(latest.origin, latest.Series, Typical), Workload: d.Workload, Quantity: d.Quantity,
+		Unit: d.Unit, Direction: d.Direction, Suite: r.Setting(d.Setting).Subject.Name, Machine: r.Machine(d.Setting),
+	}
+}
+
+func (r *Reader) point(f found, linked bool) Point {
+	o := f.origin
+	p := Point{
+		Run: o.RunKey, Revision: o.Revision.Key, Order: o.Revision.NativeOrder, Time: o.Revision.NativeTime,
+		StartedAt: o.StartedAt, Tree: o.Tree, Status: f.Status, Branch: o.Placement.Branch,
+		Value: present(f.estimates[Typical]), Min: present(f.estimates[Min]), Max: present(f.highest), Samples: f.samples,
+		Excluded: r.Excluded(o, f.Series),
+	}
+	if p.Excluded == "" && r.Paired(o) {
+		p.Excluded = Paired
+	}
+	for _, c := range r.Corrections(o, f.Series) {
+		if c.Type == events.TypeChangeAccepted || c.Type == events.TypeDistributionReset {
+			p.Boundary = c.Type
+		}
+	}
+	if linked {
+		p.LinkedFrom = r.Definition(f.Series).Workload.Name
+	}
+	return p
 }
 
 func present(v float64) *float64 {

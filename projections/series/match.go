@@ -25,11 +25,11 @@ var (
 	fingerprintPrefix = regexp.MustCompile(`^[0-9a-f]{8,64}$`)
 )
 
-// Select returns the numbers of a project's series that a selector picks, by
+// Select returns the numbers of the stored series that a selector picks, by
 // workload name and then age. With limit above zero it may stop soon after that many.
-func (r *Reader) Select(project string, s Selector, limit int) []uint64 {
+func (r *Reader) Select(s Selector, limit int) []uint64 {
 	scan := func(prefix string, name func(string) bool, keep func(uint64) bool) []uint64 {
-		return r.scanNames(project, prefix, limit, name, func(number uint64) bool { return r.passes(number, s) && keep(number) })
+		return r.scanNames(prefix, limit, name, func(number uint64) bool { return r.passes(number, s) && keep(number) })
 	}
 	anyName, anySeries := func(string) bool { return true }, func(uint64) bool { return true }
 	if s.Pattern == "" {
@@ -51,9 +51,14 @@ func (r *Reader) Select(project string, s Selector, limit int) []uint64 {
 	matches := compilePattern(s.Pattern)
 	found := scan("", func(token string) bool { return matches(events.Untoken(token)) }, anySeries)
 	if found == nil && fingerprintPrefix.MatchString(s.Pattern) {
-		return scan("", anyName, func(number uint64) bool { return strings.HasPrefix(r.Fingerprint(number, Typical), s.Pattern) })
+		return scan("", anyName, func(number uint64) bool { return r.hasFingerprint(number, s.Pattern) })
 	}
 	return found
+}
+
+func (r *Reader) hasFingerprint(number uint64, prefix string) bool {
+	starts := func(s Series) bool { return strings.HasPrefix(s.Fingerprint, prefix) }
+	return strings.HasPrefix(r.storedFingerprint(number, Typical), prefix) || (r.policy.custom && slices.ContainsFunc(r.histories(number, 1), starts))
 }
 
 func compilePattern(pattern string) func(name string) bool {
@@ -61,9 +66,14 @@ func compilePattern(pattern string) func(name string) bool {
 		part := strings.ToLower(pattern)
 		return func(name string) bool { return strings.Contains(strings.ToLower(name), part) }
 	}
-	glob := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD")))
-	compiled, err := regexp.Compile("(?s)^" + glob + "$")
+	compiled, err := compileGlob(pattern)
 	return func(name string) bool { return err == nil && compiled.MatchString(name) }
+}
+
+// compileGlob makes a group of each wildcard.
+func compileGlob(pattern string) (*regexp.Regexp, error) {
+	glob := strings.NewReplacer(`\*`, "(.*)", `\?`, "(.)").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD")))
+	return regexp.Compile("(?s)^" + glob + "$")
 }
 
 func (r *Reader) passes(number uint64, s Selector) bool {
@@ -77,8 +87,8 @@ func (r *Reader) passes(number uint64, s Selector) bool {
 		(s.Machine == "" || s.Machine == r.Machine(d.Setting))
 }
 
-func (r *Reader) scanNames(project, prefix string, limit int, name func(string) bool, keep func(uint64) bool) (found []uint64) {
-	base := names.Key().Text(project)
+func (r *Reader) scanNames(prefix string, limit int, name func(string) bool, keep func(uint64) bool) (found []uint64) {
+	base := names.Key().Text(r.project)
 	var current []byte
 	var wanted bool
 	first := 0 // where the current name starts in found

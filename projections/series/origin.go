@@ -18,6 +18,7 @@ type Origin struct {
 
 	Producer  string
 	Revision  events.Revision
+	Placement events.Placement
 	StartedAt events.Time
 	// Tree is the worse of the subject's and the benchmark's states.
 	Tree events.TreeState
@@ -30,6 +31,7 @@ type Origin struct {
 func (o *Origin) describe(c *events.Context) {
 	p := &c.Provenance
 	o.Producer, o.Revision, o.StartedAt, o.Tree = c.Producer.Name, c.Revision, p.StartedAt, p.SubjectDirty
+	o.Placement = c.Placement
 	if o.Tree == events.Clean || p.BenchmarkDirty == events.Dirty {
 		o.Tree = p.BenchmarkDirty
 	}

@@ -4,15 +4,17 @@
 // has of 32 neighbouring series, and rows sort by those series and then by
 // revision. A series' history is one scan, a whole run a few seeks, and Pebble
 // sorts and compacts a thirtieth of the keys that a row for each result would need.
+//
+// Stored series are those of the default identity policy. A project's own policy
+// and its links are applied as rows are read, so they reach all results, old and
+// new, and leave the past as it was.
 package series
 
 import (
 	"encoding/binary"
-	"errors"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
-	"github.com/benchledger/benchledger/projections/runs"
 )
 
 const (
@@ -72,7 +74,7 @@ func (r *Reader) parseDefinition(b []byte) Definition {
 	d := Definition{Setting: in.uint(), Since: in.uint()}
 	d.Workload.Name, d.Quantity, d.Unit, d.Direction = in.text(), in.text(), in.text(), events.Direction(in.text())
 	if text := in.bytes(); len(text) > 0 {
-		d.Workload.Parameters = remember(r.parameters, string(text), func() events.Object {
+		d.Workload.Parameters = r.parameters.get(string(text), func() events.Object {
 			parameters, err := events.ParseObject(text)
 			r.Fail(err)
 			return parameters
@@ -83,116 +85,4 @@ func (r *Reader) parseDefinition(b []byte) Definition {
 	}
 	r.Fail(in.err)
 	return d
-}
-
-// Reader reads series for one query, and remembers the rows that they share.
-type Reader struct {
-	*projections.View
-	settings    map[uint64]*Setting
-	origins     map[uint64]*Origin
-	contexts    map[uint64]*events.Context
-	definitions map[uint64]*Definition
-	withdrawn   map[uint64]string
-	machines    map[uint64]string
-	identities  map[uint64][2]string
-	parameters  map[string]events.Object
-}
-
-// NewReader returns a reader of a view.
-func NewReader(v *projections.View) *Reader {
-	return &Reader{
-		View: v, settings: map[uint64]*Setting{}, origins: map[uint64]*Origin{}, contexts: map[uint64]*events.Context{},
-		definitions: map[uint64]*Definition{}, withdrawn: map[uint64]string{}, machines: map[uint64]string{},
-		identities: map[uint64][2]string{}, parameters: map[string]events.Object{},
-	}
-}
-
-func remember[K comparable, T any](cache map[K]T, key K, load func() T) T {
-	value, ok := cache[key]
-	if !ok {
-		value = load()
-		cache[key] = value
-	}
-	return value
-}
-
-// Setting returns a setting by number.
-func (r *Reader) Setting(number uint64) *Setting {
-	return remember(r.settings, number, func() *Setting {
-		s := projections.Need[Setting](r.View, settings.Key().Uint(number))
-		return &s
-	})
-}
-
-// Machine returns the name of a setting's machine.
-func (r *Reader) Machine(setting uint64) string {
-	return remember(r.machines, setting, func() string { return runs.MachineName(r.Setting(setting).Environment) })
-}
-
-// Origin returns the origin at a position.
-func (r *Reader) Origin(position uint64) *Origin {
-	return remember(r.origins, position, func() *Origin {
-		o, ok := FindOrigin(r.View, position)
-		if !ok {
-			r.Fail(errors.New("an origin is missing"))
-		}
-		return &o
-	})
-}
-
-// Context returns all of an origin's context.
-func (r *Reader) Context(o *Origin) *events.Context {
-	return remember(r.contexts, o.Position, func() *events.Context {
-		c := projections.Need[events.Context](r.View, contexts.Key().Uint(o.Position))
-		return &c
-	})
-}
-
-// Definition returns a series by number.
-func (r *Reader) Definition(number uint64) *Definition {
-	return remember(r.definitions, number, func() *Definition {
-		// Neighbours are mostly wanted together, and cost little once the seek is paid for.
-		first := number / bandSize * bandSize
-		table := len(definitions.Key())
-		for row := range r.FactsFrom(definitions.Key().Uint(first), definitions.Key().Uint(first+bandSize)) {
-			n, _ := row.Key[table:].CutUint()
-			d := r.parseDefinition(row.Value)
-			r.definitions[n] = &d
-		}
-		if r.definitions[number] == nil {
-			r.Fail(errors.New("a series' definition is missing"))
-			return &Definition{}
-		}
-		return r.definitions[number]
-	})
-}
-
-// OriginsOf returns a run's origins, in order of arrival.
-func (r *Reader) OriginsOf(run uint64) (found []*Origin) {
-	for row := range r.Facts(runOrigins.Key().Uint(run)) {
-		found = append(found, r.Origin(row.Position))
-	}
-	return found
-}
-
-// Reasons why an origin's results do not count.
-const (
-	Retracted  = "retracted"
-	Superseded = "superseded"
-	Replay     = "replay"
-)
-
-// Withdrawn returns why none of an origin's results count, or "".
-func (r *Reader) Withdrawn(o *Origin) string {
-	return remember(r.withdrawn, o.Position, func() string {
-		switch {
-		case o.Shard != 0 && runs.PartAt(r.View, o.Run, o.Shard).Superseded:
-			return Superseded
-		case runs.Retracted(r.View, o.Run) != nil:
-			return Retracted
-		case o.Replay:
-			return Replay
-		}
-		return ""
-	})
 }

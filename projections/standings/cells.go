@@ -71,23 +71,27 @@ type folder struct{}
 func (folder) Fold(tx *projections.Tx, r *events.Record) {
 	switch e := r.Body.(type) {
 	case *events.RunFinished:
-		update(tx, r.Project, e.Run)
-	case *events.RunRetracted:
-		update(tx, r.Project, e.Run)
+		update(tx, runs.Number(&tx.View, r.Project, e.Run), map[string]bool{})
+	case *events.RunRetracted, *events.BundleRetracted, *events.CorrectionRevoked:
+		redone := map[string]bool{}
+		for _, number := range runs.Touched(&tx.View, r) {
+			update(tx, number, redone)
+		}
 	}
 }
 
-// update brings the cells of a run up to date with whether it counts.
-func update(tx *projections.Tx, project, key string) {
+// update brings the cells of a run up to date with whether it counts. redone holds
+// the cells that this event has already had worked out from all their attempts.
+func update(tx *projections.Tx, number uint64, redone map[string]bool) {
 	v := &tx.View
-	run, _ := runs.Find(v, project, key)
+	run := runs.At(v, number)
 	outcome, finished := verdicts.Find(v, &run)
 	if !finished || run.Replay {
 		return
 	}
 	for _, p := range outcome.Points {
 		keyIn := func(table projections.Table) projections.Key {
-			return table.Key().Text(project).Text(run.Spec).Text(p.Name).Text(run.Machine).Text(string(run.Category)).Text(run.Implementation)
+			return table.Key().Text(run.Project).Text(run.Spec).Text(p.Name).Text(run.Machine).Text(string(run.Category)).Text(run.Implementation)
 		}
 		c := cell{Name: p.Name, Point: p.Point, Machine: run.Machine, Category: run.Category, Implementation: run.Implementation}
 		a := &attempt{run.Key, run.Position, run.StartedAt, run.Bundle.ID, p}
@@ -95,12 +99,16 @@ func update(tx *projections.Tx, project, key string) {
 		if _, known := tx.Fact(keyIn(attempts).Uint(run.Position)); !known {
 			projections.SetFact(tx, keyIn(attempts).Uint(run.Position), a)
 		}
+		if redone[string(keyIn(cells))] {
+			continue
+		}
 		if run.Retraction == nil {
 			if old, ok := projections.Latest[cell](v, keyIn(cells)); ok {
 				c = old
 			}
 			c.absorb(a)
 		} else {
+			redone[string(keyIn(cells))] = true
 			for row := range tx.Facts(keyIn(attempts)) {
 				if other := projections.Decode[*attempt](v, row.Value); other != nil && runs.Retracted(v, other.Number) == nil {
 					c.absorb(other)

@@ -5,7 +5,6 @@ import (
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/ancestry"
 	"github.com/benchledger/benchledger/projections/catalog"
-	"github.com/benchledger/benchledger/projections/runs"
 )
 
 // Declarations and corrections may be made, undone and made again, so an equal
@@ -39,8 +38,8 @@ func (s *Session) noveltyOf(b *events.Batch) novelty {
 		case *events.SpecDeclared:
 		case *events.ImplementationDeclared:
 			last[[3]string{d.Project, e.Spec, e.Implementation}] = e.Coverage
-		case *events.RunRetracted:
-			if run, _ := runs.Find(&s.Tx.View, d.Project, e.Run); run.Retraction == nil {
+		case events.Correction, *events.CorrectionRevoked:
+			if s.inForce(d) == 0 {
 				verdict = fresh
 			}
 		default:
@@ -58,7 +57,7 @@ func (s *Session) noveltyOf(b *events.Batch) novelty {
 // repeatable reports whether equal events of this type may be stored more than once.
 func repeatable(b events.Body) bool {
 	switch b.(type) {
-	case *events.ImplementationDeclared, *events.RunRetracted:
+	case *events.ImplementationDeclared, events.Correction, *events.CorrectionRevoked:
 		return true
 	}
 	return false
@@ -119,18 +118,6 @@ func (s *Session) implementationDeclared(d *events.Draft, e *events.Implementati
 			inForce = claim.Position
 		}
 		s.notBefore(d, claim.DeclaredAt)
-	}
-	return s.storeRepeatable(d, inForce)
-}
-
-func (s *Session) runRetracted(d *events.Draft, e *events.RunRetracted) error {
-	run, err := s.findRun(d, e.Run, "")
-	if err != nil {
-		return err
-	}
-	var inForce uint64
-	if run.Retraction != nil {
-		inForce = run.Retraction.Position
 	}
 	return s.storeRepeatable(d, inForce)
 }

@@ -151,8 +151,10 @@ func (s *Session) admit(d *events.Draft) error {
 		return s.specDeclared(d, e)
 	case *events.ImplementationDeclared:
 		return s.implementationDeclared(d, e)
-	case *events.RunRetracted:
-		return s.runRetracted(d, e)
+	case events.Correction:
+		return s.correction(d, e)
+	case *events.CorrectionRevoked:
+		return s.correctionRevoked(d, e)
 	}
 	return refuse(d, "the ledger has no rule for this event")
 }

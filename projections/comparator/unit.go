@@ -1,0 +1,124 @@
+package comparator
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/series"
+)
+
+func (c *comparison) addUnit(t *target, missing []absentee) {
+	d := t.definition
+	unit := Unit{
+		Workload: Workload{d.Workload.Name, d.Workload.Parameters}, Quantity: d.Quantity,
+		Series: t.fingerprint, Target: t.ref, Boundaries: t.evidence.boundaries,
+	}
+	slices.Reverse(unit.Boundaries)
+	detail := Detail{Unit: d.Unit, Suite: c.Setting(d.Setting).Subject.Name, Machine: c.Machine(d.Setting)}
+	detail.Needed, _ = c.method.needs(t.traits)
+	if t.traits.Status == events.StatusSuccess && t.unusable != "no estimate" {
+		detail.Value = &t.value
+	}
+	duplicates := t.attempts > 1
+	var differences []string
+	unit.Reference, detail.Points = make([]events.ResultRef, 0, len(t.evidence.points)), make([]float64, 0, len(t.evidence.points))
+	for _, p := range slices.Backward(t.evidence.points) {
+		detail.Points, duplicates = append(detail.Points, p.value()), duplicates || len(p) > 1
+		for _, a := range p {
+			unit.Reference = append(unit.Reference, a.ref)
+			for _, difference := range c.Differences(t.origin, t.series, a.origin, a.series) {
+				if !difference.Matched {
+					differences = append(differences, events.Token(difference.Pointer))
+				}
+			}
+			if c.options.Explain {
+				detail.Used = append(detail.Used, c.source(a))
+			}
+			c.consume(a)
+		}
+	}
+	for _, a := range slices.Backward(t.evidence.excluded) {
+		if c.options.Explain {
+			detail.LeftOut = append(detail.LeftOut, c.source(a))
+		}
+	}
+	c.exclude(t.evidence.excluded...)
+	if c.consume(t.attempt) && t.unusable != "" {
+		c.addExclusion(t.attempt)
+	}
+	if reason := c.obstacle(t, detail, duplicates); reason != "" {
+		unit.Outcome = Outcome{Verdict: Indeterminate, Reason: reason}
+	} else {
+		unit.Outcome = c.method.judge(t.value, detail.Points, t.traits)
+		if nearest := t.evidence.points[0][0].origin; unit.Verdict != NoChangeDetected && sameCode(t.origin, nearest) {
+			unit.Caveats = append(unit.Caveats, "The code was the same in the run before: the cause of this change lies elsewhere.")
+		}
+	}
+	if r := t.evidence.route; r != nil {
+		if unit.Ordering = r.ordering; r.caveat != "" || (r.shallow && unit.Reason == "insufficient-history" && !t.evidence.stopped) {
+			unit.Caveats = append(unit.Caveats, cmp.Or(r.caveat, shortGraph))
+		}
+	}
+	if unit.Reason == "insufficient-history" && len(t.evidence.points) == 0 && !t.evidence.stopped {
+		if hint := c.nearest(t, missing); hint != "" {
+			unit.Caveats = append(unit.Caveats, hint)
+		}
+	}
+	slices.Sort(differences)
+	unit.UnmatchedDifferences = slices.Compact(differences)
+	c.report.Document.Units = append(c.report.Document.Units, unit)
+	c.report.Details = append(c.report.Details, detail)
+}
+
+func (c *comparison) source(a attempt) Source {
+	s := Source{a.origin.RunKey, a.origin.Revision.Key, c.Definition(a.series).Workload.Name, nil, a.unusable}
+	if !math.IsNaN(a.value) {
+		s.Value = &a.value
+	}
+	return s
+}
+
+// obstacle returns why a target cannot be judged, or "".
+func (c *comparison) obstacle(t *target, d Detail, duplicates bool) string {
+	switch {
+	case t.unusable != "":
+		return "target-" + strings.ReplaceAll(strings.TrimPrefix(t.unusable, "status "), " ", "-")
+	case t.evidence.route == nil:
+		return "no-ordering"
+	case duplicates && c.method.Duplicates == "refuse":
+		return "duplicate-points"
+	case len(d.Points) < d.Needed:
+		return "insufficient-history"
+	}
+	return ""
+}
+
+func sameCode(a, b *series.Origin) bool {
+	return !a.Dirty() && a.Revision.Key == b.Revision.Key
+}
+
+// consume lists a result among the inputs, and reports whether it is new there.
+func (c *comparison) consume(a attempt) bool {
+	if c.listed[a.stored] {
+		return false
+	}
+	doc := &c.report.Document
+	c.listed[a.stored] = true
+	doc.Inputs, doc.LocalOnly = append(doc.Inputs, a.ref), doc.LocalOnly || a.origin.Tree != events.Clean
+	return true
+}
+
+func (c *comparison) exclude(attempts ...attempt) {
+	for _, a := range attempts {
+		if c.consume(a) {
+			c.addExclusion(a)
+		}
+	}
+}
+
+func (c *comparison) addExclusion(a attempt) {
+	c.report.Document.Exclusions = append(c.report.Document.Exclusions, Exclusion{a.ref, a.unusable})
+}

@@ -1,0 +1,147 @@
+package series
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/corrections"
+	"github.com/benchledger/benchledger/projections/runs"
+)
+
+// Reasons why results do not count.
+const (
+	Retracted  = "retracted"
+	Superseded = "superseded"
+	Replay     = "replay"
+	// Paired is only shown: a side of a paired run counts in its own run, and in no history.
+	Paired = "paired"
+)
+
+// Withdrawn returns why none of an origin's results count, or "".
+func (r *Reader) Withdrawn(o *Origin) string {
+	return r.withdrawn.get(o.Position, func() string {
+		switch {
+		case o.Shard != 0 && runs.PartAt(r.View, o.Run, o.Shard).Superseded:
+			return Superseded
+		case runs.Retracted(r.View, o.Run) != nil:
+			return Retracted
+		case o.Replay:
+			return Replay
+		}
+		return ""
+	})
+}
+
+// Paired reports whether an origin is a side of a paired run, and so never a reference.
+func (r *Reader) Paired(o *Origin) bool {
+	return r.paired.get(o.Run, func() bool { return runs.IsPaired(r.View, o.Run) })
+}
+
+// Excluded returns why an origin's results in a stored series do not count, or "".
+func (r *Reader) Excluded(o *Origin, number uint64) string {
+	reason := r.Withdrawn(o)
+	for _, c := range r.Corrections(o, number) {
+		if reason == "" && c.Type == events.TypeResultsRetracted {
+			return Retracted
+		}
+	}
+	return reason
+}
+
+// Corrections returns those in force that name an origin's run and cover a stored series.
+func (r *Reader) Corrections(o *Origin, number uint64) (found []*corrections.Correction) {
+	all := r.corrections.get(o.Run, func() []corrections.Correction {
+		return corrections.InForce(r.View, &corrections.Correction{Project: r.project, Run: o.RunKey})
+	})
+	for i := range all {
+		c := &all[i]
+		covered := r.covered.get(c.Position, func() map[events.Digest]bool {
+			set := map[events.Digest]bool{}
+			for _, ref := range c.Series {
+				set[ref.Series] = true
+			}
+			return set
+		})
+		if len(c.Series) == 0 || covered[r.Ref(number).Series] {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// Ref names a stored series as corrections do.
+func (r *Reader) Ref(number uint64) events.SeriesRef {
+	return r.refs.get(number, func() events.SeriesRef {
+		d := r.Definition(number)
+		ref := events.SeriesRef{Workload: d.Workload.Name, Quantity: d.Quantity}
+		r.Fail(ref.Series.UnmarshalText([]byte(r.storedFingerprint(number, Typical))))
+		return ref
+	})
+}
+
+// Resolve returns the stored series that a correction names.
+func (r *Reader) Resolve(ref events.SeriesRef) (uint64, bool) {
+	number, ok := r.byRef.get(ref.Workload, func() map[events.SeriesRef]uint64 {
+		numbers := map[events.SeriesRef]uint64{}
+		for _, n := range r.Named(ref.Workload) {
+			numbers[r.Ref(n)] = n
+		}
+		return numbers
+	})[ref]
+	return number, ok
+}
+
+// InRun returns the stored series in which a run has results, by number.
+func (r *Reader) InRun(run uint64) (numbers []uint64) {
+	for _, o := range r.OriginsOf(run) {
+		for e := range r.Entries(o, nil) {
+			numbers = append(numbers, e.Series)
+		}
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
+}
+
+type link struct {
+	from   events.SeriesRef
+	reason string
+}
+
+// Generation is the stored series that links put before those of the generation after it.
+type Generation struct {
+	Series []uint64
+	// Reason is the first link's.
+	Reason string
+}
+
+// Predecessors returns what a stored series continues through links, nearest first.
+func (r *Reader) Predecessors(number uint64) (generations []Generation) {
+	if r.links == nil {
+		r.links = map[events.Digest][]link{}
+		for _, c := range corrections.InForce(r.View, &corrections.Correction{Project: r.project, Type: events.TypeSeriesLinked}) {
+			for _, l := range c.Links {
+				r.links[l.To.Series] = append(r.links[l.To.Series], link{l.From, c.Reason})
+			}
+		}
+	}
+	if len(r.links) == 0 {
+		return nil
+	}
+	current := r.Family(number)
+	for seen := slices.Clone(current); ; {
+		var next Generation
+		for _, n := range current {
+			for _, l := range r.links[r.Ref(n).Series] {
+				if from, ok := r.Resolve(l.from); ok && !slices.Contains(seen, from) {
+					seen = append(seen, r.Family(from)...)
+					next.Series, next.Reason = append(next.Series, r.Family(from)...), cmp.Or(next.Reason, l.reason)
+				}
+			}
+		}
+		if next.Series == nil {
+			return generations
+		}
+		generations, current = append(generations, next), next.Series
+	}
+}

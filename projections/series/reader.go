@@ -1,0 +1,117 @@
+package series
+
+import (
+	"errors"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/corrections"
+	"github.com/benchledger/benchledger/projections/runs"
+)
+
+// Reader reads a project's series for one query, and remembers the rows that they share.
+type Reader struct {
+	*projections.View
+	project string
+	policy  policy
+
+	settings    memo[uint64, *Setting]
+	machines    memo[uint64, string]
+	origins     memo[uint64, *Origin]
+	contexts    memo[uint64, *events.Context]
+	definitions memo[uint64, *Definition]
+	parameters  memo[string, events.Object]
+	named       memo[string, []uint64]
+
+	identities   memo[uint64, [2]string]
+	settingParts memo[uint64, string]
+	suiteParts   memo[uint64, string]
+	variants     memo[uint64, string]
+	families     memo[string, map[uint64][]uint64]
+	contextFacts memo[uint64, string]
+	contextDiffs memo[[2]uint64, []Difference]
+
+	paired      memo[uint64, bool]
+	withdrawn   memo[uint64, string]
+	corrections memo[uint64, []corrections.Correction]
+	covered     memo[uint64, map[events.Digest]bool]
+	refs        memo[uint64, events.SeriesRef]
+	byRef       memo[string, map[events.SeriesRef]uint64]
+	links       map[events.Digest][]link
+}
+
+// NewReader returns a reader of a project in a view.
+func NewReader(v *projections.View, project string) *Reader {
+	return &Reader{View: v, project: project, policy: newPolicy(corrections.Policy(v, project))}
+}
+
+// memo is a map that fills itself.
+type memo[K comparable, T any] map[K]T
+
+func (m *memo[K, T]) get(key K, load func() T) T {
+	value, ok := (*m)[key]
+	if ok {
+		return value
+	}
+	if *m == nil {
+		*m = memo[K, T]{}
+	}
+	value = load()
+	(*m)[key] = value
+	return value
+}
+
+// Setting returns a setting by number.
+func (r *Reader) Setting(number uint64) *Setting {
+	return r.settings.get(number, func() *Setting { return new(projections.Need[Setting](r.View, settings.Key().Uint(number))) })
+}
+
+// Machine returns the name of a setting's machine.
+func (r *Reader) Machine(setting uint64) string {
+	return r.machines.get(setting, func() string { return runs.MachineName(r.Setting(setting).Environment) })
+}
+
+// Origin returns the origin at a position.
+func (r *Reader) Origin(position uint64) *Origin {
+	return r.origins.get(position, func() *Origin { return new(projections.Need[Origin](r.View, origins.Key().Uint(position))) })
+}
+
+// Context returns all of an origin's context.
+func (r *Reader) Context(o *Origin) *events.Context {
+	return r.contexts.get(o.Position, func() *events.Context {
+		return new(projections.Need[events.Context](r.View, contexts.Key().Uint(o.Position)))
+	})
+}
+
+// Definition returns a stored series by number.
+func (r *Reader) Definition(number uint64) *Definition {
+	return r.definitions.get(number, func() *Definition {
+		// Neighbours are mostly wanted together, and cost little once the seek is paid for.
+		first := number / bandSize * bandSize
+		table := len(definitions.Key())
+		for row := range r.FactsFrom(definitions.Key().Uint(first), definitions.Key().Uint(first+bandSize)) {
+			n, _ := row.Key[table:].CutUint()
+			r.definitions[n] = new(r.parseDefinition(row.Value))
+		}
+		if r.definitions[number] == nil {
+			r.Fail(errors.New("a series' definition is missing"))
+			return &Definition{}
+		}
+		return r.definitions[number]
+	})
+}
+
+// Named returns the stored series of a workload name, oldest first.
+func (r *Reader) Named(workload string) []uint64 {
+	return r.named.get(workload, func() []uint64 {
+		return r.scanNames(workload+"\x00", 0, func(string) bool { return true }, func(uint64) bool { return true })
+	})
+}
+
+// OriginsOf returns a run's origins, in order of arrival.
+func (r *Reader) OriginsOf(run uint64) (found []*Origin) {
+	for row := range r.Facts(runOrigins.Key().Uint(run)) {
+		found = append(found, r.Origin(row.Position))
+	}
+	return found
+}
