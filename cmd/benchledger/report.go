@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -12,128 +11,76 @@ import (
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
-// historyReport presents a comparison.
+// historyReport presents a comparison in history mode.
 type historyReport struct{ *comparator.Report }
 
-type verdictLook struct {
-	verdict comparator.Verdict
-	word    string
-	style   render.Style
-}
-
-var worstFirst = []verdictLook{
-	{comparator.Regressed, "regressed", render.Bad},
-	{comparator.Changed, "changed", render.Warn},
-	{comparator.Indeterminate, "not judged", render.Warn},
-	{comparator.Improved, "improved", render.Good},
-	{comparator.NoChangeDetected, "within noise", render.Faint},
-}
-
-func severity(v comparator.Verdict) int {
-	return slices.IndexFunc(worstFirst, func(l verdictLook) bool { return l.verdict == v })
+func (r historyReport) list() unitList {
+	doc := &r.Document
+	l := unitList{exclusions: len(doc.Exclusions), localOnly: doc.LocalOnly}
+	for i := range doc.Units {
+		u, d := &doc.Units[i], &r.Details[i]
+		l.units = append(l.units, unitRow{&u.Outcome, u.Workload, u.Quantity, d.Unit, d.Value, len(d.Points), u.Series, reasonText(u, d)})
+	}
+	for _, m := range doc.Missing {
+		l.missing = append(l.missing, unitRow{workload: m.Workload, quantity: m.Quantity, series: m.Series})
+	}
+	return l
 }
 
 // order returns the indexes of the units, worst first.
-func (r historyReport) order() []int {
-	units := r.Document.Units
-	order := make([]int, len(units))
-	for i := range order {
-		order[i] = i
-	}
-	size := func(u *comparator.Unit) float64 {
-		switch {
-		case u.Verdict == comparator.NoChangeDetected:
-			return 0 // by name
-		case u.Effect != nil:
-			return math.Abs(*u.Effect)
-		case strings.HasPrefix(u.Reason, "target-"):
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(order, func(i, j int) int {
-		return cmp.Or(cmp.Compare(severity(units[i].Verdict), severity(units[j].Verdict)), cmp.Compare(size(&units[j]), size(&units[i])))
-	})
-	return order
-}
+func (r historyReport) order() []int { return r.list().order() }
 
-func (r historyReport) summary() string {
-	counts := make([]int, len(worstFirst))
-	for _, u := range r.Document.Units {
-		counts[severity(u.Verdict)]++
-	}
-	var words []string
-	for i, look := range worstFirst {
-		if counts[i] > 0 {
-			words = append(words, fmt.Sprintf("%d %s", counts[i], look.word))
-		}
-		if n := len(r.Document.Missing); look.verdict == comparator.Regressed && n > 0 {
-			words = append(words, fmt.Sprintf("%d missing", n))
-		}
-	}
-	return cmp.Or(strings.Join(words, ", "), "nothing to compare")
-}
+func (r historyReport) rows(c *render.CSV) { r.list().rows(c) }
 
 // page leaves out the facts of the run unless the report stands alone.
 func (r historyReport) page(p *render.Page, alone bool) {
-	doc := &r.Document
-	var names namer
+	doc, list := &r.Document, r.list()
+	names := list.namer()
 	var suite, machine common
-	for i, u := range doc.Units {
-		names.include(u.Workload.Parameters)
-		suite.include(events.Untoken(r.Details[i].Suite))
-		machine.include(r.Details[i].Machine)
+	for _, d := range r.Details {
+		suite.include(events.Untoken(d.Suite))
+		machine.include(d.Machine)
 	}
-	p.Heading("Against history: %s", r.summary())
+	p.Heading("Against history: %s", list.summary())
 	if alone {
 		p.Fact("run", r.Run.Key+" at "+revisionText(cmp.Or(r.Run.Revision.Key, r.Run.Submission), r.Run.Tree))
 		p.Fact("suite", suite.shared())
 		p.Fact("machine", machine.shared())
 	}
 	p.Fact("parameters", membersText(names.shared))
-	p.Fact("method", fmt.Sprintf("%s %s on %s values", doc.Method.Name, doc.Method.Version, doc.Estimator.Name))
-
-	titles := []string{"Verdict", "Benchmark", "Quantity", "Suite", "Machine", ">Reference", ">Now", ">Change", ">Threshold", "History", "Note"}
-	notable := p.Table(titles...)
-	missing := p.Table("Verdict", "Benchmark", "Quantity")
-	unchanged := p.Table(titles...)
-	var notes footnotes
-	quiet := 0
-	for _, i := range r.order() {
-		u, d, table := &doc.Units[i], &r.Details[i], notable
-		if u.Verdict == comparator.NoChangeDetected {
-			table = unchanged
-			quiet++
-		}
-		look := worstFirst[severity(u.Verdict)]
-		var change, threshold, line render.Cell
-		if u.Effect != nil {
-			change, threshold = render.Cell{Text: render.Change(*u.Effect), Style: look.style}, render.Text("±"+render.Percent(*u.Threshold))
-			line = render.Text(render.Sparkline(append(slices.Clone(d.Points), *d.Value), 21))
-		}
-		table.Row(render.Text(look.word).In(look.style), render.Text(names.name(u.Workload.Name, u.Workload.Parameters)),
-			render.Text(events.Untoken(u.Quantity)), suite.cell(events.Untoken(d.Suite)), machine.cell(d.Machine),
-			valueCell(u.ReferenceEstimate, d.Unit), valueCell(d.Value, d.Unit), change, threshold, line,
-			render.Text(strings.TrimSpace(reasonText(u, d)+" "+notes.marks(unitCaveats(u)))))
-	}
-	unchanged.Fold = fmt.Sprintf("%d within noise", quiet)
-	for _, m := range doc.Missing {
-		missing.Row(render.Text("missing").In(render.Bad), render.Text(names.name(m.Workload.Name, m.Workload.Parameters)), render.Text(events.Untoken(m.Quantity)))
-	}
-	notes.write(p)
-	if n := len(doc.Exclusions); n > 0 {
-		p.Line(render.Faint, "Left out of the evidence: %s; -o json lists them.", render.Count(n, "result"))
-	}
-	if doc.LocalOnly {
-		p.Line(render.Faint, "Local only: some results are not known to come from committed code.")
-	}
+	p.Fact("method", methodText(doc.Method, doc.Estimator))
+	list.tables(p, names, modeColumns{
+		reference: ">Reference", value: ">Now", evidence: "History",
+		cells: func(i int) (_, _, line render.Cell) {
+			d := &r.Details[i]
+			if doc.Units[i].Effect != nil {
+				line = render.Text(render.Sparkline(append(slices.Clone(d.Points), *d.Value), 21))
+			}
+			return suite.cell(events.Untoken(d.Suite)), machine.cell(d.Machine), line
+		},
+		notes: func(i int) []string {
+			u := &doc.Units[i]
+			return append(remarks(&u.Outcome, "reference"), boundaryNotes(u.Boundaries)...)
+		},
+	})
 }
 
-func unitCaveats(u *comparator.Unit) []string {
-	if u.Verdict == comparator.NoChangeDetected || u.UnmatchedDifferences == nil {
-		return u.Caveats
+// boundaryNotes leave out the result at each boundary, so that the units of one correction share a note.
+func boundaryNotes(boundaries []comparator.Boundary) (notes []string) {
+	for _, b := range boundaries {
+		note := "The reference starts at a reset"
+		switch b.Kind {
+		case comparator.ChangePoint:
+			note = "The reference starts at an accepted change"
+		case comparator.Continuity:
+			note = "The reference continues a linked series"
+		}
+		if b.Detail != "" {
+			note += ": " + strings.TrimSuffix(b.Detail, ".")
+		}
+		notes = append(notes, note+".")
 	}
-	return append(slices.Clone(u.Caveats), "Differs from the reference in "+strings.Join(u.UnmatchedDifferences, ", ")+".")
+	return notes
 }
 
 func reasonText(u *comparator.Unit, d *comparator.Detail) string {
@@ -152,54 +99,4 @@ func reasonText(u *comparator.Unit, d *comparator.Detail) string {
 		return "the run is retracted"
 	}
 	return strings.ReplaceAll(strings.TrimPrefix(u.Reason, "target-"), "-", " ")
-}
-
-// footnotes number the remarks that many rows share.
-type footnotes struct {
-	texts   []string
-	numbers map[string]int
-}
-
-func (f *footnotes) marks(texts []string) string {
-	var marks []string
-	for _, text := range texts {
-		if f.numbers[text] == 0 {
-			if f.numbers == nil {
-				f.numbers = map[string]int{}
-			}
-			f.texts = append(f.texts, text)
-			f.numbers[text] = len(f.texts)
-		}
-		marks = append(marks, fmt.Sprintf("(%d)", f.numbers[text]))
-	}
-	return strings.Join(marks, " ")
-}
-
-func (f *footnotes) write(p *render.Page) {
-	const most = 30
-	for i, text := range f.texts[:min(len(f.texts), most)] {
-		p.Line(render.Faint, "(%d) %s", i+1, text)
-	}
-	if len(f.texts) > most {
-		p.Line(render.Faint, "-o json has the other %d notes.", len(f.texts)-most)
-	}
-}
-
-const unitColumns = "verdict name parameters quantity unit reference value effect noise threshold points reason series"
-
-func (r historyReport) rows(c *render.CSV) {
-	workload := func(verdict string, w comparator.Workload, quantity string) []render.Field {
-		return []render.Field{
-			render.String(verdict), render.String(events.Untoken(w.Name)), render.String(w.Parameters.String()), render.String(events.Untoken(quantity)),
-		}
-	}
-	for _, i := range r.order() {
-		u, d := &r.Document.Units[i], &r.Details[i]
-		c.Row(append(workload(string(u.Verdict), u.Workload, u.Quantity), render.String(d.Unit), render.Float(u.ReferenceEstimate),
-			render.Float(d.Value), render.Float(u.Effect), render.Float(u.Noise), render.Float(u.Threshold),
-			render.Int(len(d.Points)), render.String(u.Reason), render.String(u.Series))...)
-	}
-	for _, m := range r.Document.Missing {
-		c.Row(slices.Concat(workload("missing", m.Workload, m.Quantity), make([]render.Field, 8), []render.Field{render.String(m.Series)})...)
-	}
 }
