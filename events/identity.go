@@ -42,6 +42,17 @@ const (
 	Ignore Role = "ignore"
 )
 
+// WithDefaultRules returns a policy's rules and the default ones that they do not replace.
+func WithDefaultRules(rules []IdentityRule) []IdentityRule {
+	all := slices.Clone(rules)
+	for _, pointer := range []string{"/source", "/benchmark", "/coordinates/environment/system"} {
+		if !slices.ContainsFunc(rules, func(rule IdentityRule) bool { return rule.Pointer == pointer }) {
+			all = append(all, IdentityRule{Pointer: pointer, Role: Ignore})
+		}
+	}
+	return all
+}
+
 // identityRoots are the facts that a policy can speak of. The project and the
 // workload's name always match.
 var identityRoots = []string{

@@ -155,6 +155,7 @@ type measured struct {
 	shard      events.Shard
 	partial    bool
 	keyed      bool
+	placement  events.Placement
 	results    []*events.Result
 }
 
@@ -164,7 +165,7 @@ func (m measured) context() *events.Context {
 		Source:   events.Source{URI: "https://example.org/demo.git"},
 		Revision: events.Revision{Key: cmp.Or(m.revision, fmt.Sprintf("rev-%d-%d", m.order, m.day))},
 		Subject:  events.Subject{Name: cmp.Or(m.suite, "core"), Components: []events.Component{{Role: events.PrimaryRole}}},
-		Protocol: object(`{}`),
+		Protocol: object(`{}`), Placement: m.placement,
 		Environment: events.Environment{
 			SchemaVersion: "test/v1", Identity: object(`{"name":"` + cmp.Or(m.machine, "m1") + `"}`), System: object(m.system),
 		},

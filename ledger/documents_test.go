@@ -34,19 +34,47 @@ func (s *store) compareWith(run string, o comparator.Options) *comparator.Report
 		unclean = unclean || p.SubjectDirty != events.Clean || p.BenchmarkDirty != events.Clean
 	}
 	require.Equal(s.t, unclean, doc.LocalOnly, "local_only")
+	generation := s.generations(o.BaseChain)
 	for _, u := range doc.Units {
 		chain := append(slices.Clone(u.Reference), u.Target)
 		for i := range u.Reference {
-			require.LessOrEqual(s.t, precedence(u.Ordering, stored[chain[i]], stored[chain[i+1]]), 0, "%v is before %v", chain[i], chain[i+1])
-			require.Negative(s.t, precedence(u.Ordering, stored[chain[i]], stored[u.Target]), "%v precedes the target", chain[i])
+			require.LessOrEqual(s.t, precedence(u.Ordering, generation, stored[chain[i]], stored[chain[i+1]]), 0, "%v is before %v", chain[i], chain[i+1])
+			require.Negative(s.t, precedence(u.Ordering, generation, stored[chain[i]], stored[u.Target]), "%v precedes the target", chain[i])
 		}
 	}
 	return report
 }
 
+// generations counts a commit's first-parent ancestors, by the log and an unlogged chain.
+func (s *store) generations(unlogged []string) func(commit string) int64 {
+	parents := map[string]string{}
+	add := func(commits []string) {
+		for i := 1; i < len(commits); i++ {
+			parents[commits[i-1]] = commits[i]
+		}
+	}
+	add(unlogged)
+	for _, r := range s.records() {
+		if e, ok := r.Body.(*events.AncestryDeclared); ok {
+			for _, chain := range e.Chains {
+				add(append(slices.Clone(chain.Commits), chain.Parent))
+			}
+		}
+	}
+	return func(commit string) (n int64) {
+		for ; commit != "" && n <= int64(len(parents)); n++ {
+			commit = parents[commit]
+		}
+		return n
+	}
+}
+
 // precedence orders results by revision, then clean before dirty, then by run.
-func precedence(by comparator.Ordering, a, b *events.Document) int {
+func precedence(by comparator.Ordering, generation func(string) int64, a, b *events.Document) int {
 	place := func(d *events.Document) int64 {
+		if by == comparator.Ancestry {
+			return generation(d.Revision.Key)
+		}
 		if by == comparator.NativeOrder {
 			return *d.Revision.NativeOrder
 		}

@@ -46,8 +46,8 @@ func (c *comparison) candidatesOf(name string) *candidates {
 }
 
 // nearest explains an empty reference: it names the facts in which the nearest
-// series that has a history differs. It returns "" if there is no such series.
-func (c *comparison) nearest(t *target, missing []absentee) string {
+// series that has a history differs.
+func (c *comparison) nearest(t *target, missing []absentee) (caveats []string) {
 	const mostWeighed, mostNamed = 16, 4
 	d, all := t.definition, c.candidatesOf(t.definition.Workload.Name)
 	same, others := all.byWorkload[[2]string{d.Quantity, d.Workload.Parameters.String()}], all.byQuantity[d.Quantity]
@@ -57,15 +57,13 @@ func (c *comparison) nearest(t *target, missing []absentee) string {
 		differences := slices.DeleteFunc(slices.Clone(c.Differences(t.origin, t.series, one.origin, one.series)),
 			func(x series.Difference) bool { return !x.Separates })
 		if len(differences) == 0 {
-			return "The series has other points, but none that precedes this run and could be a reference: " +
-				"they are later, on other branches, paired or of uncommitted code."
-		}
-		if best == nil || len(differences) < len(best) {
+			caveats = []string{"The series has other points, but they are later, on other branches, paired or of uncommitted code."}
+		} else if best == nil || len(differences) < len(best) {
 			best = differences
 		}
 	}
 	if best == nil {
-		return ""
+		return caveats
 	}
 	var facts []string
 	for _, x := range best[:min(len(best), mostNamed)] {
@@ -74,7 +72,7 @@ func (c *comparison) nearest(t *target, missing []absentee) string {
 	if len(best) > mostNamed {
 		facts = append(facts, fmt.Sprintf("%d more", len(best)-mostNamed))
 	}
-	return "No history. The nearest series that has one differs in " + strings.Join(facts, ", ") + ". If this series continues it, link them."
+	return slices.Insert(caveats, 0, "No history. The nearest series that has one differs in "+strings.Join(facts, ", ")+". If this series continues it, link them.")
 }
 
 // renamedFrom returns the missing series, if any, whose name is most like the target's.

@@ -63,9 +63,7 @@ func (c *comparison) addUnit(t *target, missing []absentee) {
 		}
 	}
 	if unit.Reason == "insufficient-history" && len(t.evidence.points) == 0 && !t.evidence.stopped {
-		if hint := c.nearest(t, missing); hint != "" {
-			unit.Caveats = append(unit.Caveats, hint)
-		}
+		unit.Caveats = append(unit.Caveats, c.nearest(t, missing)...)
 	}
 	slices.Sort(differences)
 	unit.UnmatchedDifferences = slices.Compact(differences)

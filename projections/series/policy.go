@@ -30,15 +30,12 @@ type rule struct {
 
 func newPolicy(declared corrections.Correction) policy {
 	p := policy{name: declared.Policy, custom: len(declared.Rules) > 0}
-	for _, given := range declared.Rules {
+	for _, given := range events.WithDefaultRules(declared.Rules) {
 		r := rule{pointer: given.Pointer, role: given.Role}
 		if given.Keep != "" {
 			r.keep, _ = regexp.Compile(given.Keep) // the event's own rules checked it
 		}
 		p.rules = append(p.rules, r)
-	}
-	for _, ignored := range []string{"/source", "/benchmark", "/coordinates/environment/system"} {
-		p.rules = append(p.rules, rule{pointer: ignored, role: events.Ignore})
 	}
 	p.rules = append(p.rules, rule{role: events.Match})
 	slices.SortStableFunc(p.rules, func(a, b rule) int { return cmp.Compare(len(b.pointer), len(a.pointer)) })

@@ -1,0 +1,123 @@
+package ledger_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+// modelCommit is a commit in a random tree, with at most one run. Its number is
+// its run's value, and its one benchmark is called "old" before it was renamed.
+type modelCommit struct {
+	parent, base                  int // 0 for none
+	day                           int
+	measured, renamed             bool
+	failed, retracted, isBoundary bool
+}
+
+type modelTree []modelCommit // from 1
+
+func commitName(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprint("c", n)
+}
+
+func drawTree(t *rapid.T) modelTree {
+	tree := modelTree{{}}
+	chance := func(n int) bool { return rapid.IntRange(1, n).Draw(t, "") == n }
+	for n := 1; n <= 14; n++ {
+		c := modelCommit{parent: n - 1, day: rapid.IntRange(1, 5).Draw(t, "day"), measured: !chance(5)}
+		if n > 1 && chance(3) {
+			c.parent = rapid.IntRange(1, n-1).Draw(t, "parent")
+		}
+		if chance(4) {
+			c.base = tree[c.parent].parent
+		}
+		c.renamed = tree[c.parent].renamed || chance(6)
+		c.failed, c.retracted, c.isBoundary = chance(8), chance(8), chance(8)
+		tree = append(tree, c)
+	}
+	return tree
+}
+
+func (c modelCommit) name() string { return map[bool]string{false: "old", true: "new"}[c.renamed] }
+
+// reference is the rule in plain words: go up first parents from the base, or
+// from the parent, taking usable results until a boundary or a full window.
+func (tree modelTree) reference(n, window int) []float64 {
+	points, target := []float64{}, tree[n]
+	start := target.parent
+	if target.base != 0 {
+		start = target.base
+	}
+	for at := start; at != 0 && !target.isBoundary && len(points) < window; at = tree[at].parent {
+		c := tree[at]
+		if c.measured && !c.failed && !c.retracted {
+			points = append(points, float64(at))
+		}
+		if c.measured && c.isBoundary {
+			break
+		}
+	}
+	slices.Reverse(points)
+	return points
+}
+
+func (tree modelTree) record(t *rapid.T, s *store) {
+	var deliveries [][]events.Event
+	var corrections []any
+	names := map[string]bool{}
+	for n, c := range tree[1:] {
+		commit := commitName(n + 1)
+		deliveries = append(deliveries, eventsOf(lineage(commitName(c.parent), commit)))
+		if !c.measured {
+			continue
+		}
+		run := measured{key: commit, revision: commit, day: c.day}.with(timed(c.name(), float64(n+1)))
+		if names[c.name()] = true; c.failed {
+			run = run.with(timed(c.name()))
+		}
+		if c.base != 0 {
+			run.placement = proposed(commitName(c.base))
+		}
+		if deliveries = append(deliveries, run.events()); c.retracted {
+			corrections = append(corrections, retract(commit))
+		}
+		if c.isBoundary {
+			corrections = append(corrections, &events.DistributionReset{Selection: events.Selection{Run: commit, Reason: "x"}})
+		}
+	}
+	for _, delivery := range rapid.Permutation(deliveries).Draw(t, "arrival") {
+		s.add(delivery)
+	}
+	if len(names) == 2 {
+		corrections = append(corrections, s.link(named("old"), named("new")))
+	}
+	s.add(corrections...)
+}
+
+func TestReferencesAgreeWithAWalkUpTheTree(t *testing.T) {
+	const window = 5
+	rapid.Check(t, func(t *rapid.T) {
+		tree, one, other := drawTree(t), newStore(t), newStore(t)
+		tree.record(t, one)
+		tree.record(t, other)
+		for n, c := range tree {
+			if !c.measured {
+				continue
+			}
+			report := one.compareWith(commitName(n), setting("window", fmt.Sprint(window)))
+			require.Equal(t, tree.reference(n, window), report.Details[0].Points, "commit %d of %+v", n, tree)
+			again := other.compareWith(commitName(n), setting("window", fmt.Sprint(window)))
+			require.Equal(t, one.json(report.Document), one.json(again.Document), "in another order of arrival")
+		}
+		one.verify()
+	})
+}
