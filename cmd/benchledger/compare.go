@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,22 +10,24 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
 func (a *app) compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "compare",
-		Short:   "Compare a run with its history",
-		Example: `  benchledger compare history`,
+		Use:   "compare",
+		Short: "Compare a run with its history, or its two sides with each other",
+		Example: `  benchledger compare history
+  benchledger compare run last --profile variants --varying impl --baseline old`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return fmt.Errorf("%q is not a mode of comparison; try 'benchledger compare history %s'", args[0], args[0])
+				return fmt.Errorf("%q is not a mode of comparison; try 'benchledger compare history %[1]s' or 'benchledger compare run %[1]s'", args[0])
 			}
-			return errors.New("give a mode of comparison: history")
+			return errors.New("give a mode of comparison: history or run")
 		},
 	}
-	cmd.AddCommand(a.compareHistoryCommand())
+	cmd.AddCommand(a.compareHistoryCommand(), a.compareRunCommand())
 	return cmd
 }
 
@@ -51,6 +54,7 @@ func (m *methodFlags) resolve() (o comparator.Options, err error) {
 
 func (a *app) compareHistoryCommand() *cobra.Command {
 	var flags methodFlags
+	var base string
 	cmd := &cobra.Command{
 		Use:   "history [RUN]",
 		Short: "Compare each series of a run with the points before it",
@@ -61,18 +65,30 @@ The method is benchx/dispersion-scaled: a change is an effect beyond k standard
 deviations of the last "window" points, of which there must be "min_points".
 The command reports, and exits 0 whatever the verdicts.`,
 		Example: `  benchledger compare history
+  benchledger compare history --base origin/main
   benchledger compare history 3fa9 --estimator min --set k=4 --set window=50
   benchledger compare history -o markdown >> "$GITHUB_STEP_SUMMARY"`,
 		Args: between(0, 1), ValidArgsFunction: a.completeArgs(listRuns),
 	}
 	flags.register(cmd, "benchx/dispersion-scaled")
+	cmd.Flags().StringVar(&base, "base", "", "judge against the merge base with `REF`, not the base that was recorded")
 	return a.query(cmd, func(ctx context.Context, args []string) error {
 		options, err := flags.resolve()
 		if err != nil {
 			return err
 		}
+		ref := argument(args, 0, events.LastRun)
+		if base != "" { // git is asked between two openings, so that nobody waits for it
+			run, err := ask(ctx, a, func(ctx context.Context, s *session) (*ledger.RunDetail, error) { return s.findRun(ctx, ref) })
+			if err != nil {
+				return err
+			}
+			if ref, err = run.Key, resolveBase(ctx, &options, cmp.Or(run.Revision.Key, run.Submission), base); err != nil {
+				return err
+			}
+		}
 		report, err := ask(ctx, a, func(ctx context.Context, s *session) (*comparator.Report, error) {
-			run, err := s.findRun(ctx, argument(args, 0, events.LastRun))
+			run, err := s.findRun(ctx, ref)
 			if err != nil {
 				return nil, err
 			}

@@ -67,7 +67,11 @@ func historySection(p *render.Page, s *series.Series, rows int) {
 		p.Fact("last "+render.Count(len(s.Points), "point"), line)
 	}
 
-	table := p.Table("Time (UTC)", "Revision", ">Value", ">Change", ">Min", ">Max", ">Samples", "Run", "Note")
+	table := p.Table("Time (UTC)", "Revision", "Branch", ">Value", ">Change", ">Min", ">Max", ">Samples", "Run", "Note")
+	var branch common
+	for _, point := range s.Points {
+		branch.include(point.Branch)
+	}
 	first := 0
 	if rows > 0 {
 		first = max(0, len(s.Points)-rows)
@@ -75,7 +79,7 @@ func historySection(p *render.Page, s *series.Series, rows int) {
 	var previous float64
 	for i, point := range s.Points {
 		var change, low, high, samples render.Cell
-		if point.Value != nil && pointNote(point).Text == "" {
+		if point.Value != nil && point.Excluded == "" && point.Status == events.StatusSuccess {
 			if previous != 0 {
 				change = render.Text(render.Change(*point.Value/previous - 1))
 			}
@@ -85,7 +89,7 @@ func historySection(p *render.Page, s *series.Series, rows int) {
 			low, high, samples = valueCell(point.Min, s.Unit), valueCell(point.Max, s.Unit), render.Textf("%d", point.Samples)
 		}
 		if i >= first {
-			table.Row(render.Text(when(cmp.Or(point.Time, point.StartedAt))), render.Text(revisionText(point.Revision, point.Tree)),
+			table.Row(render.Text(when(cmp.Or(point.Time, point.StartedAt))), render.Text(revisionText(point.Revision, point.Tree)), branch.cell(point.Branch),
 				valueCell(point.Value, s.Unit), change, low, high, samples, render.Text(point.Run).In(render.Faint), pointNote(point))
 		}
 	}

@@ -98,7 +98,10 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error.`,
 			a.verdictsCommand(), a.coverageCommand(), a.standingsCommand(),
 		}},
 		{"Compare", []*cobra.Command{a.compareCommand()}},
-		{"Correct", []*cobra.Command{a.retractCommand()}},
+		{"Correct", []*cobra.Command{
+			a.acceptCommand(), a.resetCommand(), a.linkCommand(), a.retractCommand(), a.identityCommand(),
+			a.correctionsCommand(), a.revokeCommand(),
+		}},
 		{"Audit", []*cobra.Command{a.logCommand(), a.verifyCommand(), a.rebuildCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})

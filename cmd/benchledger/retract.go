@@ -3,51 +3,76 @@ package main
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/series"
 )
 
 func (a *app) retractCommand() *cobra.Command {
-	var reason string
+	var pick series.Selector
+	var bundle string
 	cmd := &cobra.Command{
-		Use:   "retract RUN",
-		Short: "Stop a run from counting",
-		Long: `Append an event that stops a run from counting in standings and comparisons.
-The run stays in the log and in every listing, with who retracted it and why.`,
-		Example: `  benchledger retract last --reason "the laptop was on battery"`,
-		Args:    between(1, 1), ValidArgsFunction: a.completeArgs(listRuns),
+		Use:   "retract RUN [PATTERN] | retract --bundle ID",
+		Short: "Stop a run, some of its results or a bundle's runs from counting",
+		Long: `Append an event that stops results from counting in standings and comparisons.
+They stay in the log and in every listing, with who retracted them and why.
+A judged run is retracted whole. --bundle withdraws every run that a faulty bundle
+judged, and any that arrives later.
+
+` + patternHelp,
+		Example: `  benchledger retract last --reason "the laptop was on battery"
+  benchledger retract 3fa9 'BenchmarkDisk/*' --reason "the disk was full"
+  benchledger retract --bundle sort-checks-1 --dry-run`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if bundle == "" {
+				return between(1, 2)(cmd, args)
+			}
+			if len(args) > 0 || pick != (series.Selector{}) {
+				return errors.New("--bundle takes no run, pattern or filter")
+			}
+			return nil
+		},
+		ValidArgsFunction: a.completeArgs(listRuns, listWorkloads),
 	}
-	cmd.Flags().StringVar(&reason, "reason", "", "say why, in `TEXT` that the log keeps (required)")
-	cobra.CheckErr(cmd.MarkFlagRequired("reason"))
-	return a.command(cmd, func(ctx context.Context, args []string) error {
-		if strings.TrimSpace(reason) == "" {
-			return errors.New("--reason is empty: say why the run should stop counting")
+	registerSelector(cmd, &pick)
+	cmd.Flags().StringVar(&bundle, "bundle", "", "retract every run that the bundle with this `ID` judged")
+	return a.correction(cmd, true, func(ctx context.Context, s *session, args []string, reason string) (p *proposal, err error) {
+		if bundle != "" {
+			p, err = retractBundle(ctx, s, bundle, reason)
+		} else {
+			p, err = retractRun(ctx, s, args, pick, reason)
 		}
-		answer, err := ask(ctx, a, func(ctx context.Context, s *session) (appended, error) {
-			run, err := s.findRun(ctx, args[0])
-			if err != nil {
-				return appended{}, err
-			}
-			batch := events.NewBatch()
-			if err := batch.Add(events.Event{Project: s.Project, Body: &events.RunRetracted{Run: run.Key, Reason: reason}}); err != nil {
-				return appended{}, err
-			}
-			r, err := s.Append(ctx, batch)
-			return appended{r.Runs, r.Events, r.DuplicateEvents, r.Position, r.Warnings, nil}, err
-		})
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return a.print(answer.output(func(p *render.Page) {
-			if answer.Recorded == 0 {
-				p.Line(render.Plain, "Run %s was already retracted.", answer.Runs[0])
-			} else {
-				p.Line(render.Plain, "Retracted run %s at position %d.", answer.Runs[0], answer.Position)
-			}
-		}))
+		p.verb, p.done = "retract", "Retracted"
+		return p, nil
 	})
+}
+
+func retractRun(ctx context.Context, s *session, args []string, pick series.Selector, reason string) (*proposal, error) {
+	chosen, p, err := s.selection(ctx, args, pick, reason)
+	if err != nil {
+		return nil, err
+	}
+	if p.event = (&events.ResultsRetracted{Selection: chosen}); chosen.Series == nil {
+		p.event = &events.RunRetracted{Run: chosen.Run, Reason: reason}
+	}
+	return p, nil
+}
+
+func retractBundle(ctx context.Context, s *session, bundle, reason string) (*proposal, error) {
+	judged, err := s.Runs(ctx, s.Scope, ledger.RunFilter{Bundle: bundle})
+	p := &proposal{
+		event: &events.BundleRetracted{Bundle: bundle, Reason: reason},
+		what:  "bundle " + bundle + " and its " + render.Count(len(judged), "run"),
+	}
+	for _, run := range judged {
+		p.runs = append(p.runs, run.Key)
+	}
+	return p, err
 }

@@ -32,6 +32,7 @@ func (a *app) runsCommand() *cobra.Command {
 	f.StringVar(&filter.Suite, "suite", "", "only runs of this `SUITE`")
 	f.StringVar(&filter.Spec, "spec", "", "only runs of this `SPEC`")
 	f.StringVar(&filter.Implementation, "implementation", "", "only runs of the implementation `NAME`")
+	f.StringVar(&filter.Bundle, "bundle", "", "only runs that the bundle with this `ID` judged")
 	f.StringVar(&filter.Machine, "machine", "", "only runs on the machine `NAME`")
 	f.Var(&limit, "limit", "list at most N runs, or all for 0 (default: 30 as text, all as JSON or CSV)")
 	return a.query(cmd, func(ctx context.Context, _ []string) error {
@@ -97,6 +98,7 @@ func runState(r *ledger.RunSummary) render.Cell {
 		}
 	}
 	add(r.Partial, render.Plain, "partial")
+	add(r.Paired, render.Plain, "paired")
 	add(r.Replay, render.Plain, "replay")
 	add(r.Counts.Skipped > 0, render.Plain, "%d skipped", r.Counts.Skipped)
 	add(r.MissingShards() != nil, render.Warn, "lacks %d of %d shards", len(r.MissingShards()), len(r.Shards))

@@ -135,6 +135,12 @@ func pointNote(p series.Point) render.Cell {
 		return render.Text(p.Excluded).In(render.Faint)
 	case p.Status != events.StatusSuccess:
 		return render.Text(string(p.Status)).In(render.Bad)
+	case p.Boundary == events.TypeChangeAccepted:
+		return render.Text("change accepted")
+	case p.Boundary == events.TypeDistributionReset:
+		return render.Text("reset")
+	case p.LinkedFrom != "":
+		return render.Text("linked from " + events.Untoken(p.LinkedFrom)).In(render.Faint)
 	}
 	return render.Cell{}
 }

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,35 +15,92 @@ import (
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/series"
 )
 
 type shownRun struct {
 	*ledger.RunDetail
-	report *comparator.Report
+	// History is absent from JSON unless series were picked, as it can be large.
+	History *comparator.Report `json:"comparison,omitzero"`
+	// Sides takes its place for a run whose two sides can be told apart.
+	Sides *comparator.RunReport `json:"sides_comparison,omitzero"`
+	// names holds the workloads and quantities picked in it.
+	names map[[2]string]bool
+	// picked says that the user asked about some series, and wants each explained.
+	picked bool
 }
 
+// mostExplained is how many verdicts are explained when no series is picked.
+const mostExplained = 6
+
 func (a *app) showCommand() *cobra.Command {
-	return a.query(&cobra.Command{
-		Use:   "show RUN",
-		Short: "Show all about one run",
+	var pick series.Selector
+	cmd := &cobra.Command{
+		Use:   "show RUN [PATTERN]",
+		Short: "Show all about one run, and explain its verdicts",
+		Long: `Show a run, the corrections that touch it, and how its worst verdicts came about:
+the points used and left out, the rule and the numbers. With a pattern, the verdict
+of every series that matches is explained. A run made by "ab", or one that is given
+--profile, is explained side by side and not against its history.
+
+` + patternHelp,
 		Example: `  benchledger show last
+  benchledger show last BenchmarkDecode --quantity wall-time
   benchledger show r1 -o json`,
-		Args: between(1, 1), ValidArgsFunction: a.completeArgs(listRuns),
-	}, func(ctx context.Context, args []string) error {
-		shown, err := ask(ctx, a, func(ctx context.Context, s *session) (shown shownRun, err error) {
-			if shown.RunDetail, err = s.findRun(ctx, args[0]); err == nil && shown.Kind == runs.Measured && a.format != formatJSON {
-				shown.report, err = s.CompareHistory(ctx, s.Scope, shown.Key, comparator.Options{})
-			}
-			return shown, err
+		Args: between(1, 2), ValidArgsFunction: a.completeArgs(listRuns, listWorkloads),
+	}
+	registerSelector(cmd, &pick)
+	var sides comparator.RunOptions
+	registerSides(cmd, &sides)
+	return a.query(cmd, func(ctx context.Context, args []string) error {
+		pick.Pattern = argument(args, 1, "")
+		shown, err := ask(ctx, a, func(ctx context.Context, s *session) (shownRun, error) {
+			return s.show(ctx, args[0], pick, sides, a.format != formatJSON)
 		})
 		if err != nil {
 			return err
 		}
-		if shown.report != nil {
-			return a.print(output{shown.RunDetail, shown.page, unitColumns, historyReport{shown.report}.rows})
+		if shown.Sides != nil {
+			return a.print(output{shown, shown.page, strings.Replace(unitColumns, "points", "rounds", 1), runReport{shown.Sides}.rows})
 		}
-		return a.print(output{shown.RunDetail, shown.page, "run point point_verdict seed verdict seconds note", shown.caseRows})
+		if shown.History != nil {
+			return a.print(output{shown, shown.page, unitColumns, historyReport{shown.History}.rows})
+		}
+		return a.print(output{shown, shown.page, "run point point_verdict seed verdict seconds note", shown.caseRows})
 	})
+}
+
+// show fetches a run and, if series are picked or a measured run is to be read, its comparison.
+func (s *session) show(ctx context.Context, ref string, pick series.Selector, sides comparator.RunOptions, toRead bool) (shown shownRun, err error) {
+	if shown.RunDetail, err = s.findRun(ctx, ref); err != nil {
+		return shown, err
+	}
+	shown.picked = pick != (series.Selector{})
+	sidesGiven := sides.Profile != "" || sides.Varying != "" || sides.Baseline != ""
+	switch {
+	case !shown.picked && !sidesGiven && (!toRead || shown.Kind == runs.Judged):
+		return shown, nil
+	case !sidesGiven && shown.Pairing == nil:
+		shown.History, err = s.CompareHistory(ctx, s.Scope, shown.Key, comparator.Options{Explain: true, Only: pick})
+		if err == nil && shown.picked && len(shown.History.Details)+len(shown.History.Document.Missing) == 0 {
+			err = noSeriesInRun(shown.Key)
+		}
+		return shown, err
+	}
+	found, err := s.SeriesInRun(ctx, s.Scope, shown.Key, pick)
+	if err != nil || len(found) == 0 {
+		return shown, cmp.Or(err, noSeriesInRun(shown.Key))
+	}
+	shown.names = map[[2]string]bool{}
+	for _, one := range found {
+		shown.names[[2]string{one.Workload, one.Quantity}] = true
+	}
+	shown.Sides, err = s.CompareRun(ctx, s.Scope, shown.Key, sides)
+	return shown, err
+}
+
+func noSeriesInRun(run string) error {
+	return fmt.Errorf("no series of run %s matches; 'benchledger show %s' lists them", run, run)
 }
 
 func (r shownRun) page(p *render.Page) {
@@ -57,12 +117,31 @@ func (r shownRun) page(p *render.Page) {
 	if x := r.Retraction; x != nil {
 		p.Fact("retracted", fmt.Sprintf("%s by %s, position %d: %s", moment(x.Time), x.Author, x.Position, x.Reason))
 	}
+	correctionList{r.Corrections}.table(p)
 	if r.Kind == runs.Judged {
 		r.pointTables(p)
-		return
+	} else {
+		r.shardTable(p)
 	}
-	r.shardTable(p)
-	historyReport{r.report}.page(p, false)
+	most, units := mostExplained, 0
+	if r.picked {
+		most = math.MaxInt
+	}
+	if r.Sides != nil {
+		runReport{r.Sides}.page(p)
+		units = runReport{r.Sides}.explain(p, most, func(workload, quantity string) bool { return r.names[[2]string{workload, quantity}] })
+	}
+	if r.History != nil {
+		report := historyReport{r.History}
+		report.page(p, false)
+		units = len(report.Details)
+		for _, i := range report.order()[:min(units, most)] {
+			explainHistory(p, &report.Document, &report.Document.Units[i], &report.Details[i])
+		}
+	}
+	if units > most {
+		p.Line(render.Faint, "'benchledger show %s PATTERN' explains any other verdict.", r.Key)
+	}
 }
 
 func (r shownRun) judgedFacts(p *render.Page) {
@@ -142,6 +221,13 @@ func (r shownRun) measuredFacts(p *render.Page) {
 	one("suite", func(c *events.Context) string { return events.Untoken(c.Subject.Name) })
 	one("revision", func(c *events.Context) string {
 		return fmt.Sprintf("%s (checkout: %s)", events.Untoken(c.Revision.Key), c.Provenance.SubjectDirty)
+	})
+	one("branch", func(c *events.Context) string { return c.Placement.Branch })
+	one("base", func(c *events.Context) string {
+		if base := c.Placement.Base; base != nil {
+			return strings.TrimSpace(base.Branch + " " + base.Revision)
+		}
+		return ""
 	})
 	one("source", func(c *events.Context) string { return c.Source.URI })
 	one("system", func(c *events.Context) string { return membersText(c.Environment.System.Members()) })

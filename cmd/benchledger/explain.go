@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/comparator"
+)
+
+// explainHistory lays out how a verdict in history mode came about.
+func explainHistory(p *render.Page, doc *comparator.Document, u *comparator.Unit, d *comparator.Detail) {
+	var names namer
+	p.Heading("%s  %s: %s", names.name(u.Workload.Name, u.Workload.Parameters), events.Untoken(u.Quantity), u.Verdict)
+	p.Fact("series", u.Series)
+	p.Fact("method", fmt.Sprintf("%s %s (%s)", doc.Method.Name, doc.Method.Version, membersText(doc.Method.Configuration.Members())))
+	p.Fact("ordering", string(u.Ordering))
+	if d.Value != nil {
+		p.Fact("this run", fmt.Sprintf("%s, its %s value", render.Quantity(*d.Value, d.Unit), doc.Estimator.Name))
+	}
+	if u.Verdict == comparator.Indeterminate {
+		p.Fact("not judged", u.Reason+": "+reasonText(u, d))
+	} else {
+		explainRule(p, u, d)
+	}
+	for _, b := range u.Boundaries {
+		p.Fact("boundary", fmt.Sprintf("%s at %s: %s", b.Kind, b.At.IngestKey, b.Detail))
+	}
+	p.Fact("also differs", strings.Join(u.UnmatchedDifferences, ", "))
+	for _, caveat := range u.Caveats {
+		p.Fact("caveat", caveat)
+	}
+	table := p.Table("Point", "Run", "Revision", ">Value", "Note")
+	row := func(role render.Cell, s comparator.Source) {
+		if s.Reason == "" && s.Workload != u.Workload.Name {
+			s.Reason = "as " + events.Untoken(s.Workload)
+		}
+		table.Row(role, render.Text(s.Run), render.Text(shortRevision(s.Revision)), valueCell(s.Value, d.Unit), render.Text(s.Reason))
+	}
+	for _, s := range d.Used {
+		row(render.Text("used"), s)
+	}
+	for _, s := range d.LeftOut {
+		row(render.Text("left out").In(render.Warn), s)
+	}
+}
+
+func explainRule(p *render.Page, u *comparator.Unit, d *comparator.Detail) {
+	reference := render.Quantity(*u.ReferenceEstimate, d.Unit)
+	if u.Noise == nil {
+		p.Fact("reference", reference+", the nearest point")
+		p.Fact("effect", render.Change(*u.Effect))
+		p.Fact("rule", "the quantity is deterministic, so any difference is a change")
+		return
+	}
+	p.Fact("reference", fmt.Sprintf("%s, the median of %s", reference, render.Count(len(d.Points), "point")))
+	p.Fact("effect", render.Change(*u.Effect)+", this run over the reference")
+	p.Fact("noise", render.Percent(*u.Noise)+", the standard deviation of those points over the reference")
+	p.Fact("threshold", render.Percent(*u.Threshold)+", k times the noise")
+	p.Fact("rule", verdictRules[u.Verdict])
+}
