@@ -1,0 +1,155 @@
+package ledger_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+const (
+	calmStays = "calm no-change-detected"
+	bothStay  = calmStays + ", slow regressed"
+)
+
+func TestProfilesAcceptWellMadeRuns(t *testing.T) {
+	rule := projects(t)
+	for _, profile := range events.Profiles() {
+		rule(string(profile), func(t *testing.T, s *store) {
+			d := usualDuel(profile)
+			doc := s.fight(d)
+			assert.Equal(t, bothStay, findings(doc))
+			assert.Equal(t, "benchx/profile/"+string(profile)+"/v1+benchledger/identity/v1", doc.IdentitySchema)
+			assert.Len(t, doc.Inputs, len(d.turns))
+			assert.False(t, doc.LocalOnly)
+			assert.Empty(t, doc.Units[1].UnmatchedDifferences)
+			assert.Zero(t, doc.Units[1].Workload.Parameters)
+			assert.Equal(t, profile == events.Revisions, doc.Units[1].Series.Baseline == doc.Units[1].Series.Contender)
+		})
+	}
+}
+
+func TestWhatMustAgree(t *testing.T) {
+	rule := projects(t)
+	const single, variants, revisions, environments, machines = events.SingleRun, events.Variants, events.Revisions, events.Environments, events.CrossMachine
+	for _, c := range []struct {
+		pointer string
+		change  func(*turn)
+		// Under fails the unit has no verdict; under listed it has one, with the difference beside it.
+		fails, listed []events.Profile
+	}{
+		{"/coordinates/protocol/warmup", func(t *turn) { t.Protocol = object(`{"warmup":1}`) },
+			[]events.Profile{single, variants, revisions, environments}, []events.Profile{machines}},
+		{"/coordinates/subject/configuration/O", func(t *turn) { t.Subject.Configuration = object(`{"O":3}`) },
+			[]events.Profile{variants, revisions, machines}, []events.Profile{single}},
+		{"/coordinates/environment/identity/name", func(t *turn) { t.Environment.Identity = object(`{"name":"m9"}`) },
+			[]events.Profile{variants, revisions, environments}, []events.Profile{single}},
+		{"/coordinates/workload/dataset/name", func(t *turn) { t.Workload.Dataset = &events.Dataset{Name: "big"} },
+			[]events.Profile{variants, revisions, environments, machines}, []events.Profile{single}},
+		{"/coordinates/environment/system/kernel", func(t *turn) { t.Environment.System = object(`{"kernel":7}`) }, nil, events.Profiles()},
+		{"/provenance/subject_tree", func(t *turn) { t.Provenance.SubjectTree = treeOf("c") }, []events.Profile{variants, environments, machines}, nil},
+		{"/revision/key", func(t *turn) { t.Revision.Key = "other" }, []events.Profile{environments}, nil},
+	} {
+		for _, profile := range c.fails {
+			rule(string(profile)+c.pointer, func(t *testing.T, s *store) {
+				doc := s.fight(usualDuel(profile).change(contendersOf("slow"), c.change))
+				assert.Equal(t, "!sides-agree slow, "+calmStays, findings(doc))
+				assert.Contains(t, doc.FailedInvariants[0].Detail, c.pointer)
+			})
+		}
+		for _, profile := range c.listed {
+			rule(string(profile)+c.pointer, func(t *testing.T, s *store) {
+				doc := s.fight(usualDuel(profile).change(contendersOf("slow"), c.change))
+				assert.Equal(t, bothStay, findings(doc))
+				assert.Equal(t, []string{c.pointer}, doc.Units[1].UnmatchedDifferences)
+			})
+		}
+	}
+}
+
+func TestInvariants(t *testing.T) {
+	rule := projects(t)
+	last := contenderIn("slow", 3)
+	suiteIn := func(uri string) func(*duel) {
+		return func(d *duel) {
+			d.change(everyTurn, func(t *turn) { t.Benchmark = &events.Benchmark{Source: events.Source{URI: uri}} })
+			d.change(contenders, func(t *turn) { t.Provenance.BenchmarkTree = treeOf("e") })
+		}
+	}
+	inBlocks := func(d *duel) { d.change(everyTurn, func(t *turn) { t.place(t.side*3 + t.round) }) }
+	on := func(which some, change func(*turn)) func(*duel) { return func(d *duel) { d.change(which, change) } }
+	byLabel := func(which some, tree string) func(*duel) {
+		return func(d *duel) {
+			d.Varying, d.Baseline = "impl", "old"
+			d.change(which, func(t *turn) { t.Provenance.SubjectTree = tree })
+		}
+	}
+	for _, c := range []struct {
+		name    string
+		profile events.Profile
+		change  func(*duel)
+		want    string
+	}{
+		{"a result without the coordinate", events.SingleRun, on(last, func(t *turn) { t.Workload.Parameters = events.Object{} }), "!sides"},
+		{"a null coordinate", events.SingleRun, on(last, func(t *turn) { t.Workload.Parameters = object(`{"impl":null}`) }), "!sides"},
+		{"one side", events.Variants, func(d *duel) { d.drop(contenders) }, "!two-sides"},
+		{"three sides", events.Variants, on(last, func(t *turn) { t.Workload.Parameters = object(`{"impl":"third"}`) }), "!two-sides"},
+		{"a baseline that is neither side", events.Variants, func(d *duel) { d.Baseline = "older" }, "!two-sides"},
+		{"every unit disagrees", events.Revisions, on(contenders, func(t *turn) { t.Protocol = object(`{"gc":1}`) }), "!sides-agree"},
+		{"one round disagrees", events.Revisions, on(last, func(t *turn) { t.Protocol = object(`{"gc":1}`) }), "!sides-agree slow, " + calmStays},
+
+		{"one side after the other", events.Variants, inBlocks, "!alternating-slots"},
+		{"blocks where no alternation is asked", events.SingleRun, inBlocks, bothStay},
+		{"blocks on two machines", events.CrossMachine, inBlocks, bothStay},
+		{"blocks with spaced slots", events.Revisions, on(everyTurn, func(t *turn) { t.place(t.side*7 + 2*t.round) }), "!alternating-slots"},
+		{"both sides in a slot", events.Environments, on(everyTurn, func(t *turn) { t.place(t.round) }), "!alternating-slots"},
+		{"no slot", events.Revisions, on(last, func(t *turn) { t.Procedure = object(`{"round":3}`) }), "!alternating-slots"},
+		{"units that share slots", events.Revisions, on(everyTurn, func(t *turn) { t.place(2*t.round + t.side) }), bothStay},
+		{"the contender first", events.Revisions, on(everyTurn, func(t *turn) { t.place(2*t.round - t.side) }), bothStay},
+
+		{"a lost attempt", events.Revisions, func(d *duel) { d.drop(contenderIn("slow", 2)) }, "!equal-attempts slow, " + calmStays},
+		{"a lost attempt where none are counted", events.SingleRun, func(d *duel) { d.drop(last) }, calmStays + ", slow indeterminate insufficient-rounds"},
+		{"two results in a round", events.Variants, on(last, func(t *turn) { t.round = 2; t.place(12) }), "!duplicate-points slow, " + calmStays},
+		{"no rounds", events.SingleRun, on(contendersOf("slow"), func(t *turn) { t.Procedure = events.Object{} }), calmStays + ", slow indeterminate insufficient-rounds"},
+		{"no contender for a unit", events.Variants, func(d *duel) { d.drop(contendersOf("calm")) }, "calm lacks contender, slow regressed"},
+		{"other parameters differ", events.Variants, on(contendersOf("slow"), func(t *turn) { t.Workload.Parameters = object(`{"impl":"new","n":1}`) }),
+			"slow lacks contender, slow lacks baseline, " + calmStays},
+
+		{"a failed variant", events.Variants, on(last, func(t *turn) { t.fail(events.StatusError) }), calmStays + ", slow indeterminate side-failed"},
+		{"a partial variant", events.Variants, on(last, func(t *turn) { t.Measurement.Status, t.Measurement.Reason = events.StatusPartial, "timeout" }),
+			calmStays + ", slow indeterminate side-failed"},
+		{"a skipped variant", events.Variants, on(last, func(t *turn) { t.fail(events.StatusSkipped) }), calmStays + ", slow indeterminate insufficient-rounds"},
+		{"a failed revision", events.Revisions, on(last, func(t *turn) { t.fail(events.StatusError) }), calmStays + ", slow indeterminate insufficient-rounds"},
+
+		{"an outside suite moves", events.Revisions, suiteIn("https://example.org/suite.git"), "!one-benchmark-tree"},
+		{"an outside suite moves between variants", events.Variants, suiteIn("https://example.org/suite.git"), "!one-benchmark-tree"},
+		{"the suite is in the checkout", events.Revisions, suiteIn("https://example.org/demo.git"), bothStay},
+		{"revisions told apart by a label", events.Revisions, byLabel(last, treeOf("b")), bothStay},
+		{"a tree changes under way", events.Revisions, byLabel(last, treeOf("c")), "!one-tree-per-side"},
+		{"one tree under two labels", events.Revisions, byLabel(contenders, treeOf("a")), "!one-tree-per-side"},
+		{"one tree", events.Revisions, on(contenders, func(t *turn) { t.Provenance.SubjectTree = treeOf("a") }), "!two-sides, !one-tree-per-side"},
+
+		{"only the label differs", events.Environments, on(everyTurn, func(t *turn) { t.Subject.Configuration = events.Object{} }), "!sides-differ"},
+		{"only the label differs in a unit", events.Environments, on(contendersOf("slow"), func(t *turn) { t.Subject.Configuration = object(`{"impl":"old"}`) }),
+			"!sides-differ slow, " + calmStays},
+		{"the system differs", events.Environments, on(everyTurn, func(t *turn) {
+			t.Environment.System, t.Subject.Configuration = t.Subject.Configuration, events.Object{}
+		}), bothStay},
+
+		{"a side without an anchor", events.CrossMachine, on(contenders, func(t *turn) { t.Trace.References = nil }), "!anchor-present"},
+		{"a unit without an anchor", events.CrossMachine, on(contendersOf("slow"), func(t *turn) { t.Trace.References = nil }), "!anchor-present slow, " + calmStays},
+		{"a round that leaves its anchor unsaid", events.CrossMachine, on(last, func(t *turn) { t.Trace.References = nil }), bothStay},
+		{"an anchor of another run", events.CrossMachine, on(last, func(t *turn) { t.Trace.References[0].Result.IngestKey = "elsewhere" }), "!anchor-present slow, " + calmStays},
+		{"a failed anchor", events.CrossMachine, on(contendersOf("yardstick"), func(t *turn) { t.fail(events.StatusError) }), "!anchor-present"},
+		{"an anchor of zero", events.CrossMachine, on(contendersOf("yardstick"), func(t *turn) { t.Measurement.Observations.Values[0] = 0 }), "!anchor-present"},
+	} {
+		rule(c.name, func(t *testing.T, s *store) {
+			d := usualDuel(c.profile)
+			c.change(d)
+			doc := s.fight(d)
+			assert.Equal(t, c.want, findings(doc))
+			assert.Equal(t, len(doc.FailedInvariants) > 0 && doc.FailedInvariants[0].Invariant == "two-sides", doc.Contender == nil)
+		})
+	}
+}
