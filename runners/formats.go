@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,6 +47,9 @@ func findFormat(name string) (*harness.Format, error) {
 	return nil, nil
 }
 
+// eventStart finds the type of a first line such as {"type":"run.started",…}.
+var eventStart = regexp.MustCompile(`\A\s*\{[^{\n]*"type" *: *"[a-z]+\.(?:declared|started|finished|opened|recorded|sealed|retracted|accepted|reset|linked|revoked)"`)
+
 // detect looks at one buffer of text at a time, and drops each that no format
 // knows, so that results are found after a build log of any length.
 func detect(f *harness.File) (*harness.Format, error) {
@@ -53,6 +57,9 @@ func detect(f *harness.File) (*harness.Format, error) {
 		head, err := f.Text.Peek(f.Text.Size())
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
+		}
+		if atStart && eventStart.Match(head) {
+			return nil, f.At(0).Errorf("%w: these are a ledger's events; add them with 'benchledger append'", errNoResults)
 		}
 		for _, format := range formats {
 			if (atStart || format.InLogs) && format.Detect(head) {

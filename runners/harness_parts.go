@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/harness"
+	"github.com/benchledger/benchledger/runners/internal/machine"
 	"github.com/benchledger/benchledger/runners/internal/text"
 )
 
@@ -16,22 +17,23 @@ type report struct {
 	file *parsedFile
 }
 
-// group is the reports that make one run. They agree on the revision.
+// group is the reports that make one run. They agree on the revision and the suite.
 type group []report
 
-// groupReports makes a run of each imported entry, of each revision that the
-// files name, and of all that name none.
+// groupReports makes a run of each imported entry, of each revision and suite
+// that the files name, and of all that name none.
 func groupReports(files []*parsedFile) []group {
 	var groups []group
-	byRevision := map[string]int{}
+	index := map[[2]string]int{}
 	for _, f := range files {
 		for _, rep := range f.Reports {
-			i, found := byRevision[rep.Revision]
+			key := [2]string{rep.Revision, rep.Suite}
+			i, found := index[key]
 			if !found || rep.Imported {
 				i, groups = len(groups), append(groups, nil)
 			}
 			if groups[i] = append(groups[i], report{rep, f}); !rep.Imported {
-				byRevision[rep.Revision] = i
+				index[key] = i
 			}
 		}
 	}
@@ -39,10 +41,6 @@ func groupReports(files []*parsedFile) []group {
 }
 
 func (r *recorder) harnessParts(groups []group, revisions *revisions) ([]*part, error) {
-	protocol, err := events.ParseObject([]byte("{}"))
-	if err != nil {
-		return nil, err
-	}
 	suites := map[string]bool{}
 	for _, g := range groups {
 		suites[g[0].Suite] = true
@@ -51,9 +49,7 @@ func (r *recorder) harnessParts(groups []group, revisions *revisions) ([]*part, 
 	var unordered []string
 	for _, g := range groups {
 		p := &part{project: r.opts.Project, opened: events.PartOpened{Imported: g[0].Imported}, unnamed: g[0].Revision == ""}
-		shared := events.Context{Protocol: protocol, Subject: events.Subject{
-			Name: r.suite(g[0].Suite, len(suites) > 1), Components: []events.Component{{Role: events.PrimaryRole}},
-		}}
+		shared := harnessContext(r.suite(g[0].Suite, len(suites) > 1))
 		if err := revisions.place(&shared, g); err != nil {
 			return nil, err
 		}
@@ -78,6 +74,12 @@ func (r *recorder) harnessParts(groups []group, revisions *revisions) ([]*part, 
 	return parts, nil
 }
 
+// harnessContext starts the context of harness output, which states no protocol.
+func harnessContext(suite string) events.Context {
+	protocol, _ := events.ParseObject([]byte("{}")) // it is valid
+	return events.Context{Protocol: protocol, Subject: events.Subject{Name: suite, Components: []events.Component{{Role: events.PrimaryRole}}}}
+}
+
 // suite puts --suite before a file's own suites, if it would otherwise merge them.
 func (r *recorder) suite(own string, several bool) string {
 	if r.opts.Suite != "" && own != "" && several {
@@ -97,15 +99,10 @@ func (r *recorder) warnUnordered(keys []string) {
 // section adds to a run's shared facts those of one report.
 func (r *recorder) section(c events.Context, rep report) (s section, err error) {
 	f, p := rep.file, &c.Provenance
-	c.Producer = events.Producer{Name: "benchledger/" + f.format, Version: r.opts.Version, MappingVersion: f.format + "/v1"}
 	p.Labels, p.Runner = r.labels, rep.Runner
 	p.StartedAt = cmp.Or(events.At(r.opts.Time), rep.Time, f.modified)
 	p.SourcePayloadURI, p.SourcePayloadSHA256 = url.PathEscape(filepath.Base(f.Start.File)), f.sha256
-	var provider string
-	if r.job.Hosted {
-		provider = r.job.Provider
-	}
-	if c.Environment, err = rep.Machine.Complete(provider).Environment(r.opts.Machine); err != nil {
+	if err := r.describe(&c, f.format, rep.Machine); err != nil {
 		return s, text.Locate(f.At(rep.Line), err)
 	}
 	return section{f.At(rep.Line), &c, func(yield func(int, events.Result) bool) {
@@ -115,4 +112,15 @@ func (r *recorder) section(c events.Context, rep report) (s section, err error) 
 			}
 		}
 	}}, nil
+}
+
+// describe names a context's producer and machine.
+func (r *recorder) describe(c *events.Context, format string, facts machine.Facts) (err error) {
+	c.Producer = events.Producer{Name: "benchledger/" + format, Version: r.opts.Version, MappingVersion: format + "/v1"}
+	var provider string
+	if r.job.Hosted {
+		provider = r.job.Provider
+	}
+	c.Environment, err = facts.Complete(provider).Environment(r.opts.Machine)
+	return err
 }

@@ -39,7 +39,7 @@ func (pl placer) requestBase(ctx context.Context, commit git.Commit) (*events.Ba
 	switch {
 	case pl.isTestMerge(commit):
 		return pl.baseAt(ctx, commit.Parents[0], request.Target)
-	case commit.ID == request.Head && commit.ID == request.MergeBase:
+	case commit.ID == request.MergeBase:
 		return nil, nil
 	case commit.ID == request.Head && request.MergeBase != "":
 		return pl.baseAt(ctx, request.MergeBase, request.Target)

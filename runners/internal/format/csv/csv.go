@@ -1,8 +1,10 @@
 // Package csv reads a table with the columns name, value and unit, and
-// optionally revision, time and direction, as programs and spreadsheets save it.
+// optionally revision, time, direction, parameters, quantity, status and suite,
+// as programs and spreadsheets save it.
 package csv
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -36,10 +38,11 @@ func detect(head []byte) bool {
 type table struct {
 	*header
 	file     *harness.File
-	reports  map[string]*harness.Report // by revision
-	units    map[[2]string]*units.Unit  // by unit and direction
-	names    map[string]string          // tokens, which do not keep their rows in memory
-	directed map[*harness.Result]bool   // results whose direction a row has stated
+	reports  map[[2]string]*harness.Report // by revision and suite
+	units    map[[3]string]*units.Unit     // by unit, direction and quantity
+	objects  map[string]events.Object      // parameters, by their cell
+	names    map[string]string             // tokens, which do not keep their rows in memory
+	directed map[*harness.Result]bool      // results whose direction a row has stated
 	numbers  numbers
 	times    times
 }
@@ -51,8 +54,8 @@ func read(f *harness.File) error {
 	}
 	t := table{
 		header: h, file: f, numbers: numbers{separator: h.separator},
-		reports: map[string]*harness.Report{}, units: map[[2]string]*units.Unit{}, names: map[string]string{},
-		directed: map[*harness.Result]bool{},
+		reports: map[[2]string]*harness.Report{}, units: map[[3]string]*units.Unit{}, names: map[string]string{},
+		directed: map[*harness.Result]bool{}, objects: map[string]events.Object{},
 	}
 	for rows := newRowReader(f.Text, h.separator); ; {
 		row, err := rows.Read()
@@ -105,31 +108,87 @@ func (t *table) row(row []string, line int) error {
 	if len(row) > len(t.cells) && !isBlank(row[len(t.cells):]) {
 		return fmt.Errorf("the row has %d cells and the header %d; put a name or value that holds %q in quotes", len(row), len(t.cells), t.separator)
 	}
+	name, written := t.cell(row, nameColumn), t.cell(row, valueColumn)
+	detail, err := parseStatus(t.cell(row, statusColumn))
+	if err != nil {
+		return err
+	}
+	valued := detail == nil || detail.Status == events.StatusPartial
 	for c := range revisionColumn + 1 {
-		if t.has(c) && t.cell(row, c) == "" {
+		if t.has(c) && t.cell(row, c) == "" && (c != valueColumn || valued) {
 			return fmt.Errorf("the row has no %s; fill it in or remove the row", titles[c])
 		}
 	}
-	name, written := t.cell(row, nameColumn), t.cell(row, valueColumn)
-	unit, err := t.unit(t.cell(row, unitColumn), t.cell(row, directionColumn))
+	unit, err := t.unit(t.cell(row, unitColumn), t.cell(row, directionColumn), t.cell(row, quantityColumn))
 	if err != nil {
 		return err
 	}
+	workload := events.Workload{Name: t.token(name)}
+	if workload.Parameters, err = t.parameters(t.cell(row, parametersColumn)); err != nil {
+		return err
+	}
+	var result *harness.Result
+	if valued {
+		result, err = t.observe(row, line, workload, unit, written)
+	} else { // whatever stands in its value cell was not measured
+		result, err = t.report(row, line).Result(line, workload, unit)
+	}
+	if result == nil || err != nil {
+		return err
+	}
+	if q := result.Unit.Quantity; q.Unit != unit.Quantity.Unit {
+		return fmt.Errorf("%.80q of %.80q is in %s here and in %s in an earlier row", q.Name, name, unit.Quantity.Unit, q.Unit)
+	}
+	result.Detail = cmp.Or(result.Detail, detail)
+	return t.agreeOnDirection(result, unit, row)
+}
+
+// observe returns nil for a value that is dropped.
+func (t *table) observe(row []string, line int, w events.Workload, unit *units.Unit, written string) (*harness.Result, error) {
 	value, err := t.numbers.read(written, unit)
 	if errors.Is(err, units.ErrNotFinite) {
-		t.file.Warnf(line, "dropped the value %.40q of %.80q, which is not finite", written, name)
-		return nil
+		t.file.Warnf(line, "dropped the value %.40q of %.80q, which is not finite", written, t.cell(row, nameColumn))
+		return nil, nil
 	} else if err != nil {
-		return fmt.Errorf("the value %.40q %w; write it like 1234.5", written, err)
+		return nil, fmt.Errorf("the value %.40q %w; write it like 1234.5", written, err)
 	}
-	report := t.report(t.cell(row, revisionColumn), line)
-	t.times.add(report, t.cell(row, timeColumn), line)
-	result, err := report.Observe(line, events.Workload{Name: t.token(name)}, unit, value.plain)
+	result, err := t.report(row, line).Observe(line, w, unit, value.plain)
+	if err == nil {
+		t.numbers.keep(value, written, result, line)
+	}
+	return result, err
+}
+
+// parseStatus returns nil for a success. A table has no reasons, and no bounds for a censored value.
+func parseStatus(cell string) (*harness.Detail, error) {
+	switch word := strings.ToLower(cell); word {
+	case "", "success", "ok", "pass", "passed":
+		return nil, nil
+	case "partial", "skipped":
+		return &harness.Detail{Status: events.Status(word), Reason: word}, nil
+	case "error", "fail", "failed", "censored", "timeout":
+		return &harness.Detail{Status: events.StatusError, Reason: word}, nil
+	}
+	return nil, fmt.Errorf("the status %.40q is unknown; write success, partial, error or skipped, or rename the column", cell)
+}
+
+// parameters reads a JSON object. Other text is one parameter, so that it still keeps rows apart.
+func (t *table) parameters(cell string) (object events.Object, err error) {
+	object, known := t.objects[cell]
+	if known || cell == "" {
+		return object, nil
+	}
+	if strings.HasPrefix(cell, "{") {
+		object, err = events.ParseObject([]byte(cell))
+	} else {
+		object, err = events.NewObject(map[string]string{"parameters": cell})
+	}
 	if err != nil {
-		return err
+		return object, fmt.Errorf("the parameters %.80q are not a JSON object: %w", cell, err)
 	}
-	t.numbers.keep(value, written, result, line)
-	return t.agreeOnDirection(result, unit, row)
+	object = object.Flat()
+	t.objects[strings.Clone(cell)] = object
+	return object, nil
 }
 
 // agreeOnDirection lets one row state the direction for all of a result's rows.
@@ -144,13 +203,16 @@ func (t *table) agreeOnDirection(result *harness.Result, unit *units.Unit, row [
 	return nil
 }
 
-func (t *table) report(revision string, line int) *harness.Report {
-	report := t.reports[revision]
+// report returns the report of a row, and notes the row's time.
+func (t *table) report(row []string, line int) *harness.Report {
+	revision, suite := t.cell(row, revisionColumn), t.cell(row, suiteColumn)
+	report := t.reports[[2]string{revision, suite}]
 	if report == nil {
 		report = t.file.NewReport(line)
-		report.Revision = strings.Clone(revision)
-		t.reports[report.Revision] = report
+		report.Revision, report.Suite = strings.Clone(revision), strings.Clone(suite)
+		t.reports[[2]string{report.Revision, report.Suite}] = report
 	}
+	t.times.add(report, t.cell(row, timeColumn), line)
 	return report
 }
 
@@ -173,8 +235,8 @@ var directions = map[string]events.Direction{
 
 var wordBreaks = strings.NewReplacer("-", "", "_", "", " ", "")
 
-func (t *table) unit(written, direction string) (*units.Unit, error) {
-	key := [2]string{written, direction}
+func (t *table) unit(written, direction, quantity string) (*units.Unit, error) {
+	key := [3]string{written, direction, quantity}
 	if u := t.units[key]; u != nil {
 		return u, nil
 	}
@@ -185,6 +247,8 @@ func (t *table) unit(written, direction string) (*units.Unit, error) {
 	if written != "1" && strings.Trim(written, "0123456789") == "" {
 		return nil, fmt.Errorf("the unit %.40q is a number; put a value that has a decimal comma in quotes", written)
 	}
-	t.units[key] = units.Lookup(norm.NFC.String(written)).Directed(d)
-	return t.units[key], nil
+	u := units.Lookup(norm.NFC.String(written)).Directed(d)
+	u.Quantity.Name = cmp.Or(events.Token(quantity), u.Quantity.Name)
+	t.units[key] = u
+	return u, nil
 }

@@ -40,6 +40,13 @@ func TestTables(t *testing.T) {
 			Text:    "name,value,unit,revision,time\na,1,s,r,2026-01-02\na,2,s,r,2026-01-01\n",
 			Results: []string{"a wall-time [1 2]"}, Warnings: []string{"in:3: rows more than 12 hours apart are one run"},
 		},
+		"quantities and parameters keep rows apart": {
+			Text:    "name,parameters,quantity,value,unit\na,,cpu-time,1,ms\na,,,2,s\na,n=4,,3,s\n",
+			Results: []string{"a cpu-time [0.001]", "a wall-time [2]", `a {"parameters":"n=4"} wall-time [3]`},
+		},
+		"bad parameters":    {Text: "name,value,unit,parameters\na,1,s,{n\n", Err: `in:2: the parameters "{n" are not a JSON object`},
+		"unknown status":    {Text: "name,value,unit,status\na,1,s,green\n", Err: `in:2: the status "green" is unknown`},
+		"two units":         {Text: "name,value,unit,quantity\na,1,s,q\na,1,B,q\n", Err: `in:3: "q" of "a" is in By here and in s`},
 		"no header":         {Text: "a,1,s\n", Err: "in:1: no header"},
 		"missing column":    {Text: "\nname,value\na,1\n", Err: `in:2: the header has no "unit" column`},
 		"column twice":      {Text: "name,value,unit,Value\n", Err: `in:1: the header has two "value" columns`},

@@ -18,10 +18,14 @@ const (
 	revisionColumn
 	timeColumn
 	directionColumn
+	parametersColumn
+	quantityColumn
+	statusColumn
+	suiteColumn
 	requiredColumns = unitColumn + 1
 )
 
-var titles = [...]string{"name", "value", "unit", "revision", "time", "direction"}
+var titles = [...]string{"name", "value", "unit", "revision", "time", "direction", "parameters", "quantity", "status", "suite"}
 
 // maxTitleLines bounds the lines above the header.
 const maxTitleLines = 50
