@@ -8,4 +8,6 @@
 // Every input is decoded and cleaned the same way, and then read by the format
 // that recognises it. A format reports only what the file says. The machine,
 // the revision and the run's key are settled afterwards, alike for all formats.
+//
+// [Alternate] makes a recording by itself, from two sides that it runs in turn.
 package runners

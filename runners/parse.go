@@ -38,6 +38,8 @@ type parser struct {
 	// format is nil if each input's is to be detected.
 	format *harness.Format
 	total  int64
+	// recognised says that some input was taken to be in a format, even if it was malformed.
+	recognised bool
 }
 
 func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
@@ -69,6 +71,7 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 			return nil, err
 		}
 	}
+	p.recognised = true
 	if err := format.Read(f); err != nil {
 		return nil, err
 	}

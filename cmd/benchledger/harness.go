@@ -27,18 +27,24 @@ type harnessFlags struct {
 }
 
 func (h *harnessFlags) register(cmd *cobra.Command) {
+	h.registerRun(cmd, runners.Formats())
 	f, o := cmd.Flags(), &h.options
-	f.StringVar(&o.Format, "format", "", "read the input as `NAME`: "+strings.Join(runners.Formats(), ", ")+" (default: detected)")
-	f.StringVar(&o.Run, "run", "", "the run's `KEY` (default: a hash of what was measured)")
 	f.StringVar(&h.shard, "shard", "", "the input is part `I/N` of one run")
-	f.StringVar(&o.Suite, "suite", "", "the suite's `NAME` (default: the project)")
-	f.StringVar(&o.Machine, "machine", "", "the machine's `NAME` (default: its OS, architecture and CPU)")
 	f.StringVar(&o.Revision, "revision", "", "the `REVISION` that was measured (default: the checkout's)")
 	f.StringVar(&o.Base, "base", "", "judge against the merge base with `REF` (default: a pull request's target, on GitHub and GitLab)")
 	f.StringVar(&h.time, "time", "", "the `TIME` of the run, as RFC 3339 or a date (default: the file's)")
-	f.StringArrayVar(&h.labels, "label", nil, "keep `KEY=VALUE` with the results; repeatable")
 	f.BoolVar(&o.Partial, "partial", false, "only part of the suite was run, on purpose")
-	completeFlag(cmd, "format", fixedChoices(runners.Formats()...))
+}
+
+// registerRun adds the flags that also suit a command which does its own measuring.
+func (h *harnessFlags) registerRun(cmd *cobra.Command, formats []string) {
+	f, o := cmd.Flags(), &h.options
+	f.StringVar(&o.Format, "format", "", "read the results as `NAME`: "+strings.Join(formats, ", ")+" (default: detected)")
+	f.StringVar(&o.Run, "run", "", "the run's `KEY` (default: a hash of what was measured)")
+	f.StringVar(&o.Suite, "suite", "", "the suite's `NAME` (default: the project)")
+	f.StringVar(&o.Machine, "machine", "", "the machine's `NAME` (default: its OS, architecture and CPU)")
+	f.StringArrayVar(&h.labels, "label", nil, "keep `KEY=VALUE` with the results; repeatable")
+	completeFlag(cmd, "format", fixedChoices(formats...))
 }
 
 func (h *harnessFlags) resolve(ctx context.Context, a *app) (o runners.Options, err error) {

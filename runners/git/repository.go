@@ -1,5 +1,6 @@
 // Package git asks the git program for the facts that place a result in a
-// project's history. It never changes the repository that it reads.
+// project's history. It never changes the repository that it reads, except to
+// list the temporary worktrees of a [Scratch] there for as long as they exist.
 package git
 
 import (
@@ -94,4 +95,10 @@ func lookup(cmd *exec.Cmd) (string, error) {
 		return "", nil
 	}
 	return out, err
+}
+
+// Subfolder returns the path from the checkout's top to dir, a folder in it.
+func (r *Repository) Subfolder(ctx context.Context, dir string) (string, error) {
+	prefix, err := output(command(ctx, dir, "rev-parse", "--show-prefix"))
+	return filepath.FromSlash(prefix), err
 }

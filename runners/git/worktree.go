@@ -3,9 +3,7 @@ package git
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -39,37 +37,9 @@ func (r *Repository) writeTree(ctx context.Context) (tree string, err error) {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	index, objects := filepath.Join(scratch, "index"), filepath.Join(scratch, "objects")
-	if err := errors.Join(
-		copyIndex(index, filepath.Join(r.gitDir, "index")),
-		os.MkdirAll(filepath.Join(objects, "info"), 0o700),
-		os.WriteFile(filepath.Join(objects, "info", "alternates"), []byte(filepath.Join(r.commonDir, "objects")+"\n"), 0o600),
-	); err != nil {
-		return "", err
-	}
-	run := func(args ...string) (string, error) {
-		settings := []string{"-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.hooksPath=" + scratch}
-		cmd := command(ctx, r.Root, append(settings, args...)...)
-		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+objects)
-		return output(cmd)
-	}
-	if _, err := run("add", "--update"); err != nil {
-		return "", err
-	}
-	return run("write-tree")
-}
-
-// copyIndex keeps the index's time, by which git tells which entries to distrust.
-func copyIndex(to, from string) error {
-	info, err := os.Stat(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	content, err := os.ReadFile(from)
+	staged, err := r.newStage(scratch)
 	if err != nil {
-		return err
+		return "", err
 	}
-	return errors.Join(os.WriteFile(to, content, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	return staged.writeTree(ctx, "--update")
 }

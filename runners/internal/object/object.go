@@ -18,3 +18,27 @@ func Merge(base, over events.Object) (events.Object, error) {
 	}
 	return events.NewObject(members)
 }
+
+// With returns base with the given members added or replaced.
+func With(base events.Object, members map[string]any) (events.Object, error) {
+	if len(members) == 0 {
+		return base, nil
+	}
+	over, err := events.NewObject(members)
+	if err != nil {
+		return base, err
+	}
+	return Merge(base, over)
+}
+
+// Without returns base without the member of a name. An object that is left empty is absent.
+func Without(base events.Object, name string) (events.Object, error) {
+	members := map[string]jsontext.Value{}
+	for _, m := range base.Members() {
+		members[m.Name] = jsontext.Value(m.JSON)
+	}
+	if delete(members, name); len(members) == 0 {
+		return events.Object{}, nil
+	}
+	return events.NewObject(members)
+}

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/runners"
+)
+
+// abFlags say what to measure.
+type abFlags struct {
+	harness    harnessFlags
+	experiment runners.Experiment
+	revisions  bool
+	env        [2][]string
+}
+
+func (a *app) abCommand() *cobra.Command {
+	var flags abFlags
+	var method methodFlags
+	cmd := &cobra.Command{
+		Use:   "ab 'CMD A' 'CMD B' | ab --revisions A [B] -- CMD... | ab --env-a K=V --env-b K=V -- CMD...",
+		Short: "Run two sides in alternating rounds, record them and compare",
+		Long: `Run a baseline (A) and a contender (B) in turn, record all attempts as one run,
+and compare them round by round. The sides are one of:
+
+  two commands      each a line of shell, in quotes
+  two revisions     each in a temporary worktree, which leaves your checkout alone;
+                    B is by default ".", the working tree with its uncommitted changes
+  two environments  the variables of --env-a and of --env-b; one of them is enough
+
+If the command prints a harness's results, those are compared; otherwise its own
+wall time is. A time-out or Ctrl-C keeps what was measured.
+
+Exit status: 1 if B regressed, 3 if something could not be judged or a side failed,
+and otherwise 0.`,
+		Example: `  benchledger ab 'sleep 0.1' 'sleep 0.2'
+  benchledger ab --revisions HEAD~1 HEAD -- go test -run '^$' -bench .
+  benchledger ab --revisions HEAD~1 --build 'go test -c -o bench' -- ./bench -test.run '^$' -test.bench .
+  benchledger ab --env-a GOGC=100 --env-b GOGC=400 --rounds 20 -- go test -run '^$' -bench .`,
+		Args: func(cmd *cobra.Command, args []string) error { return flags.chooseSides(args, cmd.ArgsLenAtDash()) },
+	}
+	flags.register(cmd)
+	method.register(cmd, "benchx/paired-relative")
+	return a.command(cmd, func(ctx context.Context, _ []string) error {
+		options, err := method.resolve()
+		if err != nil {
+			return err
+		}
+		paired, err := a.alternate(ctx, &flags)
+		if err != nil {
+			return err
+		}
+		return a.judgePaired(ctx, paired, options)
+	})
+}
+
+func (f *abFlags) register(cmd *cobra.Command) {
+	flags, e := cmd.Flags(), &f.experiment
+	flags.BoolVar(&f.revisions, "revisions", false, `the arguments before "--" are git revisions`)
+	flags.StringArrayVar(&f.env[0], "env-a", nil, "set `KEY=VALUE` for side A; repeatable")
+	flags.StringArrayVar(&f.env[1], "env-b", nil, "set `KEY=VALUE` for side B; repeatable")
+	flags.IntVar(&e.Rounds, "rounds", 10, "run each side `N` times; fewer rounds give more false alarms")
+	flags.DurationVar(&e.Timeout, "timeout", 0, "stop the run if one attempt takes longer than `DURATION`, such as 90s")
+	flags.StringVar(&e.Build, "build", "", "run this line of `SHELL` once for each side first, untimed; $BENCHLEDGER_SIDE is A or B")
+	f.harness.registerRun(cmd, append(runners.Formats(), runners.NoFormat))
+}
+
+// chooseSides reads the arguments, of which those from dash on follow "--".
+func (f *abFlags) chooseSides(args []string, dash int) (err error) {
+	sides := &f.experiment.Sides
+	for i, flag := range []string{"--env-a", "--env-b"} {
+		if sides[i].Env, err = parsePairs(flag, f.env[i]); err != nil {
+			return err
+		}
+	}
+	variables := len(f.env[0])+len(f.env[1]) > 0
+	switch {
+	case f.revisions && variables:
+		return errors.New("compare revisions or environments, not both")
+	case !f.revisions && !variables:
+		if len(args) != 2 || dash >= 0 {
+			return errors.New(`give two commands, each in quotes; or --revisions, --env-a or --env-b with "--" and one command`)
+		}
+		sides[0].Line, sides[1].Line = args[0], args[1]
+		return nil
+	case dash < 0 || dash == len(args):
+		return errors.New(`give "--" and then the command that both sides run`)
+	case variables && dash > 0:
+		return fmt.Errorf(`unexpected argument %q before "--"`, args[0])
+	case f.revisions:
+		if dash == 0 || dash > 2 {
+			return errors.New(`give one or two revisions before "--"`)
+		}
+		sides[0].Revision, sides[1].Revision = args[0], argument(args[:dash], 1, runners.WorkingTree)
+	}
+	sides[0].Argv, sides[1].Argv = args[dash:], args[dash:]
+	return nil
+}
+
+// alternate measures, with the store closed, and reports what went wrong.
+func (a *app) alternate(ctx context.Context, flags *abFlags) (*runners.Paired, error) {
+	options, err := flags.harness.resolve(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.requireNewRun(ctx, options.Project, options.Run); err != nil {
+		return nil, err
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// The line changes only between attempts, so drawing it disturbs none.
+	shown := 0
+	flags.experiment.Status = func(status string) {
+		if isTerminal(a.stderr) {
+			fmt.Fprintf(a.stderr, "\r%s\r%s", strings.Repeat(" ", shown), status)
+			shown = len(status)
+		}
+	}
+	paired, err := runners.Alternate(ctx, flags.experiment, options)
+	flags.experiment.Status("")
+	if failure, ok := errors.AsType[*runners.Failure](err); ok {
+		a.showFailure(failure)
+		return nil, exitStatus(exitError)
+	} else if err != nil {
+		return nil, err
+	}
+	a.warn(paired.Warnings)
+	if n := len(paired.Failures); n > 0 {
+		if a.showFailure(paired.Failures[0]); n > 1 {
+			a.say("error", "and %d more, the last being %v", n-1, paired.Failures[n-1])
+		}
+	}
+	if paired.Timed && options.Format == "" {
+		a.say("note", "the output has no benchmark results, so the command itself was timed")
+	}
+	return paired, nil
+}
+
+// requireNewRun refuses a used key now, since afterwards the measurements would be lost.
+func (a *app) requireNewRun(ctx context.Context, project, key string) error {
+	if key == "" {
+		return nil
+	}
+	err := a.withLedger(ctx, false, func(ctx context.Context, l *ledger.Ledger) error {
+		if run, err := l.Run(ctx, ledger.Scope{Project: project}, key); err == nil && run.Key == key {
+			return fmt.Errorf("--run: the ledger already has a run %s; give this one a new key", key)
+		}
+		return nil
+	})
+	if errors.Is(err, ledger.ErrNoLedger) {
+		return nil
+	}
+	return err
+}
+
+func (a *app) showFailure(f *runners.Failure) {
+	a.say("error", "%v", f)
+	for _, line := range f.Output {
+		fmt.Fprintln(a.stderr, "  | "+render.Safe(strings.ReplaceAll(line, "\t", "  ")))
+	}
+}
