@@ -131,6 +131,7 @@ func TestAnchorsCancelTheMachine(t *testing.T) {
 	require.Equal(t, bothStay, findings(doc))
 	assert.Equal(t, []float64{4, 0.5}, []float64{*doc.Units[1].ReferenceEstimate, *doc.Units[1].Effect})
 	assert.JSONEq(t, `{"name":"m2"}`, string(doc.Contender))
+	assert.Equal(t, []events.Object{object(`{"role":"anchor","quantity":"wall-time"}`)}, doc.Estimator.Inputs)
 }
 
 // In harness output each attempt is a context with many results, whose keys are derived.
@@ -202,9 +203,9 @@ func TestEveryRunModePropertyIsProduced(t *testing.T) {
 	defs := schema["$defs"].(map[string]any)
 	schema["properties"].(map[string]any)["units"] = map[string]any{"items": defs["runUnit"]}
 	assert.ElementsMatch(t, []string{
-		".estimator.inputs",  // for estimators that combine other estimates, which none here does
+		".estimator.inputs",  // cross-machine only
 		".missing.series",    // history mode
-		".units.provisional", // paired noise always comes from evidence
+		".units.provisional", // history mode
 	}, unproduced(defs, schema, "", []any{produced}))
 }
 

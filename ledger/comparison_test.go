@@ -133,7 +133,7 @@ func TestMethodConfiguration(t *testing.T) {
 	assert.Equal(t, comparator.Regressed, u.Verdict)
 	assert.Equal(t, comparator.Method{
 		Name: "benchx/dispersion-scaled", Version: "v1", EffectMeasure: "relative",
-		Configuration: object(`{"k":1.5,"window":2,"min_points":2,"duplicates":"median","zero_reference_effect":1}`),
+		Configuration: object(`{"k":1.5,"window":2,"min_points":2,"duplicates":"median","zero_reference_effect":1,"provisional_noise":0}`),
 	}, report.Document.Method)
 
 	for want, o := range map[string]comparator.Options{

@@ -59,12 +59,12 @@ func (s *store) references(run string) []string {
 	report := s.compare(run)
 	var lines []string
 	for i, u := range report.Document.Units {
-		line := fmt.Sprint(u.Workload.Name, " ", report.Details[i].Points)
+		words := []string{u.Workload.Name, fmt.Sprint(report.Details[i].Points)}
 		for _, b := range u.Boundaries {
 			at, _, _ := strings.Cut(b.At.IngestKey, ":")
-			line += fmt.Sprint(" ", b.Kind, "@", at)
+			words = append(words, string(b.Kind)+"@"+at)
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(words, " "))
 	}
 	for _, m := range report.Document.Missing {
 		lines = append(lines, "missing "+m.Workload.Name)

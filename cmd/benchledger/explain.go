@@ -56,7 +56,11 @@ func explainRule(p *render.Page, u *comparator.Unit, d *comparator.Detail) {
 	}
 	p.Fact("reference", fmt.Sprintf("%s, the median of %s", reference, render.Count(len(d.Points), "point")))
 	p.Fact("effect", render.Change(*u.Effect)+", this run over the reference")
-	p.Fact("noise", render.Percent(*u.Noise)+", the standard deviation of those points over the reference")
+	source := "the standard deviation of those points over the reference"
+	if u.Provisional {
+		source = "assumed"
+	}
+	p.Fact("noise", render.Percent(*u.Noise)+", "+source)
 	p.Fact("threshold", render.Percent(*u.Threshold)+", k times the noise")
 	p.Fact("rule", verdictRules[u.Verdict])
 }

@@ -77,7 +77,8 @@ func (a *app) root() *cobra.Command {
 derives history, comparisons, verdicts and standings from it.
 
 RUN is a run key, a unique prefix of one, or "last". "-" is standard input.
-Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error.`,
+Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
+3 could not judge.`,
 		Example: `  go test -run '^$' -bench . -benchmem -count 10 ./... > bench.txt
   benchledger record bench.txt
   benchledger compare history

@@ -97,8 +97,10 @@ type Outcome struct {
 	Effect            *float64 `json:"effect,omitzero"`
 	Noise             *float64 `json:"noise,omitzero"`
 	NoiseSource       string   `json:"noise_source,omitzero"`
-	Threshold         *float64 `json:"threshold,omitzero"`
-	Verdict           Verdict  `json:"verdict"`
+	// Provisional says that the noise came from a rule and not from evidence.
+	Provisional bool     `json:"provisional,omitzero"`
+	Threshold   *float64 `json:"threshold,omitzero"`
+	Verdict     Verdict  `json:"verdict"`
 	// Reason says why the verdict is indeterminate.
 	Reason               string   `json:"reason,omitzero"`
 	UnmatchedDifferences []string `json:"unmatched_differences,omitempty"`

@@ -51,6 +51,9 @@ type dispersionScaled struct {
 	Duplicates string `json:"duplicates"`
 	// ZeroReferenceEffect is the effect reported for any move away from zero.
 	ZeroReferenceEffect float64 `json:"zero_reference_effect"`
+	// ProvisionalNoise, unless zero, stands in for the noise of a series that has
+	// some points but fewer than MinPoints.
+	ProvisionalNoise float64 `json:"provisional_noise"`
 }
 
 func (m *dispersionScaled) check() error {
@@ -63,6 +66,8 @@ func (m *dispersionScaled) check() error {
 		return fmt.Errorf("window is %d; it must be from min_points (%d) to %d", m.Window, m.MinPoints, maxWindow)
 	case m.Duplicates != "median" && m.Duplicates != "refuse":
 		return fmt.Errorf(`duplicates is %.40q; it must be "median" or "refuse"`, m.Duplicates)
+	case m.ProvisionalNoise < 0:
+		return fmt.Errorf("provisional_noise is %v; it must not be negative", m.ProvisionalNoise)
 	case m.ZeroReferenceEffect <= 0:
 		return fmt.Errorf("zero_reference_effect is %v; it must be above zero", m.ZeroReferenceEffect)
 	}
@@ -160,7 +165,7 @@ func (m *dispersionScaled) needs(t series.Traits) (least, most int) {
 	return m.MinPoints, m.Window
 }
 
-// judge compares a target with enough reference points, oldest first.
+// judge compares a target with enough reference points for evidence or a provisional verdict, oldest first.
 func (m *dispersionScaled) judge(target float64, points []float64, t series.Traits) (o Outcome) {
 	reference, spread := stats.MedianOf(points), stats.StdDev(points)
 	effect, scale := stats.Finite(target/reference-1), math.Abs(reference)
@@ -173,13 +178,17 @@ func (m *dispersionScaled) judge(target float64, points []float64, t series.Trai
 		scale = max(math.Abs(target)/m.ZeroReferenceEffect, math.SmallestNonzeroFloat64)
 		o.Caveats = append(o.Caveats, fmt.Sprintf("The reference is zero, so no ratio exists; the effect is reported as %+g.", effect))
 	}
-	noise := stats.Finite(spread / scale)
+	noise, source := stats.Finite(spread/scale), "reference-points"
+	if o.Provisional = !t.Deterministic && len(points) < m.MinPoints; o.Provisional {
+		noise, source = m.ProvisionalNoise, "provisional-rule"
+		o.Caveats = append(o.Caveats, "There are too few points to estimate the noise, so it is the configured provisional_noise.")
+	}
 	threshold := stats.Finite(m.K * noise)
 	o.ReferenceEstimate, o.Effect, o.Threshold = &reference, &effect, &threshold
 	changed := math.Abs(effect) > threshold
 	if t.Deterministic {
 		changed = target != reference
-	} else if o.Noise, o.NoiseSource = &noise, "reference-points"; changed && spread == 0 {
+	} else if o.Noise, o.NoiseSource = &noise, source; changed && noise == 0 {
 		o.Caveats = append(o.Caveats, "The reference points are all equal, so any difference is a change.")
 	}
 	o.Verdict = verdictOf(changed, target > reference, t.Direction)

@@ -3,6 +3,7 @@ package comparator
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/internal/stats"
@@ -40,6 +41,7 @@ func (c *runComparison) findAnchors(all []*runResult, units []*pairedUnit) []*pa
 				a.divisor = r.value
 			}
 			c.anchors[r.ref], yardsticks[c.workloadOf(r)] = a, true
+			c.declareInput(r.doc.Measurement.Quantity.Name)
 		}
 	}
 	return slices.DeleteFunc(units, func(u *pairedUnit) bool {
@@ -50,6 +52,17 @@ func (c *runComparison) findAnchors(all []*runResult, units []*pairedUnit) []*pa
 		}
 		return yardsticks[u.workload]
 	})
+}
+
+// declareInput lists an anchor's quantity among what the estimator is computed from.
+func (c *runComparison) declareInput(quantity string) {
+	input, err := events.NewObject(map[string]string{"role": "anchor", "quantity": quantity})
+	c.Fail(err)
+	inputs := &c.report.Document.Estimator.Inputs
+	at, listed := slices.BinarySearchFunc(*inputs, input, func(a, b events.Object) int { return strings.Compare(a.String(), b.String()) })
+	if !listed {
+		*inputs = slices.Insert(*inputs, at, input)
+	}
 }
 
 // divideByAnchors makes a unit's estimates relative to their anchors', or says why it cannot.

@@ -88,7 +88,7 @@ func (c *comparison) obstacle(t *target, d Detail, duplicates bool) string {
 		return "no-ordering"
 	case duplicates && c.method.Duplicates == "refuse":
 		return "duplicate-points"
-	case len(d.Points) < d.Needed:
+	case len(d.Points) == 0, len(d.Points) < d.Needed && c.method.ProvisionalNoise == 0:
 		return "insufficient-history"
 	}
 	return ""

@@ -21,7 +21,7 @@ func (b *bench) commands(ctx context.Context) error {
 		title, store string
 		target       time.Duration
 		args         []string
-		input        func(repeat int) string
+		input        func(repeat int) (string, error)
 	}{
 		{"runs", mainStore, smallCommand, []string{"runs"}, nil},
 		{"series", mainStore, smallCommand, []string{"series"}, nil},
@@ -33,29 +33,41 @@ func (b *bench) commands(ctx context.Context) error {
 		{"record 20 results", mainStore, smallCommand, []string{"record", "-", "--suite", "suite-0", "--machine", "m1"}, smallFile},
 		{"runs, after those writes", mainStore, smallCommand, []string{"runs"}, nil},
 	} {
-		var times []time.Duration
-		for repeat := range b.repeats {
-			cmd := exec.CommandContext(ctx, b.binary, append(c.args, "--store", c.store, "--project", project)...)
-			var stdout, stderr bytes.Buffer
-			cmd.Dir, cmd.Stdout, cmd.Stderr = b.dir, &stdout, &stderr
-			if c.input != nil {
-				cmd.Stdin = strings.NewReader(c.input(repeat))
-			}
-			start := time.Now()
-			if err := cmd.Run(); err != nil {
-				return fmt.Errorf("%s: %w: %s", c.title, err, &stderr)
-			}
-			times = append(times, time.Since(start))
+		median, slowest, err := b.time(ctx, b.dir, append(c.args, "--store", c.store, "--project", project), c.input)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.title, err)
 		}
-		slices.Sort(times)
-		median := times[len(times)/2]
-		fmt.Fprintf(b.table, "%s\t%d ms\t%d ms\t%v %s\n", c.title, median.Milliseconds(), times[len(times)-1].Milliseconds(), c.target, outcome(median < c.target))
+		fmt.Fprintf(b.table, "%s\t%d ms\t%d ms\t%v %s\n", c.title, median.Milliseconds(), slowest.Milliseconds(), c.target, outcome(median < c.target))
 	}
 	return nil
 }
 
+// time runs the binary again and again. prepare, unless nil, is not timed, and returns standard input.
+func (b *bench) time(ctx context.Context, dir string, args []string, prepare func(repeat int) (string, error)) (median, slowest time.Duration, err error) {
+	var times []time.Duration
+	for repeat := range b.repeats {
+		cmd := exec.CommandContext(ctx, b.binary, args...)
+		var stdout, stderr bytes.Buffer
+		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
+		if prepare != nil {
+			input, err := prepare(repeat)
+			if err != nil {
+				return 0, 0, err
+			}
+			cmd.Stdin = strings.NewReader(input)
+		}
+		start := time.Now()
+		if err := cmd.Run(); err != nil {
+			return 0, 0, fmt.Errorf("%w: %s", err, &stderr)
+		}
+		times = append(times, time.Since(start))
+	}
+	slices.Sort(times)
+	return times[len(times)/2], times[len(times)-1], nil
+}
+
 // smallFile continues twenty of the stored series, with new values each time.
-func smallFile(repeat int) string {
+func smallFile(repeat int) (string, error) {
 	var text strings.Builder
 	text.WriteString("pkg: example.org/codec\n")
 	for i := range 20 {
@@ -63,5 +75,5 @@ func smallFile(repeat int) string {
 			fmt.Fprintf(&text, "%s-8\t1000\t%d.%d ns/op\n", benchmarkName(0, i*50), 100+repeat, j)
 		}
 	}
-	return text.String()
+	return text.String(), nil
 }

@@ -35,6 +35,14 @@ var (
 
 func runKey(n int) string { return fmt.Sprintf("run-%06d", n) }
 
+// commit returns the revision of the nth run, which is the child of the one before.
+func commit(n int) string {
+	if n < 0 {
+		return ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, n)))[:40]
+}
+
 func benchmarkName(suite, i int) string { return fmt.Sprintf("BenchmarkSuite%d/case=%d", suite, i) }
 
 // run returns the nth run as a harness's reader leaves it: parsed, and nothing more.
@@ -42,8 +50,9 @@ func benchmarkName(suite, i int) string { return fmt.Sprintf("BenchmarkSuite%d/c
 func (s shape) run(n int) []events.Body {
 	rng := rand.New(rand.NewPCG(1, uint64(n)))
 	suite, at := n%s.suites, events.At(epoch.Add(time.Duration(n)*time.Minute))
-	revision := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, n)))[:40]
-	bodies := []events.Body{&events.PartOpened{Run: runKey(n)}, &events.Context{
+	revision := commit(n)
+	ancestry := &events.AncestryDeclared{Chains: []events.Chain{{Commits: []string{revision}, Parent: commit(n - 1)}}}
+	bodies := []events.Body{ancestry, &events.PartOpened{Run: runKey(n)}, &events.Context{
 		Producer: events.Producer{Name: "benchledger/go", Version: "1", MappingVersion: "go/v1"},
 		Source:   events.Source{URI: "https://example.org/codec.git", Type: "git"},
 		Revision: events.Revision{Key: revision, NativeTime: at},

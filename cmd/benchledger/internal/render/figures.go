@@ -54,7 +54,7 @@ func Percent(ratio float64) string {
 	switch {
 	case percent >= 1e6:
 		return fmt.Sprintf("%.3g×", math.Abs(ratio))
-	case percent != 0 && percent < 0.095:
+	case percent > 1e-9 && percent < 0.095: // anything less is rounding
 		return fmt.Sprintf("%.1g%%", percent)
 	}
 	return fmt.Sprintf("%.1f%%", percent)
