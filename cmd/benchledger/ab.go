@@ -13,6 +13,7 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/runners"
 )
 
@@ -53,6 +54,9 @@ and otherwise 0.`,
 	method.register(cmd, "benchx/paired-relative")
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
 		options, err := method.resolve()
+		if err == nil {
+			err = comparator.RunOptions{Options: options}.Check()
+		}
 		if err != nil {
 			return err
 		}

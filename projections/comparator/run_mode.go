@@ -47,6 +47,14 @@ type runComparison struct {
 	void bool
 }
 
+// Check reports what is wrong with the method, its configuration or the
+// estimator, so that a caller need not measure a run to find out.
+func (o RunOptions) Check() error {
+	_, _, methodErr := newPairedRelative(o.Options)
+	_, estimatorErr := series.ParseEstimator(cmp.Or(o.Estimator, series.Typical.String()))
+	return cmp.Or(methodErr, estimatorErr)
+}
+
 // Run compares the two sides of a run. documents emits the run's results, since
 // only the log has their rounds, slots and references.
 func Run(v *projections.View, run *runs.Run, documents func(emit func(*events.Document) error) error, o RunOptions) (*RunReport, error) {

@@ -94,7 +94,7 @@ func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
 	}
 	s.Pack.Grow(b.Size() + envelopeSize*b.Len())
 	before, count := s.Pack.Len(), 0
-	for d, err := range b.Drafts() {
+	for d, err := range draftsAhead(b) {
 		if err == nil {
 			err = s.admit(d)
 		}
