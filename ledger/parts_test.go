@@ -94,6 +94,22 @@ func TestARunsOwnResultsAreRecognised(t *testing.T) {
 	assert.Zero(t, copied.merge(s).Results)
 }
 
+func TestAnIngestKeyNamesOneResultWhateverItsRun(t *testing.T) {
+	s, run := newStore(t), measured{key: "plain"}.with(timed("a", 1), timed("b", 2))
+	s.add(run)
+	documents := s.results("plain")
+	for _, d := range documents {
+		d.Provenance.RunKey = "copy"
+	}
+	s.refuses("idempotency conflict", asDocuments("copy", documents))
+
+	whole, half := newStore(t), newStore(t)
+	whole.add(asDocuments("copy", documents))
+	assert.Equal(t, 2, whole.add(run).DuplicateResults)
+	half.add(asDocuments("copy", documents[:1]))
+	half.refuses("idempotency conflict", run)
+}
+
 func TestShards(t *testing.T) {
 	one, two := measured{key: "r", order: 1, shard: shard(1, 2)}, measured{key: "r", order: 1, shard: shard(2, 2)}
 	rule := projects(t)

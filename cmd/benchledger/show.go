@@ -234,10 +234,11 @@ func (r shownRun) measuredFacts(p *render.Page) {
 	one("labels", func(c *events.Context) string { return membersText(c.Provenance.Labels.Members()) })
 	one("producer", func(c *events.Context) string { return c.Producer.Name + " " + c.Producer.Version })
 	one("file", func(c *events.Context) string {
+		name := events.Untoken(c.Provenance.SourcePayloadURI)
 		if sum := c.Provenance.SourcePayloadSHA256; sum != "" {
-			return c.Provenance.SourcePayloadURI + " (SHA-256 " + sum[:16] + "…)"
+			return name + " (SHA-256 " + sum[:16] + "…)"
 		}
-		return c.Provenance.SourcePayloadURI
+		return name
 	})
 	one("CI job", func(c *events.Context) string { return c.Provenance.CIURI })
 	each("warning", func(c *events.Context) []string { return c.Warnings })

@@ -3,9 +3,13 @@ package admission
 import (
 	"crypto/sha256"
 	"errors"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/runs"
 )
 
 // keyer hashes the results of one context, for the rules of keyed parts.
@@ -71,6 +75,9 @@ func (s *Session) checkKeys(d *events.Draft, e *events.Result) (known bool, err 
 		return true, s.duplicate(earlier.position)
 	}
 	if part.run == nil {
+		if !part.Keyed || s.derivesKey(d.Project, key) {
+			return false, conflict()
+		}
 		if earlier, ok := v.Fact(part.keys.attemptKey(e)); ok && string(earlier) != shorten(part.keys.attemptDigest(v, e)) {
 			return false, refuse(d, "attempt %q already has a result with another workload, subject, revision, environment or run", e.AttemptKey)
 		}
@@ -90,6 +97,18 @@ func (s *Session) checkKeys(d *events.Draft, e *events.Result) (known bool, err 
 	}
 	s.mention(part.Run)
 	return true, s.duplicate(part.run.Position)
+}
+
+var derivedKey = regexp.MustCompile(`^((.+):(?:\d+-)?[0-9a-f]{8}:)\d+$`)
+
+// derivesKey reports whether an ingest key is one that a stored part of harness output gives its results.
+func (s *Session) derivesKey(project, key string) bool {
+	if colon := strings.LastIndexByte(key, ':'); colon < 9 || (key[colon-9] != ':' && key[colon-9] != '-') {
+		return false // as nearly all keys are, without the cost of the expression
+	}
+	m := derivedKey.FindStringSubmatch(key)
+	return m != nil && slices.ContainsFunc(runs.Parts(&s.Tx.View, runs.Number(&s.Tx.View, project, m[2])),
+		func(p runs.Part) bool { return !p.Keyed && p.KeyPrefix() == m[1] })
 }
 
 // storedDigests hashes the part's run as if it had been sent as documents. It is

@@ -15,6 +15,8 @@ type partState struct {
 	*events.PartOpened
 	// known says that the ledger has the whole part.
 	known bool
+	// copied says that harness output first came as documents, perhaps under another run key.
+	copied bool
 	// waiting holds the part and its latest context until a result needs them, so
 	// that neither is stored for results that all turn out to be duplicates.
 	waiting []*events.Draft
@@ -118,7 +120,10 @@ func (s *Session) checkResult(d *events.Draft, e *events.Result) (known bool, er
 	if part.known {
 		return true, s.duplicate(0)
 	}
-	if part.Keyed || part.run != nil {
+	if part.count == 1 && !part.Keyed {
+		_, part.copied = findResult(&s.Tx.View, part.keys.resultKey(events.DerivedKey(part.KeyPrefix(), 1)))
+	}
+	if part.Keyed || part.copied || part.run != nil {
 		if known, err := s.checkKeys(d, e); known || err != nil {
 			return known, err
 		}
