@@ -55,6 +55,14 @@ const (
 	Offline Category = "offline"
 )
 
+// Quantity returns what the points of a run in this category measure.
+func (c Category) Quantity() Quantity {
+	if c == Offline {
+		return Quantity{Name: "throughput-items", Unit: "1/s", Direction: HigherIsBetter}
+	}
+	return Quantity{Name: "wall-time", Unit: "s", Direction: LowerIsBetter}
+}
+
 // RunStarted begins a judged run: one submission, on one machine, under one plan.
 type RunStarted struct {
 	Run            string    `json:"run"`

@@ -146,6 +146,37 @@ func TestShallowClones(t *testing.T) {
 	s.verify()
 }
 
+func TestEqualTimesNeverPutADescendantInTheReference(t *testing.T) {
+	s := newStore(t)
+	at := func(commit string, minute int, p events.Placement) measured {
+		run := commitRun(commit, 1, p, float64(minute))
+		run.minute = minute
+		return run
+	}
+	s.add(lineage("gap", "m1", "m2", "m3"), lineage("m2", "pr"), lineage("lost", "m0"),
+		at("m0", 1, onMain), at("m3", 2, onMain), at("m2", 3, onMain), at("m1", 4, onMain), at("pr", 5, proposed("m2")))
+	for run, want := range map[string][]float64{"pr": {1, 3, 4}, "m1": {1}} {
+		_, points := s.pointsOf(t, run, comparator.Options{})
+		assert.Equal(t, want, points, run)
+	}
+	_, points := s.pointsOf(t, "pr", comparator.Options{Base: &events.Base{Revision: "m1"}})
+	assert.Equal(t, []float64{1, 4}, points, "a bare base is on the recorded one's branch")
+}
+
+func TestTimeNeverOverridesNativeOrder(t *testing.T) {
+	s := newStore(t)
+	for order := 1; order <= 8; order++ {
+		s.add(measured{key: fmt.Sprint("r", order), order: order, day: 100 - order}.with(timed("w", float64(order))))
+	}
+	unit, points := s.pointsOf(t, "r2", comparator.Options{})
+	assert.Equal(t, comparator.NativeOrder, unit.Ordering)
+	assert.Equal(t, []float64{1}, points)
+
+	s.add(measured{key: "twin", order: 2, day: 98}.with(timed("w", 2)))
+	unit, _ = s.pointsOf(t, "twin", comparator.Options{})
+	assert.Contains(t, strings.Join(unit.Caveats, " "), "the same place and start")
+}
+
 func TestAncestryIsLoggedOnce(t *testing.T) {
 	s := newStore(t)
 	commits := make([]string, 3000)
@@ -187,6 +218,14 @@ func TestSidesOfAPairedRunAreNoReference(t *testing.T) {
 		return part
 	}
 	s.add(round("foreign", "a1", 4, `{"side":"a"}`, 60), round("foreign", "b1", 4, `{"side":"b"}`, 70))
+	variant := func(key, parameters string, slot int) []events.Event {
+		return measured{key: "variants", order: 4, keyed: true}.with(edit(keyed(key, timed("w", 80)), func(r *events.Result) {
+			r.Workload.Parameters, r.Procedure = object(parameters), object(fmt.Sprintf(`{"round":1,"slot":%d}`, slot))
+		})).part()
+	}
+	s.add(variant("v1", ``, 1), variant("v2", `{"impl":"b"}`, 1))
+	assert.False(t, s.run("variants").Paired, "one attempt may have many workloads")
+	s.add(variant("v3", `{"impl":"c"}`, 2))
 	s.add(round("repeats", "r1", 5, `{}`, 3), round("repeats", "r2", 5, `{}`, 5))
 	s.add(measured{key: "next", order: 6}.with(timed("w", 4)))
 

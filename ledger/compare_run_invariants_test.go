@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -82,7 +83,7 @@ func TestInvariants(t *testing.T) {
 	byLabel := func(which some, tree string) func(*duel) {
 		return func(d *duel) {
 			d.Varying, d.Baseline = "impl", "old"
-			d.change(which, func(t *turn) { t.Provenance.SubjectTree = tree })
+			d.change(which, func(t *turn) { t.Provenance.SubjectTree, t.Provenance.BenchmarkTree = tree, tree })
 		}
 	}
 	for _, c := range []struct {
@@ -128,7 +129,22 @@ func TestInvariants(t *testing.T) {
 		{"revisions told apart by a label", events.Revisions, byLabel(last, treeOf("b")), bothStay},
 		{"a tree changes under way", events.Revisions, byLabel(last, treeOf("c")), "!one-tree-per-side"},
 		{"one tree under two labels", events.Revisions, byLabel(contenders, treeOf("a")), "!one-tree-per-side"},
-		{"one tree", events.Revisions, on(contenders, func(t *turn) { t.Provenance.SubjectTree = treeOf("a") }), "!two-sides, !one-tree-per-side"},
+		{"one tree", events.Revisions, on(contenders, func(t *turn) { t.Provenance.SubjectTree, t.Provenance.BenchmarkTree = treeOf("a"), treeOf("a") }),
+			"!two-sides, !one-tree-per-side"},
+		{"the checkout under another spelling", events.Revisions, suiteIn("https://example.org/demo/"), bothStay},
+		{"an unnamed suite moves", events.Variants, on(contenders, func(t *turn) { t.Provenance.BenchmarkTree = treeOf("d") }), "!one-benchmark-tree"},
+		{"a fact that must agree is called the varying one", events.Revisions, func(d *duel) {
+			d.Profile, d.Varying = events.Variants, "provenance.subject_tree"
+		}, "!sides-agree"},
+		{"a gap where no attempt was lost", events.Revisions, on(everyTurn, func(t *turn) {
+			t.place([2][4]int{{0, 0, 2, 6}, {0, 3, 4, 5}}[t.side][t.round])
+		}), "!alternating-slots"},
+		{"one machine under two labels", events.CrossMachine, func(d *duel) {
+			d.Varying, d.Baseline = "provenance.labels.host", "0"
+			d.change(everyTurn, func(t *turn) {
+				t.Provenance.Labels, t.Environment.Identity = object(fmt.Sprintf(`{"host":"%d"}`, t.side)), object(`{"name":"m1"}`)
+			})
+		}, "!sides-differ"},
 
 		{"only the label differs", events.Environments, on(everyTurn, func(t *turn) { t.Subject.Configuration = events.Object{} }), "!sides-differ"},
 		{"only the label differs in a unit", events.Environments, on(contendersOf("slow"), func(t *turn) { t.Subject.Configuration = object(`{"impl":"old"}`) }),

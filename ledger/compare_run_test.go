@@ -39,6 +39,7 @@ func TestPairedRelative(t *testing.T) {
 		{"a fall below a negative baseline", []float64{-2, -3, -2, -3, -2, -3}, nil, "improved", -2, 0.5, 0},
 		{"two rounds", []float64{2, 3, 4, 6}, nil, "indeterminate insufficient-rounds", 3, 0.5, none},
 		{"a zero baseline in one round", []float64{1, 1, 0, 1, 1, 1}, nil, "indeterminate zero-baseline", 1, none, none},
+		{"zero against zero in one round", []float64{1, 2, 0, 0, 1, 2}, nil, "indeterminate zero-baseline", 1, none, none},
 		{"zero throughout", []float64{0, 0, 0, 0, 0, 0}, nil, "no-change-detected", 0, 0, 0},
 		{"an effect beyond any number", []float64{1e-300, 1e300, 1e-300, 1e300, 1e-300, 1e300}, nil, "regressed", 1e-300, huge, 0},
 		{"deterministic", []float64{1000, 1001}, exact, "regressed", 1000, 0.001, none},

@@ -52,7 +52,7 @@ func (m *model) historyLines() (lines []string) {
 	all := m.readings()
 	slices.SortStableFunc(all, func(a, b reading) int {
 		dirty := map[bool]int{true: 1}
-		return cmp.Or(cmp.Compare(a.series, b.series), a.place-b.place, dirty[a.dirty]-dirty[b.dirty], a.minute-b.minute)
+		return cmp.Or(cmp.Compare(a.series, b.series), a.place-b.place, dirty[a.dirty]-dirty[b.dirty], a.minute-b.minute, cmp.Compare(a.run, b.run))
 	})
 	for _, r := range all {
 		value := any(r.value)

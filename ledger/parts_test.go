@@ -110,6 +110,23 @@ func TestAnIngestKeyNamesOneResultWhateverItsRun(t *testing.T) {
 	half.refuses("idempotency conflict", run)
 }
 
+func TestAResendSaysWhatItCannotAdd(t *testing.T) {
+	s, run := newStore(t), measured{key: "r", revision: "a"}.with(timed("w", 1))
+	s.add(run)
+	assert.Empty(t, s.add(run).Warnings)
+	run.day = 1
+	assert.Contains(t, s.add(run).Warnings[0], "without the time given now")
+}
+
+func TestJudgedRunsKeepToAProjectsUnits(t *testing.T) {
+	inMilliseconds := measured{key: "m"}.with(edit(timed("w", 1), func(r *events.Result) { r.Measurement.Quantity.Unit = "ms" }))
+	first, second := newStore(t), newStore(t)
+	first.add(inMilliseconds, sortSpec, declare("quick"))
+	first.refuses(`has the unit "ms"`, judged{key: "j", points: cases("1")})
+	second.add(sortSpec, declare("quick"), judged{key: "j", points: cases("1")})
+	second.refuses(`has the unit "s"`, inMilliseconds)
+}
+
 func TestShards(t *testing.T) {
 	one, two := measured{key: "r", order: 1, shard: shard(1, 2)}, measured{key: "r", order: 1, shard: shard(2, 2)}
 	rule := projects(t)

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,11 +45,21 @@ type side struct {
 	tree     string
 }
 
+var secretName = regexp.MustCompile(`(?i)(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|(API|ACCESS|PRIVATE)_?KEY)(_|$)`)
+
+// shown keeps what looks like a secret out of a log that nothing can be removed from.
+func (s *side) shown(name, value string) string {
+	if secretName.MatchString(name) {
+		return "hidden-" + s.name
+	}
+	return value
+}
+
 // assignments writes the side's own variables as a shell would take them.
 func (s *side) assignments() string {
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		value := s.Env[name]
+		value := s.shown(name, s.Env[name])
 		if strings.ContainsAny(value, " \t\n\"'\\$`;&|<>()") {
 			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
 		}
@@ -224,7 +235,11 @@ func (x *experiment) stamp(c *events.Context, s *side) error {
 		c.Provenance.Labels, labelErr = object.With(c.Provenance.Labels, map[string]any{environmentLabel: s.label()})
 	}
 	if len(s.observed) > 0 || x.pairing.Profile == events.Environments {
-		c.Environment.System, systemErr = object.With(c.Environment.System, map[string]any{"process": map[string]any{"environment": s.observed}})
+		shown := map[string]string{}
+		for name, value := range s.observed {
+			shown[name] = s.shown(name, value)
+		}
+		c.Environment.System, systemErr = object.With(c.Environment.System, map[string]any{"process": map[string]any{"environment": shown}})
 	}
 	return errors.Join(labelErr, systemErr)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/git"
@@ -117,6 +118,10 @@ func (pl placer) isTrunk(ctx context.Context, branch string) (bool, error) {
 func (pl placer) askedBase(ctx context.Context, commit git.Commit, ofRequest *events.Base) (*events.Base, error) {
 	base, err := pl.repo.Base(ctx, commit.ID, pl.opts.Base)
 	if errors.Is(err, git.ErrUnknownRevision) {
+		name := strings.TrimPrefix(pl.opts.Base, "origin/")
+		if ofRequest != nil && (name == ofRequest.Revision || name == ofRequest.Branch) {
+			return ofRequest, nil
+		}
 		return nil, fmt.Errorf("%w; check the name, or fetch it", err)
 	}
 	if base != nil && base.Revision == "" && ofRequest != nil && ofRequest.Branch == base.Branch {

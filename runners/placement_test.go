@@ -177,6 +177,9 @@ func TestGitHubPullRequests(t *testing.T) {
 	assert.Equal(t, againstUnfetched(f.tip), placeIn(t, shallow, "", job()...))
 	assert.Equal(t, againstUnfetched(f.tip), placeIn(t, shallow, "", job("GITHUB_EVENT_PATH=")...))
 	assert.Equal(t, parents{merge: f.tip}, ancestryOf(t, runners.Options{Dir: shallow.Dir, Getenv: env(job()...)}, goOutput))
+	for _, name := range []string{"main", "origin/main", f.tip} {
+		assert.Equal(t, againstUnfetched(f.tip), placeIn(t, shallow, name, job()...), "--base %s names what the clone lacks", name)
+	}
 	assert.False(t, placeIn(t, shallow, "", job("GITHUB_HEAD_REF=main")...).Trunk, "a fork's main")
 
 	assert.Equal(t, against(f.fork), placeIn(t, f.detached("topic"), "", job()...), "the head is checked out")

@@ -14,14 +14,16 @@ import (
 const mostUnlogged = 10_000
 
 // resolveBase sets the base to the merge base of a revision and REF. Where git
-// does not know both, REF is taken as a revision that the ledger has.
-func resolveBase(ctx context.Context, o *comparator.Options, revision, ref string) error {
+// does not know both, the ledger looks for REF among its revisions and branches.
+// So it does for a branch in a question about the past, since branches move.
+func resolveBase(ctx context.Context, o *comparator.Options, revision, ref string, past bool) error {
 	repo, err := git.Open(ctx, "")
 	if err == nil {
 		o.Base, err = repo.Base(ctx, revision, ref)
 	}
+	moved := past && err == nil && (o.Base == nil || o.Base.Branch != "")
 	switch {
-	case errors.Is(err, git.ErrNoRepository), errors.Is(err, git.ErrUnknownRevision):
+	case moved, errors.Is(err, git.ErrNoRepository), errors.Is(err, git.ErrUnknownRevision), errors.Is(err, git.ErrNoMergeBase):
 		o.Base = &events.Base{Revision: events.Token(ref)}
 		return nil
 	case err != nil:

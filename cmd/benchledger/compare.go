@@ -83,7 +83,7 @@ The command reports, and exits 0 whatever the verdicts.`,
 			if err != nil {
 				return err
 			}
-			if ref, err = run.Key, resolveBase(ctx, &options, cmp.Or(run.Revision.Key, run.Submission), base); err != nil {
+			if ref, err = run.Key, resolveBase(ctx, &options, cmp.Or(run.Revision.Key, run.Submission), base, a.asOfFlag != ""); err != nil {
 				return err
 			}
 		}

@@ -59,7 +59,8 @@ func (a *app) execute(args []string) int {
 }
 
 const damageAdvice = "Nothing more is written until the log is whole: put back a copy of the store's log folder, " +
-	"or save what precedes the damage with 'benchledger log | benchledger append --store NEW -'."
+	"or save what precedes the damage with 'benchledger log | benchledger append --store NEW -'. " +
+	"Keep the store's rescue folder, if it has one: it holds the damaged files as they were found."
 
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {

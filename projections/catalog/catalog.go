@@ -10,7 +10,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "catalog", Version: 1, New: func() projections.Folder {
+var Projection = projections.Projection{Name: "catalog", Version: 2, New: func() projections.Folder {
 	return &folder{known: map[[2]string]bool{}}
 }}
 
@@ -61,6 +61,8 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 			projections.SetVersion(tx, claimKey(claims, r.Project, e.Spec, e.Implementation), claim)
 		}
 	case *events.RunStarted:
+		q := e.Category.Quantity()
+		f.once(tx, units, r.Project, q.Name, q.Unit)
 		if _, ok := Hardware(&tx.View, r.Project, e.Machine); !ok && e.Hardware != nil {
 			projections.SetFact(tx, machines.Key().Text(r.Project).Text(e.Machine), e.Hardware)
 		}

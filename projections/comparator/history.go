@@ -54,6 +54,8 @@ type comparison struct {
 	report  Report
 	listed  map[stored]bool
 	options Options
+	// base is the caller's, resolved.
+	base *events.Base
 	// candidates remembers, by workload name, the series that have a history.
 	candidates map[string]*candidates
 }
@@ -68,7 +70,7 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 		return nil, fmt.Errorf("run %s is unfinished, so it has no results to compare", run.Key)
 	}
 	c := &comparison{Reader: series.NewReader(v, run.Project), plan: p, run: run, options: o, candidates: map[string]*candidates{}}
-	if err := c.checkBase(); err != nil {
+	if err := c.resolveBase(); err != nil {
 		return nil, err
 	}
 	c.report = Report{Run: *run, Document: Document{

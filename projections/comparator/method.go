@@ -33,7 +33,8 @@ type Options struct {
 
 	// Base, in history mode, replaces the run's own: the run is judged against that
 	// revision and what precedes it. BaseChain, if given, is the revision and its
-	// first-parent ancestors, for those that the log lacks.
+	// first-parent ancestors, for those that the log lacks. A base with only a
+	// Branch, or a Revision that is really a branch's name, is looked for in the log.
 	Base      *events.Base
 	BaseChain []string
 	// Explain fills in the sources of each [Detail], and Only leaves out other series.

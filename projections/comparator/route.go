@@ -2,7 +2,6 @@ package comparator
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"slices"
 
@@ -26,7 +25,9 @@ type route struct {
 
 	from *visit
 	// based says that the route starts at a base, all of whose runs precede the target.
-	based  bool
+	based bool
+	// tied says that another run has the target's place and start.
+	tied   bool
 	places func(*interest) iter.Seq2[bool, []uint64]
 	admits func(*series.Origin) bool
 }
@@ -34,21 +35,24 @@ type route struct {
 // routes lists the ways back from a visit, best first.
 func (c *comparison) routes(from *visit) (routes []*route) {
 	o, project := from.first(), c.run.Project
-	start, base := o.Revision, cmp.Or(c.options.Base, o.Placement.Base)
+	start, base := o.Revision, cmp.Or(c.base, o.Placement.Base)
 	branch := events.Base{Branch: o.Placement.Branch, Trunk: o.Placement.Trunk}
 	if base != nil && base.Revision == start.Key {
 		base = nil
 	}
 	if base != nil {
-		if start = c.placeOf(base, o); base.Branch != "" {
-			branch = *base
+		start = c.placeOf(base, o)
+		for _, b := range []*events.Base{o.Placement.Base, base} { // a bare revision is taken to be on the recorded base's branch
+			if b != nil && b.Branch != "" {
+				branch = *b
+			}
 		}
 	}
 	native := func(ordering Ordering, caveat string) *route {
 		return &route{
 			ordering: ordering, caveat: caveat, from: from, based: base != nil && base.Revision != "",
 			places: func(in *interest) iter.Seq2[bool, []uint64] { return c.places(ordering, start, in) },
-			admits: func(other *series.Origin) bool { return c.onBranch(other, branch) },
+			admits: func(other *series.Origin) bool { return c.onBranch(other, branch) && !c.follows(other.Revision, start) },
 		}
 	}
 	given := c.options.BaseChain
@@ -106,16 +110,19 @@ func (c *comparison) revision(key string) (events.Revision, bool) {
 	return events.Revision{}, false
 }
 
-// checkBase refuses a caller's base of which nothing is known, as a slip of the hand would be.
-func (c *comparison) checkBase() error {
-	base := c.options.Base
-	if base == nil || base.Branch != "" || len(c.options.BaseChain) > 0 || ancestry.Known(c.View, c.run.Project, base.Revision) {
-		return nil
+// follows reports whether a revision is known to come after another, whatever their times say.
+func (c *comparison) follows(r, other events.Revision) bool {
+	const farthest = 1000
+	if r.NativeOrder != nil && other.NativeOrder != nil && *r.NativeOrder > *other.NativeOrder {
+		return true
 	}
-	if _, ok := c.revision(base.Revision); !ok {
-		return fmt.Errorf("the base %q is not a revision that project %s knows", base.Revision, c.run.Project)
+	steps := 0
+	for commit := range ancestry.Walk(c.View, c.run.Project, r.Key) {
+		if steps++; steps == farthest || commit == other.Key {
+			return steps > 1 && commit == other.Key
+		}
 	}
-	return nil
+	return false
 }
 
 // onBranch reports whether an origin may stand for a branch where ancestry cannot tell.
@@ -147,7 +154,10 @@ func (c *comparison) visits(r *route, in *interest) iter.Seq[*visit] {
 			}
 			for _, v := range visitsOf(origins) {
 				own := v.first().Revision.Key == r.from.first().Revision.Key
-				if r.based && own || !r.based && atStart && !precedes(v, r.from) {
+				// Times that are equal say nothing, so what is known of the revisions comes first.
+				unsettled := !r.based && atStart && !c.follows(r.from.first().Revision, v.first().Revision)
+				r.tied = r.tied || (unsettled && v.started == r.from.started && v.first().Run != r.from.first().Run && !r.from.first().Dirty())
+				if (r.based && own) || (unsettled && !precedes(v, r.from)) {
 					continue
 				}
 				if !yield(v) {

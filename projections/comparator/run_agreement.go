@@ -22,6 +22,10 @@ func (c *runComparison) factsApart(a, b *runResult) []series.Difference {
 			found = append(found, d)
 		}
 	}
+	// Naming a fact that must agree as the varying one excuses it only where the profile varies such facts.
+	if !strings.HasPrefix(c.report.Document.Varying, c.rules.within) && c.rules.agree.cover(c.varying.pointer) {
+		return found
+	}
 	varying := pointers{c.varying.pointer}
 	return slices.DeleteFunc(found, func(d series.Difference) bool { return varying.cover(d.Pointer) })
 }
@@ -58,4 +62,11 @@ func (c *runComparison) sameness(u *pairedUnit) string {
 		}
 	}
 	return "the sides have the same configuration, components and system: only " + c.report.Document.Varying + " tells them apart"
+}
+
+func sameMachine(u *pairedUnit) string {
+	if u.sides[0][0].doc.Coordinates.Environment.Identity != u.sides[1][0].doc.Coordinates.Environment.Identity {
+		return ""
+	}
+	return "both sides have the same environment identity"
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/benchledger/benchledger/events"
 )
@@ -53,6 +54,7 @@ func (c *runComparison) checkInvariants() {
 	case events.Environments:
 		c.checkSetUp("sides-differ", c.sameness)
 	case events.CrossMachine:
+		c.checkSetUp("sides-differ", sameMachine)
 		c.checkSetUp("anchor-present", c.divideByAnchors)
 	}
 	if c.rules.interleaved {
@@ -97,15 +99,18 @@ func (c *runComparison) checkSubjectTrees() {
 	}
 }
 
-// checkBenchmarkTree passes over a suite in the subject's checkout, whose tree is the subject's.
+// checkBenchmarkTree passes over a suite in the subject's checkout, which changes with it.
+// Where a result names no source for its suite, only the trees can tell.
 func (c *runComparison) checkBenchmarkTree() {
-	trees := distinct(c.counted, func(r *runResult) string {
-		if b := r.doc.Benchmark; b == nil || b.Source.URI == r.doc.Source.URI {
-			return ""
+	repository := func(s events.Source) string { return strings.TrimSuffix(strings.TrimRight(s.URI, "/"), ".git") }
+	outside := slices.ContainsFunc(c.counted, func(r *runResult) bool {
+		if b := r.doc.Benchmark; b != nil {
+			return repository(b.Source) != repository(r.doc.Source)
 		}
-		return r.doc.Provenance.BenchmarkTree
+		return r.doc.Provenance.BenchmarkTree != r.doc.Provenance.SubjectTree
 	})
-	if len(trees) > 1 {
+	trees := distinct(c.counted, func(r *runResult) string { return r.doc.Provenance.BenchmarkTree })
+	if outside && len(trees) > 1 {
 		c.failRun("one-benchmark-tree", "the suite is kept outside the checkout and has more than one tree: %s", listSome(trees))
 	}
 }
@@ -141,7 +146,7 @@ func (c *runComparison) checkAlternation() {
 	slices.Sort(taken[0])
 	slices.Sort(taken[1])
 	slots := slices.Sorted(maps.Keys(sideIn))
-	counted := mostlyConsecutive(slots)
+	counted := mostlyConsecutive(slots) && slices.ContainsFunc(c.units, func(u *pairedUnit) bool { return unequalAttempts(u) != "" })
 	for i := 1; i < len(slots); i++ {
 		from, to, side := slots[i-1], slots[i], sideIn[slots[i]]
 		// One empty slot is an attempt that left no result, which equal-attempts reports.

@@ -75,6 +75,8 @@ func (m pairedRelative) judge(rounds []Round, t series.Traits) Outcome {
 		baselines, effects = append(baselines, r.Baseline), append(effects, effect)
 		rises = append(rises, math.Copysign(effect, r.Contender-r.Baseline))
 	}
+	// Zero against zero is no change only if every round says so: among ratios, it would dilute them.
+	fromZero = fromZero || (slices.Contains(baselines, 0) && slices.ContainsFunc(baselines, func(b float64) bool { return b != 0 }))
 	effect := stats.Mean(effects)
 	if o.ReferenceEstimate = new(stats.MedianOf(baselines)); !fromZero || t.Deterministic {
 		o.Effect = &effect

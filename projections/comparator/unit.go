@@ -61,6 +61,9 @@ func (c *comparison) addUnit(t *target, missing []absentee) {
 		if unit.Ordering = r.ordering; r.caveat != "" || (r.shallow && unit.Reason == "insufficient-history" && !t.evidence.stopped) {
 			unit.Caveats = append(unit.Caveats, cmp.Or(r.caveat, shortGraph))
 		}
+		if r.tied {
+			unit.Caveats = append(unit.Caveats, "Another run has the same place and start as this one, so their keys order them. Give each run its own time.")
+		}
 	}
 	if unit.Reason == "insufficient-history" && len(t.evidence.points) == 0 && !t.evidence.stopped {
 		unit.Caveats = append(unit.Caveats, c.nearest(t, missing)...)

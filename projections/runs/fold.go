@@ -6,7 +6,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "runs", Version: 1, New: func() projections.Folder { return &folder{} }}
+var Projection = projections.Projection{Name: "runs", Version: 2, New: func() projections.Folder { return &folder{} }}
 
 // folder holds the run of the latest event, so that a stream of results or cases
 // costs one row and not one each.
@@ -15,7 +15,7 @@ type folder struct {
 	part    *Part
 	unsaved bool
 	// side hashes what tells the latest context from the other side of a paired run.
-	side uint64
+	side string
 }
 
 func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
@@ -24,7 +24,7 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 		f.countResult(r, e)
 		f.noticeSides(tx, e)
 	case *events.Context:
-		f.side = hash(e.Provenance.SubjectTree, e.Provenance.Labels.String())
+		f.side = digest(e.Provenance.SubjectTree, e.Provenance.Labels.String(), e.Environment.Identity.String())
 		if f.run.Suite == "" {
 			f.run.Suite, f.run.Revision, f.run.Machine = e.Subject.Name, e.Revision, MachineName(e.Environment)
 			f.run.StartedAt, f.run.Tree = e.Provenance.StartedAt, e.Provenance.SubjectDirty

@@ -24,6 +24,7 @@ const (
 	retractions projections.Table = "runs/retracted" // number → versions of *Retraction
 	bundles     projections.Table = "runs/bundle"    // project, bundle, number
 	paired      projections.Table = "runs/paired"    // number
+	rounds      projections.Table = "rr"             // number, digest of what was measured in a round → what might make it a side
 )
 
 // Kind tells the two kinds of run apart.
@@ -78,8 +79,6 @@ type Run struct {
 	// Paired says that the run measured two sides, and Pairing how, if its producer said.
 	Paired  bool            `json:"paired,omitzero"`
 	Pairing *events.Pairing `json:"pairing,omitzero"`
-	// FirstRound is kept to notice a second side; see [Run.Paired].
-	FirstRound [2]uint64 `json:"-" msgpack:"first_round"`
 	// Shards holds the position of the part that counts for each shard, or 0 for none yet.
 	Shards []uint64          `json:"shards,omitempty"`
 	Seal   *events.RunSealed `json:"seal,omitzero"`

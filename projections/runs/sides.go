@@ -1,7 +1,7 @@
 package runs
 
 import (
-	"hash/fnv"
+	"crypto/sha256"
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
@@ -9,18 +9,39 @@ import (
 )
 
 // noticeSides recognises a paired run from another producer, which says so
-// nowhere: the first workload that is measured in rounds comes again from another
-// tree, or with other labels.
+// nowhere. It is one in which a round has a workload twice: from two trees, sets
+// of labels or machines, or with other parameters in a slot of its own.
 func (f *folder) noticeSides(tx *projections.Tx, e *events.Result) {
 	if f.run.Paired || !strings.Contains(e.Procedure.String(), `"round":`) {
 		return
 	}
-	this := [2]uint64{hash(e.Workload.Name, e.Workload.Parameters.String(), e.Measurement.Quantity.Name), f.side}
-	switch first := f.run.FirstRound; {
-	case first == [2]uint64{}:
-		f.run.FirstRound = this
-	case first[0] == this[0] && first[1] != this[1]:
+	var round, slot string
+	for _, m := range e.Procedure.Members() {
+		switch m.Name {
+		case "round":
+			round = m.JSON
+		case "slot":
+			slot = m.JSON
+		}
+	}
+	// first returns what was kept for a key, and keeps value if nothing was.
+	first := func(value string, key ...string) string {
+		k := append(rounds.Key().Uint(f.run.Position), digest(append(key, round, e.Workload.Name, e.Measurement.Quantity.Name)...)...)
+		kept, ok := tx.Fact(k)
+		if !ok {
+			tx.SetFact(k, []byte(value))
+			return value
+		}
+		return string(kept)
+	}
+	parameters := digest(e.Workload.Parameters.String())
+	if round != "" && first(f.side, parameters) != f.side {
 		f.markPaired(tx)
+	}
+	if round != "" && slot != "" {
+		if other := first(parameters + slot); !strings.HasPrefix(other, parameters) && other[min(len(other), digestSize):] != slot {
+			f.markPaired(tx)
+		}
 	}
 }
 
@@ -31,8 +52,9 @@ func (f *folder) markPaired(tx *projections.Tx) {
 	}
 }
 
-func hash(parts ...string) uint64 {
-	h := fnv.New64a()
-	h.Write([]byte(strings.Join(parts, "\x00")))
-	return h.Sum64()
+const digestSize = 16
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return string(sum[:digestSize])
 }

@@ -55,7 +55,7 @@ func (o *Origin) Ref(e *Entry) events.ResultRef {
 }
 
 // tileKey places the origin in a history by the best order that it has. A dirty
-// result comes just after its revision.
+// result comes just after its revision, and the run key settles what is left.
 func (o *Origin) tileKey(band uint64) projections.Key {
 	k, started := tiles.Key().Uint(band), o.StartedAt.UnixNano()
 	switch {
@@ -69,5 +69,5 @@ func (o *Origin) tileKey(band uint64) projections.Key {
 	if k = append(k, 0); o.Dirty() {
 		k[len(k)-1] = 1
 	}
-	return k.Int(started).Uint(o.Position)
+	return k.Int(started).Text(o.RunKey).Uint(o.Position)
 }

@@ -54,13 +54,9 @@ func object[V ~string](v *projections.View, members map[string]V) events.Object 
 
 // measure calls a point a success when its time could stand in a ranking.
 func measure(p Point, category events.Category) events.Measurement {
-	m := events.Measurement{
-		Quantity: events.Quantity{Name: "wall-time", Unit: "s", Direction: events.LowerIsBetter},
-		Status:   events.StatusSuccess,
-	}
+	m := events.Measurement{Quantity: category.Quantity(), Status: events.StatusSuccess}
 	values := passedSeconds(p.Cases)
 	if category == events.Offline {
-		m.Quantity = events.Quantity{Name: "throughput-items", Unit: "1/s", Direction: events.HigherIsBetter}
 		values = []float64{p.Score.Throughput}
 	}
 	switch {

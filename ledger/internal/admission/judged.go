@@ -38,6 +38,9 @@ func (s *Session) runStarted(d *events.Draft, e *events.RunStarted) error {
 	if known, ok := catalog.Hardware(v, d.Project, e.Machine); ok && e.Hardware != nil && known != *e.Hardware {
 		return refuse(d, "machine %q is known as %q, not %q; give other hardware another name", e.Machine, known, e.Hardware)
 	}
+	if err := s.checkUnit(d, e.Category.Quantity()); err != nil {
+		return err
+	}
 	seen := map[string]bool{}
 	for i, sample := range e.Plan {
 		if err := spec.Signature.CheckPoint(sample.Point); err != nil {
@@ -100,6 +103,8 @@ func (s *Session) caseFinished(d *events.Draft, e *events.CaseFinished) error {
 	switch {
 	case reported && sameOutcome(earlier, e):
 		return s.duplicate(earlier.Position)
+	case reported && earlier.Verdict == e.Verdict:
+		return refuseCase("was already reported with another outcome: the same verdict, but another time, note or metrics")
 	case reported:
 		return refuseCase("was already reported with another outcome (" + string(earlier.Verdict) + ")")
 	case j.run.Complete:

@@ -8,6 +8,7 @@ import (
 	"github.com/benchledger/benchledger/projections/catalog"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/series"
 )
 
 // partState follows the part whose contexts and results are being admitted.
@@ -15,6 +16,8 @@ type partState struct {
 	*events.PartOpened
 	// known says that the ledger has the whole part.
 	known bool
+	// firstContext is then the position of its first context, until that has been compared.
+	firstContext uint64
 	// copied says that harness output first came as documents, perhaps under another run key.
 	copied bool
 	// waiting holds the part and its latest context until a result needs them, so
@@ -50,7 +53,7 @@ func (s *Session) partOpened(d *events.Draft, e *events.PartOpened) error {
 	}
 	for _, part := range runs.Parts(&s.Tx.View, run.Position) {
 		if part.Shard == e.Shard && part.Digest == e.Digest {
-			s.batch.part.known = true
+			s.batch.part.known, s.batch.part.firstContext = true, part.Position+1
 			s.receipt.DuplicateEvents--
 			s.mention(e.Run)
 			return s.duplicate(part.Position)
@@ -82,9 +85,31 @@ func (s *Session) context(d *events.Draft, e *events.Context) {
 	if n := len(part.waiting); n > 0 && part.waiting[n-1].Body.Type() == events.TypeContextDeclared {
 		part.waiting = part.waiting[:n-1]
 	}
+	if part.firstContext != 0 {
+		s.warnOfDropped(d.Project, part.firstContext, e)
+		part.firstContext = 0
+	}
 	part.waiting = append(part.waiting, d)
 	part.keys = keyer{project: d.Project, context: e, content: d.Content}
 	s.receipt.DuplicateEvents++
+}
+
+// warnOfDropped tells a user who sends known results again to add something that it is not added.
+func (s *Session) warnOfDropped(project string, position uint64, sent *events.Context) {
+	reader := series.NewReader(&s.Tx.View, project)
+	stored := reader.Context(reader.Origin(position))
+	for _, fact := range []struct {
+		name string
+		new  bool
+	}{
+		{"time", stored.Revision.NativeTime.IsZero() && !sent.Revision.NativeTime.IsZero()},
+		{"labels", !sent.Provenance.Labels.IsZero() && stored.Provenance.Labels != sent.Provenance.Labels},
+		{"base", stored.Placement.Base == nil && sent.Placement.Base != nil},
+	} {
+		if fact.new && !s.batch.Merged() {
+			s.warn("run %s is stored already, without the %s given now; to change that, retract it and record it under a new run key", s.batch.part.Run, fact.name)
+		}
+	}
 }
 
 func (s *Session) result(d *events.Draft, e *events.Result) error {
@@ -128,11 +153,14 @@ func (s *Session) checkResult(d *events.Draft, e *events.Result) (known bool, er
 			return known, err
 		}
 	}
-	q := &e.Measurement.Quantity
+	return false, s.checkUnit(d, e.Measurement.Quantity)
+}
+
+func (s *Session) checkUnit(d *events.Draft, q events.Quantity) error {
 	unit, ok := s.units[[2]string{d.Project, q.Name}]
 	if !ok {
 		if unit, ok = catalog.Unit(&s.Tx.View, d.Project, q.Name); !ok {
-			return false, nil
+			return nil
 		}
 		if s.units == nil {
 			s.units = map[[2]string]string{}
@@ -140,9 +168,9 @@ func (s *Session) checkResult(d *events.Draft, e *events.Result) (known bool, er
 		s.units[[2]string{d.Project, q.Name}] = unit
 	}
 	if unit != q.Unit {
-		return false, refuse(d, "quantity %s has the unit %q in project %s, not %q; convert it, or give it another name", q.Name, unit, d.Project, q.Unit)
+		return refuse(d, "quantity %s has the unit %q in project %s, not %q; convert it, or give it another name", q.Name, unit, d.Project, q.Unit)
 	}
-	return false, nil
+	return nil
 }
 
 func (s *Session) runSealed(d *events.Draft, e *events.RunSealed) error {

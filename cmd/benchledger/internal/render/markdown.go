@@ -100,6 +100,8 @@ func markdownCell(c Cell) string {
 	return text
 }
 
+var emojiName = regexp.MustCompile(`^[a-z0-9_+-]+:($|[^:])`)
+
 // mailDomain tells me@example.org, which would be linked, from sort@1.0.0.
 var mailDomain = regexp.MustCompile(`^[\w.-]*\.[\w.-]*[a-zA-Z]`)
 
@@ -122,6 +124,8 @@ func escapeMarkdown(s string) string {
 		case c == '#' && (inWord(i+1) || !inWord(i-1)),
 			c == '@' && inWord(i+1) && (!inWord(i-1) || mailDomain.MatchString(string(runes[i+1:]))):
 			out.WriteString(`\` + string(c) + "&#8203;") // a backslash alone does not stop a mention or a link
+		case c == ':' && !inWord(i-1) && emojiName.MatchString(string(runes[i+1:min(len(runes), i+40)])):
+			out.WriteString(":&#8203;")
 		case strings.ContainsRune("\\`*[]|~$", c),
 			c == '_' && (!inWord(i-1) || !inWord(i+1)),
 			c == ':' && i+1 < len(runes) && runes[i+1] == '/',

@@ -45,6 +45,7 @@ func TestEscapeMarkdown(t *testing.T) {
 		"[a](https://b)":     `\[a\](https\://b)`,
 		"@team":              `\@&#8203;team`,
 		"me@example.org":     `me\@&#8203;example.org`,
+		":smile: a::b::c":    ":&#8203;smile: a::b::c",
 		"owner/repo#12":      `owner/repo\#&#8203;12`,
 	} {
 		assert.Equal(t, want, escapeMarkdown(text))
