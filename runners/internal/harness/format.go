@@ -18,6 +18,8 @@ type Format struct {
 	Detect func(head []byte) bool
 	// InLogs says that any amount of other text may come first.
 	InLogs bool
+	// Hint says how to make the harness write a file that can be read, such as "hyperfine --export-json FILE".
+	Hint string
 	// Read reads f to its end and adds what it finds to f. Its errors are of type [*events.InputError].
 	Read func(f *File) error
 }
@@ -31,6 +33,8 @@ type File struct {
 	Text *bufio.Reader
 	// Start is the place of Text's first line.
 	Start events.Origin
+	// Path is where the file is on disk, or empty for a pipe.
+	Path string
 
 	Reports   []*Report
 	Documents []Document

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/machine"
@@ -33,6 +34,8 @@ type Report struct {
 	// firsts holds each workload's first result, in order of appearance.
 	firsts []*Result
 	index  map[events.Workload]*Result
+	// rows counts the uses of each workload by [Report.Fresh].
+	rows map[events.Workload]int
 }
 
 // Result is one quantity of one workload. It is a quarter the size of the event
@@ -55,6 +58,8 @@ type Detail struct {
 	Reason    string
 	Summaries []events.Summary
 	Info      events.Object
+	// Procedure says how it was measured, such as the number of iterations.
+	Procedure events.Object
 }
 
 // NewReport adds a report that starts at a line.
@@ -124,6 +129,12 @@ func (r *Report) Results() iter.Seq[*Result] {
 	}
 }
 
+// Measured reports whether the result has an observation or an estimate.
+func (r *Result) Measured() bool {
+	isEstimate := func(s events.Summary) bool { return s.Type == events.SummaryEstimate }
+	return len(r.Values) > 0 || (r.Detail != nil && slices.ContainsFunc(r.Detail.Summaries, isEstimate))
+}
+
 // Event returns the result as it is logged. An error beside observations, as
 // when one repetition of ten fails, is a partial result.
 func (r *Result) Event() events.Result {
@@ -135,12 +146,15 @@ func (r *Result) Event() events.Result {
 		Trace: events.Trace{OriginalUnit: r.Unit.Original},
 	}
 	if d, m := r.Detail, &e.Measurement; d != nil {
-		m.Summaries, m.Reason, e.Trace.Info = d.Summaries, d.Reason, d.Info
+		m.Summaries, m.Reason, e.Trace.Info, e.Procedure = d.Summaries, d.Reason, d.Info, d.Procedure
 		if d.Status != "" {
-			if m.Status = d.Status; len(r.Values) > 0 {
+			if m.Status = d.Status; r.Measured() {
 				m.Status = events.StatusPartial
 			}
 		}
+	}
+	if m := &e.Measurement; m.Status == events.StatusSuccess && !r.Measured() { // every figure was dropped
+		m.Status, m.Reason = events.StatusError, "no-value"
 	}
 	return e
 }

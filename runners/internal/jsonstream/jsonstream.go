@@ -3,11 +3,13 @@
 package jsonstream
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,8 +27,13 @@ type Decoder struct {
 	in   *lineCounter
 }
 
-// New reads r, whose first line is at start.
+// New reads r, whose first line is at start. A bare NaN or Infinity reads as a string.
 func New(r io.Reader, start events.Origin) *Decoder {
+	return Strict(&quoter{in: bufio.NewReader(r)}, start)
+}
+
+// Strict is like New, but refuses a bare NaN or Infinity.
+func Strict(r io.Reader, start events.Origin) *Decoder {
 	in := &lineCounter{in: r, origin: start}
 	return &Decoder{json: jsontext.NewDecoder(in), in: in}
 }
@@ -52,6 +59,21 @@ func (d *Decoder) End(allowed string) error {
 	for rest.Next() {
 		if extra := bytes.Trim(rest.Text, " \t"+allowed); len(extra) > 0 {
 			return rest.Origin.Errorf("expected the end of the JSON, not %.40q", extra)
+		}
+	}
+	return rest.Err()
+}
+
+var secondDocument = regexp.MustCompile(`^(\[\s*)?\{\s*("|$)|^\[\s*$`)
+
+// Finish passes over the log text that may follow a harness's JSON. It refuses
+// a second document, whose results would be lost.
+func (d *Decoder) Finish() error {
+	origin := d.in.at(d.json.InputOffset())
+	rest := text.NewLines(io.MultiReader(bytes.NewReader(d.json.UnreadBuffer()), d.in.in), origin)
+	for first := true; rest.Next(); first = false {
+		if line := bytes.TrimSpace(rest.Text); secondDocument.Match(line) || (first && len(line) > 0 && bytes.ContainsAny(line[:1], `,:]}"`)) {
+			return rest.Origin.Errorf("more JSON follows the results, at %.40q; give each report a file of its own", line)
 		}
 	}
 	return rest.Err()
@@ -129,6 +151,9 @@ func (d *Decoder) Decode(what string, out any) (events.Origin, error) {
 }
 
 func describe(t reflect.Type) string {
+	if t == reflect.TypeFor[Number]() {
+		return "a number"
+	}
 	switch t.Kind() {
 	case reflect.String:
 		return "a string"

@@ -126,6 +126,13 @@ func GoMetric(text string) *Unit {
 	return u
 }
 
+// Named returns u as a measure of another quantity of the same unit and direction, such as "cpu-time".
+func (u *Unit) Named(quantity string) *Unit {
+	named := *u
+	named.Quantity.Name = events.Token(quantity)
+	return &named
+}
+
 // Directed returns u with the given direction, or u itself if that is empty.
 func (u *Unit) Directed(direction events.Direction) *Unit {
 	if direction == "" || direction == u.Quantity.Direction {

@@ -19,7 +19,7 @@ func detect(head []byte) bool {
 }
 
 func read(f *harness.File) error {
-	dec := jsonstream.New(f.Text, f.Start)
+	dec := jsonstream.Strict(f.Text, f.Start)
 	var previous *events.Context
 	document := func() error {
 		value, origin, err := dec.Value()

@@ -3,6 +3,7 @@ package harnesstest
 
 import (
 	"bufio"
+	"cmp"
 	"flag"
 	"fmt"
 	"slices"
@@ -39,7 +40,11 @@ func Results(f *harness.File) (lines []string) {
 				if s.Estimator != nil {
 					s.Name = s.Estimator.Name
 				}
-				words = append(words, fmt.Sprintf("%s=%v", s.Name, *s.Value))
+				if s.Value == nil {
+					words = append(words, fmt.Sprintf("%s=%v..%v", cmp.Or(s.Statistic, "bounds"), *s.Lower, *s.Upper))
+				} else {
+					words = append(words, fmt.Sprintf("%s=%v", s.Name, *s.Value))
+				}
 			}
 			if m.Status != events.StatusSuccess {
 				words = append(words, string(m.Status), m.Reason)
