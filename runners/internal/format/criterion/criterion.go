@@ -1,0 +1,73 @@
+// Package criterion reads Criterion.rs: its console output, and the JSON messages
+// of cargo-criterion, which have the samples. One cargo bench may also run Rust's
+// built-in harness, so those lines are read too.
+package criterion
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/benchledger/benchledger/runners/internal/format/cargo"
+	"github.com/benchledger/benchledger/runners/internal/harness"
+	"github.com/benchledger/benchledger/runners/internal/text"
+)
+
+// Format is the format "criterion".
+var Format = harness.Format{
+	Name: "criterion", Detect: detect, InLogs: true, Read: read,
+	Hint: "cargo criterion --message-format=json > FILE, or cargo bench > FILE",
+}
+
+var telltale = regexp.MustCompile(`^Benchmarking .+: Warming up for \d|(?:^|\s)time: +\[(?:[\d.,]+ [^\s\d\]]+ ?){3}\]`)
+
+func detect(head []byte) bool {
+	for line := range bytes.Lines(head) {
+		likely := bytes.Contains(line, []byte("time: ")) || bytes.HasPrefix(line, []byte("Benchmarking "))
+		if likely && telltale.Match(line) || isMessage(line) {
+			return true
+		}
+	}
+	return false
+}
+
+func read(f *harness.File) error {
+	report := f.NewReport(f.Start.Line)
+	builtIn, shown := cargo.NewParser(f, report), newConsole(f)
+	// messaged holds the titles of the benchmarks that have a message.
+	messaged := map[string]bool{}
+	lines := text.NewLines(f.Text, f.Start)
+	for lines.Next() {
+		line := string(lines.Text)
+		if isMessage(lines.Text) || !lines.Whole && len(messaged) > 0 && strings.HasPrefix(line, "{") && !strings.HasSuffix(line, "}") {
+			id, err := readMessage(f, report, lines)
+			if err != nil {
+				return err
+			}
+			messaged[title(id)] = true
+			continue
+		}
+		if err := builtIn.Line(lines.Origin.Line, line); err != nil {
+			return err
+		}
+		if err := shown.line(lines.Origin.Line, line); err != nil {
+			return err
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return err
+	}
+	if err := builtIn.End(); err != nil {
+		return err
+	}
+	return shown.end(report, messaged)
+}
+
+// title returns an id as the console shows it.
+func title(id string) string {
+	const limit = 100
+	if len(id) <= limit {
+		return id
+	}
+	return strings.ToValidUTF8(id[:limit], "") + "..."
+}
