@@ -1,0 +1,151 @@
+// Package figures builds the results of one benchmark from the figures that a
+// harness wrote for it, and reads the facts that harnesses spell alike.
+package figures
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/harness"
+	"github.com/benchledger/benchledger/runners/internal/jsonstream"
+	"github.com/benchledger/benchledger/runners/internal/text"
+	"github.com/benchledger/benchledger/runners/internal/units"
+)
+
+// Row is one benchmark. A quantity gets a result with its first usable figure.
+// After a fault the methods do nothing, and Close returns it.
+type Row struct {
+	file     *harness.File
+	report   *harness.Report
+	line     int
+	name     string
+	workload events.Workload
+	results  []*harness.Result
+	err      error
+}
+
+// NewRow starts a benchmark that joins no earlier one. parameters is a flat map or struct, or nil.
+func NewRow(f *harness.File, report *harness.Report, line int, name string, parameters any) *Row {
+	r := &Row{file: f, report: report, line: line, name: name}
+	switch {
+	case strings.TrimSpace(name) == "":
+		r.Errorf("the benchmark has no name")
+	case len(name) > events.MaxNameBytes:
+		r.Errorf("the name %.80q is longer than %d bytes", name, events.MaxNameBytes)
+	}
+	if p := r.object(parameters); r.err == nil {
+		r.workload, r.err = report.Fresh(line, events.Workload{Name: events.Token(name), Parameters: p})
+	}
+	return r
+}
+
+// At moves to another line, for a benchmark that has several.
+func (r *Row) At(line int) { r.line = line }
+
+// Errorf records a fault, unless there is an earlier one.
+func (r *Row) Errorf(format string, args ...any) {
+	if r.err == nil {
+		r.err = r.file.At(r.line).Errorf(format, args...)
+	}
+}
+
+// Expect gives a quantity its result now, which is an error if no figure follows.
+func (r *Row) Expect(u *units.Unit) *harness.Result {
+	if r.err != nil {
+		return &harness.Result{}
+	}
+	result := r.report.Find(r.workload, u)
+	if result == nil {
+		if result, r.err = r.report.Result(r.line, r.workload, u); r.err != nil {
+			return &harness.Result{}
+		}
+		r.results = append(r.results, result)
+	}
+	return result
+}
+
+// Number converts a figure. It reports false for one that is absent, dropped or malformed.
+func (r *Row) Number(u *units.Unit, what string, written jsonstream.Number) (value float64, ok bool) {
+	if r.err != nil || written == "" {
+		return 0, false
+	}
+	if value, err := u.Value(string(written)); err == nil { // spares the common case a description
+		return value, true
+	}
+	what = fmt.Sprintf("the %.40s of %.60s in %.80q", what, strings.TrimPrefix(u.Quantity.Name, "value:"), r.name)
+	value, ok, r.err = r.file.Number(r.line, what, u, string(written))
+	return value, ok
+}
+
+// Observe adds raw samples.
+func (r *Row) Observe(u *units.Unit, samples ...jsonstream.Number) {
+	for _, written := range samples {
+		if value, ok := r.Number(u, "value", written); ok {
+			if r.Expect(u); r.err == nil {
+				_, r.err = r.report.Observe(r.line, r.workload, u, value)
+			}
+		}
+	}
+}
+
+// Estimate adds the harness's mean, median, min or max.
+func (r *Row) Estimate(u *units.Unit, name string, written jsonstream.Number) {
+	if value, ok := r.Number(u, name, written); ok {
+		r.Expect(u).Add(harness.Estimate(name, value))
+	}
+}
+
+// Statistic adds any other figure of the samples.
+func (r *Row) Statistic(u *units.Unit, name string, written jsonstream.Number) {
+	if value, ok := r.Number(u, name, written); ok {
+		r.Expect(u).Add(harness.Statistic(name, value))
+	}
+}
+
+// Interval adds the confidence interval of a statistic. A level of 0 is unknown.
+func (r *Row) Interval(u *units.Unit, statistic string, level float64, lower, upper jsonstream.Number) {
+	low, hasLow := r.Number(u, "lower bound", lower)
+	high, hasHigh := r.Number(u, "upper bound", upper)
+	if hasLow && hasHigh {
+		r.Expect(u).Add(harness.Interval(statistic, level, low, high))
+	}
+}
+
+// Procedure is how a benchmark was run.
+type Procedure struct {
+	Iterations  int64 `json:"inner_iterations,omitzero"`
+	Attempted   int64 `json:"attempted_repetitions,omitzero"`
+	Repetitions int64 `json:"completed_repetitions,omitzero"`
+}
+
+// Close gives every result the procedure and the info, which is a map or struct, or nil.
+func (r *Row) Close(procedure Procedure, info any) error {
+	p, i := r.object(procedure), r.object(info)
+	for _, result := range r.results {
+		result.Details().Procedure, result.Details().Info = p, i
+	}
+	return r.err
+}
+
+// object leaves out an empty object, which as parameters would name another series than none.
+func (r *Row) object(v any) events.Object {
+	if v == nil || r.err != nil {
+		return events.Object{}
+	}
+	o, err := events.NewObject(v)
+	if err != nil {
+		r.err = text.Locate(r.file.At(r.line), fmt.Errorf("%.80q: %w", r.name, err))
+	}
+	if err != nil || o.String() == "{}" {
+		return events.Object{}
+	}
+	return o
+}
+
+// Fail marks every result so far as an error, or as partial where it has a value.
+func (r *Row) Fail(reason string) {
+	for _, result := range r.results {
+		result.Fail(reason)
+	}
+}
