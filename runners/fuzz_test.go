@@ -51,3 +51,13 @@ func FuzzBenchX(f *testing.F) {
 func FuzzDetection(f *testing.F) {
 	fuzz(f, "", goOutput, "\xff\xfeP\x00A\x00", "\x1f\x8b\x08", "2026-01-05T10:00:00.1234567Z \x1b[1mname\tvalue\tunit\ra\t1\t\xb5s")
 }
+
+func FuzzHEBench(f *testing.F) {
+	const start = "#v,0,1,1\nEvents recorded,1\nMain event,7\n#0100\n, Extra, 0\n, Category, Offline\n, , 0, 2\n, Workload, Dot 16\n"
+	fuzz(f, "hebench", start+"#0200\n,0,7,Operation,,1,1000,1,2.5,1.5,0,2,2,8\n#8E00\nx\n#8FFF\n", start+"#XXXX\nFailed\n#8E00\n")
+}
+
+func FuzzFlagGems(f *testing.F) {
+	fuzz(f, "flaggems", flagGemsRecord("t::0"), `{"a": {"result": "failed", "test_case": "t", "reason": "x"}}`,
+		`[INFO] {"op_name": "a", "result": [{"shape_detail": [[1], {"b": 2}], "latency": NaN, "tflops": 1, "error_msg": "x"}]}`)
+}

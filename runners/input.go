@@ -2,9 +2,12 @@ package runners
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/benchledger/benchledger/events"
@@ -21,6 +24,11 @@ type Input struct {
 	Size int64
 	// ModTime is zero for a pipe.
 	ModTime time.Time
+
+	// path is empty for what is not on disk.
+	path string
+	// found says that the user named the file's folder, so it need not hold results.
+	found bool
 }
 
 // FileInput describes the file at path, without opening it.
@@ -30,13 +38,52 @@ func FileInput(path string) (Input, error) {
 		return Input{}, fileError(path, err)
 	}
 	if info.IsDir() {
-		return Input{}, fileError(path, errors.New("is a folder; name the files in it"))
+		return Input{}, fileError(path, errors.New("is a folder, not a file"))
 	}
 	in := Input{Name: path, Open: func() (io.ReadCloser, error) { return os.Open(path) }}
 	if info.Mode().IsRegular() {
 		in.Size, in.ModTime = info.Size(), info.ModTime()
+		in.path = path
 	}
 	return in, nil
+}
+
+const maxFolderFiles = 100_000
+
+// PathInputs describes a file, or every file below a folder in lexical order.
+// Names that start with a dot are left out, and links to folders not followed.
+// [Read] passes over those files of a folder that are in no known format.
+func PathInputs(path string) (inputs []Input, err error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		in, err := FileInput(path)
+		return []Input{in}, err
+	}
+	// The separator makes the walk follow a link that the user named.
+	root := filepath.Clean(path) + string(filepath.Separator)
+	err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		hidden := name != root && strings.HasPrefix(filepath.Base(name), ".")
+		switch {
+		case err != nil:
+			return fileError(name, err)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden || entry.IsDir():
+			return nil
+		case len(inputs) == maxFolderFiles:
+			return fileError(path, fmt.Errorf("the folder has more than %d files; name one inside it", maxFolderFiles))
+		}
+		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+			return nil
+		}
+		in, err := FileInput(name)
+		in.found = true
+		inputs = append(inputs, in)
+		return err
+	})
+	if err == nil && len(inputs) == 0 {
+		err = fileError(path, fmt.Errorf("%w: the folder has no files", errNoResults))
+	}
+	return inputs, err
 }
 
 func fileError(name string, err error) error {

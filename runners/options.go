@@ -34,6 +34,13 @@ type Options struct {
 	Labels map[string]string
 	// Partial says that a subset of the suite was run on purpose.
 	Partial bool
+	// Directions says which way is better, by a unit as written or a quantity's name.
+	Directions map[string]events.Direction
+	// Plan is a FlagGems case list. A planned case with no result becomes an
+	// error, and a result outside the plan is refused.
+	Plan *Input
+	// CaseIDs narrows the plan, for a replay. It implies Partial.
+	CaseIDs []string
 
 	// Dir is where git is asked, by default the current folder.
 	Dir string

@@ -113,7 +113,7 @@ func (x *experiment) chooseProfile() error {
 
 // stayInPlace gives both sides the current folder and its revision.
 func (x *experiment) stayInPlace(ctx context.Context) error {
-	v, err := x.findRevisions(ctx, []group{{{Report: new(harness.Report)}}}, nil)
+	v, err := x.findRevisions(ctx, []*parsedFile{{File: &harness.File{Reports: []*harness.Report{{}}}}})
 	if err != nil {
 		return err
 	}

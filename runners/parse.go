@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/format/flaggems"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/text"
 )
@@ -20,6 +21,7 @@ const maxFileBytes = 2 << 30
 
 var (
 	errNoResults = errors.New("no benchmark results found")
+	errEmptyJSON = errors.New("an empty JSON object or list, which a harness writes if nothing ran")
 	errLargeFile = fmt.Errorf("the file is larger than %d GiB; split it", maxFileBytes>>30)
 )
 
@@ -64,18 +66,26 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 	f := &harness.File{
 		Text:  bufio.NewReaderSize(text.Clean(decoded, in.Name), harness.BufferBytes),
 		Start: events.Origin{File: in.Name, Line: 1},
+		Path:  in.path,
 	}
 	format := p.format
 	if format == nil {
-		if format, err = detect(f); err != nil {
-			return nil, err
-		}
+		format, err = detect(f)
+	} else {
+		err = skipToJSON(f, format)
+	}
+	// Under a plan, a run in which nothing ran is a run of errors.
+	planned := p.opts.Plan != nil
+	if planned && errors.Is(err, errEmptyJSON) {
+		format = &flaggems.Format
+	} else if err != nil {
+		return nil, err
 	}
 	p.recognised = true
 	if err := format.Read(f); err != nil {
 		return nil, err
 	}
-	if err := requireResults(f, format); err != nil {
+	if err := requireResults(f, format); err != nil && !planned {
 		return nil, err
 	}
 	if decoded.Guessed() {
@@ -95,7 +105,7 @@ func requireResults(f *harness.File, format *harness.Format) error {
 	if warnings := f.Warnings(); len(warnings) > 0 { // such as a failed build
 		return fmt.Errorf("%w in the format %s (%s)", errNoResults, format.Name, warnings[0])
 	}
-	return fmt.Errorf("%w in the format %s", errNoResults, format.Name)
+	return fmt.Errorf("%w in the format %s%s", errNoResults, format.Name, hint(format))
 }
 
 // meter hashes and bounds an input's raw bytes.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/ci"
+	"github.com/benchledger/benchledger/runners/internal/harness"
 )
 
 // Read parses and validates all inputs, and groups their results into runs. It
@@ -42,16 +43,23 @@ func (r *recorder) read(ctx context.Context, inputs []Input) error {
 	if err := r.checkOptions(); err != nil {
 		return err
 	}
+	plan, err := r.readPlan()
+	if err != nil {
+		return err
+	}
 	files, err := r.parseAll(ctx, inputs)
+	if err == nil && plan != nil {
+		err = r.holdToPlan(plan, files)
+	}
 	if err != nil {
 		return err
 	}
-	groups := groupReports(files)
-	revisions, err := r.findRevisions(ctx, groups, files)
+	r.direct(files)
+	revisions, err := r.findRevisions(ctx, files)
 	if err != nil {
 		return err
 	}
-	parts, err := r.harnessParts(groups, revisions)
+	parts, err := r.harnessParts(revisions.groups, revisions)
 	if err != nil {
 		return err
 	}
@@ -81,7 +89,7 @@ func (r *recorder) checkOptions() (err error) {
 			return fmt.Errorf("--label: %w", err)
 		}
 	}
-	return nil
+	return checkDirections(o.Directions)
 }
 
 func (r *recorder) parseAll(ctx context.Context, inputs []Input) ([]*parsedFile, error) {
@@ -92,10 +100,15 @@ func (r *recorder) parseAll(ctx context.Context, inputs []Input) ([]*parsedFile,
 	p := parser{opts: &r.opts, format: format}
 	var files []*parsedFile
 	names := map[string]string{} // by digest
+	var passed error
 	for _, in := range inputs {
 		f, err := p.parse(ctx, in)
 		if err != nil {
-			return nil, fileError(in.Name, err)
+			if err = fileError(in.Name, err); !r.passOver(in, err) {
+				return nil, err
+			}
+			passed = cmp.Or(passed, err)
+			continue
 		}
 		if first, seen := names[f.sha256]; seen {
 			r.warnf("%s: passed over, since it is the same as %s", in.Name, first)
@@ -104,7 +117,25 @@ func (r *recorder) parseAll(ctx context.Context, inputs []Input) ([]*parsedFile,
 		names[f.sha256] = in.Name
 		files, r.Warnings = append(files, f), append(r.Warnings, f.Warnings()...)
 	}
+	if len(files) == 0 && len(inputs) > 1 {
+		return nil, fmt.Errorf("none of the %d files has results; the first is %w", len(inputs), passed)
+	} else if len(files) == 0 {
+		return nil, passed
+	}
 	return files, nil
+}
+
+// passOver reports whether the other inputs can be recorded without one that was refused.
+func (r *recorder) passOver(in Input, err error) bool {
+	companion := errors.Is(err, harness.ErrCompanion)
+	switch {
+	case companion && in.found: // expected there, and nothing is lost
+	case companion || in.found && errors.Is(err, errNoResults):
+		r.warnf("passed over %v", err)
+	default:
+		return false
+	}
+	return true
 }
 
 // finish validates the parts, names them, and puts them oldest first.

@@ -15,6 +15,8 @@ type Recording struct {
 	// Keyed says that some results are benchx documents, each of which is a
 	// delivery of its own; see [events.Batch.Independent].
 	Keyed bool
+	// Imports lists the suites that came from another tracker's history.
+	Imports []Import
 
 	parts    []*part
 	ancestry ancestry

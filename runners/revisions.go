@@ -13,6 +13,8 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/git"
+	"github.com/benchledger/benchledger/runners/internal/format/csv"
+	"github.com/benchledger/benchledger/runners/internal/harness"
 )
 
 const (
@@ -30,7 +32,7 @@ var commitID = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
 // revisions holds what git knows of the revisions of a recording.
 type revisions struct {
 	opts   *Options
-	runs   int
+	groups []group
 	source events.Source
 	// repo is nil outside a checkout.
 	repo    *git.Repository
@@ -39,9 +41,9 @@ type revisions struct {
 	dirtyTree string
 }
 
-// findRevisions asks git about all runs at once.
-func (r *recorder) findRevisions(ctx context.Context, groups []group, files []*parsedFile) (*revisions, error) {
-	v := &revisions{opts: &r.opts, runs: len(groups), source: unknownSource}
+// findRevisions groups the reports into runs, and asks git about all at once.
+func (r *recorder) findRevisions(ctx context.Context, files []*parsedFile) (*revisions, error) {
+	v := &revisions{opts: &r.opts, groups: groupReports(files), source: unknownSource}
 	repo, err := git.Open(ctx, r.opts.Dir)
 	if err != nil {
 		if !errors.Is(err, git.ErrNoRepository) {
@@ -59,7 +61,10 @@ func (r *recorder) findRevisions(ctx context.Context, groups []group, files []*p
 		return nil, err
 	}
 	at, born := v.commits[head]
-	if !born || !slices.ContainsFunc(groups, v.isCheckout) {
+	if born && v.forgetHead(files) {
+		v.groups = groupReports(files)
+	}
+	if !born || !slices.ContainsFunc(v.groups, v.isCheckout) {
 		return v, nil
 	}
 	tree, dirty, err := repo.WorkingTree(ctx, at)
@@ -67,6 +72,28 @@ func (r *recorder) findRevisions(ctx context.Context, groups []group, files []*p
 		v.dirtyTree = tree
 	}
 	return v, err
+}
+
+// forgetHead drops the revision from reports if the only one that they name is
+// HEAD. A harness that notes its commit then makes the same run as one that
+// does not: with the job's branch and base, and together with the other files.
+func (v *revisions) forgetHead(files []*parsedFile) bool {
+	var naming []*harness.Report
+	for _, f := range files {
+		for _, rep := range f.Reports {
+			if rep.Revision == "" {
+				continue
+			}
+			if commit, known := v.commit(rep.Revision); rep.Imported || f.format == csv.Format.Name || !known || commit.ID != v.commits[head].ID {
+				return false
+			}
+			naming = append(naming, rep)
+		}
+	}
+	for _, rep := range naming {
+		rep.Revision = ""
+	}
+	return len(naming) > 0
 }
 
 // commitsNamed lists the revisions of files that may be commit ids.
@@ -103,7 +130,7 @@ func (v *revisions) commit(name string) (git.Commit, bool) {
 func (v *revisions) isCheckout(g group) bool {
 	name := cmp.Or(v.opts.Revision, g[0].Revision)
 	commit, known := v.commit(name)
-	return name == "" || known && commit.ID == v.commits[head].ID && v.runs == 1 && !g[0].Imported
+	return name == "" || known && commit.ID == v.commits[head].ID && len(v.groups) == 1 && !g[0].Imported
 }
 
 // place gives a run's context its source, revision and tree.

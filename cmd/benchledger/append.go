@@ -38,7 +38,7 @@ however often it is done.`,
 		if err != nil {
 			return err
 		}
-		answer := appended{receipt.Runs, receipt.Events, receipt.DuplicateEvents, receipt.Position, receipt.Warnings, nil}
+		answer := appended{receipt.Runs, receipt.Events, receipt.DuplicateEvents, receipt.Position, receipt.Warnings, nil, nil}
 		a.warn(answer.Warnings)
 		return a.print(answer.output(func(p *render.Page) {
 			switch {

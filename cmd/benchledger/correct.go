@@ -82,7 +82,7 @@ func (s *session) apply(ctx context.Context, p *proposal, dryRun bool) (correcte
 		write = func(ctx context.Context, b *events.Batch) (ledger.Receipt, error) { return s.Append(ctx, b) }
 	}
 	r, err := write(ctx, batch)
-	answer := corrected{appended{p.runs, r.Events, r.DuplicateEvents, r.Position, r.Warnings, nil}, dryRun, p.event.Type(), p.series, p.links}
+	answer := corrected{appended{p.runs, r.Events, r.DuplicateEvents, r.Position, r.Warnings, nil, nil}, dryRun, p.event.Type(), p.series, p.links}
 	if dryRun && r.Events > 0 {
 		answer.Recorded, answer.Position = 0, r.Position-1
 	}

@@ -21,9 +21,10 @@ import (
 
 // harnessFlags are the flags of the commands that read harness output.
 type harnessFlags struct {
-	options     runners.Options
-	shard, time string
-	labels      []string
+	options            runners.Options
+	shard, time        string
+	plan               string
+	labels, directions []string
 }
 
 func (h *harnessFlags) register(cmd *cobra.Command) {
@@ -34,6 +35,8 @@ func (h *harnessFlags) register(cmd *cobra.Command) {
 	f.StringVar(&o.Base, "base", "", "judge against the merge base with `REF` (default: a pull request's target, on GitHub and GitLab)")
 	f.StringVar(&h.time, "time", "", "the `TIME` of the run, as RFC 3339 or a date (default: the file's)")
 	f.BoolVar(&o.Partial, "partial", false, "only part of the suite was run, on purpose")
+	f.StringVar(&h.plan, "plan", "", "hold FlagGems results to the `CASE_LIST`: a planned case with no result is an error")
+	f.StringArrayVar(&o.CaseIDs, "case-id", nil, "narrow the plan to the case `ID`; repeatable")
 }
 
 // registerRun adds the flags that also suit a command which does its own measuring.
@@ -44,6 +47,7 @@ func (h *harnessFlags) registerRun(cmd *cobra.Command, formats []string) {
 	f.StringVar(&o.Suite, "suite", "", "the suite's `NAME` (default: the project)")
 	f.StringVar(&o.Machine, "machine", "", "the machine's `NAME` (default: its OS, architecture and CPU)")
 	f.StringArrayVar(&h.labels, "label", nil, "keep `KEY=VALUE` with the results; repeatable")
+	f.StringArrayVar(&h.directions, "direction", nil, "say which way is better, as `UNIT=lower|higher`; a quantity's name will do too; repeatable")
 	completeFlag(cmd, "format", fixedChoices(formats...))
 }
 
@@ -62,8 +66,30 @@ func (h *harnessFlags) resolve(ctx context.Context, a *app) (o runners.Options, 
 	if o.Time, err = parseTime(h.time); err != nil {
 		return o, err
 	}
+	if h.plan != "" {
+		plan, err := runners.FileInput(h.plan)
+		if err != nil {
+			return o, err
+		}
+		o.Plan = &plan
+	}
+	if o.Directions, err = parseDirections(h.directions); err != nil {
+		return o, err
+	}
 	o.Labels, err = parsePairs("--label", h.labels)
 	return o, err
+}
+
+func parseDirections(flags []string) (map[string]events.Direction, error) {
+	pairs, err := parsePairs("--direction", flags)
+	directions := map[string]events.Direction{}
+	for name, way := range pairs {
+		if way == "lower" || way == "higher" {
+			way += "-is-better"
+		}
+		directions[name] = events.Direction(way)
+	}
+	return directions, err
 }
 
 func parseTime(s string) (time.Time, error) {
@@ -96,7 +122,11 @@ func (a *app) input(path string) (runners.Input, error) {
 	if path != "-" {
 		return runners.FileInput(path)
 	}
-	return runners.Input{Name: stdinName, Open: func() (io.ReadCloser, error) { return io.NopCloser(a.stdin), nil }}, nil
+	return a.standardInput(), nil
+}
+
+func (a *app) standardInput() runners.Input {
+	return runners.Input{Name: stdinName, Open: func() (io.ReadCloser, error) { return io.NopCloser(a.stdin), nil }}
 }
 
 func (a *app) readFiles(ctx context.Context, paths []string, o runners.Options) (*runners.Recording, error) {
@@ -105,11 +135,15 @@ func (a *app) readFiles(ctx context.Context, paths []string, o runners.Options) 
 		if path == "-" && slices.Contains(paths[:i], path) {
 			return nil, errors.New(`"-" is given twice, and standard input can be read only once`)
 		}
-		input, err := a.input(path)
+		if path == "-" {
+			inputs = append(inputs, a.standardInput())
+			continue
+		}
+		found, err := runners.PathInputs(path)
 		if err != nil {
 			return nil, err
 		}
-		inputs = append(inputs, input)
+		inputs = append(inputs, found...)
 	}
 	return a.read(ctx, inputs, o)
 }

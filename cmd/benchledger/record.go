@@ -18,20 +18,21 @@ import (
 func (a *app) recordCommand() *cobra.Command {
 	var flags harnessFlags
 	cmd := &cobra.Command{
-		Use:   "record FILE... | record -- CMD...",
+		Use:   "record PATH... | record -- CMD...",
 		Short: "Read harness output and append it to the ledger",
 		Long: `Read a benchmark harness's output and append it to the ledger, which is made if
 there is none. The format, the machine, and the revision with its branch and
 ancestry are found unasked.
 
-Several files make one run, and a history file one run for each of its entries.
-Recording the same output again appends nothing. With "-- CMD", the command is run
-and its standard output recorded; if it fails after printing results, they are
-kept and the exit status is 1.`,
+Several files, or those below a folder, make one run, and a history file one run
+for each of its entries. Recording the same output again appends nothing. With
+"-- CMD", the command is run and its standard output recorded; if it fails after
+printing results, they are kept and the exit status is 1.`,
 		Example: `  benchledger record bench.txt
   benchledger record -- go test -run '^$' -bench . -benchmem -count 10 ./...
   benchledger record --base origin/main bench.txt
   benchledger record --run "$PIPELINE" --shard 2/4 shard2.txt
+  benchledger record --plan cases.json benchmark_result.json
   benchledger record dev/bench/data.js`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 || cmd.ArgsLenAtDash() > 0 {
@@ -59,7 +60,7 @@ kept and the exit status is 1.`,
 		if failure != nil {
 			recording.Warnings = append(recording.Warnings, failure.Error()+"; the results that it printed are recorded")
 		}
-		if err = a.record(ctx, recording); err == nil && failure != nil {
+		if err = a.record(ctx, recording, options.Machine); err == nil && failure != nil {
 			return exitStatus(exitRejected)
 		}
 		return err
@@ -75,6 +76,8 @@ type appended struct {
 	Warnings   []string `json:"warnings"`
 	// Refused has a message for each benchx document that was not stored.
 	Refused []string `json:"refused,omitempty"`
+	// Continue has the commands that carry on an imported history.
+	Continue []string `json:"continue,omitempty"`
 }
 
 func (r *appended) output(page func(*render.Page)) output {
@@ -118,20 +121,24 @@ func (a *app) storeRecording(ctx context.Context, recording *runners.Recording) 
 	}
 }
 
-func (a *app) record(ctx context.Context, recording *runners.Recording) error {
+func (a *app) record(ctx context.Context, recording *runners.Recording, machine string) error {
+	next := a.continuations(recording.Imports, machine)
 	read, warnings := recording.Runs, recording.Warnings
 	receipt, err := a.storeRecording(ctx, recording)
 	if err != nil {
 		return err
 	}
-	answer := appended{receipt.Runs, receipt.Results, receipt.DuplicateResults, receipt.Position, slices.Concat(warnings, receipt.Warnings), nil}
+	answer := appended{receipt.Runs, receipt.Results, receipt.DuplicateResults, receipt.Position, slices.Concat(warnings, receipt.Warnings), nil, next}
 	a.warn(answer.Warnings)
 	for i, refusal := range receipt.Refused {
 		if answer.Refused = append(answer.Refused, refusal.Error()); i < 20 {
 			a.say("error", "%v", refusal)
 		}
 	}
-	if err := a.print(answer.output(func(p *render.Page) { a.describeRecording(p, &answer, read) })); err != nil || answer.Refused == nil {
+	if err := a.print(answer.output(func(p *render.Page) {
+		a.describeRecording(p, &answer, read)
+		describeContinuing(p, next, machine)
+	})); err != nil || answer.Refused == nil {
 		return err
 	}
 	return exitStatus(exitError)

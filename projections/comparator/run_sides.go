@@ -26,6 +26,9 @@ func (c *runComparison) chooseSides(o RunOptions, recorded events.Pairing) error
 		return fmt.Errorf("%.80q is not a profile; %s", doc.Profile, choices)
 	}
 	path := cmp.Or(o.Varying, recorded.Varying, c.rules.varying)
+	if path == "" && c.hasReferenceRole() {
+		path, recorded.Varying, recorded.Baseline = roleParameter, roleParameter, referenceRole
+	}
 	if path == "" {
 		return fmt.Errorf("the profile %s needs --varying, the coordinate that tells the sides apart (%s)", doc.Profile, c.whatVaries())
 	}
@@ -53,6 +56,14 @@ func (c *runComparison) chooseSides(o RunOptions, recorded events.Pairing) error
 		doc.Sides.Contender = declaredBy(c.onSide(contender))
 	}
 	return err
+}
+
+// A harness that times a reference beside its subject marks it with this parameter.
+const roleParameter, referenceRole = "role", "reference"
+
+func (c *runComparison) hasReferenceRole() bool {
+	role := newCoordinate(roleParameter, c.rules.within)
+	return slices.ContainsFunc(c.measured, func(r *runResult) bool { return role.of(r.doc) == `"`+referenceRole+`"` })
 }
 
 func (c *runComparison) onSide(value string) []*runResult {

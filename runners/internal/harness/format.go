@@ -5,6 +5,7 @@ package harness
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 
 	"github.com/benchledger/benchledger/events"
@@ -18,11 +19,19 @@ type Format struct {
 	Detect func(head []byte) bool
 	// InLogs says that any amount of other text may come first.
 	InLogs bool
+	// WholeFile says that no log text may come first, since it could be a damaged result.
+	WholeFile bool
+	// Signs are texts that suggest this harness in a file that no format can read.
+	Signs []string
 	// Hint says how to make the harness write a file that can be read, such as "hyperfine --export-json FILE".
 	Hint string
 	// Read reads f to its end and adds what it finds to f. Its errors are of type [*events.InputError].
 	Read func(f *File) error
 }
+
+// ErrCompanion marks a file that a harness writes beside its results. It is
+// passed over if other files have results.
+var ErrCompanion = errors.New("not a file of results")
 
 // BufferBytes is the size of a File's Text, and so the most that Detect sees at a time.
 const BufferBytes = 128 << 10

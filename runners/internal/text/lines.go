@@ -72,8 +72,11 @@ func (l *Lines) Err() error {
 	return Locate(l.Origin, l.err)
 }
 
-// Locate makes err an [events.InputError] at origin, unless it is one already.
+// Locate makes err an [events.InputError] at origin, unless it is one already or is nil.
 func Locate(origin events.Origin, err error) error {
+	if err == nil {
+		return nil
+	}
 	if located, ok := errors.AsType[*events.InputError](err); ok {
 		return located
 	}

@@ -31,6 +31,7 @@ var (
 	allocatedBytes = events.Quantity{Name: "allocated-bytes", Unit: "By", Direction: events.LowerIsBetter}
 	allocations    = events.Quantity{Name: "allocations", Unit: "1", Direction: events.LowerIsBetter}
 	byteRate       = events.Quantity{Name: "throughput-bytes", Unit: "By/s", Direction: events.HigherIsBetter}
+	flopRate       = events.Quantity{Name: "throughput-flops", Unit: "1/s", Direction: events.HigherIsBetter}
 	itemRate       = events.Quantity{Name: "throughput-items", Unit: "1/s", Direction: events.HigherIsBetter}
 )
 
@@ -48,6 +49,7 @@ var (
 		"B By byte bytes Bytes": {}, "kB KB": {shift: 3}, "MB": {shift: 6}, "GB": {shift: 9}, "TB": {shift: 12},
 		"KiB": {factor: 1 << 10}, "MiB": {factor: 1 << 20}, "GiB": {factor: 1 << 30}, "TiB": {factor: 1 << 40},
 	})
+	flops = spellings(map[string]scale{"flop": {}, "mflop": {shift: 6}, "gflop": {shift: 9}, "tflop": {shift: 12}})
 	items = spellings(map[string]scale{"1 op ops it iter iters item items": {}})
 )
 
@@ -82,6 +84,7 @@ func find(text string) (events.Quantity, scale, bool) {
 	duration, isTime := times[strings.ToLower(top)]
 	size, isSize := sizes[top]
 	_, isItem := items[strings.ToLower(top)]
+	work, isWork := flops[strings.ToLower(top)]
 	_, perItem := items[bottom]
 	interval, perTime := times[bottom]
 	perTime = perTime && interval.factor == 0
@@ -94,6 +97,8 @@ func find(text string) (events.Quantity, scale, bool) {
 		return allocatedBytes, size, true
 	case isSize && perTime:
 		return byteRate, scale{size.shift - interval.shift, size.factor}, true
+	case isWork && perTime:
+		return flopRate, scale{shift: work.shift - interval.shift}, true
 	case isItem && perTime:
 		return itemRate, scale{shift: -interval.shift}, true
 	case top == "allocs" && (!divided || perItem):

@@ -11,7 +11,10 @@ import (
 )
 
 // Format is the format "benchx".
-var Format = harness.Format{Name: "benchx", Detect: detect, Read: read}
+var Format = harness.Format{
+	Name: "benchx", Detect: detect, Read: read, WholeFile: true,
+	Hint: "benchledger convert", Signs: []string{"benchx/", `"coordinates"`, `"measurement"`},
+}
 
 func detect(head []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(head, " \t\n["), []byte("{")) &&

@@ -20,7 +20,10 @@ import (
 )
 
 // Format is the format "csv".
-var Format = harness.Format{Name: "csv", Detect: detect, Read: read}
+var Format = harness.Format{
+	Name: "csv", Detect: detect, Read: read, WholeFile: true,
+	Hint: "anything that writes the columns name, value and unit", Signs: []string{"name,", "name;", ",value", ";value", ",unit", ";unit"},
+}
 
 func detect(head []byte) bool {
 	n := 0

@@ -18,7 +18,10 @@ import (
 )
 
 // Format is the format "gab".
-var Format = harness.Format{Name: "gab", Detect: detect, Read: read}
+var Format = harness.Format{
+	Name: "gab", Detect: detect, Read: read,
+	Hint: `a JSON list of objects with "name", "value" and "unit"`, Signs: []string{"BENCHMARK_DATA", `"benches"`},
+}
 
 var (
 	assignment = regexp.MustCompile(`^\s*window\.BENCHMARK_DATA\s*=`)
@@ -36,7 +39,8 @@ func read(f *harness.File) error {
 		return text.Locate(f.Start, err)
 	}
 	dec := jsonstream.New(f.Text, start)
-	switch dec.Peek() {
+	kind := dec.Peek()
+	switch kind {
 	case '[':
 		e := entry{origin: dec.Origin()}
 		if err = e.readBenches(dec); err == nil {
@@ -47,6 +51,9 @@ func read(f *harness.File) error {
 	}
 	if err != nil {
 		return err
+	}
+	if kind == '[' { // a tool prints the list, perhaps amid a log
+		return dec.Finish()
 	}
 	return dec.End(";")
 }

@@ -43,7 +43,7 @@ func TestCustomJSON(t *testing.T) {
 		"no name":    {Text: `[{"unit":"s","value":1}]`, Err: `in:1: the bench has no "name"`},
 		"wrong type": {Text: "[{\n\"value\": 1,\n\"name\": 5}]", Err: `in:3: "name" in a bench must be a string`},
 		"cut short":  {Text: "[\n{\"name\":\n\"a\",\n", Err: "in:3: the JSON is cut short"},
-		"more after": {Text: "[]\n\n[]", Err: "in:3: expected the end of the JSON"},
+		"more after": {Text: "[]\n\n[{\"name\": 1}]", Err: "in:3: more JSON follows"},
 	})
 }
 

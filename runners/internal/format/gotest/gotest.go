@@ -17,7 +17,10 @@ import (
 )
 
 // Format is the format "go".
-var Format = harness.Format{Name: "go", Detect: detect, InLogs: true, Read: read}
+var Format = harness.Format{
+	Name: "go", Detect: detect, InLogs: true, Read: read,
+	Hint: "go test -run '^$' -bench . -benchmem -count 10", Signs: []string{"PASS\nok ", "[no test files]", "[no tests to run]", "=== RUN"},
+}
 
 var telltale = regexp.MustCompile(`^(?:goos: |goarch: |pkg: \S+$|Unit \S+ .*better=|--- (?:FAIL|SKIP): Benchmark|FAIL\s+\S+\s+[\[\d]` +
 	`|Benchmark\S*\s+\d+\s+[-+.\d]|Benchmark\S*\s.*ns/op|Benchmark\S+ *\t|\{.*"Action": ?")`)
