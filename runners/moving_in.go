@@ -30,7 +30,7 @@ const (
 )
 
 // renamingTools are those whose names github-action-benchmark does not keep as we do.
-var renamingTools = []string{"jmh", "benchmarkdotnet", "googlecpp", "catch2", "julia", "benchmarkluau"}
+var renamingTools = []string{"jmh", "benchmarkdotnet", "catch2"}
 
 // noteImport keeps the latest entry's word on each suite.
 func (r *recorder) noteImport(suite string, rep *harness.Report) {

@@ -12,7 +12,7 @@ import (
 func (a *app) convertCommand() *cobra.Command {
 	var flags harnessFlags
 	cmd := &cobra.Command{
-		Use:   "convert FILE...",
+		Use:   "convert PATH...",
 		Short: "Print harness output as BenchX measurement results",
 		Long: `Print what "record" would store, as BenchX measurement results in JSON, one on
 each line. No ledger is opened. With -o csv there is a row for each observation.`,
