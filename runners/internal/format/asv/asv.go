@@ -11,9 +11,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
+	"github.com/benchledger/benchledger/runners/internal/row"
 )
 
 // Format is the format "asv".
@@ -72,7 +72,7 @@ func read(f *harness.File) error {
 	}
 	report.Runner = &events.Runner{Name: "asv"}
 	report.Revision, report.RevisionTime = d.commit, instant(d.date)
-	report.Machine = figures.Machine(d.machine.OS, d.machine.Arch, d.machine.CPU)
+	report.Machine = row.Machine(d.machine.OS, d.machine.Arch, d.machine.CPU)
 	b := builder{file: f, report: report, environment: d.environment(), spare: maxImplied}
 	for _, s := range d.benchmarks {
 		bench, err := d.decode(f.At(s.line), s)

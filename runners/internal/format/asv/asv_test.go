@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/benchledger/benchledger/runners/internal/figures/figurestest"
 	"github.com/benchledger/benchledger/runners/internal/format/asv"
 	"github.com/benchledger/benchledger/runners/internal/harness/harnesstest"
+	"github.com/benchledger/benchledger/runners/internal/row/rowtest"
 )
 
 func version1(results string) string {
@@ -57,13 +57,13 @@ var cases = map[string]harnesstest.Case{
 }
 
 func TestRealOutput(t *testing.T) {
-	documents := figurestest.Documents(t, figurestest.Fixture(t, "0.6.5.json"))
+	documents := rowtest.Documents(t, rowtest.Fixture(t, "0.6.5.json"))
 	assert.Equal(t, []string{
 		"b.time_broken wall-time error 0", "b.peakmem_list peak-rss success 1",
 		`b.time_sum {"param1":"1","param2":"'a'"} wall-time success 3`, `b.time_sum {"param1":"1","param2":"'b'"} wall-time success 3`,
 		`b.time_sum {"param1":"2","param2":"'a'"} wall-time skipped 0`, `b.time_sum {"param1":"2","param2":"'b'"} wall-time error 0`,
 		"b.track_answer value success 1",
-	}, figurestest.Outline(documents))
+	}, rowtest.Outline(documents))
 	c, _ := documents[0].Split()
 	assert.Equal(t, "815b4cbc0da1253530b603ff61d24c703d3b905a", c.Revision.Key)
 	assert.JSONEq(t, `{"os":"linux","arch":"amd64","cpu":"AMD EPYC"}`, c.Environment.Identity.String())
@@ -76,5 +76,5 @@ func FuzzRead(f *testing.F) {
 	for _, c := range cases {
 		seeds = append(seeds, c.Text)
 	}
-	figurestest.Fuzz(f, asv.Format.Name, seeds...)
+	rowtest.Fuzz(f, asv.Format.Name, seeds...)
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
+	"github.com/benchledger/benchledger/runners/internal/row"
 	"github.com/benchledger/benchledger/runners/internal/units"
 )
 
@@ -73,10 +73,11 @@ func (b *builder) add(line int, name string, bench *benchmark) error {
 		if size > events.MaxNameBytes {
 			return origin.Errorf("the parameters of %.80q are longer than %d bytes", name, events.MaxNameBytes)
 		}
-		r := figures.NewRow(b.file, b.report, line, name, parameters)
+		r := row.New(b.file, b.report, line, name, parameters)
 		bench.addFigures(r, unit, i)
-		procedure := figures.Procedure{Iterations: integer(bench.Number.at(i)), Repetitions: integer(bench.Repeat.at(i))}
-		if err := r.Close(procedure, info{figures.Clip(bench.Version)}); err != nil {
+		procedure := row.Procedure{Iterations: integer(bench.Number.at(i)), Repetitions: integer(bench.Repeat.at(i))}
+		r.Describe(procedure, info{row.Clip(bench.Version)})
+		if err := r.Err(); err != nil {
 			return err
 		}
 	}
@@ -100,7 +101,7 @@ func (b *builder) parameters(params [][]string, i int) (parameters map[string]st
 // address ends the repr of an object, and differs from run to run. asv itself now removes it.
 var address = regexp.MustCompile(` at 0x[0-9a-fA-F]+>`)
 
-func (b *benchmark) addFigures(r *figures.Row, unit *units.Unit, i int) {
+func (b *benchmark) addFigures(r *row.Row, unit *units.Unit, i int) {
 	result := r.Expect(unit)
 	var samples column
 	if i < len(b.Samples) {

@@ -43,6 +43,11 @@ type statistics struct {
 	Percentiles map[string]jsonstream.Number
 }
 
+type info struct {
+	Parameters string `json:"parameters,omitzero"`
+	Runtime    string `json:"host_runtime,omitzero"`
+}
+
 type descriptor struct {
 	ID, Unit            string
 	TheGreaterTheBetter bool
@@ -52,21 +57,23 @@ type descriptor struct {
 const level999 = 12.0
 
 func (b *benchmark) add(r *row.Row, runtime string) {
-	times := r.Metric(units.Lookup("ns"))
-	times.Info(map[string]any{"parameters": b.Parameters, "host_runtime": runtime})
+	times := r.Expect(units.Lookup("ns"))
+	rest := info{b.Parameters, runtime}
 	if s := b.Statistics; s == nil || s.N == 0 && s.Mean == "" {
 		times.Fail("failed")
+		r.Describe(nil, rest)
 		return
 	}
-	b.addSamples(r, times)
-	b.Statistics.addSummaries(times)
+	b.addSamples(r, times.Unit)
+	b.Statistics.addSummaries(r, times.Unit)
+	r.Describe(row.Procedure{Repetitions: int64(b.Statistics.N)}, rest)
 	if len(times.Values) > 0 && slices.Max(times.Values) == 0 {
 		r.Warnf("took no time: BenchmarkDotNet could not tell it from an empty method")
 	}
 	// Without the memory diagnoser, some versions write zeros for no operations.
 	allocated := b.Memory.BytesAllocatedPerOperation != "" && b.Memory.TotalOperations != "0"
 	if allocated {
-		r.Metric(units.Lookup("B/op")).Estimate("mean", b.Memory.BytesAllocatedPerOperation)
+		r.Estimate(r.Expect(units.Lookup("B/op")).Unit, "mean", b.Memory.BytesAllocatedPerOperation)
 	}
 	for _, m := range b.Metrics {
 		switch {
@@ -74,51 +81,48 @@ func (b *benchmark) add(r *row.Row, runtime string) {
 		case m.Value == "" || m.Value == "NaN":
 			r.Warnf("has no finite value for %.80q, which is dropped", m.Descriptor.ID)
 		default:
-			r.Metric(m.Descriptor.unit()).Estimate("mean", m.Value)
+			r.Estimate(r.Expect(m.Descriptor.unit()).Unit, "mean", m.Value)
 		}
 	}
 }
 
 // addSamples takes the results proper, which are net of overhead, and never the warm-up or pilot stages.
-func (b *benchmark) addSamples(r *row.Row, times *row.Metric) {
+func (b *benchmark) addSamples(r *row.Row, u *units.Unit) {
 	s := b.Statistics
 	if n := len(s.OriginalValues); n > 0 {
 		if s.N != 0 && s.N != n {
 			r.Refuse("has %d OriginalValues but N is %d; decimal commas would split them so", n, s.N)
 		}
-		for _, sample := range s.OriginalValues {
-			times.Sample(sample)
-		}
+		r.Observe(u, s.OriginalValues...)
 		return
 	}
 	for _, m := range b.Measurements {
 		if m.IterationMode == "Result" || m.IterationMode == "Workload" && m.IterationStage == "Result" {
-			if total, ok := times.Number("sample", m.Nanoseconds); ok {
-				times.Observe(total / m.Operations)
+			if total, ok := r.Number(u, "sample", m.Nanoseconds); ok {
+				r.ObserveValue(u, total/m.Operations)
 			}
 		}
 	}
 }
 
-func (s *statistics) addSummaries(times *row.Metric) {
-	times.Estimate("mean", s.Mean)
-	times.Estimate("median", s.Median)
-	times.Statistic("min", s.Min)
-	times.Statistic("max", s.Max)
-	times.Statistic("q1", s.Q1)
-	times.Statistic("q3", s.Q3)
-	times.Statistic("stddev", s.StandardDeviation)
-	times.Statistic("stderr", s.StandardError)
+func (s *statistics) addSummaries(r *row.Row, u *units.Unit) {
+	r.Estimate(u, "mean", s.Mean)
+	r.Estimate(u, "median", s.Median)
+	r.Statistic(u, "min", s.Min)
+	r.Statistic(u, "max", s.Max)
+	r.Statistic(u, "q1", s.Q1)
+	r.Statistic(u, "q3", s.Q3)
+	r.Statistic(u, "stddev", s.StandardDeviation)
+	r.Statistic(u, "stderr", s.StandardError)
 	var level float64
 	if s.ConfidenceInterval.Level == level999 {
 		level = 0.999
 	}
-	times.Interval("mean", level, s.ConfidenceInterval.Lower, s.ConfidenceInterval.Upper)
+	r.Interval(u, "mean", level, s.ConfidenceInterval.Lower, s.ConfidenceInterval.Upper)
 	byRank := func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
 	for _, rank := range slices.SortedFunc(maps.Keys(s.Percentiles), byRank) {
-		times.Statistic(strings.ToLower(rank), s.Percentiles[rank])
+		r.Statistic(u, strings.ToLower(rank), s.Percentiles[rank])
 	}
-	times.Procedure(map[string]any{"completed_repetitions": s.N})
 }
 
 // unit names a quantity for both the unit and the metric, so that none conflicts with another.

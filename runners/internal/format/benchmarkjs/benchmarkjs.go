@@ -17,7 +17,8 @@ import (
 // Format is the format "benchmarkjs".
 var Format = harness.Format{
 	Name: "benchmarkjs", Detect: detect, InLogs: true, Read: read,
-	Hint: "suite.on('cycle', e => console.log(String(e.target)))",
+	Hint:  "suite.on('cycle', e => console.log(String(e.target)))",
+	Signs: []string{" ops/sec", " runs sampled)", "Fastest is "},
 }
 
 var (
@@ -43,6 +44,10 @@ func detect(head []byte) bool {
 type failure struct {
 	line          int
 	name, message string
+}
+
+type info struct {
+	Message string `json:"message,omitzero"`
 }
 
 // maxWaiting bounds the lines held in a log that only looks like failures.
@@ -99,9 +104,8 @@ func (r *reader) line(lines *text.Lines) error {
 func (r *reader) addFailures() error {
 	for _, failed := range r.waiting {
 		bench := row.New(r.file, r.report, failed.line, failed.name, nil)
-		metric := bench.Metric(rate)
-		metric.Fail("failed")
-		metric.Info(map[string]any{"message": failed.message})
+		bench.Expect(rate).Fail("failed")
+		bench.Describe(nil, info{failed.message})
 		if err := bench.Err(); err != nil {
 			return err
 		}
@@ -112,16 +116,16 @@ func (r *reader) addFailures() error {
 
 func (r *reader) addResult(line int, name, hertz, margin, runs string) error {
 	bench := row.New(r.file, r.report, line, name, nil)
-	metric := bench.Metric(rate)
+	metric := bench.Expect(rate)
 	samples, _ := strconv.Atoi(runs) // the pattern allows nine digits
 	if samples == 0 {
 		metric.Fail("no-samples")
 		return bench.Err()
 	}
-	metric.Procedure(map[string]any{"completed_repetitions": samples})
-	if mean, ok := metric.Number("rate", bench.Ungroup(hertz)); ok {
+	bench.Describe(row.Procedure{Repetitions: int64(samples)}, nil)
+	if mean, ok := bench.Number(rate, "rate", bench.Ungroup(hertz)); ok {
 		metric.Add(harness.Estimate("mean", mean))
-		percent, ok := metric.Number("margin of error", bench.Ungroup(margin))
+		percent, ok := bench.Number(rate, "margin of error", bench.Ungroup(margin))
 		if spread := mean / 100 * percent; ok && !math.IsInf(spread, 0) {
 			metric.Add(harness.Statistic("margin-of-error", spread))
 		}

@@ -17,7 +17,8 @@ import (
 // Format is the format "bmf".
 var Format = harness.Format{
 	Name: "bmf", Detect: telltale.Match, Read: read,
-	Hint: `JSON such as {"NAME": {"latency": {"value": 88.0}}}`,
+	Hint:  `JSON such as {"NAME": {"latency": {"value": 88.0}}}`,
+	Signs: []string{`"lower_value"`, `"upper_value"`},
 }
 
 // telltale matches a first measure that has Bencher's members and no others.
@@ -67,10 +68,10 @@ func (m *measure) add(r *row.Row, name string) {
 		r.Refuse(`has no "value" for %.80q`, name)
 		return
 	}
-	metric := r.Metric(unit(name))
-	metric.Estimate("mean", *m.Value)
-	lower, hasLower := metric.Number("lower_value", m.Lower)
-	upper, hasUpper := metric.Number("upper_value", m.Upper)
+	metric := r.Expect(unit(name))
+	r.Estimate(metric.Unit, "mean", *m.Value)
+	lower, hasLower := r.Number(metric.Unit, "lower_value", m.Lower)
+	upper, hasUpper := r.Number(metric.Unit, "upper_value", m.Upper)
 	switch {
 	case hasLower && hasUpper:
 		metric.Add(harness.Bounds(lower, upper))

@@ -23,7 +23,7 @@ func TestRead(t *testing.T) {
 			Text: `{"a": {"Max Bytes": {"value": "9"}, "ms": {"value": 0}}}`, Results: []string{"a value:Max%20Bytes mean=9", "a value:ms mean=0"},
 		},
 		"NaN":           {Text: `{"a": {"latency": {"value": NaN}}}`, Results: []string{"a wall-time error no-value"}, Warnings: []string{"not finite"}},
-		"decimal comma": {Text: `{"a": {"latency": {"value": "83,3"}}}`, Err: `in:1: the mean of "a" is "83,3"`},
+		"decimal comma": {Text: `{"a": {"latency": {"value": "83,3"}}}`, Err: `in:1: the mean of wall-time in "a" is "83,3"`},
 		"no value":      {Text: `{"a": {"latency": {"lower_value": 1}}}`, Err: `in:1: "a" has no "value"`},
 		"measure twice": {Text: `{"a": {"latency": {"value": 1}, "Latency": {"value": 2}}}`, Err: "gives wall-time twice"},
 		"cut short":     {Text: "{\"a\": {\n\"latency\": {\"value\": 1", Err: "in:2: the JSON is cut short"},

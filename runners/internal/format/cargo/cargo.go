@@ -11,7 +11,10 @@ import (
 )
 
 // Format is the format "cargo".
-var Format = harness.Format{Name: "cargo", Detect: detect, InLogs: true, Read: read, Hint: "cargo bench > FILE"}
+var Format = harness.Format{
+	Name: "cargo", Detect: detect, InLogs: true, Read: read, Hint: "cargo bench > FILE",
+	Signs: []string{"/iter (+/-", " measured; ", "Running benches/", "`bench` profile"},
+}
 
 var (
 	telltale  = regexp.MustCompile(`(?m)^ *(?:test .+ \.\.\. .*)?bench: +\d[^\n(]* \(\+/- |^ *test .+ \.\.\. bench:`)

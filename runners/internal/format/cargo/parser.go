@@ -95,11 +95,11 @@ func (p *Parser) outcome(n int, text string) error {
 func (p *Parser) add(n int, median, unit, spread, rate string) error {
 	r := row.New(p.file, p.report, n, p.open, nil)
 	p.open = ""
-	metric := r.Metric(units.Lookup(unit))
-	metric.Estimate("median", r.Ungroup(median))
-	metric.Statistic("range", r.Ungroup(spread))
+	metric := r.Expect(units.Lookup(unit))
+	r.Estimate(metric.Unit, "median", r.Ungroup(median))
+	r.Statistic(metric.Unit, "range", r.Ungroup(spread))
 	if rate != "" {
-		r.Metric(units.Lookup("MB/s")).Estimate("median", r.Ungroup(rate))
+		r.Estimate(r.Expect(units.Lookup("MB/s")).Unit, "median", r.Ungroup(rate))
 	}
 	return r.Err()
 }
@@ -111,6 +111,6 @@ func (p *Parser) fail(reason string) error {
 	}
 	r := row.New(p.file, p.report, p.openLine, p.open, nil)
 	p.open = ""
-	r.Metric(units.Lookup("ns/iter")).Fail(reason)
+	r.Expect(units.Lookup("ns/iter")).Fail(reason)
 	return r.Err()
 }

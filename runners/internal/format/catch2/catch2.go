@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
+	"github.com/benchledger/benchledger/runners/internal/row"
 	"github.com/benchledger/benchledger/runners/internal/text"
 )
 
@@ -52,9 +52,9 @@ type parameters struct {
 	TestCase string `json:"test_case,omitzero"`
 }
 
-func newRow(f *harness.File, report *harness.Report, line int, name string, heading []string) *figures.Row {
+func newRow(f *harness.File, report *harness.Report, line int, name string, heading []string) *row.Row {
 	testCase := strings.Join(strings.Fields(strings.Join(heading, " ")), " ")
-	r := figures.NewRow(f, report, line, name, parameters{testCase})
+	r := row.New(f, report, line, name, parameters{testCase})
 	if len(testCase) > events.MaxNameBytes {
 		r.Errorf("the test case of %.80q has a name longer than %d bytes", name, events.MaxNameBytes)
 	}

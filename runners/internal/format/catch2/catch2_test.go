@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/benchledger/benchledger/runners/internal/figures/figurestest"
 	"github.com/benchledger/benchledger/runners/internal/format/catch2"
 	"github.com/benchledger/benchledger/runners/internal/harness/harnesstest"
+	"github.com/benchledger/benchledger/runners/internal/row/rowtest"
 )
 
 var (
@@ -71,7 +71,7 @@ func TestEveryReporterGivesTheSameWorkloads(t *testing.T) {
 			`std::vector<std::pair<int,int>>::push_back(value)/1024 {"test_case":"Sums"} wall-time success 0`,
 			`sum%2010 {"test_case":"Other small"} wall-time success 0`,
 			`throws {"test_case":"Broken"} wall-time error 0`, `asserts {"test_case":"Late"} wall-time error 0`,
-		}, figurestest.Outline(figurestest.Documents(t, figurestest.Fixture(t, name))), name)
+		}, rowtest.Outline(rowtest.Documents(t, rowtest.Fixture(t, name))), name)
 	}
 }
 
@@ -82,5 +82,5 @@ func FuzzRead(f *testing.F) {
 	for _, c := range cases {
 		seeds = append(seeds, c.Text)
 	}
-	figurestest.Fuzz(f, catch2.Format.Name, seeds...)
+	rowtest.Fuzz(f, catch2.Format.Name, seeds...)
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
+	"github.com/benchledger/benchledger/runners/internal/row"
 	"github.com/benchledger/benchledger/runners/internal/units"
 )
 
@@ -36,7 +36,7 @@ type tableRow struct {
 	// padded is the pieces that spaces follow, as they do in the table and not in what a test prints.
 	padded    []string
 	counted   bool
-	procedure figures.Procedure
+	procedure row.Procedure
 	// figures has a value and its two bounds for the mean, and then for the standard deviation.
 	figures []figure
 	failure *string
@@ -125,7 +125,8 @@ func (c *console) flush() error {
 	r := newRow(c.file, c.report, p.line, p.name(c.width), c.heading)
 	if p.failure != nil {
 		r.Expect(nanoseconds).Fail("failed")
-		return r.Close(figures.Procedure{}, info{Message: strings.TrimSuffix(*p.failure, ")")})
+		r.Describe(nil, info{Message: strings.TrimSuffix(*p.failure, ")")})
+		return r.Err()
 	}
 	mean := p.figures[0]
 	result := r.Expect(mean.unit)
@@ -135,11 +136,12 @@ func (c *console) flush() error {
 		r.Statistic(p.figures[3].unit, "stddev", p.figures[3].value)
 		result.Add(interval(r, "stddev", p.figures[4], p.figures[5])...)
 	}
-	return r.Close(p.procedure, nil)
+	r.Describe(p.procedure, nil)
+	return r.Err()
 }
 
 // interval has no level, which the console does not print. Its bounds may differ in unit.
-func interval(r *figures.Row, statistic string, lower, upper figure) []events.Summary {
+func interval(r *row.Row, statistic string, lower, upper figure) []events.Summary {
 	low, hasLow := r.Number(lower.unit, "lower bound", lower.value)
 	high, hasHigh := r.Number(upper.unit, "upper bound", upper.value)
 	if !hasLow || !hasHigh {

@@ -7,9 +7,9 @@ import (
 	"errors"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
+	"github.com/benchledger/benchledger/runners/internal/row"
 	"github.com/benchledger/benchledger/runners/internal/text"
 	"github.com/benchledger/benchledger/runners/internal/units"
 )
@@ -109,10 +109,11 @@ func attribute(element xml.StartElement, name string) string {
 	return ""
 }
 
-func (b *xmlBenchmark) add(r *figures.Row) error {
+func (b *xmlBenchmark) add(r *row.Row) error {
 	if result := r.Expect(nanoseconds); b.Failed != nil {
 		result.Fail("failed")
-		return r.Close(figures.Procedure{}, info{Message: b.Failed.Message})
+		r.Describe(nil, info{Message: b.Failed.Message})
+		return r.Err()
 	}
 	var rest info
 	r.Estimate(nanoseconds, "mean", b.Mean.Value)
@@ -126,5 +127,6 @@ func (b *xmlBenchmark) add(r *figures.Row) error {
 			rest.Outliers[count.Name.Local] = count.Value
 		}
 	}
-	return r.Close(figures.Procedure{Iterations: b.Iterations, Repetitions: b.Samples}, rest)
+	r.Describe(row.Procedure{Iterations: b.Iterations, Repetitions: b.Samples}, rest)
+	return r.Err()
 }

@@ -137,11 +137,11 @@ func (c *console) end(report *harness.Report, messaged map[string]bool) error {
 		case len(b.estimates) > 0:
 			b.addFigures(r)
 		case b.panicked:
-			r.Metric(units.Lookup("ns")).Fail("failed")
+			r.Expect(units.Lookup("ns")).Fail("failed")
 		case b == c.started:
 			r.Refuse("has no result: the output is cut short")
 		default:
-			r.Metric(units.Lookup("ns")).Fail("no-result")
+			r.Expect(units.Lookup("ns")).Fail("no-result")
 		}
 		if err := r.Err(); err != nil {
 			return err

@@ -16,7 +16,8 @@ import (
 // Format is the format "criterion".
 var Format = harness.Format{
 	Name: "criterion", Detect: detect, InLogs: true, Read: read,
-	Hint: "cargo criterion --message-format=json > FILE, or cargo bench > FILE",
+	Hint:  "cargo criterion --message-format=json > FILE, or cargo bench > FILE",
+	Signs: []string{"Gnuplot not found", "Criterion.rs", ": Warming up for ", " samples in estimated ", `"point_estimate"`, `"sampling_mode"`, "sample_measured_value"},
 }
 
 var telltale = regexp.MustCompile(`^Benchmarking .+: Warming up for \d|(?:^|\s)time: +\[(?:[\d.,]+ [^\s\d\]]+ ?){3}\]`)

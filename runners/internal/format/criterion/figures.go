@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/runners/internal/harness"
+	"github.com/benchledger/benchledger/runners/internal/jsonstream"
 	"github.com/benchledger/benchledger/runners/internal/row"
 	"github.com/benchledger/benchledger/runners/internal/units"
 )
@@ -36,14 +37,14 @@ func convert(r *row.Row, number, unit string) (float64, *units.Unit, bool) {
 		u = rateUnit(s[1])
 		u.Original = unit
 	}
-	value, ok := r.Number("figure", u, number)
+	value, ok := r.Number(u, "figure", jsonstream.Number(number))
 	return value, u, ok
 }
 
 func (b *benchmark) addFigures(r *row.Row) {
 	for i, e := range b.estimates {
 		value, u, ok := convert(r, e.words[2], e.words[3])
-		metric := r.Metric(u)
+		metric := r.Expect(u)
 		if !ok {
 			continue
 		}
@@ -59,7 +60,7 @@ func (b *benchmark) addFigures(r *row.Row) {
 }
 
 // addInterval leaves the level unknown, since it is a setting that the output does not show.
-func addInterval(r *row.Row, metric *row.Metric, statistic string, words []string) {
+func addInterval(r *row.Row, metric *harness.Result, statistic string, words []string) {
 	if len(words) != 4 {
 		r.Refuse("has a damaged interval for its %s", statistic)
 		return

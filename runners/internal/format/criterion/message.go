@@ -69,35 +69,35 @@ func readMessage(f *harness.File, report *harness.Report, lines *text.Lines) (st
 // maxThroughputs bounds the copies that are made of the samples.
 const maxThroughputs = 4
 
-func (m *message) addTime(r *row.Row) *row.Metric {
-	metric := r.Metric(units.Lookup(m.Unit))
+func (m *message) addTime(r *row.Row) *harness.Result {
+	metric := r.Expect(units.Lookup(m.Unit))
 	for i, written := range m.Measured {
 		if m.Iterations[i] < 1 {
 			r.Refuse("has a sample of %v iterations", m.Iterations[i])
-		} else if total, ok := metric.Number("sample", written); ok {
-			metric.Observe(total / m.Iterations[i])
+		} else if total, ok := r.Number(metric.Unit, "sample", written); ok {
+			r.ObserveValue(metric.Unit, total/m.Iterations[i])
 		}
 	}
 	for _, s := range []struct {
-		add  func(string, jsonstream.Number)
+		add  func(*units.Unit, string, jsonstream.Number)
 		name string
 		bounded
 	}{
-		{metric.Estimate, "mean", m.Mean},
-		{metric.Estimate, "median", m.Median},
-		{metric.Statistic, "typical", m.Typical},
-		{metric.Statistic, "slope", m.Slope},
-		{metric.Statistic, "mad", m.MAD},
+		{r.Estimate, "mean", m.Mean},
+		{r.Estimate, "median", m.Median},
+		{r.Statistic, "typical", m.Typical},
+		{r.Statistic, "slope", m.Slope},
+		{r.Statistic, "mad", m.MAD},
 	} {
-		s.add(s.name, s.Estimate)
-		metric.Interval(s.name, 0, s.Lower, s.Upper)
+		s.add(metric.Unit, s.name, s.Estimate)
+		r.Interval(metric.Unit, s.name, 0, s.Lower, s.Upper)
 	}
 	var total float64
 	for _, n := range m.Iterations {
 		total += n
 	}
 	if total > 0 && total < 1<<53 {
-		metric.Procedure(map[string]any{"total_iterations": int64(total)})
+		r.Describe(map[string]int64{"total_iterations": int64(total)}, nil)
 	}
 	return metric
 }
@@ -105,15 +105,15 @@ func (m *message) addTime(r *row.Row) *row.Metric {
 var rates = map[string]string{"bytes": "B/s", "elements": "items/s", "bits": "bit/s"}
 
 // addThroughput works out each sample's rate, which the console shows and a message does not.
-func (m *message) addThroughput(r *row.Row, times *row.Metric) {
+func (m *message) addThroughput(r *row.Row, times *harness.Result) {
 	for _, t := range m.Throughput {
 		if times.Unit.Quantity != units.WallTime || rates[t.Unit] == "" {
 			r.Warnf("has a throughput in %.40q per %.40q, which is dropped", t.Unit, m.Unit)
 			continue
 		}
-		metric := r.Metric(rateUnit(rates[t.Unit]))
+		metric := r.Expect(rateUnit(rates[t.Unit]))
 		for _, seconds := range times.Values {
-			metric.Observe(t.PerIteration / seconds)
+			r.ObserveValue(metric.Unit, t.PerIteration/seconds)
 		}
 	}
 }

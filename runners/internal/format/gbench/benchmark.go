@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
+	"github.com/benchledger/benchledger/runners/internal/row"
 	"github.com/benchledger/benchledger/runners/internal/units"
 )
 
@@ -71,10 +71,10 @@ func (b *benchmark) first() *entry {
 
 func (b *benchmark) add(f *harness.File, report *harness.Report) error {
 	first := b.first()
-	r := figures.NewRow(f, report, first.line, first.runName, nil)
+	r := row.New(f, report, first.line, first.runName, nil)
 	result := r.Expect(cmp.Or(timeUnits[first.timeUnit], timeUnits[""]))
 	rest := info{Threads: first.threads, Complexity: b.complexity}
-	procedure := figures.Procedure{Attempted: int64(len(b.runs))}
+	procedure := row.Procedure{Attempted: int64(len(b.runs))}
 	var failed, skipped bool
 	for _, e := range append(b.runs, b.aggregates...) {
 		r.At(e.line)
@@ -92,10 +92,11 @@ func (b *benchmark) add(f *harness.File, report *harness.Report) error {
 	} else if skipped {
 		result.Skip("skipped")
 	}
-	return r.Close(procedure, rest)
+	r.Describe(procedure, rest)
+	return r.Err()
 }
 
-func (e *entry) addFigures(r *figures.Row) {
+func (e *entry) addFigures(r *row.Row) {
 	wallTime := timeUnits[e.timeUnit]
 	switch {
 	case wallTime == nil:

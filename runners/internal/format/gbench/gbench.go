@@ -5,9 +5,9 @@ import (
 	"regexp"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
+	"github.com/benchledger/benchledger/runners/internal/row"
 )
 
 // Format is the format "gbench".
@@ -40,7 +40,7 @@ func read(f *harness.File) error {
 		case "context":
 			var c context
 			origin, err := dec.Decode(name, &c)
-			report.Time, report.Runner.Version = figures.Time(f, origin.Line, c.Date), c.Version
+			report.Time, report.Runner.Version = row.Time(f, origin.Line, c.Date), c.Version
 			return err
 		case "benchmarks":
 			return dec.Array(name, func() error {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/benchledger/benchledger/runners/internal/figures/figurestest"
 	"github.com/benchledger/benchledger/runners/internal/format/gbench"
 	"github.com/benchledger/benchledger/runners/internal/harness/harnesstest"
+	"github.com/benchledger/benchledger/runners/internal/row/rowtest"
 )
 
 func file(entries ...string) string {
@@ -64,13 +64,13 @@ func TestRealOutput(t *testing.T) {
 		"BM_Sum/8/repeats:2 value:hits success 2", "BM_Sum/8/repeats:2 throughput-items success 2",
 		"BM_Grow/8 wall-time success 1", "BM_Grow/8 cpu-time success 1", "BM_Grow/64 wall-time success 1", "BM_Grow/64 cpu-time success 1",
 		"BM_Fail wall-time error 0", "BM_Skip wall-time skipped 0",
-	}, figurestest.Outline(figurestest.Documents(t, figurestest.Fixture(t, "1.9.5.json"))))
+	}, rowtest.Outline(rowtest.Documents(t, rowtest.Fixture(t, "1.9.5.json"))))
 }
 
 func TestContinuesAnImportedHistory(t *testing.T) {
-	_, imported := figurestest.Documents(t, `window.BENCHMARK_DATA = {"entries":{"s":[{"commit":{"id":"c"},"tool":"googlecpp",
+	_, imported := rowtest.Documents(t, `window.BENCHMARK_DATA = {"entries":{"s":[{"commit":{"id":"c"},"tool":"googlecpp",
 		"benches":[{"name":"BM_Grow/8","value":5,"unit":"ns/iter"}]}]}}`)[0].Split()
-	_, recorded := figurestest.Documents(t, figurestest.Fixture(t, "1.9.5.json"))[5].Split()
+	_, recorded := rowtest.Documents(t, rowtest.Fixture(t, "1.9.5.json"))[5].Split()
 	assert.Equal(t, imported.Workload, recorded.Workload)
 	assert.Equal(t, imported.Measurement.Quantity, recorded.Measurement.Quantity)
 }
@@ -82,5 +82,5 @@ func FuzzRead(f *testing.F) {
 	for _, c := range cases {
 		seeds = append(seeds, c.Text)
 	}
-	figurestest.Fuzz(f, gbench.Format.Name, seeds...)
+	rowtest.Fuzz(f, gbench.Format.Name, seeds...)
 }

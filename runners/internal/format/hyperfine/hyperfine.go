@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
+	"github.com/benchledger/benchledger/runners/internal/row"
 	"github.com/benchledger/benchledger/runners/internal/units"
 )
 
@@ -77,7 +77,7 @@ func (c *command) add(f *harness.File, report *harness.Report, line int) error {
 	if c.Parameter != "" && len(c.Parameters) == 0 {
 		c.Parameters = map[string]string{"parameter": c.Parameter}
 	}
-	r := figures.NewRow(f, report, line, c.Command, c.Parameters)
+	r := row.New(f, report, line, c.Command, c.Parameters)
 	if len(c.Times) == 0 && c.Mean == "" && c.Median == "" {
 		r.Errorf(`%.80q has neither "times" nor a "mean"`, c.Command)
 	}
@@ -109,5 +109,6 @@ func (c *command) add(f *harness.File, report *harness.Report, line int) error {
 		rest.ExitCodes = c.ExitCodes
 		r.Fail("exit-code")
 	}
-	return r.Close(figures.Procedure{Attempted: int64(len(c.Times))}, rest)
+	r.Describe(row.Procedure{Attempted: int64(len(c.Times))}, rest)
+	return r.Err()
 }

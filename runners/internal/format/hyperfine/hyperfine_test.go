@@ -5,9 +5,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/benchledger/benchledger/runners/internal/figures/figurestest"
 	"github.com/benchledger/benchledger/runners/internal/format/hyperfine"
 	"github.com/benchledger/benchledger/runners/internal/harness/harnesstest"
+	"github.com/benchledger/benchledger/runners/internal/row/rowtest"
 )
 
 func file(members string) string {
@@ -37,7 +37,7 @@ var cases = map[string]harnesstest.Case{
 }
 
 func TestRealOutput(t *testing.T) {
-	outline := figurestest.Outline(figurestest.Documents(t, figurestest.Fixture(t, "1.20.0.json")))
+	outline := rowtest.Outline(rowtest.Documents(t, rowtest.Fixture(t, "1.20.0.json")))
 	assert.Len(t, outline, 20)
 	assert.Subset(t, outline, []string{
 		`sleep%200.001 {"n":"1"} wall-time success 3`, `sleep%200.002 {"n":"2"} peak-rss success 3`, `false {"n":"2"} wall-time partial 3`,
@@ -51,5 +51,5 @@ func FuzzRead(f *testing.F) {
 	for _, c := range cases {
 		seeds = append(seeds, c.Text)
 	}
-	figurestest.Fuzz(f, hyperfine.Format.Name, seeds...)
+	rowtest.Fuzz(f, hyperfine.Format.Name, seeds...)
 }

@@ -16,7 +16,10 @@ import (
 )
 
 // Format is the format "jmh".
-var Format = harness.Format{Name: "jmh", Detect: telltale.Match, Read: read, Hint: "java -jar benchmarks.jar -rf json -rff FILE"}
+var Format = harness.Format{
+	Name: "jmh", Detect: telltale.Match, Read: read, Hint: "java -jar benchmarks.jar -rf json -rff FILE",
+	Signs: []string{"# JMH version", "# Benchmark mode:", `"jmhVersion"`, `"primaryMetric"`, "Score Error (99.9%)", " Mode  Cnt "},
+}
 
 var telltale = regexp.MustCompile(`(?s)^\s*\[\s*\{(?:\s*"jmhVersion"\s*:|.*"primaryMetric"\s*:\s*\{)`)
 
@@ -38,6 +41,21 @@ type benchmark struct {
 	JVMArgs    []string           `json:"jvmArgs"`
 	Primary    *metric            `json:"primaryMetric"`
 	Secondary  map[string]*metric `json:"secondaryMetrics"`
+}
+
+type procedure struct {
+	Forks      int    `json:"forks,omitzero"`
+	Warmups    int    `json:"warmup_iterations,omitzero"`
+	WarmupTime string `json:"warmup_time,omitzero"`
+	Iterations int    `json:"measurement_iterations,omitzero"`
+	Time       string `json:"measurement_time,omitzero"`
+}
+
+type info struct {
+	JDK       string `json:"jdk,omitzero"`
+	VM        string `json:"vm,omitzero"`
+	VMVersion string `json:"vm_version,omitzero"`
+	JVMArgs   string `json:"jvm_args,omitzero"`
 }
 
 func read(f *harness.File) error {
@@ -80,18 +98,14 @@ func (b *benchmark) add(r *row.Row) {
 		r.Refuse(`has no "primaryMetric" with a "scoreUnit"`)
 		return
 	}
-	direction := events.LowerIsBetter // the mode settles it for units such as ops/hr too
+	direction := events.LowerIsBetter // the mode settles it for an unknown unit too
 	if b.Mode == "thrpt" {
 		direction = events.HigherIsBetter
 	}
-	u := units.Lookup(b.Primary.Unit)
-	primary := r.Metric(u.Directed(cmp.Or(u.Quantity.Direction, direction)))
+	u := lookup(b.Primary.Unit)
+	primary := r.Expect(u.Directed(cmp.Or(u.Quantity.Direction, direction)))
 	b.Primary.add(r, primary, true)
-	primary.Procedure(map[string]any{
-		"forks": b.Forks, "warmup_iterations": b.Warmups, "warmup_time": b.WarmupTime,
-		"measurement_iterations": b.Iterations, "measurement_time": b.Time,
-	})
-	primary.Info(map[string]any{"jdk": b.JDK, "vm": b.VM, "vm_version": b.VMVersion, "jvm_args": strings.Join(b.JVMArgs, " ")})
+	r.Describe(procedure{b.Forks, b.Warmups, b.WarmupTime, b.Iterations, b.Time}, info{b.JDK, b.VM, b.VMVersion, strings.Join(b.JVMArgs, " ")})
 	for _, name := range slices.Sorted(maps.Keys(b.Secondary)) {
 		m := b.Secondary[name]
 		switch {
@@ -100,7 +114,7 @@ func (b *benchmark) add(r *row.Row) {
 		case m.Score == notANumber:
 			r.Warnf("has no finite score for %.80q, which is dropped", name)
 		default:
-			m.add(r, r.Metric(secondaryUnit(name, m.Unit)), false)
+			m.add(r, r.Expect(secondaryUnit(name, m.Unit)), false)
 		}
 	}
 }
@@ -108,7 +122,7 @@ func (b *benchmark) add(r *row.Row) {
 // secondaryUnit names a quantity for both the unit and the metric, so that none conflicts with another.
 func secondaryUnit(name, written string) *units.Unit {
 	name = strings.TrimPrefix(name, "·") // newer versions do not write it
-	u := units.Lookup(written)
+	u := lookup(written)
 	switch {
 	case name == "gc.alloc.rate.norm":
 		return u

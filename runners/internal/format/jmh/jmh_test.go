@@ -25,6 +25,7 @@ func TestRead(t *testing.T) {
 	const (
 		one    = `"primaryMetric":{"score":1,"scoreUnit":"s/op"}`
 		avgt   = `a {"jmh.mode":"avgt","jmh.threads":1} `
+		thrpt  = `a {"jmh.mode":"thrpt","jmh.threads":1} throughput-items`
 		sample = `a {"jmh.mode":"sample","jmh.threads":1} wall-time `
 	)
 	histogram := func(buckets string) string {
@@ -37,6 +38,11 @@ func TestRead(t *testing.T) {
 				`"scorePercentiles":{"100.0":3,"50.0":2,"99.9":3},"scoreUnit":"ops/ms","rawData":[[1,"NaN"],[3]]}`),
 			Results:  []string{`a {"jmh.mode":"thrpt","jmh.threads":4} throughput-items [1000 3000] mean=2000 median=2000 p99.9=3000 p100=3000`},
 			Warnings: []string{"in:2: dropped"},
+		},
+		"ops/min": {
+			Text: list(`"mode":"thrpt","primaryMetric":{"score":120,"scoreConfidence":[30,210],"scoreUnit":"ops/min","rawData":[[60,180]]},` +
+				`"secondaryMetrics":{"get":{"score":7200,"scoreUnit":"ops/hr"},"put":{"score":43200,"scoreUnit":"ops/day"}}`),
+			Results: []string{thrpt + " [1 3] mean=2 mean=0.5..3.5", thrpt + ":get mean=2", thrpt + ":put mean=0.5"},
 		},
 		"mode and parameters are identity": {
 			Text: list(`"mode":"avgt",`+one, `"mode":"sample",`+one, `"mode":"avgt","params":{"mode":"x"},`+one),
@@ -62,7 +68,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestTheModeGivesAnUnknownUnitItsDirection(t *testing.T) {
-	f, err := harnesstest.Read(jmh.Format, list(`"mode":"thrpt","primaryMetric":{"score":1,"scoreUnit":"ops/day"}`))
+	f, err := harnesstest.Read(jmh.Format, list(`"mode":"thrpt","primaryMetric":{"score":1,"scoreUnit":"ops/week"}`))
 	require.NoError(t, err)
 	assert.Equal(t, events.HigherIsBetter, slices.Collect(f.Reports[0].Results())[0].Unit.Quantity.Direction)
 }

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
 	"github.com/benchledger/benchledger/runners/internal/row"
+	"github.com/benchledger/benchledger/runners/internal/units"
 )
 
 const (
@@ -32,32 +34,59 @@ type metric struct {
 	Histogram [][][][]jsonstream.Number `json:"rawDataHistogram"`
 }
 
-func (m *metric) add(r *row.Row, out *row.Metric, primary bool) {
+func (m *metric) add(r *row.Row, out *harness.Result, primary bool) {
 	for _, fork := range m.Raw {
-		for _, sample := range fork {
-			out.Sample(sample)
-		}
+		r.Observe(out.Unit, fork...)
 	}
 	if len(out.Values) == 0 {
 		m.addHistogram(r, out)
 	}
 	score := "mean"
 	if primary || len(out.Values) == 0 {
-		out.Estimate(score, m.Score)
+		r.Estimate(out.Unit, score, m.Score)
 	} else { // a profiler's score may be a sum or a maximum
 		score = "score"
-		out.Statistic(score, m.Score)
+		r.Statistic(out.Unit, score, m.Score)
 	}
 	if len(m.Confidence) == 2 && !slices.Contains(m.Confidence, notANumber) {
-		out.Interval(score, confidenceLevel, m.Confidence[0], m.Confidence[1])
+		r.Interval(out.Unit, score, confidenceLevel, m.Confidence[0], m.Confidence[1])
 	}
 	for _, rank := range slices.SortedFunc(maps.Keys(m.Percentiles), byRank) {
 		switch value := m.Percentiles[rank]; {
 		case value == notANumber:
 		case rank == "50.0":
-			out.Estimate("median", value)
+			r.Estimate(out.Unit, "median", value)
 		default:
-			out.Statistic("p"+strings.TrimSuffix(rank, ".0"), value)
+			r.Statistic(out.Unit, "p"+strings.TrimSuffix(rank, ".0"), value)
+		}
+	}
+	if seconds, slow := slowRates[m.Unit]; slow {
+		divide(out, seconds)
+	}
+}
+
+// slowRates gives the seconds in each time unit that is no power of ten, which package units cannot scale.
+var slowRates = map[string]float64{"ops/min": 60, "ops/hr": 3600, "ops/day": 86400}
+
+// lookup reads a slow rate as if it were per second, and leaves the division to [metric.add].
+func lookup(written string) *units.Unit {
+	if _, slow := slowRates[written]; !slow {
+		return units.Lookup(written)
+	}
+	u := units.Lookup("ops/s")
+	u.Original = written
+	return u
+}
+
+func divide(out *harness.Result, by float64) {
+	for i := range out.Values {
+		out.Values[i] /= by
+	}
+	for _, s := range out.Details().Summaries {
+		for _, figure := range []*float64{s.Value, s.Lower, s.Upper} {
+			if figure != nil {
+				*figure /= by
+			}
 		}
 	}
 }
@@ -69,7 +98,7 @@ func byRank(a, b string) int {
 }
 
 // addHistogram adds every sample or none, since a part would have other statistics.
-func (m *metric) addHistogram(r *row.Row, out *row.Metric) {
+func (m *metric) addHistogram(r *row.Row, out *harness.Result) {
 	var values, counts []float64
 	var total float64
 	for _, bucket := range slices.Concat(slices.Concat(m.Histogram...)...) {
@@ -82,7 +111,7 @@ func (m *metric) addHistogram(r *row.Row, out *row.Metric) {
 			r.Refuse("has a histogram bucket with the count %.40q", bucket[1])
 			return
 		}
-		if value, ok := out.Number("sample", bucket[0]); ok {
+		if value, ok := r.Number(out.Unit, "sample", bucket[0]); ok {
 			values, counts, total = append(values, value), append(counts, count), total+count
 		}
 	}
@@ -92,7 +121,7 @@ func (m *metric) addHistogram(r *row.Row, out *row.Metric) {
 	}
 	for i, value := range values {
 		for range int(counts[i]) {
-			out.Observe(value)
+			r.ObserveValue(out.Unit, value)
 		}
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
+	"github.com/benchledger/benchledger/runners/internal/row"
 	"github.com/benchledger/benchledger/runners/internal/units"
 )
 
@@ -41,11 +41,11 @@ func (b *benchmark) add(f *harness.File, report *harness.Report, shared metadata
 	first := b.Runs[0].Metadata.over(shared)
 	unit := knownUnits[first.Unit]
 	if unit == nil {
-		unit = units.Lookup(figures.Clip(first.Unit))
+		unit = units.Lookup(row.Clip(first.Unit))
 	}
-	r := figures.NewRow(f, report, b.line, first.Name, nil)
+	r := row.New(f, report, b.line, first.Name, nil)
 	result := r.Expect(unit)
-	var procedure figures.Procedure
+	var procedure row.Procedure
 	for _, run := range b.Runs {
 		m, values := run.Metadata.over(shared), slices.Concat(run.Values, run.Samples)
 		if m.Name != first.Name || m.Unit != first.Unit {
@@ -55,12 +55,15 @@ func (b *benchmark) add(f *harness.File, report *harness.Report, shared metadata
 			continue
 		}
 		r.Observe(unit, values...)
-		r.Observe(peakRSS, cmp.Or(m.CommandMaxRSS, m.MaxRSS))
+		if rss := cmp.Or(m.CommandMaxRSS, m.MaxRSS); rss != "" {
+			r.Observe(peakRSS, rss)
+		}
 		procedure.Repetitions += int64(len(values))
 		procedure.Iterations = m.Loops * max(m.InnerLoops, 1)
 	}
 	if procedure.Repetitions == 0 {
 		result.Skip("calibration-only")
 	}
-	return r.Close(procedure, first.clipped())
+	r.Describe(procedure, first.clipped())
+	return r.Err()
 }

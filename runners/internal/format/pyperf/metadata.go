@@ -3,8 +3,8 @@ package pyperf
 import (
 	"cmp"
 
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
+	"github.com/benchledger/benchledger/runners/internal/row"
 )
 
 // metadata belongs to a run. pyperf moves what all runs share up to their
@@ -57,7 +57,7 @@ const maxTags = 32
 func (i info) clipped() info {
 	var tags []string
 	for _, tag := range i.Tags[:min(len(i.Tags), maxTags)] {
-		tags = append(tags, figures.Clip(tag))
+		tags = append(tags, row.Clip(tag))
 	}
-	return info{figures.Clip(i.Description), figures.Clip(i.Statement), figures.Clip(i.Command), figures.Clip(i.Python), figures.Clip(i.Implementation), tags}
+	return info{row.Clip(i.Description), row.Clip(i.Statement), row.Clip(i.Command), row.Clip(i.Python), row.Clip(i.Implementation), tags}
 }

@@ -5,10 +5,10 @@ import (
 	"regexp"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
 	"github.com/benchledger/benchledger/runners/internal/machine"
+	"github.com/benchledger/benchledger/runners/internal/row"
 )
 
 // Format is the format "pyperf".
@@ -46,13 +46,13 @@ func read(f *harness.File) error {
 	for i := range s.benchmarks {
 		b := &s.benchmarks[i]
 		m := b.Metadata.over(s.metadata)
-		facts := figures.Machine(figures.Clip(m.Platform), figures.Clip(m.Platform), figures.Clip(m.CPU))
+		facts := row.Machine(row.Clip(m.Platform), row.Clip(m.Platform), row.Clip(m.CPU))
 		report := reports[facts]
 		if report == nil {
 			report = f.NewReport(b.line)
-			report.Machine, report.Runner = facts, &events.Runner{Name: "pyperf", Version: figures.Clip(m.Version)}
+			report.Machine, report.Runner = facts, &events.Runner{Name: "pyperf", Version: row.Clip(m.Version)}
 			if len(b.Runs) > 0 {
-				report.Time = figures.Time(f, b.line, figures.Clip(b.Runs[0].Metadata.over(m).Date))
+				report.Time = row.Time(f, b.line, row.Clip(b.Runs[0].Metadata.over(m).Date))
 			}
 			reports[facts] = report
 		}

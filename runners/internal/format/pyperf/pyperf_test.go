@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/benchledger/benchledger/runners/internal/figures/figurestest"
 	"github.com/benchledger/benchledger/runners/internal/format/pyperf"
 	"github.com/benchledger/benchledger/runners/internal/harness/harnesstest"
+	"github.com/benchledger/benchledger/runners/internal/row/rowtest"
 )
 
 func file(runs, metadata string) string {
@@ -39,15 +39,15 @@ var cases = map[string]harnesstest.Case{
 
 func TestRealOutput(t *testing.T) {
 	assert.Equal(t, []string{"sum peak-memory success 2", "sum peak-rss success 2"},
-		figurestest.Outline(figurestest.Documents(t, figurestest.Fixture(t, "2.9.0-tracemalloc.json"))))
+		rowtest.Outline(rowtest.Documents(t, rowtest.Fixture(t, "2.9.0-tracemalloc.json"))))
 
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	_, err := w.Write([]byte(figurestest.Fixture(t, "2.9.0.json")))
+	_, err := w.Write([]byte(rowtest.Fixture(t, "2.9.0.json")))
 	assert.NoError(t, err)
 	assert.NoError(t, w.Close())
-	documents := figurestest.Documents(t, packed.String())
-	assert.Equal(t, []string{"sum wall-time success 4", "sum peak-rss success 2"}, figurestest.Outline(documents))
+	documents := rowtest.Documents(t, packed.String())
+	assert.Equal(t, []string{"sum wall-time success 4", "sum peak-rss success 2"}, rowtest.Outline(documents))
 	c, _ := documents[0].Split()
 	assert.JSONEq(t, `{"os":"linux","arch":"amd64","cpu":"AMD EPYC"}`, c.Environment.Identity.String())
 }
@@ -59,5 +59,5 @@ func FuzzRead(f *testing.F) {
 	for _, c := range cases {
 		seeds = append(seeds, c.Text)
 	}
-	figurestest.Fuzz(f, pyperf.Format.Name, seeds...)
+	rowtest.Fuzz(f, pyperf.Format.Name, seeds...)
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
+	"github.com/benchledger/benchledger/runners/internal/row"
 	"github.com/benchledger/benchledger/runners/internal/units"
 )
 
@@ -49,7 +49,7 @@ func (b *benchmark) add(f *harness.File, report *harness.Report, line int) error
 	if s == nil {
 		return f.At(line).Errorf(`%.80q has no "stats"`, name)
 	}
-	r := figures.NewRow(f, report, line, name, nil)
+	r := row.New(f, report, line, name, nil)
 	r.Expect(wallTime)
 	if flaw := s.dataFlaw(); flaw != "" {
 		f.Warnf(line, "kept only the statistics of %.80q, since its data %s", name, flaw)
@@ -68,7 +68,8 @@ func (b *benchmark) add(f *harness.File, report *harness.Report, line int) error
 	r.Statistic(wallTime, "hd15iqr", s.HD15IQR)
 	r.Statistic(wallTime, "total", s.Total)
 	b.Outliers = s.Outliers
-	return r.Close(figures.Procedure{Iterations: s.Iterations, Repetitions: s.Rounds}, b.info)
+	r.Describe(row.Procedure{Iterations: s.Iterations, Repetitions: s.Rounds}, b.info)
+	return r.Err()
 }
 
 // dataFlaw says why the samples cannot stand for the run. People cut them, since they are most of the file.

@@ -7,10 +7,10 @@ import (
 	"regexp"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/internal/figures"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
 	"github.com/benchledger/benchledger/runners/internal/machine"
+	"github.com/benchledger/benchledger/runners/internal/row"
 )
 
 // Format is the format "pytest-benchmark".
@@ -43,7 +43,7 @@ func (m *machineInfo) facts() machine.Facts {
 	if cpu == "unknown" {
 		cpu = ""
 	}
-	return figures.Machine(m.System, m.Machine, cpu)
+	return row.Machine(m.System, m.Machine, cpu)
 }
 
 type commitInfo struct {
@@ -75,7 +75,7 @@ func readMember(f *harness.File, report *harness.Report, dec *jsonstream.Decoder
 		var c commitInfo
 		origin, err := dec.Decode(name, &c)
 		if commitID.MatchString(c.ID) {
-			report.Revision, report.RevisionTime = c.ID, figures.Time(f, origin.Line, c.Time)
+			report.Revision, report.RevisionTime = c.ID, row.Time(f, origin.Line, c.Time)
 			if c.Dirty {
 				f.Warnf(origin.Line, "the checkout of %.12s had uncommitted changes when this was measured", c.ID)
 			}
@@ -84,7 +84,7 @@ func readMember(f *harness.File, report *harness.Report, dec *jsonstream.Decoder
 	case "datetime":
 		var written string
 		origin, err := dec.Decode(name, &written)
-		report.Time = figures.Time(f, origin.Line, written)
+		report.Time = row.Time(f, origin.Line, written)
 		return err
 	case "version":
 		_, err := dec.Decode(name, &report.Runner.Version)

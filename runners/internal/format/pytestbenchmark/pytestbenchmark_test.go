@@ -5,9 +5,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/benchledger/benchledger/runners/internal/figures/figurestest"
 	"github.com/benchledger/benchledger/runners/internal/format/pytestbenchmark"
 	"github.com/benchledger/benchledger/runners/internal/harness/harnesstest"
+	"github.com/benchledger/benchledger/runners/internal/row/rowtest"
 )
 
 func file(stats string) string {
@@ -31,11 +31,11 @@ var cases = map[string]harnesstest.Case{
 
 func TestRealOutput(t *testing.T) {
 	assert.Equal(t, []string{"test_sum.py::test_sum[10] wall-time success 3", "test_sum.py::test_sum[a%20b] wall-time success 3"},
-		figurestest.Outline(figurestest.Documents(t, figurestest.Fixture(t, "5.3.0.json"))))
+		rowtest.Outline(rowtest.Documents(t, rowtest.Fixture(t, "5.3.0.json"))))
 }
 
 func TestMachineCommitAndTime(t *testing.T) {
-	c, _ := figurestest.Documents(t, `{"benchmarks":[{"fullname":"t","stats":{"mean":1}}],"datetime":"2026-01-05T10:00:00.5",
+	c, _ := rowtest.Documents(t, `{"benchmarks":[{"fullname":"t","stats":{"mean":1}}],"datetime":"2026-01-05T10:00:00.5",
 		"machine_info":{"system":"Darwin","machine":"arm64","cpu":{"brand_raw":"Apple M2"}},
 		"commit_info":{"id":"abcdef012345","time":"2026-01-04T10:00:00+01:00"}}`)[0].Split()
 	assert.JSONEq(t, `{"os":"darwin","arch":"arm64","cpu":"Apple M2"}`, c.Environment.Identity.String())
@@ -45,9 +45,9 @@ func TestMachineCommitAndTime(t *testing.T) {
 }
 
 func TestContinuesAnImportedHistory(t *testing.T) {
-	_, imported := figurestest.Documents(t, `window.BENCHMARK_DATA = {"entries":{"s":[{"commit":{"id":"c"},"tool":"pytest",
+	_, imported := rowtest.Documents(t, `window.BENCHMARK_DATA = {"entries":{"s":[{"commit":{"id":"c"},"tool":"pytest",
 		"benches":[{"name":"test_sum.py::test_sum[a b]","value":5,"unit":"iter/sec"}]}]}}`)[0].Split()
-	_, recorded := figurestest.Documents(t, figurestest.Fixture(t, "5.3.0.json"))[1].Split()
+	_, recorded := rowtest.Documents(t, rowtest.Fixture(t, "5.3.0.json"))[1].Split()
 	assert.Equal(t, imported.Workload, recorded.Workload)
 	assert.Equal(t, imported.Measurement.Quantity, recorded.Measurement.Quantity)
 }
@@ -59,5 +59,5 @@ func FuzzRead(f *testing.F) {
 	for _, c := range cases {
 		seeds = append(seeds, c.Text)
 	}
-	figurestest.Fuzz(f, pytestbenchmark.Format.Name, seeds...)
+	rowtest.Fuzz(f, pytestbenchmark.Format.Name, seeds...)
 }

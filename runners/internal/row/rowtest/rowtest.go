@@ -1,5 +1,5 @@
-// Package figurestest tests a reader together with the recorder.
-package figurestest
+// Package rowtest tests a reader together with the recorder.
+package rowtest
 
 import (
 	"fmt"

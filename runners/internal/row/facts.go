@@ -1,4 +1,4 @@
-package figures
+package row
 
 import (
 	"regexp"
