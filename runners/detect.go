@@ -51,7 +51,7 @@ func detect(f *harness.File) (*harness.Format, error) {
 			return nil, f.At(0).Errorf("%w: these are a ledger's events; add them with 'benchledger append'", errNoResults)
 		}
 		for _, format := range formats {
-			if (atStart || format.InLogs) && format.Detect(head) {
+			if format.InLogs && format.Detect(head) || atStart && !format.InLogs && format.Detect(firstDocument(head, format)) {
 				return format, nil
 			}
 		}
@@ -80,10 +80,19 @@ func detect(f *harness.File) (*harness.Format, error) {
 	}
 }
 
+// firstDocument cuts head after a first line that is a whole JSON value, so
+// that a line of a log is not taken for the start of the report after it.
+func firstDocument(head []byte, format *harness.Format) []byte {
+	if line, _, _ := bytes.Cut(head, newline); !format.WholeFile && jsontext.Value(line).IsValid() {
+		return line
+	}
+	return head
+}
+
 // skipToJSON passes over the log text before a chosen format's JSON, within the first buffer.
 func skipToJSON(f *harness.File, format *harness.Format) error {
 	head, _ := f.Text.Peek(f.Text.Size()) // an error comes again when it is read
-	if format.Detect(head) {
+	if format.InLogs || format.Detect(firstDocument(head, format)) {
 		return nil
 	}
 	d := detector{file: f, formats: []*harness.Format{format}}

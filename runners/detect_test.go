@@ -86,3 +86,18 @@ func TestUserGivesADirection(t *testing.T) {
 	_, err := tryRead(t, directed("req/s", "up"), gabList)
 	require.ErrorContains(t, err, "neither lower nor higher")
 }
+
+func TestASecondHarnessInALogIsNotLost(t *testing.T) {
+	const cargo = "test a ... bench: 5 ns/iter (+/- 1)\n"
+	log := goOutput + strings.Repeat("compiling\n", 20_000) + cargo
+	_, err := tryRead(t, runners.Options{}, log)
+	require.ErrorContains(t, err, "in1:20007: the file has results of both go and cargo")
+	assert.Equal(t, "a", first(t, runners.Options{Format: "cargo"}, log).Coordinates.Workload.Name)
+	assert.Equal(t, 2, read(t, runners.Options{}, cargo+"b time:   [1 ns 2 ns 3 ns]\n").Runs[0].Results, "criterion reads both")
+}
+
+func TestABenchmarkInTwoFilesGetsAWarning(t *testing.T) {
+	recording := read(t, runners.Options{}, gabList, strings.Replace(gabList, "7", "700", 1))
+	require.Len(t, recording.Warnings, 1)
+	assert.Contains(t, recording.Warnings[0], `in2:2: "load" is also in in1`)
+}

@@ -53,7 +53,7 @@ func (r *recorder) harnessParts(groups []group, revisions *revisions) ([]*part, 
 		if err := revisions.place(&shared, g); err != nil {
 			return nil, err
 		}
-		if g[0].Imported {
+		if r.warnRepeats(g); g[0].Imported {
 			r.noteImport(shared.Subject.Name, g[0].Report)
 		}
 		if shared.Revision.NativeTime.IsZero() {

@@ -63,8 +63,9 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 	if err != nil {
 		return nil, err
 	}
+	watched := &watcher{in: text.Clean(decoded, in.Name)}
 	f := &harness.File{
-		Text:  bufio.NewReaderSize(text.Clean(decoded, in.Name), harness.BufferBytes),
+		Text:  bufio.NewReaderSize(watched, harness.BufferBytes),
 		Start: events.Origin{File: in.Name, Line: 1},
 		Path:  in.path,
 	}
@@ -83,6 +84,9 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 	}
 	p.recognised = true
 	if err := format.Read(f); err != nil {
+		return nil, p.withHint(err, f, format)
+	}
+	if err := watched.requireOnly(format, f); err != nil && p.format == nil {
 		return nil, err
 	}
 	if err := requireResults(f, format); err != nil && !planned {
@@ -96,6 +100,14 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 	}
 	f.Text = nil // many files would otherwise keep many buffers
 	return &parsedFile{f, format.Name, hex.EncodeToString(raw.hash.Sum(nil)), events.At(in.ModTime)}, nil
+}
+
+// withHint helps a user whose --format failed at once, as it does on a harness's console output.
+func (p *parser) withHint(err error, f *harness.File, format *harness.Format) error {
+	if in, ok := errors.AsType[*events.InputError](err); ok && p.format != nil && !format.InLogs && in.Origin == f.Start {
+		return in.Origin.Errorf("%w%s", in.Err, hint(format))
+	}
+	return err
 }
 
 func requireResults(f *harness.File, format *harness.Format) error {

@@ -110,7 +110,7 @@ func TestRealOutputReadsTheSameHoweverItWasSaved(t *testing.T) {
 		text := string(content)
 		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
 		require.NoError(t, err)
-		logged := "2026-01-05T10:00:00.1234567Z \x1b[32m" + strings.ReplaceAll("[100%] Built target bench\n"+text+"\nDone.\n", "\n", "\x1b[0m\n2026-01-05T10:00:01.1234567Z ")
+		logged := "2026-01-05T10:00:00.1234567Z \x1b[32m" + strings.ReplaceAll(`{"level":"info"}`+"\n[100%] Built target bench\n"+text+"\nDone.\n", "\n", "\x1b[0m\n2026-01-05T10:00:01.1234567Z ")
 		want := summarised(t, read(t, runners.Options{}, text))
 		for _, saved := range []string{gzipped(t, wide), logged} {
 			assert.Equal(t, want, summarised(t, read(t, runners.Options{}, saved)), path)
@@ -127,4 +127,8 @@ func TestAFileThatNamesHeadIsTheCheckoutsRun(t *testing.T) {
 	}
 	assert.Len(t, read(t, runners.Options{Dir: repo.Dir}, pytest(head), goOutput).Runs, 1)
 	assert.Len(t, read(t, runners.Options{Dir: repo.Dir}, pytest(older), goOutput).Runs, 2)
+
+	dirty := strings.Replace(pytest(older), `"id"`, `"dirty": true, "id"`, 1)
+	assert.Equal(t, events.Clean, first(t, runners.Options{Dir: repo.Dir}, pytest(older)).Provenance.SubjectDirty)
+	assert.Equal(t, events.Dirty, first(t, runners.Options{Dir: repo.Dir}, dirty).Provenance.SubjectDirty)
 }

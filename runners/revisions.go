@@ -161,6 +161,9 @@ func (v *revisions) place(c *events.Context, g group) error {
 	}
 	if v.dirtyTree != "" && v.isCheckout(g) {
 		setTree(c, events.Dirty, v.dirtyTree)
+	} else if v.opts.Revision == "" && slices.ContainsFunc(g, func(rep report) bool { return rep.Dirty }) {
+		setTree(c, events.Dirty, g.digest())
+		c.Warnings = []string{"the file says that its checkout was dirty; its SHA-256 stands in for the tree id"}
 	}
 	return nil
 }

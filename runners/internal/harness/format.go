@@ -19,6 +19,10 @@ type Format struct {
 	Detect func(head []byte) bool
 	// InLogs says that any amount of other text may come first.
 	InLogs bool
+	// Marker is text that every stretch of results has. It finds them in a log that is read as another format.
+	Marker string
+	// Includes names a format whose results this one reads too.
+	Includes string
 	// WholeFile says that no log text may come first, since it could be a damaged result.
 	WholeFile bool
 	// Signs are texts that suggest this harness in a file that no format can read.

@@ -26,6 +26,8 @@ type Report struct {
 	Revision     string
 	RevisionTime events.Time
 	Tree, Source string
+	// Dirty says that the checkout had uncommitted changes.
+	Dirty bool
 	// Imported marks an entry of another tracker's history. It is a run of its
 	// own, and nothing about it comes from the current checkout.
 	Imported bool

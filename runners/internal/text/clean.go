@@ -19,11 +19,13 @@ func Clean(r io.Reader, file string) io.Reader {
 type cleaner struct {
 	lines *Lines
 	out   bytes.Buffer
+	// stamped says that the last line had a timestamp.
+	stamped bool
 }
 
 func (c *cleaner) Read(p []byte) (int, error) {
 	for c.out.Len() < len(p) && c.lines.Next() {
-		c.out.Write(cleanLine(c.lines.Text))
+		c.out.Write(c.cleanLine(c.lines.Text))
 		if c.lines.Whole {
 			c.out.WriteByte('\n')
 		}
@@ -47,10 +49,12 @@ var (
 		instant + `\.\d{6}Z [0-9a-f]{2}[OE][ +]` + // GitLab
 		`|` + instant + `(?:\.\d+)?Z ` + // GitHub, Azure, Docker, Kubernetes
 		`|\[` + instant + `(?:\.\d+)?Z\] ` + // Jenkins
+		`|\d\d:\d\d:\d\d(?: |$)|\[\d\d:\d\d:\d\d\](?: |$)` + // Jenkins' console, TeamCity, gulp
+		`|#\d+ \d+\.\d+(?: |$)` + // docker build
 		`|[^\t]*\t[^\t]*\t\x{FEFF}?` + instant + `\.\d{7}Z )`) // gh run view --log
 )
 
-func cleanLine(line []byte) []byte {
+func (c *cleaner) cleanLine(line []byte) []byte {
 	line = bytes.TrimPrefix(line, []byte(byteOrderMark)) // left by joining files
 	if bytes.IndexByte(line, 0x1b) >= 0 {
 		line = escapes.ReplaceAllLiteral(line, nil)
@@ -59,17 +63,25 @@ func cleanLine(line []byte) []byte {
 		return nil
 	}
 	head := line[:min(len(line), maxStampBytes)]
-	if !bytes.Contains(head, []byte("Z ")) && !bytes.Contains(head, []byte("Z] ")) {
+	afterStamp := c.stamped
+	if c.stamped = false; !mayBeStamped(head) {
 		return line
 	}
 	rest := line[len(stamp.Find(head)):]
-	if cell := bytes.TrimLeft(rest, " "); len(cell) > 0 && bytes.IndexByte([]byte(",;|"), cell[0]) >= 0 {
+	if cell := bytes.TrimLeft(rest, " "); !afterStamp && len(cell) > 0 && bytes.IndexByte([]byte(",;|"), cell[0]) >= 0 {
 		return line // the time is the first cell of a table's row
 	}
+	c.stamped = len(rest) < len(line)
 	return rest
 }
 
-// newlines turns CRLF and a lone CR into LF.
+// mayBeStamped spares most lines the pattern.
+func mayBeStamped(head []byte) bool {
+	return len(head) > 5 && (head[0] == '#' || head[2] == ':' || head[3] == ':') ||
+		bytes.Contains(head, []byte("Z ")) || bytes.Contains(head, []byte("Z] "))
+}
+
+// newlines turns CRLF and a lone CR into LF. A run of CRs, as left by converting twice, counts as one.
 type newlines struct {
 	in      io.Reader
 	afterCR bool
@@ -82,11 +94,11 @@ func (r *newlines) Read(p []byte) (int, error) {
 	}
 	kept := 0
 	for _, b := range p[:n] {
-		endsCRLF := r.afterCR && b == '\n'
+		repeated := r.afterCR && (b == '\n' || b == '\r')
 		if r.afterCR = b == '\r'; r.afterCR {
 			b = '\n'
 		}
-		if !endsCRLF {
+		if !repeated {
 			p[kept] = b
 			kept++
 		}

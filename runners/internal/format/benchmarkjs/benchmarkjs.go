@@ -17,8 +17,9 @@ import (
 // Format is the format "benchmarkjs".
 var Format = harness.Format{
 	Name: "benchmarkjs", Detect: detect, InLogs: true, Read: read,
-	Hint:  "suite.on('cycle', e => console.log(String(e.target)))",
-	Signs: []string{" ops/sec", " runs sampled)", "Fastest is "},
+	Hint:   "suite.on('cycle', e => console.log(String(e.target)))",
+	Signs:  []string{" ops/sec", " runs sampled)", "Fastest is "},
+	Marker: " sampled)",
 }
 
 var (
@@ -27,7 +28,7 @@ var (
 	damaged    = regexp.MustCompile(` x +\d[\d.,]* ops/sec`)
 	cutShort   = regexp.MustCompile(` x +\d[\d.,]*(?: (?:o|op|ops|ops/|ops/s|ops/se)?)?$`)
 	// A benchmark that throws prints its name, ": " and the error's enumerable members, often none.
-	failureLine = regexp.MustCompile(`^(\S.*?): ((?:\w*Error\b|(?:name|message|code|errno|generatedMessage): ).*)?$`)
+	failureLine = regexp.MustCompile(`^(\S.*?): +((?:\w*Error\b|(?:name|message|code|errno|generatedMessage): ).*)?$`)
 
 	rate = units.Lookup("ops/sec")
 )
@@ -60,6 +61,8 @@ type reader struct {
 	// of lines that has a result. Until then it waits.
 	inResults bool
 	waiting   []failure
+	// doubtful is the last line since a result that ends in a colon, and was not taken for a failure.
+	doubtful int
 }
 
 func read(f *harness.File) error {
@@ -77,7 +80,10 @@ func (r *reader) line(lines *text.Lines) error {
 	line, n := string(lines.Text), lines.Origin.Line
 	if strings.Contains(line, " ops/sec") {
 		if m := resultLine.FindStringSubmatch(line); m != nil {
-			r.inResults = true
+			if r.doubtful > 0 && len(r.waiting) == 0 {
+				r.file.Warnf(r.doubtful, "passed over as a heading; a benchmark that threw can look the same")
+			}
+			r.inResults, r.doubtful = true, 0
 			if err := r.addFailures(); err != nil {
 				return err
 			}
@@ -91,6 +97,9 @@ func (r *reader) line(lines *text.Lines) error {
 		return lines.Origin.Errorf("this result is cut short: %.120q", line)
 	}
 	m := failureLine.FindStringSubmatch(line)
+	if strings.HasSuffix(strings.TrimSpace(line), ":") && !r.report.Empty() && (m == nil || !r.inResults) {
+		r.doubtful = n
+	}
 	if m == nil || len(r.waiting) == maxWaiting {
 		r.inResults, r.waiting = false, r.waiting[:0]
 		return nil
@@ -103,6 +112,9 @@ func (r *reader) line(lines *text.Lines) error {
 
 func (r *reader) addFailures() error {
 	for _, failed := range r.waiting {
+		if failed.message == "" {
+			r.file.Warnf(failed.line, "%.80q is read as a benchmark that threw; a heading can look the same", failed.name)
+		}
 		bench := row.New(r.file, r.report, failed.line, failed.name, nil)
 		bench.Expect(rate).Fail("failed")
 		bench.Describe(nil, info{failed.message})

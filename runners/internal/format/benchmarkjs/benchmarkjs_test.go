@@ -22,8 +22,12 @@ func TestRead(t *testing.T) {
 			Text: a + a, Results: []string{result, `a {"occurrence":2} throughput-items mean=50 margin-of-error=1`}, Warnings: []string{"in:2"},
 		},
 		"failures count only beside results": {
-			Text:    "npm: \n\nb: \n" + a + "c: TypeError: no\nFastest is a\nnote: \n",
-			Results: []string{"b throughput-items error failed", result, "c throughput-items error failed"},
+			Text:     "npm: \n\nb: \n" + a + "c: TypeError: no\nFastest is a\nnote: \n",
+			Results:  []string{"b throughput-items error failed", result, "c throughput-items error failed"},
+			Warnings: []string{`in:3: "b" is read as a benchmark that threw`},
+		},
+		"a failure that lost its last space": {
+			Text: a + "b:\nc" + a[1:], Results: []string{result, "c" + result[1:]}, Warnings: []string{"in:2: passed over as a heading"},
 		},
 		"no samples":     {Text: "a x 0.00 ops/sec ±0.00% (0 runs sampled)\n", Results: []string{"a throughput-items error no-samples"}},
 		"infinite":       {Text: "a x Infinity ops/sec ±0.00% (5 runs sampled)\n", Results: []string{"a throughput-items error no-value"}, Warnings: []string{"not finite"}},

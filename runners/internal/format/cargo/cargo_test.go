@@ -16,7 +16,9 @@ func TestRead(t *testing.T) {
 			Text:    "   Compiling x\ntest m::a b   ... bench:  1,234,567.50 ns/iter (+/- 1,000.25) = 88 MB/s\n",
 			Results: []string{"m::a%20b wall-time median=0.0012345675 range=1.00025e-06", "m::a%20b throughput-bytes median=8.8e+07"},
 		},
-		"unknown unit": {Text: "test a ... bench: 28 cycles/iter (+/- 1)", Results: []string{"a value:cycles/iter median=28 range=1"}},
+		"text before a result":    {Text: a + "log test b ... bench: 5 ns/iter (+/- 1)\n", Results: []string{result, "b" + result[1:]}},
+		"a result without a name": {Text: a + "log bench: 5 ns/iter (+/- 1)\n", Results: []string{result}, Warnings: []string{"in:2: passed over"}},
+		"unknown unit":            {Text: "test a ... bench: 28 cycles/iter (+/- 1)", Results: []string{"a value:cycles/iter median=28 range=1"}},
 		"failed, among unit tests": {
 			Text:    "running 3 tests\ntest unit ... ignored, slow\ntest b ... FAILED\n" + a + "test result: FAILED. 0 passed\n",
 			Results: []string{"b wall-time error failed", result},

@@ -61,6 +61,12 @@ func (p *Parser) Line(n int, line string) error {
 		return p.outcome(n, line)
 	case benchStart.MatchString(line) && benchText.MatchString(line):
 		return p.file.At(n).Errorf(`this result has no "test NAME ..." before it`)
+	case strings.Contains(line, "/iter (+/- ") && benchText.MatchString(line):
+		// Another process wrote at the start of the line.
+		if at := strings.LastIndex(line, "test "); at > 0 && testLine.MatchString(line[at:]) {
+			return p.Line(n, line[at:])
+		}
+		p.file.Warnf(n, "passed over a result whose name cannot be found")
 	}
 	return nil
 }

@@ -17,8 +17,9 @@ import (
 // Format is the format "catch2".
 var Format = harness.Format{
 	Name: "catch2", Detect: detect, InLogs: true, Read: read,
-	Hint:  "--reporter xml --out FILE, or the console output",
-	Signs: []string{"host application.", "<BenchmarkResults", "low std dev"},
+	Hint:   "--reporter xml --out FILE, or the console output",
+	Signs:  []string{"host application.", "<BenchmarkResults", "low std dev"},
+	Marker: "benchmark name  ",
 }
 
 var (

@@ -109,12 +109,16 @@ func (c *console) figures(n int, name string, isTime bool, rest string) error {
 	return nil
 }
 
+const longestInlineName = 23
+
 // resolve finds the benchmark that a time belongs to. A long name is on an earlier line.
 func (c *console) resolve(n int, name string) (err error) {
 	if name == "" {
 		name = c.previous
 		if c.running[name] == nil && c.started != nil && len(c.started.estimates) == 0 {
 			name = c.started.name
+		} else if c.running[name] == nil && name != "" && len(name) <= longestInlineName {
+			c.file.Warnf(n, "%q is taken for the name, but Criterion puts only longer ones on a line of their own", name)
 		}
 	}
 	if c.timed, c.previous = c.running[name], ""; c.timed == nil {

@@ -22,11 +22,11 @@ func TestConsole(t *testing.T) {
 			Results: []string{"a wall-time mean=1.1e-06 mean=9.9e-10..1.2e-06"},
 		},
 		"a long name, rates and a change block": {
-			Text: "g/long name\n    time:   [1 s 2 s 3 s]\n    thrpt:  [900 elem/s 1.5 Kelem/s 2 Kelem/s]\n    thrpt:  [1 B/s 1 KiB/s 2 KiB/s]\n" +
+			Text: "g/a name that is too long\n    time:   [1 s 2 s 3 s]\n    thrpt:  [900 elem/s 1.5 Kelem/s 2 Kelem/s]\n    thrpt:  [1 B/s 1 KiB/s 2 KiB/s]\n" +
 				" change:\n    time:   [−1.0% +2.0% +3.0%] (p = 0.00 < 0.05)\n    thrpt:  [-3.0% -2.0% +1.0%]\n",
 			Results: []string{
-				"g/long%20name wall-time mean=2 mean=1..3", "g/long%20name throughput-items mean=1500 mean=900..2000",
-				"g/long%20name throughput-bytes mean=1024 mean=1..2048",
+				"g/a%20name%20that%20is%20too%20long wall-time mean=2 mean=1..3", "g/a%20name%20that%20is%20too%20long throughput-items mean=1500 mean=900..2000",
+				"g/a%20name%20that%20is%20too%20long throughput-bytes mean=1024 mean=1..2048",
 			},
 		},
 		"log text after a long name": {Text: started + "a\nhello\n    time:   [1 s 2 s 3 s]\n", Results: []string{result}},

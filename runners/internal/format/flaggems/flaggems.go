@@ -15,12 +15,13 @@ import (
 // Format is the format "flaggems".
 var Format = harness.Format{
 	Name: "flaggems", Detect: detect, Read: read, InLogs: true,
-	Hint:  "pytest benchmark --record json",
-	Signs: []string{"op_name", "latency_base", "Gems Latency", "Gems Speedup", "Benchmark record logger"},
+	Hint:   "pytest benchmark --record json",
+	Signs:  []string{"op_name", "latency_base", "Gems Latency", "Gems Speedup", "Benchmark record logger"},
+	Marker: `"latency_base"`,
 }
 
 var (
-	logged    = regexp.MustCompile(`\[INFO\] *(\{ *"(?:op_name|dtype)" *:)`)
+	logged    = regexp.MustCompile(`\[INFO\]\pZ*(\{\pZ*"(?:op_name|dtype|mode|level|result)")`)
 	operators = regexp.MustCompile(`(?m)^[ \t]*\{\s*"[^"\n]+"\s*:\s*\{\s*"(?:details"\s*:\s*\[\s*\{\s*"(?:op_name|dtype)"|result"\s*:\s*"(?:passed|failed|skipped)"|test_case"|reason")`)
 )
 

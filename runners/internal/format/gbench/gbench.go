@@ -14,7 +14,7 @@ import (
 var Format = harness.Format{
 	Name: "gbench", Detect: detect, Read: read,
 	Hint:  "--benchmark_out=FILE --benchmark_out_format=json",
-	Signs: []string{`"real_time"`, `"mhz_per_cpu"`, "CPU Caches:", "name,iterations,real_time"},
+	Signs: []string{`"real_time"`, `"mhz_per_cpu"`, "CPU Caches:", "CPU   Iterations", "name,iterations,real_time"},
 }
 
 var (

@@ -59,7 +59,7 @@ func TestRead(t *testing.T) {
 			Results: []string{main + " wall-time error validation-failed"},
 		},
 		"bare decimal commas": {Text: edit("0.5,500.5,500,0,250", "0,5,500,5,500,0,250"), Err: "in:20: "},
-		"cut off":             {Text: report[:strings.Index(report, "#8E00")], Err: "ends before its line #8E00"},
+		"cut off":             {Text: edit("#8E00\n\n#8FFF\n", ""), Err: "ends before its line #8E00"},
 		"wrong count":         {Text: edit("recorded,3", "recorded,4"), Err: "4 events were recorded, and has 3"},
 		"zero denominator":    {Text: edit("Loading,,1,1000", "Loading,,1,0"), Err: "in:20: the time ratio"},
 		"not a number":        {Text: edit("5000", "soon"), Err: `in:22: Wall time start is "soon"`},

@@ -1,6 +1,7 @@
 package hebench
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -77,7 +78,7 @@ func (t *table) add(r *rows, failed bool) error {
 	}
 	e := t.byID[id]
 	if e == nil {
-		if e = (&event{id: id, line: r.Origin.Line, name: r.cells[2]}); t.byID == nil {
+		if e = (&event{id: id, line: r.Origin.Line, name: cmp.Or(r.cells[2], r.cells[1])}); t.byID == nil {
 			t.byID = map[int]*event{}
 		}
 		t.byID[id], t.events = e, append(t.events, e)

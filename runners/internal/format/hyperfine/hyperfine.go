@@ -19,7 +19,7 @@ var Format = harness.Format{
 	Signs: []string{`"exit_codes"`, "Time (mean ± σ)", "command,mean,stddev"},
 }
 
-var signature = regexp.MustCompile(`^\s*\{\s*"results"\s*:\s*\[\s*\{\s*"command"\s*:\s*"(?:[^"\\]|\\.)*"\s*,\s*"(?:mean|exit_codes|max)"`)
+var signature = regexp.MustCompile(`(?s)^\s*\{\s*"results"\s*:\s*\[\s*\{(?:.*"command"\s*:.*"(?:mean|exit_codes|max)"|.*"(?:mean|exit_codes|max)".*"command"\s*:)`)
 
 var (
 	wallTime   = units.Lookup("s")

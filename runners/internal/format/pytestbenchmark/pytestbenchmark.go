@@ -76,9 +76,7 @@ func readMember(f *harness.File, report *harness.Report, dec *jsonstream.Decoder
 		origin, err := dec.Decode(name, &c)
 		if commitID.MatchString(c.ID) {
 			report.Revision, report.RevisionTime = c.ID, row.Time(f, origin.Line, c.Time)
-			if c.Dirty {
-				f.Warnf(origin.Line, "the checkout of %.12s had uncommitted changes when this was measured", c.ID)
-			}
+			report.Dirty = c.Dirty
 		}
 		return err
 	case "datetime":
