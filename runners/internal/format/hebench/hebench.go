@@ -2,6 +2,7 @@
 package hebench
 
 import (
+	"bytes"
 	"encoding/csv"
 	"regexp"
 	"slices"
@@ -27,15 +28,12 @@ var (
 )
 
 func detect(head []byte) bool {
-	start := head[:min(len(head), 4<<10)]
-	return version.Match(start) || compiled.Match(start) || compiled.Match(firstLine(start))
-}
-
-func firstLine(b []byte) []byte {
-	if end := slices.Index(b, '\n'); end >= 0 {
-		return b[:end]
+	if bytes.HasPrefix(head, []byte("{")) { // spares each line of a JSON log the patterns
+		return false
 	}
-	return b
+	start := head[:min(len(head), 4<<10)]
+	firstLine, _, _ := bytes.Cut(start, []byte("\n"))
+	return version.Match(start) || compiled.Match(start) || compiled.Match(firstLine)
 }
 
 // rows reads a report, which is not strict CSV: rows are ragged, and little is quoted.
