@@ -19,7 +19,7 @@ import (
 
 var (
 	// eventStart finds the type of a first line such as {"type":"run.started",…}.
-	eventStart = regexp.MustCompile(`\A\s*\{[^{\n]*"type" *: *"[a-z]+\.(?:declared|started|finished|opened|recorded|sealed|retracted|accepted|reset|linked|revoked)"`)
+	eventStart = regexp.MustCompile(`\A\s*\{[^{\n]*"type" *: *"[a-z]+\.(?:declared|started|finished|opened|recorded|sealed|retracted|accepted|reset|linked|revoked|saved)"`)
 	jsonStart  = regexp.MustCompile(`\A\s*(?:\[\s*)?\{\s*"`)
 	emptyJSON  = regexp.MustCompile(`\A\s*(?:\{\s*\}|\[\s*\])\s*\z`)
 	newline    = []byte("\n")

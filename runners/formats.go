@@ -15,6 +15,7 @@ import (
 	"github.com/benchledger/benchledger/runners/internal/format/criterion"
 	"github.com/benchledger/benchledger/runners/internal/format/csv"
 	"github.com/benchledger/benchledger/runners/internal/format/flaggems"
+	"github.com/benchledger/benchledger/runners/internal/format/flyology"
 	"github.com/benchledger/benchledger/runners/internal/format/gab"
 	"github.com/benchledger/benchledger/runners/internal/format/gbench"
 	"github.com/benchledger/benchledger/runners/internal/format/gotest"
@@ -28,6 +29,7 @@ import (
 
 // formats lists every format in the order of detection: the surest signs first.
 var formats = []*harness.Format{
+	&flyology.Format,
 	&benchx.Format,
 	&jmh.Format,
 	&benchmarkdotnet.Format,

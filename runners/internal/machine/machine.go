@@ -21,6 +21,8 @@ type Facts struct {
 	OS       string `json:"os,omitzero"`
 	Arch     string `json:"arch,omitzero"`
 	CPU      string `json:"cpu,omitzero"`
+	// Fingerprint is a file's own name for its whole environment.
+	Fingerprint string `json:"fingerprint,omitzero"`
 }
 
 var localCPU = sync.OnceValue(cpuModel)
@@ -29,7 +31,7 @@ var localCPU = sync.OnceValue(cpuModel)
 // runner of the given provider, if any. A file from another kind of computer
 // does not get this one's CPU.
 func (f Facts) Complete(provider string) Facts {
-	if f.Provider != "" {
+	if f.Provider != "" || f.Fingerprint != "" {
 		return f
 	}
 	f.Provider, f.OS, f.Arch = provider, cmp.Or(f.OS, runtime.GOOS), cmp.Or(f.Arch, runtime.GOARCH)
