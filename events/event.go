@@ -29,6 +29,7 @@ const (
 	TypeSeriesLinked           Type = "series.linked"
 	TypeIdentityDeclared       Type = "identity.declared"
 	TypeCorrectionRevoked      Type = "correction.revoked"
+	TypeBaselineSaved          Type = "baseline.saved"
 )
 
 // Body is what an event says: a pointer to one of this package's event structs.

@@ -136,6 +136,7 @@ func fullBodies() []Body {
 		&DistributionReset{someSelection()},
 		someLinks(), someIdentity(),
 		&CorrectionRevoked{"b.4", "the wrong run"},
+		&BaselineSaved{"v1.4", "nightly", "released"},
 	}
 }
 

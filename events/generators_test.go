@@ -139,6 +139,7 @@ func (g gen) body() Body {
 		func() Body {
 			return &SeriesLinked{[]Link{{g.seriesRef(), SeriesRef{g.token(), g.token(), Digest{2}}}}, g.text()}
 		},
+		func() Body { return &BaselineSaved{"v" + g.token(), "r" + g.token(), maybe(g, g.text)} },
 		func() Body { return &CorrectionRevoked{ID(g.token()), maybe(g, g.text)} },
 		func() Body { return &AncestryDeclared{[]Chain{{[]string{g.token()}, ""}}} },
 	)()

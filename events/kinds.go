@@ -29,6 +29,7 @@ var kinds = []kind{
 	kindOf[SeriesLinked](1),
 	kindOf[IdentityDeclared](1),
 	kindOf[CorrectionRevoked](1),
+	kindOf[BaselineSaved](1),
 }
 
 func kindOf[T any, P interface {

@@ -16,7 +16,8 @@ import (
 )
 
 func goldenRecords() (records []Record) {
-	for i, body := range append(fullBodies(), plainResult("sharpen", "wall-time", 1.5e-6, 1.52e-6)) {
+	const plainAt = 18 // ids follow the order, so newer types go after it
+	for i, body := range slices.Insert(fullBodies(), plainAt, Body(plainResult("sharpen", "wall-time", 1.5e-6, 1.52e-6))) {
 		r := Record{Event: Event{ID: derivedID("b", uint64(i+1)), Author: "ada", Time: noon, Project: "p", Body: body}, Batch: "b"}
 		if body.Type() == TypeResultRecorded {
 			r.Context = "b.7"

@@ -19,6 +19,7 @@ import (
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/ancestry"
+	"github.com/benchledger/benchledger/projections/baselines"
 	"github.com/benchledger/benchledger/projections/catalog"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/corrections"
@@ -39,6 +40,7 @@ var registered = []projections.Projection{
 	standings.Projection,
 	series.Projection,
 	comparator.Projection,
+	baselines.Projection,
 }
 
 // Format is the store format that this release writes, and the newest that it reads.

@@ -70,6 +70,9 @@ func compilePattern(pattern string) func(name string) bool {
 	return func(name string) bool { return err == nil && compiled.MatchString(name) }
 }
 
+// NameMatcher matches names as a [Selector] does: by a glob if the pattern holds * or ?, and otherwise by a part.
+func NameMatcher(pattern string) func(name string) bool { return compilePattern(pattern) }
+
 // compileGlob makes a group of each wildcard.
 func compileGlob(pattern string) (*regexp.Regexp, error) {
 	glob := strings.NewReplacer(`\*`, "(.*)", `\?`, "(.)").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD")))

@@ -27,6 +27,7 @@ const (
 // noveltyOf judges a batch whose digest the log already has.
 func (s *Session) noveltyOf(b *events.Batch) novelty {
 	last, verdict := map[[3]string]*events.Coverage{}, restated
+	lastSaved := map[[2]string]events.BaselineSaved{}
 	for d, err := range b.Drafts() {
 		if err != nil {
 			return fresh
@@ -38,6 +39,8 @@ func (s *Session) noveltyOf(b *events.Batch) novelty {
 		case *events.SpecDeclared:
 		case *events.ImplementationDeclared:
 			last[[3]string{d.Project, e.Spec, e.Implementation}] = e.Coverage
+		case *events.BaselineSaved:
+			lastSaved[[2]string{d.Project, e.Name}] = *e
 		case events.Correction, *events.CorrectionRevoked:
 			if s.inForce(d) == 0 {
 				verdict = fresh
@@ -51,13 +54,18 @@ func (s *Session) noveltyOf(b *events.Batch) novelty {
 			return fresh
 		}
 	}
+	for name, e := range lastSaved {
+		if s.pinned(name[0], &e, events.Time{}) == 0 {
+			return fresh
+		}
+	}
 	return verdict
 }
 
 // repeatable reports whether equal events of this type may be stored more than once.
 func repeatable(b events.Body) bool {
 	switch b.(type) {
-	case *events.ImplementationDeclared, events.Correction, *events.CorrectionRevoked:
+	case *events.ImplementationDeclared, *events.BaselineSaved, events.Correction, *events.CorrectionRevoked:
 		return true
 	}
 	return false

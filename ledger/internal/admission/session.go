@@ -151,6 +151,8 @@ func (s *Session) admit(d *events.Draft) error {
 		return s.specDeclared(d, e)
 	case *events.ImplementationDeclared:
 		return s.implementationDeclared(d, e)
+	case *events.BaselineSaved:
+		return s.baselineSaved(d, e)
 	case events.Correction:
 		return s.correction(d, e)
 	case *events.CorrectionRevoked:
