@@ -66,15 +66,15 @@ func scriptCLI(ts *testscript.TestScript, negated bool, args []string) {
 func validateLines(text string) error {
 	for line := range strings.Lines(text) {
 		var kind struct {
-			Version string `json:"schema_version"`
+			Version any    `json:"schema_version"`
 			Type    string `json:"type"`
 		}
 		err := json.Unmarshal([]byte(line), &kind)
 		switch {
-		case err != nil:
-		case strings.HasPrefix(kind.Version, "benchx/comparison-document/"):
+		case err != nil, kind.Type == "baseline_gate":
+		case strings.HasPrefix(fmt.Sprint(kind.Version), "benchx/comparison-document/"):
 			err = schemas.ValidateComparison([]byte(line))
-		case kind.Version != "":
+		case kind.Version != nil:
 			err = schemas.ValidateResult([]byte(line))
 		case kind.Type != "":
 			err = schemas.ValidateEvent(kind.Type, []byte(line))

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/baselines"
+)
+
+// gateFlags are the flags of "baseline check".
+type gateFlags struct {
+	sideFlags
+	// options holds only the actions that were given, until resolve.
+	options   baselines.Options
+	policy    string
+	partial   bool
+	staleDays uint
+}
+
+func (a *app) baselineCheckCommand() *cobra.Command {
+	var flags gateFlags
+	cmd := &cobra.Command{
+		Use:   "check BASELINE CURRENT",
+		Short: "Gate results against a baseline",
+		Long: `Gate each series of CURRENT against BASELINE. Each is a file, a baseline's name or
+a run. Two files need no ledger, and a check never changes a baseline.
+
+A series has regressed if the whole bootstrap interval of its mean is worse than
+the baseline's by more than the threshold. That takes 10 samples on each side.
+
+Exit status: 1 if the policy rejects, and otherwise 0, with a warning for whatever
+could not be judged. In CI, choose --policy fail-closed, which rejects that too.`,
+		Example: `  benchledger baseline check v1.4 new.txt --threshold 5
+  benchledger baseline check v1.4 last --policy fail-closed --on-inconclusive report-only
+  benchledger baseline check decode.baseline decode.current -o json`,
+		Args: between(2, 2), ValidArgsFunction: a.completeSides(listBaselines),
+	}
+	flags.register(cmd)
+	return a.query(cmd, func(ctx context.Context, args []string) error {
+		if args[0] == "-" && args[1] == "-" {
+			return errors.New(`"-" is given twice, and standard input can be read only once`)
+		}
+		if err := flags.resolve(); err != nil {
+			return err
+		}
+		reader, err := flags.reader(ctx, a, cmd)
+		if err != nil {
+			return err
+		}
+		report := &gateReport{path: args[0], options: flags.options, staleDays: flags.staleDays}
+		if report.current, err = reader.measurement(ctx, args[1]); err != nil {
+			return err
+		}
+		if report.baseline, err = reader.baseline(ctx, args[0]); err != nil {
+			return err
+		}
+		if err := flags.shape(&report.baseline.Source, &report.current.Source, args[1], reader.options.Directions); err != nil {
+			return err
+		}
+		if report.Report, err = baselines.Check(ctx, &report.baseline.Source, &report.current.Source, flags.options); err != nil {
+			return err
+		}
+		if err := a.printGates(report); err != nil {
+			return err
+		}
+		if a.warn(report.warnings()); report.Rejected() {
+			return exitStatus(exitRejected)
+		}
+		return nil
+	})
+}
+
+func (g *gateFlags) register(cmd *cobra.Command) {
+	f, o, defaults := cmd.Flags(), &g.options, baselines.Defaults()
+	f.Float64Var(&o.Threshold, "threshold", defaults.Threshold, "the smallest change that matters, in `PERCENT`")
+	f.Float64Var(&o.Confidence, "confidence", defaults.Confidence, "the interval's coverage, in `PERCENT` from 50 to 99.9")
+	f.IntVar(&o.Resamples, "resamples", defaults.Resamples, "draw `N` bootstrap resamples, from 100 to 10000")
+	f.Int64Var(&o.Seed, "seed", defaults.Seed, "the bootstrap's `SEED`")
+	f.StringVar(&g.policy, "policy", "permissive", "`POLICY`: permissive rejects only a regression, fail-closed also what cannot be judged")
+	completeFlag(cmd, "policy", fixedChoices("permissive", "fail-closed"))
+	action := func(value *baselines.Action, name, when string) {
+		f.StringVar((*string)(value), name, "", "`ACTION`, reject or report-only, if "+when+" (default: the policy's)")
+		completeFlag(cmd, name, fixedChoices(baselines.Reject, baselines.ReportOnly))
+	}
+	action(&o.OnMissing, "on-missing", "there is no baseline")
+	action(&o.OnInvalid, "on-invalid", "either side is unusable")
+	action(&o.OnIncompatible, "on-incompatible", "name, fingerprint or clock differ")
+	action(&o.OnInconclusive, "on-inconclusive", "the interval straddles the threshold")
+	f.BoolVar(&g.partial, "partial", false, "CURRENT has only part of the suite, on purpose")
+	f.UintVar(&g.staleDays, "stale-after", 90, "warn of a run measured more than `DAYS` ago; 0 never warns")
+	f.StringArrayVar(&g.harness.directions, "direction", nil, "say which way is better, as `UNIT=lower|higher`; a quantity's name will do too; repeatable")
+	g.sideFlags.register(cmd, "the current")
+}
+
+func (g *gateFlags) resolve() error {
+	var preset baselines.Policy
+	switch g.policy {
+	case "permissive":
+		preset = baselines.Permissive()
+	case "fail-closed", "fail_closed":
+		preset = baselines.FailClosed()
+	default:
+		return fmt.Errorf("--policy: %.40q is not a policy; choose permissive or fail-closed", g.policy)
+	}
+	given := &g.options.Policy
+	*given = baselines.Policy{
+		OnMissing: cmp.Or(given.OnMissing, preset.OnMissing), OnInvalid: cmp.Or(given.OnInvalid, preset.OnInvalid),
+		OnIncompatible: cmp.Or(given.OnIncompatible, preset.OnIncompatible), OnInconclusive: cmp.Or(given.OnInconclusive, preset.OnInconclusive),
+	}
+	return g.options.Validate()
+}
+
+// shape applies to both sides what the flags say of their series.
+func (g *gateFlags) shape(baseline, current *baselines.Source, currentArg string, directions map[string]events.Direction) error {
+	if g.name != "" {
+		one, err := g.pickOne(current.Series, currentArg)
+		if err != nil {
+			return err
+		}
+		one.Name, current.Series, current.Single = g.name, []*baselines.Series{one}, true
+	} else {
+		// Chosen among both sides at once, so that a selected benchmark which has vanished is missed.
+		picked := g.pick(slices.Concat(current.Series, baseline.Series))
+		if len(picked) == 0 {
+			return noneSelected(current.Series, currentArg)
+		}
+		chosen := map[*baselines.Series]bool{}
+		for _, one := range picked {
+			chosen[one] = true
+		}
+		isChosen := func(one *baselines.Series) bool { return chosen[one] }
+		baseline.Series, current.Series = seriesWhere(baseline.Series, isChosen), seriesWhere(current.Series, isChosen)
+	}
+	current.Partial = current.Partial || g.partial
+	for _, one := range current.Series {
+		if one.Name == "" {
+			return fmt.Errorf("%s does not name its benchmark; give --name", currentArg)
+		}
+		one.Fingerprint = cmp.Or(g.fingerprint, one.Fingerprint)
+		one.Direction = cmp.Or(directions[events.Untoken(one.Quantity)], directions[one.OriginalUnit], one.Direction)
+	}
+	return nil
+}

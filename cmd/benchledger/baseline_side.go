@@ -1,0 +1,172 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/baselines"
+	"github.com/benchledger/benchledger/runners"
+	"github.com/benchledger/benchledger/runners/baselinefile"
+)
+
+// gateSide is what an argument of "baseline check" or "baseline export" stands for.
+type gateSide struct {
+	baselines.Source
+	// stored is nil for a file.
+	stored *ledger.Samples
+}
+
+// sideReader finds the file, baseline or run that an argument names.
+type sideReader struct {
+	*app
+	options runners.Options
+}
+
+// baseline reads a gate's baseline. What is wrong with it is the gate's to report, and no error.
+func (r *sideReader) baseline(ctx context.Context, arg string) (*gateSide, error) {
+	side, err := r.find(ctx, arg, true)
+	fault := &baselines.Fault{}
+	switch _, inInput := errors.AsType[*events.InputError](err); {
+	case errors.As(err, new(absentSide)):
+		fault.Status, fault.Reason = baselines.Missing, err.Error()
+	case errors.As(err, new(unreadableSide)):
+		fault.Status, fault.Reason = baselines.Failed, err.Error()
+	case inInput:
+		fault.Status, fault.Reason = baselines.Invalid, err.Error()
+	default:
+		return side, err
+	}
+	return &gateSide{Source: baselines.Source{Fault: fault}}, nil
+}
+
+// measurement reads anything but a gate's baseline, as leniently as "record" would.
+func (r *sideReader) measurement(ctx context.Context, arg string) (*gateSide, error) {
+	return r.find(ctx, arg, false)
+}
+
+type (
+	absentSide     struct{ error }
+	unreadableSide struct{ error }
+)
+
+// find tries a file, a baseline's name and a run, in that order. The ledger is
+// opened only if there is no such file, or the file holds no results.
+func (r *sideReader) find(ctx context.Context, arg string, strict bool) (*gateSide, error) {
+	if arg == "" || strings.ContainsAny(arg, "\n\r") {
+		return nil, fmt.Errorf("%.80q cannot name a file, a baseline or a run", arg)
+	}
+	side, fileErr := r.file(ctx, arg, strict)
+	if fileErr == nil || arg == "-" {
+		return side, fileErr
+	}
+	absent := errors.As(fileErr, new(absentSide))
+	stored, err := ask(ctx, r.app, func(ctx context.Context, s *session) (*ledger.Samples, error) {
+		found, err := s.BaselineSamples(ctx, s.Scope, arg)
+		if !errors.Is(err, ledger.ErrNotFound) || !absent {
+			return found, err
+		}
+		run, err := s.findRun(ctx, arg)
+		if err != nil {
+			return nil, err
+		}
+		return s.RunSamples(ctx, s.Scope, run.Key)
+	})
+	switch {
+	case err != nil && !absent:
+		return nil, fileErr
+	case errors.Is(err, ledger.ErrNoLedger):
+		return nil, absentSide{fmt.Errorf("%w, and no ledger to look in", fileErr)}
+	case errors.Is(err, ledger.ErrNotFound):
+		return nil, absentSide{fmt.Errorf("%w, and no baseline or run of that name", fileErr)}
+	case err != nil:
+		return nil, err
+	case !absent: // a program or a folder may well be called main
+		r.say("note", "%s means the baseline in the ledger, since no results can be read from the path of that name", arg)
+	}
+	if missing := stored.Run.MissingShards(); missing != nil {
+		r.say("warning", "run %s lacks shards %v of %d", stored.Run.Key, missing, len(stored.Run.Shards))
+	}
+	return &gateSide{stored.Source, stored}, nil
+}
+
+func (r *sideReader) file(ctx context.Context, path string, strict bool) (*gateSide, error) {
+	unreadable := func(err error) error {
+		return unreadableSide{fmt.Errorf("cannot read %s: %w", path, cmp.Or(errors.Unwrap(err), err))}
+	}
+	switch info, err := os.Stat(path); {
+	case path == "-":
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG):
+		return nil, absentSide{fmt.Errorf("there is no file %s", path)}
+	case err != nil:
+		return nil, unreadable(err)
+	case info.IsDir() && strict:
+		return nil, unreadable(errors.New("it is a folder; to use the results in it, record it and save the run as a baseline"))
+	case info.IsDir():
+		recording, err := r.readFiles(ctx, []string{path}, r.options)
+		if err != nil {
+			return nil, err
+		}
+		return r.collect(recording, path, false)
+	}
+	in, err := r.input(path)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	source, err := in.Open()
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	defer func() { _ = source.Close() }() // only read
+	head, err := io.ReadAll(io.LimitReader(source, baselinefile.MaxBytes+1))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	if isBaselineFile(head) {
+		parse := baselinefile.ParseMeasurement
+		if strict {
+			parse = baselinefile.Parse
+		}
+		if f, err := parse(head, in.Name); err == nil {
+			return &gateSide{Source: baselines.Source{Series: []*baselines.Series{baselines.Timing(f.Name, f.Fingerprint, f.Clock, f.Samples)}, Single: true}}, nil
+		} else if strict {
+			return nil, err
+		}
+	}
+	// A pipe cannot be opened twice.
+	in.Open = func() (io.ReadCloser, error) { return io.NopCloser(io.MultiReader(bytes.NewReader(head), source)), nil }
+	recording, err := r.read(ctx, []runners.Input{in}, r.options)
+	if err != nil {
+		return nil, err
+	}
+	return r.collect(recording, in.Name, isBaselineFile(head))
+}
+
+// isBaselineFile also knows a Flyology file that was converted or pasted, so that it is refused for that.
+func isBaselineFile(head []byte) bool {
+	text, err := runners.Text(bytes.NewReader(head))
+	if err != nil {
+		return false
+	}
+	start, _ := io.ReadAll(io.LimitReader(text, 100)) // whichever reader follows meets the error again
+	return bytes.Contains(start, []byte(baselinefile.Magic))
+}
+
+func (r *sideReader) collect(recording *runners.Recording, name string, single bool) (*gateSide, error) {
+	if n := len(recording.Runs); n > 1 {
+		return nil, fmt.Errorf("%s holds %d runs, and only one can be used; record it, and name one of its runs", name, n)
+	}
+	r.warn(recording.Warnings)
+	var collector baselines.Collector
+	err := recording.Emit(&events.Joiner{Emit: collector.Add})
+	return &gateSide{Source: baselines.Source{Series: collector.Series(), Single: single}}, err
+}
