@@ -48,6 +48,7 @@ func forked(t *testing.T, second events.Placement) *store {
 
 func (s *store) pointsOf(t *testing.T, run string, o comparator.Options) (comparator.Unit, []float64) {
 	t.Helper()
+	o.Method = dispersion.Method // its caveats are only about the order
 	return only(t, s.compareWith(run, o))
 }
 

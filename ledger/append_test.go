@@ -18,7 +18,7 @@ import (
 func TestResendsGetTheFirstAnswerForEver(t *testing.T) {
 	s := newStore(t)
 	open := judged{key: "open", points: cases("1")}
-	strict := &events.RunSealed{Run: "split", Configuration: object(`{"k":5}`)}
+	strict := &events.RunSealed{Run: "split", Configuration: object(`{"window":5}`)}
 	requests := [][]any{
 		{sortSpec},
 		{declare("quick"), judged{key: "whole", points: cases("1 F", "?")}},

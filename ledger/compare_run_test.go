@@ -48,7 +48,7 @@ func TestPairedRelative(t *testing.T) {
 	} {
 		rule(c.name, func(t *testing.T, s *store) {
 			d := newDuel(events.Variants).measure("w", c.values...)
-			if c.quantity != nil {
+			if d.Method = "paired-relative"; c.quantity != nil {
 				d.change(everyTurn, func(t *turn) { c.quantity(&t.Measurement.Quantity) })
 			}
 			doc := s.fight(d)
@@ -67,10 +67,14 @@ func TestPairedRelative(t *testing.T) {
 	}
 }
 
+func pairedSetting(key, value string) comparator.Options {
+	return comparator.Options{Method: "paired-relative", Set: map[string]string{key: value}}
+}
+
 func TestRunOptions(t *testing.T) {
 	s, d := newStore(t), newDuel(events.Revisions).measure("w", 10, 12, 10, 13)
 	s.add(d.change(contenders, func(t *turn) { t.Measurement.Observations.Values = append(t.Measurement.Observations.Values, 5, 20) }))
-	o := comparator.RunOptions{Profile: events.Revisions, Baseline: "aaa", Options: setting("min_rounds", "2")}
+	o := comparator.RunOptions{Profile: events.Revisions, Baseline: "aaa", Options: pairedSetting("min_rounds", "2")}
 	doc := &s.compareSides(o).Document
 	assert.Equal(t, "w regressed", findings(doc))
 	assert.JSONEq(t, `{"k":3,"min_rounds":2}`, doc.Method.Configuration.String())
@@ -86,9 +90,9 @@ func TestRunOptions(t *testing.T) {
 		"no result has provenance.labels": {Profile: events.Environments, Varying: "build"},
 		`the run has "new", "old"`:        {Profile: events.Environments, Varying: "impl"},
 		"is ambiguous":                    {Profile: events.Revisions, Baseline: "commit"},
-		"needs at least 2":                {Options: setting("min_rounds", "1")},
-		"must not be negative":            {Options: setting("k", "-1")},
-		"is not a setting":                {Options: setting("window", "9")},
+		"needs at least 2":                {Options: pairedSetting("min_rounds", "1")},
+		"must not be negative":            {Options: pairedSetting("k", "-1")},
+		"is not a setting":                {Options: pairedSetting("window", "9")},
 		"is not a method for this mode":   {Options: comparator.Options{Method: "dispersion-scaled"}},
 		"is not an estimator":             {Options: comparator.Options{Estimator: "mode"}},
 	} {

@@ -32,8 +32,10 @@ func times(values ...float64) []*events.Result {
 	return each(values, func(v float64) *events.Result { return timed("w", v) })
 }
 
+var dispersion = comparator.Options{Method: "dispersion-scaled"}
+
 func setting(key, value string) comparator.Options {
-	return comparator.Options{Set: map[string]string{key: value}}
+	return comparator.Options{Method: dispersion.Method, Set: map[string]string{key: value}}
 }
 
 // only returns a report's one unit, and its reference values.
@@ -92,7 +94,7 @@ func TestDispersionScaled(t *testing.T) {
 				r.Measurement.Quantity.Direction = c.direction
 			}
 			s.trend(results...)
-			u, points := only(t, s.compare("target"))
+			u, points := only(t, s.compareWith("target", dispersion))
 			assert.Equal(t, c.want, u.Verdict)
 			assert.Equal(t, c.values[:len(c.values)-1], points)
 			assert.Equal(t, []float64{c.reference, c.effect, c.noise, 3 * c.noise}, []float64{*u.ReferenceEstimate, *u.Effect, *u.Noise, *u.Threshold})
@@ -122,7 +124,8 @@ func TestMethodConfiguration(t *testing.T) {
 	}
 	s.trend(times(values...)...)
 
-	assert.Equal(t, values[4:24], s.reference(t), "the window is 20")
+	_, window := only(t, s.compareWith("target", dispersion))
+	assert.Equal(t, values[4:24], window, "the window is 20")
 	for run, want := range map[string]string{"r1": "insufficient-history", "r4": "insufficient-history", "r5": ""} {
 		u, _ := only(t, s.compare(run))
 		assert.Equal(t, want, u.Reason, run)

@@ -136,7 +136,7 @@ func TestShards(t *testing.T) {
 		s.refuses("still lacks shards [1]", &events.RunSealed{Run: "r"})
 		last := s.add(one.with(timed("a", 1)).part())
 		assert.Empty(t, last.Warnings)
-		assert.Equal(t, "benchx/dispersion-scaled/v1", s.run("r").Seal.Method)
+		assert.Equal(t, "benchledger/prediction/v1", s.run("r").Seal.Method)
 		assert.Equal(t, last.Position, s.add(&events.RunSealed{Run: "r"}).Position)
 	})
 	rule("their number is fixed", func(_ *testing.T, s *store) {
@@ -164,11 +164,11 @@ func TestShards(t *testing.T) {
 			return &events.RunSealed{Run: "r", Configuration: object(configuration), Estimator: "min"}
 		}
 		s.refuses("is not a setting", one.with(timed("a", 1)).part(), seal(`{"q":1}`))
-		s.add(one.with(timed("a", 1)), two.with(timed("b", 1)).part(), seal(`{"k":5}`))
-		s.refuses("with other settings", seal(`{"k":6}`))
+		s.add(one.with(timed("a", 1)), two.with(timed("b", 1)).part(), seal(`{"window":5}`))
+		s.refuses("with other settings", seal(`{"window":6}`))
 		s.add(one.with(timed("a", 2)).part())
 		doc := s.compare("r").Document
-		assert.Contains(t, doc.Method.Configuration.String(), `"k":5`)
+		assert.Contains(t, doc.Method.Configuration.String(), `"window":5,`)
 		assert.Equal(t, "benchx/min/v1", doc.Estimator.MethodVersion)
 	})
 }

@@ -207,7 +207,7 @@ func (s *store) historyLines() (lines []string) {
 }
 
 func (s *store) comparisonLines(run string) (lines []string) {
-	report := s.compareWith(run, comparator.Options{Set: map[string]string{"min_points": fmt.Sprint(modelMinPoints), "window": fmt.Sprint(modelWindow)}})
+	report := s.compareWith(run, comparator.Options{Method: dispersion.Method, Set: map[string]string{"min_points": fmt.Sprint(modelMinPoints), "window": fmt.Sprint(modelWindow)}})
 	for i, u := range report.Document.Units {
 		lines = append(lines, line("unit", run, report.Details[i].Suite, u.Workload.Name, report.Details[i].Points, u.Verdict))
 	}

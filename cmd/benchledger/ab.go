@@ -51,7 +51,7 @@ and otherwise 0.`,
 		Args: func(cmd *cobra.Command, args []string) error { return flags.chooseSides(args, cmd.ArgsLenAtDash()) },
 	}
 	flags.register(cmd)
-	method.register(cmd, "benchx/paired-relative")
+	method.register(cmd, comparator.RunMethods())
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
 		options, err := method.resolve()
 		if err == nil {
@@ -73,7 +73,7 @@ func (f *abFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.revisions, "revisions", false, `the arguments before "--" are git revisions`)
 	flags.StringArrayVar(&f.env[0], "env-a", nil, "set `KEY=VALUE` for side A; repeatable")
 	flags.StringArrayVar(&f.env[1], "env-b", nil, "set `KEY=VALUE` for side B; repeatable")
-	flags.IntVar(&e.Rounds, "rounds", 10, "run each side `N` times; fewer rounds give more false alarms")
+	flags.IntVar(&e.Rounds, "rounds", 10, "run each side `N` times; more rounds resolve smaller changes")
 	flags.DurationVar(&e.Timeout, "timeout", 0, "stop the run if one attempt takes longer than `DURATION`, such as 90s")
 	flags.StringVar(&e.Build, "build", "", "run this line of `SHELL` once for each side first, untimed; $BENCHLEDGER_SIDE is A or B")
 	f.harness.registerRun(cmd, append(runners.Formats(), runners.NoFormat))

@@ -1,17 +1,32 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/runners/git"
 )
 
 // mostUnlogged bounds the ancestors of a base that are read from git for one comparison.
 const mostUnlogged = 10_000
+
+// rebase applies --base, if it is given, to a recorded run, and returns how to refer to the run.
+// Git is asked between two openings of the ledger, so that nobody waits for it.
+func (a *app) rebase(ctx context.Context, ref, base string, o *comparator.Options) (string, error) {
+	if base == "" {
+		return ref, nil
+	}
+	run, err := ask(ctx, a, func(ctx context.Context, s *session) (*ledger.RunDetail, error) { return s.findRun(ctx, ref) })
+	if err != nil {
+		return "", err
+	}
+	return run.Key, resolveBase(ctx, o, cmp.Or(run.Revision.Key, run.Submission), base, a.asOfFlag != "")
+}
 
 // resolveBase sets the base to the merge base of a revision and REF. Where git
 // does not know both, the ledger looks for REF among its revisions and branches.

@@ -1,16 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -37,12 +36,12 @@ type methodFlags struct {
 	set     []string
 }
 
-func (m *methodFlags) register(cmd *cobra.Command, method string) {
+func (m *methodFlags) register(cmd *cobra.Command, methods []string) {
 	f := cmd.Flags()
-	f.StringVar(&m.options.Method, "method", "", "the method's `NAME` (default: "+method+")")
+	f.StringVar(&m.options.Method, "method", "", "the method's `NAME`: "+strings.Join(methods, " or ")+" (default: the first)")
 	f.StringVar(&m.options.Estimator, "estimator", "", "the estimator's `NAME`: typical, median, mean or min (default: typical)")
 	f.StringArrayVar(&m.set, "set", nil, "change the method's configuration with `KEY=VALUE`; repeatable")
-	completeFlag(cmd, "method", fixedChoices(method))
+	completeFlag(cmd, "method", fixedChoices(methods...))
 	completeFlag(cmd, "estimator", fixedChoices("typical", "median", "mean", "min"))
 }
 
@@ -61,32 +60,29 @@ func (a *app) compareHistoryCommand() *cobra.Command {
 		Long: `Compare each series of a run, by default the last, with the points that precede it.
 With -o json the answer is a BenchX comparison document in history mode.
 
-The method is benchx/dispersion-scaled: a change is an effect beyond k standard
-deviations of the last "window" points, of which there must be "min_points".
+The method, its configuration and the policy's minimum effects are those that the run
+was sealed with. By default a change is a value outside a prediction interval that is
+wide enough for the whole run, once the shift that the run shares with its suite is out.
 The command reports, and exits 0 whatever the verdicts.`,
 		Example: `  benchledger compare history
   benchledger compare history --base origin/main
-  benchledger compare history 3fa9 --estimator min --set k=4 --set window=50
+  benchledger compare history 3fa9 --estimator min --set min_effect=0.05
+  benchledger compare history --method dispersion-scaled --set k=4
   benchledger compare history -o markdown >> "$GITHUB_STEP_SUMMARY"`,
 		Args: between(0, 1), ValidArgsFunction: a.completeArgs(listRuns),
 	}
-	flags.register(cmd, "benchx/dispersion-scaled")
+	flags.register(cmd, comparator.HistoryMethods())
 	cmd.Flags().StringVar(&base, "base", "", "judge against the merge base with `REF`, not the base that was recorded")
 	return a.query(cmd, func(ctx context.Context, args []string) error {
 		options, err := flags.resolve()
 		if err != nil {
 			return err
 		}
-		ref := argument(args, 0, events.LastRun)
-		if base != "" { // git is asked between two openings, so that nobody waits for it
-			run, err := ask(ctx, a, func(ctx context.Context, s *session) (*ledger.RunDetail, error) { return s.findRun(ctx, ref) })
-			if err != nil {
-				return err
-			}
-			if ref, err = run.Key, resolveBase(ctx, &options, cmp.Or(run.Revision.Key, run.Submission), base, a.asOfFlag != ""); err != nil {
-				return err
-			}
+		ref, err := a.rebase(ctx, argument(args, 0, events.LastRun), base, &options)
+		if err != nil {
+			return err
 		}
+		options.Open = a.format.forPeople() // a document has no place for them
 		report, err := ask(ctx, a, func(ctx context.Context, s *session) (*comparator.Report, error) {
 			run, err := s.findRun(ctx, ref)
 			if err != nil {

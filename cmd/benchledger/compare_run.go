@@ -30,12 +30,12 @@ errors, over at least "min_rounds" rounds. A unit that breaks one of the profile
 invariants gets no verdict. The command reports, and exits 0 either way.`,
 		Example: `  benchledger compare run last
   benchledger compare run 3fa9 --profile revisions --baseline 9c1e
-  benchledger compare run 3fa9 --profile variants --varying impl --baseline old --set k=4
+  benchledger compare run 3fa9 --profile variants --varying impl --baseline old --set min_effect=0.01
   benchledger compare run 3fa9 --profile environments --varying provenance.labels.build --baseline plain`,
 		Args: between(1, 1), ValidArgsFunction: a.completeArgs(listRuns),
 	}
 	registerSides(cmd, &options)
-	flags.register(cmd, "benchx/paired-relative")
+	flags.register(cmd, comparator.RunMethods())
 	return a.query(cmd, func(ctx context.Context, args []string) (err error) {
 		if options.Options, err = flags.resolve(); err != nil {
 			return err

@@ -41,6 +41,7 @@ func (r historyReport) page(p *render.Page, alone bool) {
 		suite.include(events.Untoken(d.Suite))
 		machine.include(d.Machine)
 	}
+	r.openTable(p, names)
 	p.Heading("Against history: %s", list.summary())
 	if alone {
 		p.Fact("run", r.Run.Key+" at "+revisionText(cmp.Or(r.Run.Revision.Key, r.Run.Submission), r.Run.Tree))
@@ -63,6 +64,28 @@ func (r historyReport) page(p *render.Page, alone bool) {
 			return append(remarks(&u.Outcome, "reference"), boundaryNotes(u.Boundaries)...)
 		},
 	})
+}
+
+// openTable lists the regressions of earlier runs, and how to accept the worst.
+func (r historyReport) openTable(p *render.Page, names *namer) {
+	if len(r.Open) == 0 {
+		return
+	}
+	open := slices.DeleteFunc(slices.Clone(r.Open), func(o comparator.Regression) bool { return o.Fixed })
+	p.Heading("Earlier regressions: %d open, %d fixed by this run", len(open), len(r.Open)-len(open))
+	table := p.Table("State", "Benchmark", "Quantity", ">Before", ">Change", "Revision", "Run", "Age")
+	for _, o := range r.Open {
+		state := render.Text("open").In(render.Bad)
+		if o.Fixed {
+			state = render.Text("fixed").In(render.Good)
+		}
+		table.Row(state, render.Text(names.name(o.Workload.Name, o.Workload.Parameters)), render.Text(events.Untoken(o.Quantity)),
+			valueCell(&o.Reference, o.Unit), render.Text(render.Change(o.Effect)), render.Text(shortRevision(o.Revision)),
+			render.Text(o.Run), render.Text(render.Count(o.Age, "run")))
+	}
+	if len(open) > 0 {
+		p.Line(render.Faint, "To accept the first: benchledger accept %s %s --reason TEXT", shellWord(open[0].Run), open[0].Series[:12])
+	}
 }
 
 // boundaryNotes leave out the result at each boundary, so that the units of one correction share a note.

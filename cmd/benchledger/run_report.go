@@ -111,8 +111,12 @@ func (r runReport) explainUnit(p *render.Page, u *comparator.RunUnit, d *compara
 	if u.ReferenceEstimate != nil {
 		p.Fact("baseline", fmt.Sprintf("%s, the median of %s", render.Quantity(*u.ReferenceEstimate, d.Unit), render.Count(u.Rounds, "round")))
 	}
+	mean, rule := "the mean of the rounds' changes", "k times the noise"
+	if method.Name == comparator.RunMethods()[0] && u.Noise != nil {
+		mean, rule = "the geometric mean of the rounds' changes", "the confidence interval, corrected for the number of benchmarks, or the minimum effect"
+	}
 	if u.Effect != nil {
-		p.Fact("effect", render.Change(*u.Effect)+", the mean of the rounds' changes")
+		p.Fact("effect", render.Change(*u.Effect)+", "+mean)
 	}
 	switch {
 	case u.Verdict == comparator.Indeterminate:
@@ -121,7 +125,7 @@ func (r runReport) explainUnit(p *render.Page, u *comparator.RunUnit, d *compara
 		p.Fact("rule", "the quantity is deterministic, so any difference is a change")
 	default:
 		p.Fact("noise", render.Percent(*u.Noise)+", the standard error of that mean")
-		p.Fact("threshold", render.Percent(*u.Threshold)+", k times the noise")
+		p.Fact("threshold", render.Percent(*u.Threshold)+", "+rule)
 		p.Fact("rule", verdictRules[u.Verdict])
 	}
 	p.Fact("also differs", strings.Join(u.UnmatchedDifferences, ", "))

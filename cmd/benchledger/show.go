@@ -81,7 +81,7 @@ func (s *session) show(ctx context.Context, ref string, pick series.Selector, si
 	case !shown.picked && !sidesGiven && (!toRead || shown.Kind == runs.Judged):
 		return shown, nil
 	case !sidesGiven && shown.Pairing == nil:
-		shown.History, err = s.CompareHistory(ctx, s.Scope, shown.Key, comparator.Options{Explain: true, Only: pick})
+		shown.History, err = s.CompareHistory(ctx, s.Scope, shown.Key, comparator.Options{Explain: true, Open: true, Only: pick})
 		if err == nil && shown.picked && len(shown.History.Details)+len(shown.History.Document.Missing) == 0 {
 			err = noSeriesInRun(shown.Key)
 		}

@@ -2,7 +2,6 @@ package comparator
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/internal/stats"
@@ -20,16 +19,21 @@ type attempt struct {
 	stored stored
 	origin *series.Origin
 	series uint64
-	ref    events.ResultRef
+	// key is empty for harness output, whose keys are derived.
+	key    string
 	traits series.Traits
 	value  float64
+	// spread and spreadDF are those of [series.Entry.Spread].
+	spread   float64
+	spreadDF int
 	// unusable says why the result is no evidence, or is empty.
 	unusable string
 }
 
 func (c *comparison) attempt(o *series.Origin, e *series.Entry) attempt {
 	value, estimated := e.Estimate(c.estimator)
-	a := attempt{stored{o.Position, e.Index}, o, e.Series, o.Ref(e), e.Traits, value, c.Excluded(o, e.Series)}
+	spread, df := e.Spread()
+	a := attempt{stored{o.Position, e.Index}, o, e.Series, e.IngestKey, e.Traits, value, spread, df, c.Excluded(o, e.Series)}
 	switch {
 	case a.unusable != "":
 	case e.Status != events.StatusSuccess:
@@ -40,14 +44,19 @@ func (c *comparison) attempt(o *series.Origin, e *series.Entry) attempt {
 	return a
 }
 
+func (a *attempt) ref() events.ResultRef {
+	return a.origin.Ref(&series.Entry{Index: a.stored.index, IngestKey: a.key})
+}
+
 // compareAttempts orders the attempts of one run by start and then by key, in
 // which longer is later so that attempt 10 follows attempt 9.
 func compareAttempts(a, b attempt) int {
+	x, y := a.ref(), b.ref()
 	return cmp.Or(
 		a.origin.StartedAt.Compare(b.origin.StartedAt),
-		cmp.Compare(len(a.ref.IngestKey), len(b.ref.IngestKey)),
-		cmp.Compare(a.ref.IngestKey, b.ref.IngestKey),
-		cmp.Compare(a.ref.Producer, b.ref.Producer))
+		cmp.Compare(len(x.IngestKey), len(y.IngestKey)),
+		cmp.Compare(x.IngestKey, y.IngestKey),
+		cmp.Compare(x.Producer, y.Producer))
 }
 
 // point is the usable attempts of one visit in one series.
@@ -72,6 +81,30 @@ type evidence struct {
 	boundaries []Boundary
 	// stopped says that a boundary keeps the reference from reaching further.
 	stopped bool
+	// earlier continues points beyond accepted changes, for the noise alone. breaks
+	// counts, for each such change, how many of points and earlier follow it.
+	earlier []point
+	breaks  []int
+	// past is the whole of the reference, were there no window. It needs [Options.Open].
+	past []pastPoint
+	// accepted is the index of the policy's line that is new in the target's run, plus one.
+	accepted int
+}
+
+// pastPoint is a point without what only a document needs.
+type pastPoint struct {
+	origin *series.Origin
+	series uint64
+	value  float64
+}
+
+// values returns those of the points, oldest first.
+func (e *evidence) values() []float64 {
+	values := make([]float64, len(e.points))
+	for i, p := range e.points {
+		values[len(values)-1-i] = p.value()
+	}
+	return values
 }
 
 // target is the run's last attempt in a series.
@@ -82,6 +115,9 @@ type target struct {
 	visit       *visit
 	attempts    int
 	evidence    evidence
+
+	outcome Outcome
+	basis   Basis
 }
 
 // gather finds the evidence for targets that share a visit, by its best route.
@@ -100,28 +136,9 @@ func (c *comparison) gather(from *visit, targets []*target) {
 			if t.evidence.route == nil || len(s.points) > len(t.evidence.points) {
 				t.evidence = s.evidence
 			}
-			if least, _ := c.method.needs(t.traits); len(t.evidence.points) < least && !t.evidence.stopped {
+			if least, _ := c.needs(t.traits); len(t.evidence.points) < least && !t.evidence.stopped {
 				targets = append(targets, t)
 			}
 		}
-	}
-}
-
-// take adds a visit's attempts: the usable ones as a point, the others as exclusions.
-func (e *evidence) take(attempts []attempt) {
-	slices.SortFunc(attempts, compareAttempts)
-	usable := attempts
-	if slices.ContainsFunc(attempts, func(a attempt) bool { return a.unusable != "" }) {
-		usable = nil
-		for _, a := range attempts {
-			if a.unusable == "" {
-				usable = append(usable, a)
-			} else {
-				e.excluded = append(e.excluded, a)
-			}
-		}
-	}
-	if len(usable) > 0 {
-		e.points = append(e.points, usable)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/policy"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -18,18 +19,30 @@ type Report struct {
 	Document Document `json:"document"`
 	// Details has an item for each of the document's units.
 	Details []Detail `json:"details"`
+	// Absent has an item for each of the document's missing series.
+	Absent []Place `json:"absent,omitempty"`
+	// Open lists what earlier runs brought and is still there, or is fixed by this one. It needs [Options.Open].
+	Open []Regression `json:"open_regressions,omitempty"`
+}
+
+// Place is the suite and the machine of a series.
+type Place struct {
+	Suite   string `json:"suite"`
+	Machine string `json:"machine"`
 }
 
 // Detail goes with a unit.
 type Detail struct {
-	Unit    string `json:"unit"`
-	Suite   string `json:"suite"`
-	Machine string `json:"machine"`
+	Unit string `json:"unit"`
+	Place
 	// Value is the target's estimate, if it has one.
 	Value *float64 `json:"value"`
 	// Points are the reference points' values, oldest first. Needed is the fewest that give a verdict.
 	Points []float64 `json:"points"`
 	Needed int       `json:"needed"`
+	Basis  Basis     `json:"basis,omitzero"`
+	// AcceptedBy counts from 1 to the policy's line that accepts a change in this very run, or is 0.
+	AcceptedBy int `json:"accepted_by,omitzero"`
 	// Used are the results behind Points, and LeftOut those passed over on the way.
 	// Both need [Options.Explain].
 	Used    []Source `json:"used,omitempty"`
@@ -58,10 +71,12 @@ type comparison struct {
 	base *events.Base
 	// candidates remembers, by workload name, the series that have a history.
 	candidates map[string]*candidates
+	// jobs numbers the shards of runs as a walk meets them, and lines remembers what runs accept.
+	jobs  map[[2]uint64]int
+	lines map[uint64][]policy.Line
 }
 
-// History compares each series of a run with the points that precede it.
-func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
+func newComparison(reader *series.Reader, run *runs.Run, o Options) (*comparison, error) {
 	p, err := resolve(o, run.Seal)
 	if err != nil {
 		return nil, err
@@ -69,16 +84,62 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 	if run.Kind == runs.Judged && !run.Complete {
 		return nil, fmt.Errorf("run %s is unfinished, so it has no results to compare", run.Key)
 	}
-	c := &comparison{Reader: series.NewReader(v, run.Project), plan: p, run: run, options: o, candidates: map[string]*candidates{}}
-	if err := c.resolveBase(); err != nil {
+	c := &comparison{
+		Reader: reader, plan: p, run: run, options: o,
+		candidates: map[string]*candidates{}, jobs: map[[2]uint64]int{}, lines: map[uint64][]policy.Line{},
+	}
+	return c, c.resolveBase()
+}
+
+// job returns the number of the shard of a run that an origin belongs to. Older ones have higher numbers.
+func (c *comparison) job(o *series.Origin) int {
+	key := [2]uint64{o.Run, o.Shard}
+	if _, ok := c.jobs[key]; !ok {
+		c.jobs[key] = len(c.jobs)
+	}
+	return c.jobs[key]
+}
+
+// judge gathers the evidence for a run's targets, sorts them by name and gives each its outcome.
+func (c *comparison) judge(visits []*visit, targets []*target) {
+	byVisit := map[*visit][]*target{}
+	for _, t := range targets {
+		c.job(t.origin)
+		t.definition, byVisit[t.visit] = c.Definition(t.series), append(byVisit[t.visit], t)
+		t.fingerprint = c.Fingerprint(t.origin, t.series, c.estimator)
+	}
+	for _, from := range visits {
+		c.gather(from, byVisit[from])
+	}
+	slices.SortFunc(targets, func(a, b *target) int {
+		return cmp.Or(compareSeries(a.definition, b.definition), cmp.Compare(a.fingerprint, b.fingerprint))
+	})
+	var ready []*target
+	for _, t := range targets {
+		reason := c.obstacle(t)
+		if t.outcome = (Outcome{Verdict: Indeterminate, Reason: cmp.Or(reason, "insufficient-history")}); reason == "" {
+			ready = append(ready, t)
+		}
+	}
+	c.method.judgeAll(c, ready)
+}
+
+// History compares each series of a run with the points that precede it.
+func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
+	c, err := newComparison(series.NewReader(v, run.Project), run, o)
+	if err != nil {
 		return nil, err
 	}
 	c.report = Report{Run: *run, Document: Document{
-		SchemaVersion: DocumentVersion, Mode: "history", Method: p.declared,
-		Estimator: p.estimator.Declaration(), IdentitySchema: c.PolicyName(),
+		SchemaVersion: DocumentVersion, Mode: "history", Method: c.declared,
+		Estimator: c.estimator.Declaration(), IdentitySchema: c.PolicyName(),
 	}}
 	visits, targets, superseded := c.targets()
 	missing := c.findMissing(visits, targets)
+	c.judge(visits, targets)
+	if o.Open {
+		c.report.Open = c.openRegressions(targets)
+	}
 	if o.Only != (series.Selector{}) {
 		picked := map[uint64]bool{}
 		for _, number := range c.Select(o.Only, 0) {
@@ -87,25 +148,15 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 		targets = slices.DeleteFunc(targets, func(t *target) bool { return !picked[t.series] })
 		superseded = slices.DeleteFunc(superseded, func(a attempt) bool { return !picked[a.series] })
 		missing = slices.DeleteFunc(missing, func(m absentee) bool { return !picked[m.series] })
-	}
-	byVisit := map[*visit][]*target{}
-	for _, t := range targets {
-		byVisit[t.visit] = append(byVisit[t.visit], t)
-	}
-	for _, from := range visits {
-		c.gather(from, byVisit[from])
+		c.report.Open = slices.DeleteFunc(c.report.Open, func(r Regression) bool { return !picked[r.number] })
 	}
 	inputs := len(targets)
 	for _, t := range targets {
-		t.definition, t.fingerprint = c.Definition(t.series), c.Fingerprint(t.origin, t.series, c.estimator)
 		inputs += len(t.evidence.points)
 	}
 	c.listed = make(map[stored]bool, inputs)
 	c.report.Details = make([]Detail, 0, len(targets))
 	c.report.Document.Units, c.report.Document.Inputs = make([]Unit, 0, len(targets)), make([]events.ResultRef, 0, inputs)
-	slices.SortFunc(targets, func(a, b *target) int {
-		return cmp.Or(compareSeries(a.definition, b.definition), cmp.Compare(a.fingerprint, b.fingerprint))
-	})
 	for _, t := range targets {
 		c.addUnit(t, missing)
 	}
@@ -113,8 +164,13 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 	c.exclude(superseded...)
 	for _, m := range missing {
 		c.report.Document.Missing = append(c.report.Document.Missing, m.Missing)
+		c.report.Absent = append(c.report.Absent, c.place(c.Definition(m.series)))
 	}
 	return &c.report, nil
+}
+
+func (c *comparison) place(d *series.Definition) Place {
+	return Place{c.Setting(d.Setting).Subject.Name, c.Machine(d.Setting)}
 }
 
 func compareSeries(a, b *series.Definition) int {

@@ -2,45 +2,55 @@ package comparator
 
 import (
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/internal/stats"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
-const pairedRelativeName = "benchx/paired-relative"
+// RunMethods lists the methods of run mode, the default first.
+func RunMethods() []string { return []string{pairedLogName, pairedRelativeName} }
 
-// pairedRelative is benchx/paired-relative v1: a change is a mean ratio beyond k
-// standard errors. Its answers never change.
-type pairedRelative struct {
-	K         float64 `json:"k"`
-	MinRounds int     `json:"min_rounds"`
+type runMethod interface {
+	configurable
+	needs(series.Traits) int
+	// judgeAll gives each unit an outcome from its rounds.
+	judgeAll([]*pairedUnit)
 }
 
-func newPairedRelative(o Options) (m pairedRelative, declared Method, err error) {
-	if err := checkMethod(o.Method, pairedRelativeName); err != nil {
-		return m, declared, err
-	}
-	m = pairedRelative{K: 3, MinRounds: 3}
-	configuration, err := configure(&m, events.Object{}, o.Set)
-	switch {
-	case err != nil:
-		err = fmt.Errorf("%s: %w", pairedRelativeName, err)
-	case m.K < 0:
-		err = fmt.Errorf("%s: k is %v; it must not be negative", pairedRelativeName, m.K)
-	case m.MinRounds < 2:
-		err = fmt.Errorf("%s: min_rounds is %d; a standard error needs at least 2", pairedRelativeName, m.MinRounds)
-	}
-	return m, Method{pairedRelativeName, methodVersion, "relative", configuration}, err
+// rounds is what the methods of run mode all configure.
+type rounds struct {
+	MinRounds int `json:"min_rounds"`
 }
 
-func (m pairedRelative) needs(t series.Traits) int {
+func (m rounds) check() error {
+	if m.MinRounds < 2 {
+		return fmt.Errorf("min_rounds is %d; a standard error needs at least 2", m.MinRounds)
+	}
+	return nil
+}
+
+func (m rounds) needs(t series.Traits) int {
 	if t.Deterministic {
 		return 1
 	}
 	return m.MinRounds
+}
+
+func newRunMethod(o Options) (runMethod, Method, error) {
+	name, err := chooseMethod(o.Method, RunMethods())
+	if err != nil {
+		return nil, Method{}, err
+	}
+	var m runMethod = &pairedLog{standard{FalseAlarms: 0.01, MinEffect: 0.02}, rounds{3}}
+	if name == pairedRelativeName {
+		m = &pairedRelative{3, rounds{3}}
+	}
+	configuration, err := configure(m, events.Object{}, o.Set)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
+	return m, Method{name, methodVersion, "relative", configuration}, err
 }
 
 func newRound(name string, baseline, contender float64) Round {
@@ -52,62 +62,4 @@ func newRound(name string, baseline, contender float64) Round {
 		r.Effect = new(0.0)
 	}
 	return r
-}
-
-// judge gives a verdict on a unit's rounds. An indeterminate one keeps the figures that exist.
-func (m pairedRelative) judge(rounds []Round, t series.Traits) Outcome {
-	o := Outcome{Verdict: Indeterminate, Reason: "insufficient-rounds"}
-	if !t.Deterministic {
-		o.NoiseSource = "paired-rounds"
-	}
-	if len(rounds) == 0 {
-		return o
-	}
-	// A rise is an effect with the sign of the move, which a negative baseline turns round.
-	var baselines, effects, rises []float64
-	fromZero := false
-	for _, r := range rounds {
-		effect := math.Copysign(1, r.Contender)
-		if r.Effect != nil {
-			effect = *r.Effect
-		}
-		fromZero = fromZero || r.Effect == nil
-		baselines, effects = append(baselines, r.Baseline), append(effects, effect)
-		rises = append(rises, math.Copysign(effect, r.Contender-r.Baseline))
-	}
-	// Zero against zero is no change only if every round says so: among ratios, it would dilute them.
-	fromZero = fromZero || (slices.Contains(baselines, 0) && slices.ContainsFunc(baselines, func(b float64) bool { return b != 0 }))
-	effect := stats.Mean(effects)
-	if o.ReferenceEstimate = new(stats.MedianOf(baselines)); !fromZero || t.Deterministic {
-		o.Effect = &effect
-	}
-	if len(rounds) < m.needs(t) {
-		return o
-	}
-	if o.Effect == nil {
-		o.Reason = "zero-baseline"
-		return o
-	}
-	threshold := 0.0
-	if t.Deterministic {
-		o.Caveats = deterministicCaveats(rounds, fromZero)
-	} else {
-		noise := stats.StdDev(effects) / math.Sqrt(float64(len(effects)))
-		if o.Noise, threshold = &noise, stats.Finite(m.K*noise); noise == 0 && effect != 0 {
-			o.Caveats = []string{"Every round has the same ratio, so any difference is a change."}
-		}
-	}
-	o.Threshold, o.Reason = &threshold, ""
-	o.Verdict = verdictOf(math.Abs(effect) > threshold, stats.Mean(rises) > 0, t.Direction)
-	return o
-}
-
-func deterministicCaveats(rounds []Round, fromZero bool) (caveats []string) {
-	if fromZero {
-		caveats = append(caveats, "The baseline is zero, so no ratio exists; a move away from zero counts as an effect of ±1.")
-	}
-	if slices.ContainsFunc(rounds, func(r Round) bool { return r.Baseline != rounds[0].Baseline || r.Contender != rounds[0].Contender }) {
-		caveats = append(caveats, "The quantity is declared deterministic, yet it differs between rounds.")
-	}
-	return caveats
 }

@@ -3,6 +3,7 @@ package comparator
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
@@ -27,7 +28,7 @@ type RunOptions struct {
 // runComparison is the making of one run-mode report.
 type runComparison struct {
 	*series.Reader
-	method    pairedRelative
+	method    runMethod
 	estimator series.Estimator
 	rules     profileRules
 	varying   *coordinate
@@ -50,7 +51,7 @@ type runComparison struct {
 // Check reports what is wrong with the method, its configuration or the
 // estimator, so that a caller need not measure a run to find out.
 func (o RunOptions) Check() error {
-	_, _, methodErr := newPairedRelative(o.Options)
+	_, _, methodErr := newRunMethod(o.Options)
 	_, estimatorErr := series.ParseEstimator(cmp.Or(o.Estimator, series.Typical.String()))
 	return cmp.Or(methodErr, estimatorErr)
 }
@@ -58,7 +59,7 @@ func (o RunOptions) Check() error {
 // Run compares the two sides of a run. documents emits the run's results, since
 // only the log has their rounds, slots and references.
 func Run(v *projections.View, run *runs.Run, documents func(emit func(*events.Document) error) error, o RunOptions) (*RunReport, error) {
-	method, declared, err := newPairedRelative(o.Options)
+	method, declared, err := newRunMethod(o.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -90,11 +91,7 @@ func Run(v *projections.View, run *runs.Run, documents func(emit func(*events.Do
 		c.findUnits(all)
 	}
 	c.checkInvariants()
-	for _, u := range c.units {
-		if !c.void && !u.failed {
-			c.addRunUnit(u)
-		}
-	}
+	c.judge(slices.DeleteFunc(slices.Clone(c.units), func(u *pairedUnit) bool { return c.void || u.failed }))
 	c.listInputs(all)
 	return &c.report, nil
 }

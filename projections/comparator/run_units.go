@@ -23,6 +23,12 @@ type pairedUnit struct {
 	failed                  bool
 	unmatched               []string
 	anchored, foreignAnchor bool
+
+	// rounds and traits are what a method takes, and outcome what it gives.
+	rounds  []Round
+	leftOut []Unpaired
+	traits  series.Traits
+	outcome Outcome
 }
 
 // all yields the unit's results, each with the index of its side.
@@ -102,8 +108,8 @@ func (u *pairedUnit) pair() (rounds []Round, leftOut []Unpaired) {
 	return rounds, leftOut
 }
 
-// traits are those that all the unit's results allow.
-func (u *pairedUnit) traits() series.Traits {
+// sharedTraits are those that all the unit's results allow.
+func (u *pairedUnit) sharedTraits() series.Traits {
 	t, disputed := series.Traits{Deterministic: true}, false
 	for _, r := range u.all {
 		t.Direction = cmp.Or(t.Direction, r.traits.Direction)
@@ -125,20 +131,30 @@ func (u *pairedUnit) sideFailed() bool {
 	return false
 }
 
+// judge adds the units to the report. They are judged together, since a method may weigh each against the rest.
+func (c *runComparison) judge(units []*pairedUnit) {
+	for _, u := range units {
+		u.rounds, u.leftOut = u.pair()
+		if u.traits = u.sharedTraits(); len(u.rounds) == 0 {
+			u.traits.Deterministic = u.traits.Deterministic && u.sides[0][0].traits.Deterministic
+		}
+	}
+	c.method.judgeAll(units)
+	for _, u := range units {
+		c.addRunUnit(u)
+	}
+}
+
 func (c *runComparison) addRunUnit(u *pairedUnit) {
-	baseline, contender, traits := u.sides[0][0], u.sides[1][0], u.traits()
-	detail := RunDetail{Unit: baseline.doc.Measurement.Quantity.Unit}
-	if detail.Rounds, detail.LeftOut = u.pair(); len(detail.Rounds) > 0 {
-		values := make([]float64, len(detail.Rounds))
-		for i, r := range detail.Rounds {
+	baseline, contender, o := u.sides[0][0], u.sides[1][0], u.outcome
+	detail := RunDetail{Unit: baseline.doc.Measurement.Quantity.Unit, Rounds: u.rounds, LeftOut: u.leftOut, Needed: c.method.needs(u.traits)}
+	if len(u.rounds) > 0 {
+		values := make([]float64, len(u.rounds))
+		for i, r := range u.rounds {
 			values[i] = r.Contender
 		}
 		detail.Value = new(stats.MedianOf(values))
-	} else {
-		traits.Deterministic = traits.Deterministic && baseline.traits.Deterministic
 	}
-	detail.Needed = c.method.needs(traits)
-	o := c.method.judge(detail.Rounds, traits)
 	if c.report.Document.Profile == events.Variants && u.sideFailed() {
 		o = Outcome{Verdict: Indeterminate, Reason: "side-failed"}
 	}

@@ -21,37 +21,107 @@ type search struct {
 	oldest  *series.Origin
 	waiting bool
 	fresh   []attempt // from the current visit
+	// newer is the run of the last point met.
+	newer uint64
+	// deep asks for the past beyond the window, and beyond says that the walk is
+	// there. ended says that a boundary leaves nothing more to use.
+	deep, beyond, ended bool
 }
 
 func (c *comparison) newSearch(t *target, r *route) *search {
-	s := &search{evidence: evidence{route: r}, target: t, series: c.Family(t.series), later: c.Predecessors(t.series)}
-	_, s.want = c.method.needs(t.traits)
+	s := &search{evidence: evidence{route: r}, target: t, series: c.Family(t.series), later: c.Predecessors(t.series), deep: c.options.Open}
+	_, s.want = c.needs(t.traits)
 	c.stopAt(s, []attempt{t.attempt})
 	return s
 }
 
-func (s *search) done() bool { return s.stopped || len(s.points) == s.want }
+func (s *search) full() bool { return len(s.points)+len(s.earlier) == s.want }
+
+func (s *search) done() bool { return s.ended || (s.full() && (!s.deep || s.stopped)) }
 
 // first is the oldest result that the reference has so far, or else the target.
 func (s *search) first() events.ResultRef {
 	if len(s.points) == 0 {
-		return s.target.ref
+		return s.target.ref()
 	}
-	return s.points[len(s.points)-1][0].ref
+	return s.points[len(s.points)-1][0].ref()
 }
 
-// stopAt ends a search at attempts of one run, if that run starts a new level or new noise.
+// take adds a visit's attempts: the usable ones as a point, the others as exclusions.
+func (c *comparison) take(s *search, attempts []attempt) {
+	slices.SortFunc(attempts, compareAttempts)
+	s.oldest = attempts[0].origin
+	usable := point(attempts)
+	if slices.ContainsFunc(attempts, func(a attempt) bool { return a.unusable != "" }) {
+		usable = slices.DeleteFunc(slices.Clone(usable), func(a attempt) bool { return a.unusable != "" })
+	}
+	if len(usable) > 0 {
+		c.stopAtLine(s, usable[0].origin.Run)
+	}
+	if s.ended {
+		return
+	}
+	if !s.full() && !s.stopped {
+		for _, a := range attempts {
+			if a.unusable != "" {
+				s.excluded = append(s.excluded, a)
+			}
+		}
+	}
+	if len(usable) > 0 {
+		s.add(usable)
+	}
+	c.stopAt(s, attempts)
+}
+
+func (s *search) add(p point) {
+	if s.deep && !s.stopped {
+		s.past = append(s.past, pastPoint{p[0].origin, p[0].series, p.value()})
+	}
+	switch {
+	case s.full():
+		s.beyond = true
+	case s.stopped:
+		s.earlier = append(s.earlier, slices.Clone(p))
+	default:
+		s.points = append(s.points, slices.Clone(p))
+	}
+}
+
+// stopAt ends the reference at attempts of one run, if that run starts a new level or new noise.
 func (c *comparison) stopAt(s *search, attempts []attempt) {
 	var applied []uint64
+	listed := !s.stopped && !s.beyond
 	for _, a := range attempts {
 		for _, correction := range c.Corrections(a.origin, a.series) {
 			kind := map[events.Type]BoundaryKind{events.TypeChangeAccepted: ChangePoint, events.TypeDistributionReset: DistributionReset}[correction.Type]
 			if kind != "" && !slices.Contains(applied, correction.Position) {
 				applied = append(applied, correction.Position)
-				s.boundaries, s.stopped = append(s.boundaries, Boundary{kind, s.first(), correction.Reason}), true
+				c.stop(s, kind, correction.Reason, listed)
 			}
 		}
 	}
+}
+
+// stopAtLine ends the reference before a run if the one after it logged a new line that accepts a change.
+func (c *comparison) stopAtLine(s *search, run uint64) {
+	newer := s.newer
+	if s.newer = run; newer == 0 {
+		s.accepted = c.newLine(c.policy.Accept, run, s.target) + 1
+		return
+	}
+	lines := c.linesOf(newer)
+	if i := c.newLine(lines, run, s.target); i >= 0 {
+		c.stop(s, ChangePoint, lines[i].Reason, !s.stopped && !s.full())
+	}
+}
+
+func (c *comparison) stop(s *search, kind BoundaryKind, reason string, listed bool) {
+	if listed {
+		s.boundaries = append(s.boundaries, Boundary{kind, s.first(), reason})
+	}
+	s.stopped, s.ended = true, s.ended || kind == DistributionReset || !c.keepsNoise || len(s.points) == 0
+	s.breaks = append(s.breaks, len(s.points)+len(s.earlier))
 }
 
 // pursue walks back through the targets' own series, and then through each
@@ -126,11 +196,8 @@ func (c *comparison) walk(r *route, searches []*search) {
 	for v := range c.visits(r, &p.interest) {
 		finished := false
 		for _, s := range c.meet(p, v) {
-			fresh := s.fresh
-			s.oldest, s.fresh = fresh[0].origin, nil
-			s.take(fresh)
-			c.stopAt(s, fresh)
-			finished = finished || s.done()
+			c.take(s, s.fresh)
+			s.fresh, finished = s.fresh[:0], finished || s.done()
 		}
 		for _, o := range v.origins {
 			for _, s := range p.waiting[o.Position] {
@@ -148,12 +215,13 @@ func (c *comparison) walk(r *route, searches []*search) {
 // meet hands a visit's results to the searches that want them, and returns those.
 func (c *comparison) meet(p *pursuit, v *visit) (met []*search) {
 	for _, o := range v.origins {
+		c.job(o)
 		for e := range c.Entries(o, p.near) {
 			for _, s := range p.open[e.Series] {
 				if s.waiting || e.Condition || (!s.linked && c.Variant(o) != c.Variant(s.target.origin)) {
 					continue
 				}
-				if s.fresh == nil {
+				if len(s.fresh) == 0 {
 					met = append(met, s)
 				}
 				s.fresh = append(s.fresh, c.attempt(o, e))

@@ -14,21 +14,26 @@ func (c *comparison) addUnit(t *target, missing []absentee) {
 	d := t.definition
 	unit := Unit{
 		Workload: Workload{d.Workload.Name, d.Workload.Parameters}, Quantity: d.Quantity,
-		Series: t.fingerprint, Target: t.ref, Boundaries: t.evidence.boundaries,
+		Series: t.fingerprint, Target: t.ref(), Boundaries: t.evidence.boundaries,
 	}
 	slices.Reverse(unit.Boundaries)
-	detail := Detail{Unit: d.Unit, Suite: c.Setting(d.Setting).Subject.Name, Machine: c.Machine(d.Setting)}
-	detail.Needed, _ = c.method.needs(t.traits)
+	detail := Detail{
+		Unit: d.Unit, Place: c.place(d), Points: t.evidence.values(), Basis: t.basis, AcceptedBy: t.evidence.accepted,
+	}
+	detail.Needed, _ = c.needs(t.traits)
 	if t.traits.Status == events.StatusSuccess && t.unusable != "no estimate" {
 		detail.Value = &t.value
 	}
-	duplicates := t.attempts > 1
 	var differences []string
-	unit.Reference, detail.Points = make([]events.ResultRef, 0, len(t.evidence.points)), make([]float64, 0, len(t.evidence.points))
-	for _, p := range slices.Backward(t.evidence.points) {
-		detail.Points, duplicates = append(detail.Points, p.value()), duplicates || len(p) > 1
+	unit.Reference = make([]events.ResultRef, 0, len(t.evidence.points))
+	for _, p := range slices.Backward(t.evidence.earlier) {
 		for _, a := range p {
-			unit.Reference = append(unit.Reference, a.ref)
+			c.consume(a)
+		}
+	}
+	for _, p := range slices.Backward(t.evidence.points) {
+		for _, a := range p {
+			unit.Reference = append(unit.Reference, a.ref())
 			for _, difference := range c.Differences(t.origin, t.series, a.origin, a.series) {
 				if !difference.Matched {
 					differences = append(differences, events.Token(difference.Pointer))
@@ -49,13 +54,9 @@ func (c *comparison) addUnit(t *target, missing []absentee) {
 	if c.consume(t.attempt) && t.unusable != "" {
 		c.addExclusion(t.attempt)
 	}
-	if reason := c.obstacle(t, detail, duplicates); reason != "" {
-		unit.Outcome = Outcome{Verdict: Indeterminate, Reason: reason}
-	} else {
-		unit.Outcome = c.method.judge(t.value, detail.Points, t.traits)
-		if nearest := t.evidence.points[0][0].origin; unit.Verdict != NoChangeDetected && sameCode(t.origin, nearest) {
-			unit.Caveats = append(unit.Caveats, "The code was the same in the run before: the cause of this change lies elsewhere.")
-		}
+	unit.Outcome = t.outcome
+	if unit.Verdict != Indeterminate && unit.Verdict != NoChangeDetected && sameCode(t.origin, t.evidence.points[0][0].origin) {
+		unit.Caveats = append(unit.Caveats, "The code was the same in the run before: the cause of this change lies elsewhere.")
 	}
 	if r := t.evidence.route; r != nil {
 		if unit.Ordering = r.ordering; r.caveat != "" || (r.shallow && unit.Reason == "insufficient-history" && !t.evidence.stopped) {
@@ -83,15 +84,15 @@ func (c *comparison) source(a attempt) Source {
 }
 
 // obstacle returns why a target cannot be judged, or "".
-func (c *comparison) obstacle(t *target, d Detail, duplicates bool) string {
+func (c *comparison) obstacle(t *target) string {
 	switch {
 	case t.unusable != "":
 		return "target-" + strings.ReplaceAll(strings.TrimPrefix(t.unusable, "status "), " ", "-")
 	case t.evidence.route == nil:
 		return "no-ordering"
-	case duplicates && c.method.Duplicates == "refuse":
+	case c.Duplicates == "refuse" && (t.attempts > 1 || slices.ContainsFunc(t.evidence.points, func(p point) bool { return len(p) > 1 })):
 		return "duplicate-points"
-	case len(d.Points) == 0, len(d.Points) < d.Needed && c.method.ProvisionalNoise == 0:
+	case len(t.evidence.points) == 0:
 		return "insufficient-history"
 	}
 	return ""
@@ -108,7 +109,7 @@ func (c *comparison) consume(a attempt) bool {
 	}
 	doc := &c.report.Document
 	c.listed[a.stored] = true
-	doc.Inputs, doc.LocalOnly = append(doc.Inputs, a.ref), doc.LocalOnly || a.origin.Tree != events.Clean
+	doc.Inputs, doc.LocalOnly = append(doc.Inputs, a.ref()), doc.LocalOnly || a.origin.Tree != events.Clean
 	return true
 }
 
@@ -121,5 +122,5 @@ func (c *comparison) exclude(attempts ...attempt) {
 }
 
 func (c *comparison) addExclusion(a attempt) {
-	c.report.Document.Exclusions = append(c.report.Document.Exclusions, Exclusion{a.ref, a.unusable})
+	c.report.Document.Exclusions = append(c.report.Document.Exclusions, Exclusion{a.ref(), a.unusable})
 }

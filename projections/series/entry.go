@@ -23,6 +23,8 @@ type Entry struct {
 	estimates [estimatorCount]float64
 	highest   float64
 	samples   int
+	// spread is that of [spreadOf]. It needs few digits.
+	spread float32
 }
 
 // Traits are a result's status and how its quantity is to be judged.
@@ -37,6 +39,18 @@ type Traits struct {
 // Estimate returns the result's value under an estimator, if it has one.
 func (e *Entry) Estimate(by Estimator) (float64, bool) {
 	return e.estimates[by], !math.IsNaN(e.estimates[by])
+}
+
+// Spread returns how widely the result's samples scatter, as a standard deviation,
+// and its degrees of freedom. Those are 0 if the result does not say.
+func (e *Entry) Spread() (deviation float64, df int) {
+	switch {
+	case e.spread < 0:
+		return 0, 0
+	case e.samples > 1:
+		return float64(e.spread), e.samples - 1
+	}
+	return float64(e.spread), summaryDF
 }
 
 var (
@@ -70,6 +84,7 @@ func (e *Entry) append(b []byte) []byte {
 	b = append(b, byte(e.Series%bandSize), e.pack())
 	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(e.Index)), uint64(e.samples))
 	v := &e.estimates
+	b = binary.LittleEndian.AppendUint32(b, math.Float32bits(e.spread))
 	return appendText(appendFloats(b, v[Typical], v[Median], v[Mean], v[Min], e.highest), e.IngestKey)
 }
 
@@ -81,6 +96,7 @@ func (r *Reader) tile(band uint64, row []byte) iter.Seq[*Entry] {
 		for in := (reader{rest: row}); len(in.rest) > 0; {
 			head := in.take(2)
 			e.Series, e.Traits, e.Index, e.samples = band*bandSize+uint64(head[0]), unpackTraits(head[1]), int(in.uint()), int(in.uint())
+			e.spread = math.Float32frombits(binary.LittleEndian.Uint32(in.take(4)))
 			in.floats(values[:])
 			e.estimates, e.highest, e.IngestKey = [estimatorCount]float64(values[:]), values[estimatorCount], in.text()
 			if r.Fail(in.err); in.err != nil || !yield(&e) {

@@ -89,3 +89,29 @@ func producerEstimate(m *events.Measurement, match func(name string) bool) float
 	}
 	return value
 }
+
+// summaryDF is the degrees of freedom granted to a spread whose samples are not
+// given. Harnesses that print only summaries take ten samples or more.
+const summaryDF = 9
+
+// spreadOf returns the standard deviation of sorted samples, which it changes: from
+// five on, the two extremes are moved to their neighbours. Without samples it
+// is the producer's "stddev", else half of its widest interval, else -1.
+func spreadOf(m *events.Measurement, sorted []float64) float64 {
+	if n := len(sorted); n > 1 {
+		if n >= 5 {
+			sorted[0], sorted[n-1] = sorted[1], sorted[n-2]
+		}
+		return stats.StdDev(sorted)
+	}
+	spread := -1.0
+	for i := range m.Summaries {
+		switch s := &m.Summaries[i]; {
+		case s.Name == "stddev" && s.Value != nil && *s.Value > 0:
+			return *s.Value
+		case s.Lower != nil && s.Upper != nil && *s.Upper > *s.Lower:
+			spread = max(spread, *s.Upper/2-*s.Lower/2)
+		}
+	}
+	return spread
+}

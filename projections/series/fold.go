@@ -15,7 +15,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "series", Version: 2, New: func() projections.Folder {
+var Projection = projections.Projection{Name: "series", Version: 3, New: func() projections.Folder {
 	return &folder{numbers: map[string]uint64{}, tiles: map[uint64][]byte{}}
 }}
 
@@ -116,7 +116,8 @@ func (f *folder) add(tx *projections.Tx, r *events.Result) {
 		slices.Sort(f.samples)
 		highest = f.samples[len(f.samples)-1]
 	}
-	e := Entry{f.number(tx, r), f.count, r.IngestKey, traitsOf(m), estimate(m, f.samples, mean), highest, len(f.samples)}
+	e := Entry{f.number(tx, r), f.count, r.IngestKey, traitsOf(m), estimate(m, f.samples, mean), highest, len(f.samples), 0}
+	e.spread = float32(min(spreadOf(m, f.samples), math.MaxFloat32))
 	tile := f.tiles[e.Series/bandSize]
 	if tile == nil {
 		tile = make([]byte, 0, 256)

@@ -1,0 +1,163 @@
+package comparator
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/internal/predict"
+	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/series"
+)
+
+// Regression is one that an earlier run in a target's reference brought. It is
+// derived like any verdict, so corrections and the order of revisions hold for it.
+type Regression struct {
+	Workload Workload `json:"workload"`
+	Quantity string   `json:"quantity"`
+	Series   string   `json:"series"`
+	Unit     string   `json:"unit"`
+	Place
+	// Run and Revision brought it, with an Effect on the Reference of that time.
+	Run       string  `json:"run"`
+	Revision  string  `json:"revision"`
+	Reference float64 `json:"reference_estimate"`
+	Effect    float64 `json:"effect"`
+	// Age counts the runs from that one to the target, and Fixed says that the target is back at the reference.
+	Age   int  `json:"age"`
+	Fixed bool `json:"fixed"`
+
+	number uint64
+}
+
+// track is a target's past, oldest first, and then its own value if it has one.
+type track struct {
+	*target
+	scale
+	points []predict.Point
+	shifts map[int]float64
+}
+
+// without returns the track's values less a share of the runners' shifts.
+func (k *track) without(share float64) []float64 {
+	values := make([]float64, len(k.points))
+	for i, p := range k.points {
+		if values[i] = p.Value; share != 0 {
+			values[i] -= float64(share * k.shifts[p.Job])
+		}
+	}
+	return values
+}
+
+// openRegressions screens each series for lasting rises, and judges the runs that
+// brought them again, each under its own seal.
+func (c *comparison) openRegressions(targets []*target) (open []Regression) {
+	judged := map[uint64]map[uint64]*target{}
+	for _, k := range c.tracks(targets) {
+		past := k.evidence.past
+		rises := predict.Rises(k.without(0))
+		if k.shifts != nil {
+			rises = append(rises, predict.Rises(k.without(1))...)
+		}
+		slices.Sort(rises)
+		for _, at := range slices.Compact(rises) {
+			if at == len(past) {
+				continue
+			}
+			p := past[len(past)-1-at]
+			if _, ok := judged[p.origin.Run]; !ok {
+				judged[p.origin.Run] = c.regressionsOf(p.origin)
+			}
+			if then := judged[p.origin.Run][p.series]; then != nil {
+				if r, lasts := c.follow(k, at, then); lasts {
+					open = append(open, r)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(open, func(a, b Regression) int { return cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)) })
+	return open
+}
+
+func (c *comparison) tracks(targets []*target) (tracks []*track) {
+	type key struct {
+		cohort
+		job int
+	}
+	suites := map[key][]*track{}
+	for _, t := range targets {
+		past := t.evidence.past
+		if len(past) < 2 || t.traits.Direction == "" {
+			continue
+		}
+		values, k := make([]float64, 0, len(past)+1), &track{target: t, points: make([]predict.Point, 0, len(past)+1)}
+		for _, p := range slices.Backward(past) {
+			values, k.points = append(values, p.value), append(k.points, predict.Point{Job: c.job(p.origin)})
+		}
+		if t.unusable == "" {
+			values, k.points = append(values, t.value), append(k.points, predict.Point{Job: c.job(t.origin)})
+		}
+		k.scale = newScale(values, t.traits.Direction)
+		for i, value := range values {
+			k.points[i].Value = k.to(value)
+		}
+		if tracks = append(tracks, k); k.logarithmic && !t.traits.Deterministic {
+			suite := key{c.cohortOf(t), c.job(t.origin)}
+			suites[suite] = append(suites[suite], k)
+		}
+	}
+	for _, suite := range suites {
+		points := make([][]predict.Point, len(suite))
+		for i, k := range suite {
+			points[i] = k.points
+		}
+		shifts := predict.RunnerShifts(points)
+		for _, k := range suite {
+			k.shifts = shifts
+		}
+	}
+	return tracks
+}
+
+// regressionsOf returns, by stored series, what an origin's run regressed in. An
+// imported run, or a comparison that is local only, opens nothing.
+func (c *comparison) regressionsOf(o *series.Origin) map[uint64]*target {
+	run := runs.At(c.View, o.Run)
+	if run.Imported || !run.Complete {
+		return nil
+	}
+	then, err := newComparison(c.Reader, &run, Options{})
+	if c.Fail(err); err != nil {
+		return nil
+	}
+	then.lines = c.lines
+	visits, targets, _ := then.targets()
+	then.judge(visits, targets)
+	found := map[uint64]*target{}
+	for _, t := range targets {
+		if t.origin.Tree != events.Clean || slices.ContainsFunc(t.evidence.points, func(p point) bool { return p[0].origin.Tree != events.Clean }) {
+			return nil
+		}
+		if t.outcome.Verdict == Regressed && t.evidence.accepted == 0 {
+			found[t.series] = t
+		}
+	}
+	return found
+}
+
+// follow reports whether a regression at a point of a track lasted until the target.
+func (c *comparison) follow(k *track, at int, then *target) (Regression, bool) {
+	o, past := &then.outcome, k.evidence.past
+	reference := *o.ReferenceEstimate
+	rise := k.points[at].Value - k.to(reference)
+	limit := reference + float64((then.value-reference)*(*o.Threshold/math.Abs(*o.Effect)))
+	recovery := predict.Recovery(k.without(then.basis.Share)[at:], rise, k.to(limit)-k.to(reference))
+	d := k.definition
+	r := Regression{
+		Workload: Workload{d.Workload.Name, d.Workload.Parameters}, Quantity: d.Quantity, Series: k.fingerprint, Unit: d.Unit, Place: c.place(d),
+		Run: then.origin.RunKey, Revision: then.origin.Revision.Key, Reference: reference, Effect: *o.Effect,
+		Age: len(past) - at, Fixed: at+recovery == len(past), number: k.series,
+	}
+	return r, rise > 0 && (recovery < 0 || r.Fixed)
+}

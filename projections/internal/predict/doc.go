@@ -1,0 +1,41 @@
+// Package predict says what to expect of a benchmark, given its past and that of
+// its suite. It is the arithmetic of our own comparison methods, as docs/methods.md
+// explains them, so a released constant or formula here never changes.
+//
+// Values are on a scale where up is worse and differences are effects: mostly,
+// logarithms. The rules of package stats on portable arithmetic hold here too.
+package predict
+
+import (
+	"math"
+
+	"github.com/benchledger/benchledger/projections/internal/stats"
+)
+
+// Test is the standard of evidence for every series of one run.
+type Test struct {
+	tail      float64
+	quantiles map[int]float64
+}
+
+// NewTest shares a run's chance of a false alarm equally among its comparisons.
+func NewTest(falseAlarms float64, comparisons int) *Test {
+	return &Test{falseAlarms / float64(max(1, comparisons)), map[int]float64{}}
+}
+
+// Deviations returns how many estimated standard deviations make a change.
+func (t *Test) Deviations(df float64) float64 {
+	whole := max(1, int(df))
+	if _, ok := t.quantiles[whole]; !ok {
+		t.quantiles[whole] = stats.StudentQuantile(t.tail, float64(whole))
+	}
+	return t.quantiles[whole]
+}
+
+// beyondChance reports whether one more parameter, which lowers a sum of squares
+// by gain and leaves rest, does so with less than the given chance under noise alone.
+func beyondChance(gain, rest float64, df int, chance float64) bool {
+	return rest <= 0 || stats.StudentTail(math.Sqrt(gain/rest*float64(df)), float64(df)) < chance
+}
+
+func square(x float64) float64 { return float64(x * x) }

@@ -1,0 +1,233 @@
+package predict
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// decay is the weight of a point relative to the next, which halves in ten runs.
+	decay = 0.933
+	// A fit sets aside at most mostMoves steps and spikes. More than mostSpikes
+	// spikes are how the series behaves, and so are noise.
+	mostMoves, mostSpikes = 4, 2
+	// The chance that noise alone passes for a step, or for a spike, in a window.
+	stepChance, spikeChance = 1e-3, 1e-5
+	// Points that are all equal but one may just be rounded, so that one is held against this much noise.
+	roundingNoise = 0.01
+)
+
+// fit describes a series as levels, with noise and a few spikes around them.
+type fit struct {
+	values []float64
+	// starts marks the first point of each level, and spikes what belongs to none.
+	starts, spikes []bool
+
+	// level is the latest level, of which since points are known. uncertainty is its
+	// variance as a share of that of one point.
+	level, uncertainty float64
+	since              int
+	// variance is that of one point about its level, recent points counting for more.
+	variance, df float64
+	// residuals, squares and plainDF are unweighted.
+	residuals        []float64
+	squares, plainDF float64
+}
+
+// move is a step or a spike, and what allowing for it takes off the sum of squares.
+type move struct {
+	at    int
+	spike bool
+	gain  float64
+}
+
+// newFit fits values, oldest first. A level is known to start at each of breaks.
+func newFit(values []float64, breaks []int) *fit {
+	n := len(values)
+	f := &fit{values: values, starts: make([]bool, n), spikes: make([]bool, n), residuals: make([]float64, n)}
+	for _, at := range breaks {
+		f.starts[at] = true
+	}
+	f.segment(n - 1 - len(breaks))
+	f.estimate()
+	return f
+}
+
+// segment makes the best move several times over, and keeps all up to the last
+// that is beyond chance: one step or spike can mask another until both are out.
+func (f *fit) segment(df int) {
+	var moves []move
+	kept, spikes, last := 0, 0, len(f.values)-1
+	for df--; len(moves) < mostMoves && df >= 2; df-- {
+		squares, m := f.bestMove(spikes < mostSpikes)
+		if m.gain == 0 {
+			break
+		}
+		chance, rest := stepChance, squares-m.gain // the last point may be either
+		if m.spike && m.at != last {
+			if chance, spikes = spikeChance, spikes+1; rest < squares*1e-9 {
+				rest = float64(df) * square(roundingNoise)
+			}
+		}
+		f.mark(m, true)
+		if moves = append(moves, m); beyondChance(m.gain, rest, df, chance/float64(len(f.values))) {
+			kept = len(moves)
+		}
+	}
+	for _, m := range moves[kept:] {
+		f.mark(m, false)
+	}
+}
+
+func (f *fit) mark(m move, made bool) {
+	if m.spike {
+		f.spikes[m.at] = made
+	} else {
+		f.starts[m.at] = made
+	}
+}
+
+// stretch is the points of one level.
+type stretch struct {
+	from, to    int
+	mean, count float64
+}
+
+func (f *fit) stretches(yield func(stretch) bool) {
+	for from := 0; from < len(f.values); {
+		s, sum, origin := stretch{from: from, to: from}, 0.0, 0.0
+		for ; s.to < len(f.values) && (s.to == from || !f.starts[s.to]); s.to++ {
+			if f.spikes[s.to] {
+				continue
+			}
+			if s.count++; s.count == 1 { // so that equal values have exactly their own mean
+				origin = f.values[s.to]
+			}
+			sum += f.values[s.to] - origin
+		}
+		if s.mean, from = origin+sum/s.count, s.to; !yield(s) {
+			return
+		}
+	}
+}
+
+func (f *fit) bestMove(anySpike bool) (squares float64, best move) {
+	for s := range f.stretches {
+		sum, before := 0.0, 0.0
+		for i := s.from; i < s.to; i++ {
+			if f.spikes[i] {
+				continue
+			}
+			d, after := f.values[i]-s.mean, s.count-before
+			if before >= 2 && after >= 2 {
+				if gain := square(sum) * s.count / (before * after); gain > best.gain {
+					best = move{i, false, gain}
+				}
+			}
+			if s.count > 2 && (anySpike || i == len(f.values)-1) {
+				if gain := square(d) * s.count / (s.count - 1); gain > best.gain {
+					best = move{i, true, gain}
+				}
+			}
+			squares, sum, before = squares+square(d), sum+d, before+1
+		}
+	}
+	return squares, best
+}
+
+func (f *fit) estimate() {
+	weights := weights(len(f.values))
+	var squares, total, totalOfSquares float64
+	for s := range f.stretches {
+		var sum, weight, weightSquares float64
+		free := (s.count - 1) / s.count // what fitting the mean leaves of each point
+		for i := s.from; i < s.to; i++ {
+			d, w := f.values[i]-s.mean, weights[i]
+			if f.residuals[i] = d; f.spikes[i] {
+				continue
+			}
+			if free > 0 {
+				f.residuals[i] = d / math.Sqrt(free)
+			}
+			f.squares, squares = f.squares+square(d), squares+float64(w*square(d))
+			sum, weight, weightSquares = sum+float64(w*d), weight+w, weightSquares+square(w)
+		}
+		total, totalOfSquares = total+float64(weight*free), totalOfSquares+float64(weightSquares*free)
+		f.level, f.uncertainty, f.since = s.mean+sum/weight, weightSquares/square(weight), s.to-s.from
+		f.plainDF += s.count - 1
+	}
+	if total > 0 {
+		f.variance, f.df = squares/total, math.Round(square(total)/totalOfSquares)
+	}
+}
+
+// weights returns those of n points, oldest first.
+func weights(n int) []float64 {
+	w := make([]float64, n)
+	for i, next := n-1, 1.0; i >= 0; i-- {
+		w[i], next = next, max(next*decay, 1e-100)
+	}
+	return w
+}
+
+// noise is the standard deviation of the next point about the estimated level.
+func (f *fit) noise(extraVariance float64) float64 {
+	return math.Sqrt(float64(f.variance*(1+f.uncertainty)) + extraVariance)
+}
+
+// latest is the last point if it stands apart, as a spike or the start of a step, and else the level.
+func (f *fit) latest() float64 {
+	if last := len(f.values) - 1; f.spikes[last] {
+		return f.values[last]
+	}
+	return f.level
+}
+
+// reference picks the level to judge now against, and says whether it passes over
+// the last point. One worse point is the new level, so that nobody else is blamed
+// for it. One better point blames nobody yet, unless it is a return to an earlier level.
+func (f *fit) reference(now, threshold float64) (level float64, passedOver bool) {
+	latest := f.latest()
+	if latest >= f.level || now-latest <= threshold {
+		return latest, false
+	}
+	for s := range f.stretches {
+		if s.to < len(f.values) && math.Abs(latest-s.mean) <= threshold {
+			return latest, false
+		}
+	}
+	return f.level, true
+}
+
+const (
+	// An excursion counts towards a floor if it is at most excursionReach times the
+	// highest floor allowed. The floor is floorMargin times the second largest.
+	excursionReach, floorMargin = 2, 1.5
+)
+
+// excursions yields each point that went beyond its threshold without starting a level.
+func (f *fit) excursions(t *Test, least, most float64, yield func(index int, size float64)) {
+	for i, r := range f.residuals {
+		squares, df := f.squares, f.plainDF
+		if !f.spikes[i] {
+			squares, df = squares-square(r), df-1
+		}
+		unsettled := f.spikes[i] && i == len(f.values)-1
+		if r > least && r <= excursionReach*most && df >= 1 && !unsettled && square(r) > squares/df*square(t.Deviations(df)) {
+			yield(i, r)
+		}
+	}
+}
+
+// floorOf returns the effect that clears all but the largest of past false alarms.
+func floorOf(largestByJob map[int]float64, most float64) float64 {
+	if len(largestByJob) < 2 {
+		return 0
+	}
+	sizes := make([]float64, 0, len(largestByJob))
+	for _, size := range largestByJob {
+		sizes = append(sizes, size)
+	}
+	slices.Sort(sizes)
+	return min(most, floorMargin*sizes[len(sizes)-2])
+}

@@ -1,0 +1,108 @@
+package predict
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/benchledger/benchledger/projections/internal/stats"
+)
+
+// RunnerShifts follows a suite through its whole history, each series oldest first,
+// and returns what each job owes to its runner. A jump far beyond the suite's usual
+// ones is the code's doing, and is left out. A job of under four series has no shift.
+func RunnerShifts(suite [][]Point) map[int]float64 {
+	const learning, farBeyond = 0.25, 9 // in median jumps: six standard deviations
+	type sample struct {
+		series int
+		value  float64
+	}
+	byJob := map[int][]sample{}
+	for i, points := range suite {
+		for _, p := range points {
+			byJob[p.Job] = append(byJob[p.Job], sample{i, p.Value})
+		}
+	}
+	jobs := slices.Sorted(maps.Keys(byJob))
+	slices.Reverse(jobs)
+	levels, known := make([]float64, len(suite)), make([]bool, len(suite))
+	jumps, sizes := make([]float64, len(jobs)), make([]float64, len(jobs))
+	var votes []float64
+	shift := 0.0
+	for k, job := range jobs {
+		votes = votes[:0]
+		for _, s := range byJob[job] {
+			if known[s.series] {
+				votes = append(votes, s.value-levels[s.series])
+			}
+		}
+		if len(votes) >= manySeries {
+			slices.Sort(votes)
+			jumps[k] = stats.Median(votes) - shift
+			shift, sizes[k] = shift+jumps[k], math.Abs(jumps[k])
+		}
+		for _, s := range byJob[job] {
+			gap := s.value - shift - levels[s.series]
+			if known[s.series] {
+				gap = float64(gap * learning)
+			}
+			levels[s.series], known[s.series] = levels[s.series]+gap, true
+		}
+	}
+	shifts, total := map[int]float64{}, 0.0
+	if len(jobs) == 0 {
+		return shifts
+	}
+	limit := farBeyond * stats.MedianOf(sizes)
+	for k, job := range jobs {
+		if sizes[k] <= limit {
+			total += jumps[k]
+		}
+		shifts[job] = total
+	}
+	return shifts
+}
+
+// Rises lists the points at which values rose and never came back for two points
+// running. It is a loose and quick screen: whatever a method calls a lasting
+// regression is among them, with much else.
+func Rises(values []float64) (at []int) {
+	const recent = 20
+	lowest := math.Inf(1) // of the later pairs' higher values
+	var jumps []float64
+	for i := len(values) - 1; i > 0; i-- {
+		if i+2 < len(values) {
+			lowest = min(lowest, max(values[i+1], values[i+2]))
+		}
+		before := values[max(0, i-3):i]
+		if low := slices.Min(before); values[i] <= low || lowest <= low {
+			continue
+		}
+		jumps = jumps[:0]
+		for j := max(1, i-recent); j < i; j++ {
+			jumps = append(jumps, math.Abs(values[j]-values[j-1]))
+		}
+		noise := 0.0
+		if slices.Sort(jumps); len(jumps) >= 3 {
+			noise = stats.Median(jumps)
+		}
+		if level := min(values[i-1], stats.MedianOf(before)); values[i] > level+float64(2*noise) && lowest > level+noise/2 {
+			at = append(at, i)
+		}
+	}
+	return at
+}
+
+// Recovery returns the index of the value at which a regression is over, or -1.
+// The first of values brought it, by a rise beyond threshold. A value is back if it
+// is within the threshold of the old level and nearer to that than to the new. It
+// ends the regression if it is the last, or clearly lower, or the next is back too.
+func Recovery(values []float64, rise, threshold float64) int {
+	line := values[0] - rise + min(threshold, rise/2) + rise/(1<<30) // the last term absorbs rounding
+	for i := 1; i < len(values); i++ {
+		if values[i] <= line && (i == len(values)-1 || values[i] < values[0]-threshold || values[i+1] <= line) {
+			return i
+		}
+	}
+	return -1
+}
