@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -45,10 +46,15 @@ func (l *Ledger) Append(ctx context.Context, batches ...*events.Batch) (Receipt,
 
 // DryRun answers as [Ledger.Append] would for one batch, and stores nothing.
 func (l *Ledger) DryRun(ctx context.Context, b *events.Batch) (Receipt, error) {
+	return l.dryRun(ctx, b, func(*projections.View, *Receipt) error { return nil })
+}
+
+// dryRun lets look see the projections as they would be with a batch.
+func (l *Ledger) dryRun(ctx context.Context, b *events.Batch, look func(*projections.View, *Receipt) error) (Receipt, error) {
 	if err := b.Close(); err != nil {
 		return Receipt{}, err
 	}
-	r := &request{ctx: ctx, batches: []*events.Batch{b}, total: uint64(b.Len()), dry: true}
+	r := &request{ctx: ctx, batches: []*events.Batch{b}, total: uint64(b.Len()), dry: look}
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	l.write([]*request{r})
@@ -61,7 +67,7 @@ type request struct {
 	// done of total events are dealt with.
 	done, total uint64
 	// dry requests are never queued, and so never share a transaction.
-	dry bool
+	dry func(*projections.View, *Receipt) error
 
 	answered bool
 	receipt  Receipt
@@ -191,9 +197,15 @@ func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, e
 			return i, err
 		}
 	}
-	if group[0].dry {
+	if look := group[0].dry; look != nil {
+		tx.Settle()
+		err = look(&tx.View, &receipts[0])
+		err = cmp.Or(tx.Err(), err)
 		tx.Discard()
-	} else if err := l.commit(ctx, tx, &session.Pack, now); err != nil {
+	} else {
+		err = l.commit(ctx, tx, &session.Pack, now)
+	}
+	if err != nil {
 		return -1, err
 	}
 	for i, r := range group {

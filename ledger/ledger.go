@@ -124,6 +124,9 @@ func Open(ctx context.Context, dir string, o Options) (*Ledger, error) {
 	return l, nil
 }
 
+// Exists reports whether dir holds a store, without opening it.
+func Exists(dir string) bool { return folder.Exists(dir) }
+
 // Close waits for work in progress and releases the store.
 func (l *Ledger) Close() error {
 	l.writing.Lock()

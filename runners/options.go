@@ -41,6 +41,8 @@ type Options struct {
 	Plan *Input
 	// CaseIDs narrows the plan, for a replay. It implies Partial.
 	CaseIDs []string
+	// Seal has the method and the policy to seal runs with. Imported runs take the defaults.
+	Seal events.RunSealed
 
 	// Dir is where git is asked, by default the current folder.
 	Dir string

@@ -20,6 +20,7 @@ type Recording struct {
 
 	parts    []*part
 	ancestry ancestry
+	seal     events.RunSealed
 }
 
 // Run describes one run of a recording. Suite and Revision are tokens, and
@@ -79,14 +80,14 @@ func (r *Recording) Emit(sink events.Sink) error {
 		return err
 	}
 	for _, p := range r.parts {
-		if err := p.emit(sink); err != nil {
+		if err := p.emit(sink, r.seal); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *part) emit(sink events.Sink) error {
+func (p *part) emit(sink events.Sink, sealed events.RunSealed) error {
 	add := func(body events.Body, origin events.Origin) error {
 		return sink.Add(events.Event{Project: p.project, Body: body, Origin: origin})
 	}
@@ -103,7 +104,10 @@ func (p *part) emit(sink events.Sink) error {
 			}
 		}
 	}
-	sealed := events.RunSealed{Run: p.opened.Run}
+	if p.opened.Imported {
+		sealed = events.RunSealed{}
+	}
+	sealed.Run = p.opened.Run
 	if base := p.sections[0].context.Placement.Base; base != nil {
 		sealed.Base = base.Revision
 	}

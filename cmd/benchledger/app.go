@@ -28,6 +28,7 @@ type app struct {
 	// started says that the command line was understood, so errors are not about usage.
 	started  bool
 	place    *place
+	checkout checkout
 	progress progress
 }
 

@@ -84,10 +84,7 @@ func parseDirections(flags []string) (map[string]events.Direction, error) {
 	pairs, err := parsePairs("--direction", flags)
 	directions := map[string]events.Direction{}
 	for name, way := range pairs {
-		if way == "lower" || way == "higher" {
-			way += "-is-better"
-		}
-		directions[name] = events.Direction(way)
+		directions[name] = direction(way)
 	}
 	return directions, err
 }
@@ -127,6 +124,15 @@ func (a *app) input(path string) (runners.Input, error) {
 
 func (a *app) standardInput() runners.Input {
 	return runners.Input{Name: stdinName, Open: func() (io.ReadCloser, error) { return io.NopCloser(a.stdin), nil }}
+}
+
+// readOutput reads files, or runs a command; see [app.readCommand].
+func (a *app) readOutput(ctx context.Context, args []string, isCommand bool, o runners.Options) (r *runners.Recording, failure, err error) {
+	if isCommand {
+		return a.readCommand(ctx, args, o)
+	}
+	r, err = a.readFiles(ctx, args, o)
+	return r, nil, err
 }
 
 func (a *app) readFiles(ctx context.Context, paths []string, o runners.Options) (*runners.Recording, error) {

@@ -82,7 +82,7 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 3 could not judge.`,
 		Example: `  go test -run '^$' -bench . -benchmem -count 10 ./... > bench.txt
   benchledger record bench.txt
-  benchledger compare history
+  benchledger check new.txt
   benchledger history Decode`,
 		Version:       fmt.Sprintf("%s, store format %d", version(), ledger.Format),
 		SilenceErrors: true, SilenceUsage: true,
@@ -100,7 +100,7 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 			a.runsCommand(), a.showCommand(), a.resultsCommand(), a.seriesCommand(), a.historyCommand(),
 			a.verdictsCommand(), a.coverageCommand(), a.standingsCommand(),
 		}},
-		{"Compare", []*cobra.Command{a.compareCommand()}},
+		{"Compare", []*cobra.Command{a.compareCommand(), a.checkCommand(), a.baselineCommand()}},
 		{"Correct", []*cobra.Command{
 			a.acceptCommand(), a.resetCommand(), a.linkCommand(), a.retractCommand(), a.identityCommand(),
 			a.correctionsCommand(), a.revokeCommand(),

@@ -12,6 +12,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/runners"
 )
 
@@ -47,13 +48,14 @@ printing results, they are kept and the exit status is 1.`,
 		if err != nil {
 			return err
 		}
-		var recording *runners.Recording
-		var failure error
-		if cmd.ArgsLenAtDash() == 0 {
-			recording, failure, err = a.readCommand(ctx, args, options)
-		} else {
-			recording, err = a.readFiles(ctx, args, options)
+		inForce, err := a.policy(ctx)
+		if err == nil {
+			options.Seal, err = comparator.Options{Policy: inForce}.Seal()
 		}
+		if err != nil {
+			return err
+		}
+		recording, failure, err := a.readOutput(ctx, args, cmd.ArgsLenAtDash() == 0, options)
 		if err != nil {
 			return err
 		}
@@ -94,12 +96,20 @@ func (a *app) store(ctx context.Context, batches ...*events.Batch) (receipt ledg
 	return receipt, err
 }
 
-// storeRecording appends a recording with as much ancestry as the ledger lacks.
-// One opening is enough unless git has to be asked for more, between openings.
 func (a *app) storeRecording(ctx context.Context, recording *runners.Recording) (receipt ledger.Receipt, err error) {
+	err = a.deliver(ctx, recording, func(ctx context.Context, l *ledger.Ledger, batch *events.Batch) error {
+		receipt, err = l.Append(ctx, batch)
+		return err
+	})
+	return receipt, err
+}
+
+// deliver hands use a recording as a batch, with as much ancestry as the ledger lacks.
+// One opening is enough unless git has to be asked for more, between openings.
+func (a *app) deliver(ctx context.Context, recording *runners.Recording, use func(context.Context, *ledger.Ledger, *events.Batch) error) error {
 	for {
 		var needsMore bool
-		err = a.withLedger(ctx, true, func(ctx context.Context, l *ledger.Ledger) error {
+		err := a.withLedger(ctx, true, func(ctx context.Context, l *ledger.Ledger) (err error) {
 			if needsMore, err = recording.NeedsAncestry(ctx, l.MissingAncestry); needsMore || err != nil {
 				return err
 			}
@@ -109,14 +119,13 @@ func (a *app) storeRecording(ctx context.Context, recording *runners.Recording) 
 				return err
 			}
 			recording = nil // the parsed results can now be freed
-			receipt, err = l.Append(ctx, batch)
-			return err
+			return use(ctx, l, batch)
 		})
 		if err != nil || !needsMore {
-			return receipt, err
+			return err
 		}
 		if err := recording.ReadAncestry(ctx); err != nil {
-			return receipt, err
+			return err
 		}
 	}
 }

@@ -200,7 +200,8 @@ func (s *Session) runSealed(d *events.Draft, e *events.RunSealed) error {
 	if s.batch.novelty == resent {
 		return s.duplicate(0)
 	}
-	if e.Tally = run.Seal.Tally; !bare && !s.batch.Merged() && *e != *run.Seal {
+	// Results that come again are duplicates, though the sender's policy has changed since.
+	if e.Tally = run.Seal.Tally; !bare && !sent && !s.batch.Merged() && *e != *run.Seal {
 		return refuse(d, "run %s was sealed at position %d with other settings", e.Run, run.LastPosition)
 	}
 	if sent { // its parts have said where they are

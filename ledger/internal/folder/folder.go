@@ -69,6 +69,9 @@ func (f *Folder) acquire(ctx context.Context, waiting func()) error {
 	return err
 }
 
+// Exists reports whether there is a store at path, sound or not.
+func Exists(path string) bool { return !errors.Is(checkFormat(path), ErrNoStore) }
+
 // Close releases the lock.
 func (f *Folder) Close() error { return f.lock.Close() }
 

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/benchledger/benchledger/runners"
+)
+
+const configName = "benchledger.toml"
+
+type config struct {
+	Project string        `toml:"project"`
+	Check   *checkSection `toml:"check"`
+
+	path string
+}
+
+// config reads the file of the current folder, or else of the top of the checkout.
+func (a *app) config(ctx context.Context) (c config, err error) {
+	found, err := c.read(configName)
+	if found || err != nil {
+		return c, err
+	}
+	checkout, err := a.findCheckout(ctx)
+	if err == nil {
+		_, err = c.read(filepath.Join(checkout.top, configName))
+	}
+	return c, err
+}
+
+func (c *config) read(path string) (found bool, err error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	text, err := runners.Text(file)
+	if c.path = path; err == nil {
+		err = toml.NewDecoder(text).DisallowUnknownFields().Decode(c)
+	}
+	return true, errors.Join(explainTOML(path, err), file.Close())
+}
+
+func explainTOML(path string, err error) error {
+	var unknown *toml.StrictMissingError
+	var malformed *toml.DecodeError
+	switch {
+	case errors.As(err, &unknown):
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("%s:%d: %q is not a setting", path, line, strings.Join(unknown.Errors[0].Key(), "."))
+	case errors.As(err, &malformed):
+		line, _ := malformed.Position()
+		cause := strings.TrimPrefix(malformed.Error(), "toml: ")
+		if strings.HasPrefix(cause, "cannot ") { // the rest names Go types
+			cause = "the value has the wrong type"
+		}
+		return fmt.Errorf(`%s:%d: %s; a setting looks like project = "name"`, path, line, cause)
+	case err != nil:
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
