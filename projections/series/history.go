@@ -57,14 +57,24 @@ type found struct {
 
 // latest yields a stored series' results, last first.
 func (r *Reader) latest(number uint64) iter.Seq[found] {
+	return r.latestIn(number/bandSize, func(series uint64) bool { return series == number })
+}
+
+// latestIn yields the results of some of a band's series, last first.
+func (r *Reader) latestIn(band uint64, wanted func(series uint64) bool) iter.Seq[found] {
 	return func(yield func(found) bool) {
-		band := number / bandSize
 		prefix := tiles.Key().Uint(band)
+		var own []found
 		for row := range r.FactsBefore(prefix, prefix.End()) {
-			var own []found
+			var origin *Origin
+			var order string
+			own = own[:0]
 			for e := range r.tile(band, row.Value) {
-				if e.Series == number {
-					own = append(own, found{*e, r.Origin(row.Position), string(row.Key[len(prefix):])})
+				if wanted(e.Series) {
+					if origin == nil {
+						origin, order = r.Origin(row.Position), string(row.Key[len(prefix):])
+					}
+					own = append(own, found{*e, origin, order})
 				}
 			}
 			for _, f := range slices.Backward(own) {
@@ -131,17 +141,7 @@ func (r *Reader) histories(number uint64, last int) (all []Series) {
 	if r.policy.splits() {
 		fetch = 0
 	}
-	var variants []string
-	byVariant := map[string][]found{}
-	for _, f := range r.collect(r.Family(number), "", fetch) {
-		variant := r.Variant(f.origin)
-		if byVariant[variant] == nil {
-			variants = append(variants, variant)
-		}
-		byVariant[variant] = append(byVariant[variant], f)
-	}
-	for _, variant := range variants {
-		results := byVariant[variant]
+	for _, results := range r.byVariant(r.collect(r.Family(number), "", fetch)) {
 		own := len(results)
 		for _, generation := range r.Predecessors(number) {
 			if most == 0 || len(results) < most {
