@@ -1,0 +1,177 @@
+// Package changes searches the whole history of series for moves to a new level.
+// It stores nothing: a report is a pure function of a view.
+package changes
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/changes/internal/detect"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/internal/effect"
+	"github.com/benchledger/benchledger/projections/internal/stats"
+	"github.com/benchledger/benchledger/projections/series"
+)
+
+// MinPoints is the fewest points in which a change can be told from noise.
+const MinPoints = 2 * detect.Shortest
+
+// Options say where to look.
+type Options struct {
+	series.Selector
+	// Branch is the branch to follow, by default the trunk.
+	Branch string
+	// MinEffect is the smallest change worth reporting, as a ratio.
+	MinEffect float64
+}
+
+// Report is what a search found.
+type Report struct {
+	// Changes are by workload name, and within a series oldest first.
+	Changes []Change `json:"changes"`
+	// Unconfirmed are the series whose last point stands out, too lately to tell a step from a spike.
+	Unconfirmed []Change `json:"unconfirmed"`
+	// Matched counts the stored series that the selector picked. Of the series that
+	// have results on the branch, Searched had enough points and TooShort did not.
+	Matched  int `json:"matched"`
+	Searched int `json:"searched"`
+	TooShort int `json:"too_short"`
+	// Spikes counts the points that stood out, and were followed by a return.
+	Spikes  int     `json:"spikes"`
+	LeftOut LeftOut `json:"runs_left_out"`
+}
+
+// Change is a series' move to a new level.
+type Change struct {
+	Series   string          `json:"series"`
+	Workload events.Workload `json:"workload"`
+	Quantity string          `json:"quantity"`
+	Unit     string          `json:"unit"`
+	Suite    string          `json:"suite"`
+	Machine  string          `json:"machine"`
+
+	// Revision and Run are those of the first point after the change, and Time is
+	// the revision's. Stored names that point's series as a correction of the run
+	// must, which differs from Series behind a link.
+	Revision string        `json:"revision"`
+	Run      string        `json:"run"`
+	Time     events.Time   `json:"time"`
+	Stored   events.Digest `json:"stored_series"`
+	// The change came after the revision From, and no later than To. They are equal if the code was.
+	From string `json:"from"`
+	To   string `json:"to"`
+
+	// Before and After are the medians of the two levels. Effect is their difference
+	// over the size of Before, or ±1 for a move away from zero.
+	Before  float64            `json:"before"`
+	After   float64            `json:"after"`
+	Effect  float64            `json:"effect"`
+	Verdict comparator.Verdict `json:"verdict"`
+	// Gradual says that the series drifted across the range, and did not jump.
+	Gradual bool `json:"gradual"`
+	// Accepted says that an accept or a reset within the range has dealt with it.
+	Accepted bool `json:"accepted"`
+	// Nearby are the values of some points on each side.
+	Nearby []float64 `json:"-"`
+
+	at    series.Reading
+	index int
+}
+
+// Find searches the series that the options pick.
+func Find(v *projections.View, project string, o Options) (*Report, error) {
+	r := series.NewReader(v, project)
+	line, err := findBranch(r, project, o.Branch)
+	if err != nil {
+		return nil, err
+	}
+	numbers := r.Select(o.Selector, 0)
+	report := &Report{Matched: len(numbers), LeftOut: line.leftOut}
+	// A series that another continues is searched twice, and the longer view wins.
+	type result struct{ origin, series uint64 }
+	links := map[result]int{}
+	for track := range r.Tracks(numbers, line.admits) {
+		line.order(track.Readings)
+		newHistory(r, track).search(report, o.MinEffect)
+		for _, reading := range track.Readings {
+			if reading.Links > 0 {
+				key := result{reading.Origin.Position, reading.Series}
+				links[key] = max(links[key], reading.Links)
+			}
+		}
+	}
+	for _, list := range []*[]Change{&report.Changes, &report.Unconfirmed} {
+		*list = slices.DeleteFunc(*list, func(c Change) bool { return c.at.Links < links[result{c.at.Origin.Position, c.at.Series}] })
+		slices.SortFunc(*list, func(a, b Change) int {
+			return cmp.Or(cmp.Compare(a.Workload.Name, b.Workload.Name), cmp.Compare(a.Quantity, b.Quantity), cmp.Compare(a.Series, b.Series), cmp.Compare(a.index, b.index))
+		})
+	}
+	return report, nil
+}
+
+// history is a track as points: one for each run, the median of its attempts.
+type history struct {
+	reader *series.Reader
+	track  *series.Track
+	points []series.Reading
+	values []float64
+}
+
+func newHistory(r *series.Reader, track *series.Track) *history {
+	n := len(track.Readings)
+	h := &history{r, track, make([]series.Reading, 0, n), make([]float64, 0, n)}
+	var attempts []float64
+	for i, reading := range track.Readings {
+		attempts = append(attempts, reading.Value)
+		if o := reading.Origin; i+1 < n && track.Readings[i+1].Origin.Run == o.Run && track.Readings[i+1].Origin.Revision.Key == o.Revision.Key {
+			continue
+		}
+		h.points, h.values, attempts = append(h.points, reading), append(h.values, stats.MedianOf(attempts)), attempts[:0]
+	}
+	return h
+}
+
+func (h *history) search(report *Report, minEffect float64) {
+	var found detect.Result
+	switch n := len(h.values); {
+	case h.track.Deterministic && n > 1:
+		found = detect.Exact(h.values)
+	case n < MinPoints:
+		report.TooShort++
+		return
+	default:
+		found = detect.Noisy(h.values, minEffect)
+	}
+	report.Searched++
+	report.Spikes += found.Spikes
+	for _, step := range found.Steps {
+		report.Changes = append(report.Changes, h.change(step))
+	}
+	if found.Unconfirmed != nil {
+		report.Unconfirmed = append(report.Unconfirmed, h.change(*found.Unconfirmed))
+	}
+}
+
+func (h *history) change(step detect.Step) Change {
+	const nearby = 12
+	t, at := h.track, h.points[step.Index]
+	c := Change{
+		Series: t.Fingerprint, Workload: t.Workload, Quantity: t.Quantity, Unit: t.Unit, Suite: t.Suite, Machine: t.Machine,
+		Revision: at.Origin.Revision.Key, Run: at.Origin.RunKey, Time: cmp.Or(at.Origin.Revision.NativeTime, at.Origin.StartedAt),
+		Stored: h.reader.Ref(at.Series).Series,
+		From:   h.points[step.Earliest-1].Origin.Revision.Key, To: h.points[step.Latest].Origin.Revision.Key,
+		Before: step.Before, After: step.After, Effect: effect.Between(step.Before, step.After), Gradual: step.Gradual,
+		Nearby: slices.Clone(h.values[max(step.Start, step.Earliest-nearby):min(step.End, step.Latest+nearby)]),
+		at:     at, index: step.Index,
+	}
+	c.Verdict = effect.Verdict(c.Effect, t.Direction)
+	// More points can move a change within its range, and must not undo its acceptance.
+	for _, p := range h.points[step.Earliest : step.Latest+1] {
+		for _, correction := range h.reader.Corrections(p.Origin, p.Series) {
+			c.Accepted = c.Accepted || correction.Type == events.TypeChangeAccepted || correction.Type == events.TypeDistributionReset
+		}
+	}
+	return c
+}
