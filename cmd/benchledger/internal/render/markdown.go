@@ -93,6 +93,10 @@ func (t *Table) markdown(room int) string {
 }
 
 func markdownCell(c Cell) string {
+	// A code span in a table has no sure way to hold a backtick or a bar.
+	if c.Style == Code && c.Text != "" && len(c.Text) <= maxMarkdownText && !strings.ContainsAny(c.Text, "`|") {
+		return "`" + Safe(c.Text) + "`"
+	}
 	text := escapeMarkdown(c.Text)
 	if text != "" && (c.Style == Bad || c.Style == Bold) {
 		return "**" + text + "**"

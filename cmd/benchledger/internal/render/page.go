@@ -16,6 +16,8 @@ const (
 	Good
 	Bad
 	Warn
+	// Code is to be pasted, so Markdown keeps every character of it.
+	Code
 )
 
 // Cell is styled text.

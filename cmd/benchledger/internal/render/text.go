@@ -43,7 +43,7 @@ type textWriter struct {
 }
 
 func (w textWriter) paint(text string, s Style) string {
-	if !w.colour || s == Plain || text == "" {
+	if !w.colour || escapes[s] == "" || text == "" {
 		return text
 	}
 	return "\x1b[" + escapes[s] + "m" + text + "\x1b[0m"
