@@ -72,6 +72,12 @@ func estimate(m *events.Measurement, sorted []float64, mean float64) (values [es
 	return values
 }
 
+// ProducerTypical returns the typical value of a result that has no included observations.
+func ProducerTypical(m *events.Measurement) (float64, bool) {
+	value := estimate(m, nil, 0)[Typical]
+	return value, !math.IsNaN(value)
+}
+
 // producerEstimate returns the value of the only estimate whose name matches, or NaN.
 func producerEstimate(m *events.Measurement, match func(name string) bool) float64 {
 	value, found := math.NaN(), 0
