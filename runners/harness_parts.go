@@ -56,7 +56,7 @@ func (r *recorder) harnessParts(groups []group, revisions *revisions) ([]*part, 
 		if r.warnRepeats(g); g[0].Imported {
 			r.noteImport(shared.Subject.Name, g[0].Report)
 		}
-		if shared.Revision.NativeTime.IsZero() {
+		if shared.Revision.NativeTime.IsZero() && !r.opts.Unplaced {
 			unordered = append(unordered, shared.Revision.Key)
 		}
 		// A history is the same whichever job records it.

@@ -44,6 +44,8 @@ type Options struct {
 	// Seal has the method and the policy to seal runs with. Imported runs take the defaults.
 	Seal events.RunSealed
 
+	// Unplaced says that the results will join no history, so git is not asked.
+	Unplaced bool
 	// Dir is where git is asked, by default the current folder.
 	Dir string
 	// Getenv finds the CI job, by default with [os.Getenv].

@@ -44,6 +44,9 @@ type revisions struct {
 // findRevisions groups the reports into runs, and asks git about all at once.
 func (r *recorder) findRevisions(ctx context.Context, files []*parsedFile) (*revisions, error) {
 	v := &revisions{opts: &r.opts, groups: groupReports(files), source: unknownSource}
+	if r.opts.Unplaced {
+		return v, nil
+	}
 	repo, err := git.Open(ctx, r.opts.Dir)
 	if err != nil {
 		if !errors.Is(err, git.ErrNoRepository) {

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/corrections"
+	"github.com/benchledger/benchledger/projections/diff"
+	"github.com/benchledger/benchledger/runners"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	var flags harnessFlags
+	minEffect := effectValue(0.02)
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Compare two files of results, or two runs",
+		Long: `Compare two sets of results that were measured independently. Each is a file or
+folder of harness output, or else a run in the ledger. Files need no ledger.
+
+If nothing changed and the samples are independent, the chance that any benchmark
+at all is called changed is at most 5%. Take ten samples or more of each. What
+moves a whole run, such as a busy machine, looks like a change; "ab" cancels that.
+The command reports, and exits 0 whatever the verdicts.`,
+		Example: `  benchledger diff old.txt new.txt
+  go test -run '^$' -bench . -count 10 | benchledger diff last -
+  benchledger diff 3fa9 last --min-effect 5% -o markdown`,
+		Args: between(2, 2),
+	}
+	f := cmd.Flags()
+	f.StringVar(&flags.options.Format, "format", "", "read the files as `NAME`: "+strings.Join(runners.Formats(), ", ")+" (default: detected)")
+	f.StringArrayVar(&flags.directions, "direction", nil, "say which way is better in the files, as `UNIT=lower|higher`; repeatable")
+	f.Var(&minEffect, "min-effect", "call nothing under `PERCENT` a change")
+	completeFlag(cmd, "format", fixedChoices(runners.Formats()...))
+	return a.query(cmd, func(ctx context.Context, args []string) (err error) {
+		options := runners.Options{Format: flags.options.Format, Unplaced: true, Version: version()}
+		if options.Directions, err = parseDirections(flags.directions); err != nil {
+			return err
+		}
+		before, after := &diffSide{Name: args[0]}, &diffSide{Name: args[1]}
+		if err := a.readSides(ctx, options, before, after); err != nil {
+			return err
+		}
+		a.warn(slices.Concat(before.warnings, after.warnings))
+		r := newDiffReport(before, after, diff.Compare(&before.results, &after.results, float64(minEffect)))
+		if a.format == formatCSV {
+			a.warn(r.Caveats)
+		}
+		return a.print(output{r, r.page, diffColumns, r.rows})
+	})
+}
+
+// diffSide is OLD or NEW.
+type diffSide struct {
+	// Name is a path, or the key of a Run.
+	Name     string   `json:"name"`
+	Run      bool     `json:"run"`
+	Machines []string `json:"machines"`
+
+	inputs   []runners.Input
+	results  diff.Side
+	warnings []string
+}
+
+// readSides reads files side by side, and only then opens the ledger for what is no file.
+func (a *app) readSides(ctx context.Context, o runners.Options, before, after *diffSide) error {
+	if before.Name == "-" && after.Name == "-" {
+		return errors.New(`"-" is given twice, and standard input can be read only once`)
+	}
+	sides := [...]*diffSide{before, after}
+	var size int64
+	for _, side := range sides {
+		if err := side.locate(a); err != nil {
+			return err
+		}
+		for _, input := range side.inputs {
+			size += input.Size
+		}
+	}
+	if a.asOfFlag != "" && !before.Run && !after.Run {
+		return errors.New("--as-of is for runs in the ledger, and both sides are files")
+	}
+	var reading sync.WaitGroup
+	var errs [len(sides)]error
+	var done [len(sides)]atomic.Int64
+	for i, side := range sides {
+		own := o
+		if !slices.ContainsFunc(sides[:], func(s *diffSide) bool { return s.Name == "-" }) { // a pipe's writer may be drawing
+			own.Progress = func(n int64) {
+				done[i].Store(n)
+				a.progress.update("reading", done[0].Load()+done[1].Load(), size, true)
+			}
+		}
+		if !side.Run {
+			reading.Go(func() { errs[i] = side.readFiles(ctx, own) })
+		}
+	}
+	reading.Wait()
+	a.progress.clear()
+	err := cmp.Or(errs[:]...)
+	for _, side := range sides {
+		if err == nil && side.Run {
+			err = side.readRun(ctx, a)
+		}
+		side.Machines = side.results.Machines()
+	}
+	return err
+}
+
+func (d *diffSide) locate(a *app) (err error) {
+	if d.Name == "-" {
+		d.inputs = []runners.Input{a.standardInput()}
+	} else if _, err = os.Stat(d.Name); errors.Is(err, fs.ErrNotExist) {
+		d.Run, err = true, nil
+	} else {
+		d.inputs, err = runners.PathInputs(d.Name)
+	}
+	return err
+}
+
+func (d *diffSide) readFiles(ctx context.Context, o runners.Options) error {
+	recording, err := runners.Read(ctx, d.inputs, o)
+	if err != nil {
+		return err
+	}
+	d.warnings = recording.Warnings
+	if err := recording.Emit(&d.results); err != nil {
+		return err
+	}
+	if n := len(d.results.Revisions()); n > 1 {
+		return fmt.Errorf("%s holds results of %d revisions, and a side is of one; record it, then name two of its runs or try 'benchledger changes'", d.Name, n)
+	}
+	return nil
+}
+
+func (d *diffSide) readRun(ctx context.Context, a *app) error {
+	_, err := ask(ctx, a, func(ctx context.Context, s *session) (struct{}, error) {
+		run, err := s.findRun(ctx, d.Name)
+		if err != nil {
+			return struct{}{}, err
+		}
+		if run.Paired {
+			return struct{}{}, fmt.Errorf("run %s has two sides of its own; try 'benchledger compare run %[1]s'", run.Key)
+		}
+		retracts := func(c corrections.Correction) bool { return c.Type == events.TypeResultsRetracted && c.Revoked == nil }
+		if run.Retraction != nil || slices.ContainsFunc(run.Corrections, retracts) {
+			d.warnings = append(d.warnings, fmt.Sprintf("run %s has retracted results, which are compared all the same", run.Key))
+		}
+		if missing := run.MissingShards(); missing != nil {
+			d.warnings = append(d.warnings, fmt.Sprintf("run %s lacks shards %v of %d", run.Key, missing, len(run.Shards)))
+		}
+		d.Name = run.Key
+		return struct{}{}, s.Results(ctx, s.Scope, run.Key, d.results.AddDocument)
+	})
+	switch {
+	case errors.Is(err, ledger.ErrNoLedger):
+		return fmt.Errorf("%s: no such file, and no ledger in which it could be a run", d.Name)
+	case errors.Is(err, ledger.ErrNotFound):
+		return fmt.Errorf("%s: no such file, and %w", d.Name, err)
+	}
+	return err
+}
