@@ -100,7 +100,7 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 			a.runsCommand(), a.showCommand(), a.resultsCommand(), a.seriesCommand(), a.historyCommand(),
 			a.verdictsCommand(), a.coverageCommand(), a.standingsCommand(),
 		}},
-		{"Compare", []*cobra.Command{a.compareCommand(), a.checkCommand(), a.baselineCommand()}},
+		{"Compare", []*cobra.Command{a.compareCommand(), a.checkCommand(), a.diffCommand(), a.baselineCommand(), a.changesCommand()}},
 		{"Correct", []*cobra.Command{
 			a.acceptCommand(), a.resetCommand(), a.linkCommand(), a.retractCommand(), a.identityCommand(),
 			a.correctionsCommand(), a.revokeCommand(),
