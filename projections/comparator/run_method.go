@@ -42,7 +42,7 @@ func newRunMethod(o Options) (runMethod, Method, error) {
 	if err != nil {
 		return nil, Method{}, err
 	}
-	var m runMethod = &pairedLog{standard{FalseAlarms: 0.01, MinEffect: 0.02}, rounds{3}}
+	var m runMethod = &pairedLog{standard{FalseAlarms: 0.015, MinEffect: 0.02}, rounds{3}}
 	if name == pairedRelativeName {
 		m = &pairedRelative{3, rounds{3}}
 	}

@@ -18,9 +18,9 @@ type Pairs struct {
 	Spikes                 int
 }
 
-// Paired judges benchmarks that measure one quantity in one run. A few rounds can
-// agree by luck, so a variance below the suite's is drawn towards it, and has more
-// degrees of freedom, as far as the suite's variances are alike.
+// Paired judges benchmarks that measure one quantity in one run. Each is tested by its
+// own variance and, if the suite's variances are alike, by one that is drawn up
+// towards theirs and has more degrees of freedom. The two tests share its chance.
 func (t *Test) Paired(suite []*Pairs) {
 	kept, variances := make([][]float64, len(suite)), make([]float64, len(suite))
 	var logs, dfs []float64
@@ -31,14 +31,17 @@ func (t *Test) Paired(suite []*Pairs) {
 		}
 	}
 	prior, priorDF := sharedVariance(logs, dfs)
+	if priorDF > 0 {
+		t = NewTest(t.tail, 2)
+	}
 	for i, p := range suite {
-		n := float64(len(kept[i]))
-		variance := variances[i]
-		if variance > 0 {
-			variance = max(variance, (float64(variance*(n-1))+float64(prior*priorDF))/(n-1+priorDF))
+		n, own := float64(len(kept[i])), variances[i]
+		p.Mean, p.Noise, p.Spikes = stats.Mean(kept[i]), math.Sqrt(own/n), len(p.Differences)-len(kept[i])
+		p.Threshold = p.Noise * t.Deviations(n-1)
+		noise := math.Sqrt(max(own, (float64(own*(n-1))+float64(prior*priorDF))/(n-1+priorDF)) / n)
+		if threshold := noise * t.Deviations(n-1+priorDF); threshold < p.Threshold {
+			p.Noise, p.Threshold = noise, threshold
 		}
-		p.Mean, p.Noise, p.Spikes = stats.Mean(kept[i]), math.Sqrt(variance/n), len(p.Differences)-len(kept[i])
-		p.Threshold = p.Noise * t.Deviations(n-1+priorDF)
 	}
 }
 

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"math"
 	"slices"
 
 	"github.com/benchledger/benchledger/projections/internal/stats"
@@ -97,5 +98,8 @@ func following(values, shifts []float64) (share, variance float64) {
 	// Neighbouring differences share a point, so three are worth two.
 	variance = max(0, yy-float64(slope*xy)) / xx / (float64(min(len(values)-2, mostPoints)) * 2 / 3)
 	share = (float64(slope*priorVariance) + variance) / (priorVariance + variance)
+	if len(values) < manyPoints { // any share would fit so few, and make them look too quiet
+		share = math.Round(min(slope, 1))
+	}
 	return max(0, min(share, mostShare)), variance * priorVariance / (priorVariance + variance)
 }

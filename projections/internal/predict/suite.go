@@ -7,7 +7,7 @@ import (
 )
 
 // With fewer than manySeries in a job, one series can sway the others' median.
-// It then takes manyPoints to tell whether they move together at all.
+// It takes manyPoints to tell how closely they move together.
 const manySeries, manyPoints = 4, 8
 
 // Point is a value and the job that measured it: one run, or one shard of a run.
