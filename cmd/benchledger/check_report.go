@@ -73,22 +73,21 @@ func (c *checked) page(p *render.Page) {
 	report := historyReport{c.Report}
 	names := report.list().namer()
 	table := p.Table("Action", "Benchmark", "Quantity", "Why", "Rule")
-	var advice []string
 	for _, r := range slices.Concat(c.Reasons, c.Notes) {
-		if r.Finding == policy.Open && r.Action == policy.Warn { // they have a table of their own
-			continue
-		}
-		why, name := r.Message, ""
+		why := r.Message
 		if r.Limit != nil {
 			side := map[bool]string{true: " is above ", false: " is below "}[*r.Value > *r.Limit]
 			why = render.Quantity(*r.Value, r.Unit) + side + "the limit of " + render.Quantity(*r.Limit, r.Unit)
 		}
-		if r.Series != "" {
-			name = names.name(r.Workload.Name, r.Workload.Parameters)
+		switch {
+		case r.Series == "":
+			p.Line(actionStyles[r.Action], "%s: %s (%s)", r.Action, why, r.Rule)
+		case r.Finding != policy.Open || r.Action != policy.Warn: // those have a table of their own
+			table.Row(render.Text(string(r.Action)).In(actionStyles[r.Action]), render.Text(names.name(r.Workload.Name, r.Workload.Parameters)),
+				render.Text(events.Untoken(r.Quantity)), render.Text(why), render.Text(r.Rule))
 		}
-		table.Row(render.Text(string(r.Action)).In(actionStyles[r.Action]), render.Text(name),
-			render.Text(events.Untoken(r.Quantity)), render.Text(why), render.Text(r.Rule))
 	}
+	var advice []string
 	for _, r := range c.Reasons {
 		if cure := cures[r.Finding]; cure != "" && !slices.Contains(advice, cure) {
 			advice = append(advice, cure)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding"
 	"errors"
 	"fmt"
 	"math"
@@ -45,6 +46,8 @@ type matchKeys struct {
 
 // scalar is a value as it was written.
 type scalar struct{ text string }
+
+var _ encoding.TextUnmarshaler = (*scalar)(nil)
 
 func (s *scalar) UnmarshalText(text []byte) error {
 	s.text = string(text)

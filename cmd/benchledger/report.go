@@ -84,7 +84,8 @@ func (r historyReport) openTable(p *render.Page, names *namer) {
 			render.Text(o.Run), render.Text(render.Count(o.Age, "run")))
 	}
 	if len(open) > 0 {
-		p.Line(render.Faint, "To accept the first: benchledger accept %s %s --reason TEXT", shellWord(open[0].Run), open[0].Series[:12])
+		p.Line(render.Faint, "If the first is expected:")
+		p.Line(render.Code, "benchledger accept %s %s --reason expected", shellWord(open[0].Run), open[0].Series[:12])
 	}
 }
 

@@ -30,6 +30,7 @@ func (b *bench) commands(ctx context.Context) error {
 		{"results of a run of 1,000", mainStore, smallCommand, []string{"results", "last"}, nil},
 		{"compare history of 1,000 series", mainStore, smallCommand, []string{"compare", "history", "-o", "json"}, nil},
 		{"compare history of 5,000 series", wideStore, time.Second, []string{"compare", "history", "-o", "json"}, nil},
+		{"check of 1,000 series", mainStore, 2 * smallCommand, []string{"check", "--policy", "permissive"}, nil},
 		{"record 20 results", mainStore, smallCommand, []string{"record", "-", "--suite", "suite-0", "--machine", "m1"}, smallFile},
 		{"runs, after those writes", mainStore, smallCommand, []string{"runs"}, nil},
 	} {
