@@ -23,6 +23,7 @@ import (
 	"github.com/benchledger/benchledger/projections/catalog"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/corrections"
+	"github.com/benchledger/benchledger/projections/feed"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 	"github.com/benchledger/benchledger/projections/standings"
@@ -40,6 +41,7 @@ var registered = []projections.Projection{
 	standings.Projection,
 	series.Projection,
 	comparator.Projection,
+	feed.Projection,
 	baselines.Projection,
 }
 
@@ -53,6 +55,8 @@ var (
 	ErrRefused = admission.ErrRefused
 	// ErrNotFound is wrapped when a query names something that the ledger lacks.
 	ErrNotFound = errors.New("not found")
+	// ErrUnavailable is wrapped when a cluster does not answer. The request is safe to make again.
+	ErrUnavailable = journal.ErrUnavailable
 	// ErrClosed is returned by a ledger that has been closed.
 	ErrClosed = errors.New("the ledger is closed")
 )
@@ -65,6 +69,8 @@ type Damage = journal.Damage
 type Options struct {
 	// Create makes the store if there is none.
 	Create bool
+	// Cluster, unless nil, keeps the log, and the store only this node's projections.
+	Cluster *Cluster
 	// Author goes on events that name none.
 	Author string
 	// Now is the clock; the default is time.Now.
@@ -92,6 +98,10 @@ type Ledger struct {
 	// current says that the projections have reached the head of the log.
 	current atomic.Bool
 	queue   requestQueue
+	// deriving is held by the one subscriber that derives verdict events for all. It is taken first.
+	deriving sync.Mutex
+	// stopFollowing ends the work that a node of a cluster does unasked.
+	stopFollowing func()
 }
 
 // Open opens the store in dir, waiting while another process has it.
@@ -109,17 +119,26 @@ func Open(ctx context.Context, dir string, o Options) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Ledger{options: o, folder: f}
+	l := &Ledger{options: o, folder: f, stopFollowing: func() {}}
 	var opening sync.WaitGroup
 	var workerErr error
 	opening.Go(func() { l.worker, workerErr = projections.Open(filepath.Join(dir, "projections"), registered...) })
-	l.journal, err = journal.Open(ctx, dir)
+	l.journal, err = journal.OpenIn(ctx, dir, o.Cluster)
 	opening.Wait()
 	if err = errors.Join(err, workerErr); err == nil {
 		err = l.matchCheckpoint(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, l.Close())
+	}
+	if o.Cluster != nil {
+		ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		var following sync.WaitGroup
+		following.Go(func() { l.follow(ctx) })
+		l.stopFollowing = func() {
+			cancel()
+			following.Wait()
+		}
 	}
 	return l, nil
 }
@@ -129,6 +148,7 @@ func Exists(dir string) bool { return folder.Exists(dir) }
 
 // Close waits for work in progress and releases the store.
 func (l *Ledger) Close() error {
+	l.stopFollowing()
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	l.views.Lock()

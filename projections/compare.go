@@ -7,7 +7,7 @@ import (
 )
 
 // Compare returns the first difference between the worker's rows and those of a
-// fresh replay, or nil.
+// fresh replay, or nil. It leaves out those of an [Outbox].
 func (w *Worker) Compare(replay *Worker) (err error) {
 	have, err := w.db.NewIter(nil)
 	if err != nil {
@@ -19,7 +19,7 @@ func (w *Worker) Compare(replay *Worker) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(want.Close(), err) }()
-	for more, wanted := have.First(), want.First(); more || wanted; more, wanted = have.Next(), want.Next() {
+	for more, wanted := have.First(), want.First(); (more && !inOutbox(have.Key())) || wanted; more, wanted = have.Next(), want.Next() {
 		switch {
 		case !more || (wanted && bytes.Compare(want.Key(), have.Key()) < 0):
 			return fmt.Errorf("row %q is missing", want.Key())

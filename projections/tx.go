@@ -88,6 +88,7 @@ func (tx *Tx) Size() int { return tx.batch.Len() }
 // It needs no fsync: after a crash, what is missing is folded again.
 func (tx *Tx) Commit() error {
 	w := tx.worker
+	defer w.announce() // after a failure too, so that whoever waits folds again
 	tx.Fail(tx.batch.Set(checkpointKey, Encode(&tx.View, checkpoint{w.versions, tx.checkpoint}), nil))
 	size := tx.Size()
 	if tx.err == nil {
@@ -99,7 +100,7 @@ func (tx *Tx) Commit() error {
 	}
 	mark := tx.checkpoint
 	w.checkpoint.Store(&mark)
-	w.written += size
+	w.written.Add(int64(size))
 	return tx.batch.Close()
 }
 

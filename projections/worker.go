@@ -31,7 +31,8 @@ type Worker struct {
 	db          *database
 	folders     []Folder
 	checkpoint  atomic.Pointer[Mark]
-	written     int
+	written     atomic.Int64
+	changed     atomic.Pointer[chan struct{}]
 }
 
 // Open opens the projections in dir. If they are unreadable, or were written by
@@ -41,6 +42,7 @@ func Open(dir string, projections ...Projection) (*Worker, error) {
 	for _, p := range projections {
 		w.versions = append(w.versions, fmt.Sprint(p.Name, "/", p.Version))
 	}
+	w.announce()
 	if w.open() != nil {
 		return w, w.Reset()
 	}
@@ -90,12 +92,21 @@ func (w *Worker) Reset() error {
 	if err := os.Rename(w.dir, old); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	w.written = 0
+	w.written.Store(0)
 	return errors.Join(os.RemoveAll(old), w.open())
 }
 
 // Checkpoint returns how far the log has been folded.
 func (w *Worker) Checkpoint() Mark { return *w.checkpoint.Load() }
+
+// Changed returns a channel that is closed at the next commit, or when the worker closes.
+func (w *Worker) Changed() <-chan struct{} { return *w.changed.Load() }
+
+func (w *Worker) announce() {
+	if old := w.changed.Swap(new(make(chan struct{}))); old != nil {
+		close(*old)
+	}
+}
 
 // Err reports a database that failed to open, or in which Pebble met corruption.
 func (w *Worker) Err() error {
@@ -116,6 +127,7 @@ func (w *Worker) Begin() *Tx {
 
 // Close closes the database. Corrupt projections are dropped, to be rebuilt.
 func (w *Worker) Close() error {
+	defer w.announce()
 	if w.db != nil && w.Err() != nil {
 		if err := w.Reset(); err != nil {
 			return err
@@ -124,5 +136,5 @@ func (w *Worker) Close() error {
 	if w.db == nil {
 		return nil
 	}
-	return w.db.closeAfter(w.written, w.dir)
+	return w.db.closeAfter(int(w.written.Load()), w.dir)
 }

@@ -135,7 +135,10 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 		Estimator: c.estimator.Declaration(), IdentitySchema: c.PolicyName(),
 	}}
 	visits, targets, superseded := c.targets()
-	missing := c.findMissing(visits, targets)
+	var missing []absentee
+	if !o.Brief {
+		missing = c.findMissing(visits, targets)
+	}
 	c.judge(visits, targets)
 	if o.Open {
 		c.report.Open = c.openRegressions(targets)
@@ -152,7 +155,9 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 	}
 	inputs := len(targets)
 	for _, t := range targets {
-		inputs += len(t.evidence.points)
+		if !o.Brief {
+			inputs += len(t.evidence.points)
+		}
 	}
 	c.listed = make(map[stored]bool, inputs)
 	c.report.Details = make([]Detail, 0, len(targets))

@@ -47,6 +47,9 @@ type Options struct {
 	Only    series.Selector
 	// Open fills in [Report.Open], for which all of each series' history is read.
 	Open bool
+	// Brief gives verdicts without their sources: the document lists no references, inputs,
+	// exclusions or missing series, and so is not valid.
+	Brief bool
 }
 
 // configurable is a method's configuration, which is its own JSON.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/internal/predict"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
@@ -136,7 +135,7 @@ func (c *comparison) regressionsOf(o *series.Origin) map[uint64]*target {
 	then.judge(visits, targets)
 	found := map[uint64]*target{}
 	for _, t := range targets {
-		if t.origin.Tree != events.Clean || slices.ContainsFunc(t.evidence.points, func(p point) bool { return p[0].origin.Tree != events.Clean }) {
+		if !t.clean() {
 			return nil
 		}
 		if t.outcome.Verdict == Regressed && t.evidence.accepted == 0 {

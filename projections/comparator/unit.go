@@ -14,7 +14,7 @@ func (c *comparison) addUnit(t *target, missing []absentee) {
 	d := t.definition
 	unit := Unit{
 		Workload: Workload{d.Workload.Name, d.Workload.Parameters}, Quantity: d.Quantity,
-		Series: t.fingerprint, Target: t.ref(), Boundaries: t.evidence.boundaries,
+		Series: t.fingerprint, Target: t.ref(), Boundaries: t.evidence.boundaries, Outcome: t.outcome,
 	}
 	slices.Reverse(unit.Boundaries)
 	detail := Detail{
@@ -24,6 +24,31 @@ func (c *comparison) addUnit(t *target, missing []absentee) {
 	if t.traits.Status == events.StatusSuccess && t.unusable != "no estimate" {
 		detail.Value = &t.value
 	}
+	if c.options.Brief {
+		c.report.Document.LocalOnly = c.report.Document.LocalOnly || !t.clean()
+	} else {
+		c.listSources(t, &unit, &detail)
+	}
+	if unit.Verdict != Indeterminate && unit.Verdict != NoChangeDetected && sameCode(t.origin, t.evidence.points[0][0].origin) {
+		unit.Caveats = append(unit.Caveats, "The code was the same in the run before: the cause of this change lies elsewhere.")
+	}
+	if r := t.evidence.route; r != nil {
+		if unit.Ordering = r.ordering; r.caveat != "" || (r.shallow && unit.Reason == "insufficient-history" && !t.evidence.stopped) {
+			unit.Caveats = append(unit.Caveats, cmp.Or(r.caveat, shortGraph))
+		}
+		if r.tied {
+			unit.Caveats = append(unit.Caveats, "Another run has the same place and start as this one, so their keys order them. Give each run its own time.")
+		}
+	}
+	if unit.Reason == "insufficient-history" && len(t.evidence.points) == 0 && !t.evidence.stopped && !c.options.Brief {
+		unit.Caveats = append(unit.Caveats, c.nearest(t, missing)...)
+	}
+	c.report.Document.Units = append(c.report.Document.Units, unit)
+	c.report.Details = append(c.report.Details, detail)
+}
+
+// listSources names the results behind a unit, and what differs among them.
+func (c *comparison) listSources(t *target, unit *Unit, detail *Detail) {
 	var differences []string
 	unit.Reference = make([]events.ResultRef, 0, len(t.evidence.points))
 	for _, p := range slices.Backward(t.evidence.earlier) {
@@ -54,25 +79,17 @@ func (c *comparison) addUnit(t *target, missing []absentee) {
 	if c.consume(t.attempt) && t.unusable != "" {
 		c.addExclusion(t.attempt)
 	}
-	unit.Outcome = t.outcome
-	if unit.Verdict != Indeterminate && unit.Verdict != NoChangeDetected && sameCode(t.origin, t.evidence.points[0][0].origin) {
-		unit.Caveats = append(unit.Caveats, "The code was the same in the run before: the cause of this change lies elsewhere.")
-	}
-	if r := t.evidence.route; r != nil {
-		if unit.Ordering = r.ordering; r.caveat != "" || (r.shallow && unit.Reason == "insufficient-history" && !t.evidence.stopped) {
-			unit.Caveats = append(unit.Caveats, cmp.Or(r.caveat, shortGraph))
-		}
-		if r.tied {
-			unit.Caveats = append(unit.Caveats, "Another run has the same place and start as this one, so their keys order them. Give each run its own time.")
-		}
-	}
-	if unit.Reason == "insufficient-history" && len(t.evidence.points) == 0 && !t.evidence.stopped {
-		unit.Caveats = append(unit.Caveats, c.nearest(t, missing)...)
-	}
 	slices.Sort(differences)
 	unit.UnmatchedDifferences = slices.Compact(differences)
-	c.report.Document.Units = append(c.report.Document.Units, unit)
-	c.report.Details = append(c.report.Details, detail)
+}
+
+// clean reports whether a target and all that was met on its way back are of committed code.
+func (t *target) clean() bool {
+	unclean := func(attempts point) bool {
+		return slices.ContainsFunc(attempts, func(a attempt) bool { return a.origin.Tree != events.Clean })
+	}
+	e := &t.evidence
+	return t.origin.Tree == events.Clean && !unclean(e.excluded) && !slices.ContainsFunc(e.points, unclean) && !slices.ContainsFunc(e.earlier, unclean)
 }
 
 func (c *comparison) source(a attempt) Source {

@@ -89,9 +89,9 @@ func (in *inspection) unit(u *comparator.Unit, d *comparator.Detail) {
 		judged = true
 	case u.Reason == "target-error", u.Reason == "target-partial", u.Reason == "target-censored":
 		in.add(in.about(it, policy.Failed, "its status is %s", strings.TrimPrefix(u.Reason, "target-")))
-	case u.Reason == "target-skipped" && len(u.Reference) > 0:
+	case u.Reason == "target-skipped" && len(d.Points) > 0:
 		in.vanished(it, "it was measured before, and is skipped now")
-	case u.Reason == "insufficient-history" && len(u.Reference) == 0 && slices.ContainsFunc(u.Boundaries, isChangePoint):
+	case u.Reason == "insufficient-history" && len(d.Points) == 0 && slices.ContainsFunc(u.Boundaries, isChangePoint):
 		judged = true // whoever accepted this very run has judged it
 	case it.mute == "":
 		in.unjudged = append(in.unjudged, in.about(it, policy.Indeterminate, "not judged: %s", u.Reason))

@@ -76,9 +76,14 @@ func Check(v *projections.View, run *runs.Run, o comparator.Options) (*Result, e
 	if err != nil {
 		return nil, err
 	}
+	return Decide(report, p), nil
+}
+
+// Decide holds a report to the policy that it was made under.
+func Decide(report *comparator.Report, p *policy.Policy) *Result {
 	r := &Result{Decision: Pass, Policy: p, Report: report}
 	r.inspect()
-	return r, nil
+	return r
 }
 
 // Add takes in a finding about the run as a whole, such as that its harness failed.

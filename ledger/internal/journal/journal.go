@@ -30,7 +30,7 @@ func (d *Damage) Error() string {
 }
 
 // Journal is an open log. Reads may run concurrently with anything; Head,
-// Append and Refresh belong to one writer at a time.
+// Append, Refresh and Advance belong to one writer at a time.
 type Journal struct {
 	dir     string
 	stream  *stream
@@ -44,17 +44,29 @@ func (j *Journal) path(name string) string { return filepath.Join(j.dir, name) }
 
 // Open opens the log in a locked store directory. A damaged log opens too, for
 // reading what is left: see [Journal.Damage].
-func Open(ctx context.Context, dir string) (*Journal, error) {
+func Open(ctx context.Context, dir string) (*Journal, error) { return OpenIn(ctx, dir, nil) }
+
+// OpenIn is [Open] for a log in a cluster, unless that is nil. The directory then has only the head.
+func OpenIn(ctx context.Context, dir string, c *Cluster) (*Journal, error) {
 	j := &Journal{dir: dir}
 	j.witness.path = j.path("head")
 	known, witnessed, err := j.witness.read()
 	if err != nil {
 		return nil, err
 	}
+	if err := j.checkKind(c, known); err != nil {
+		return nil, err
+	}
 	if j.keeper, err = openKeeper(j.path("log"), j.path("stamp"), j.path("rescue"), known); err != nil {
 		return nil, err
 	}
-	if j.stream, err = openStream(ctx, j.path("log")); err != nil {
+	if c != nil {
+		err = j.openCluster(ctx, c)
+	} else {
+		j.stream, err = openStream(ctx, j.path("log"))
+	}
+	if err != nil {
+		j.stream.close()
 		return nil, err
 	}
 	j.head = known
@@ -96,7 +108,7 @@ func (j *Journal) inspect(ctx context.Context, witnessed bool) error {
 			return err
 		}
 	}
-	if err := j.advance(ctx, last); err != nil || !whole {
+	if err := j.Advance(ctx, last); err != nil || !whole {
 		return err
 	}
 	return j.keeper.acquit()
@@ -122,16 +134,23 @@ func (j *Journal) Report(d *Damage) error {
 	return d
 }
 
+// Last returns the sequence number of the stream's last entry, which may be past the head.
+func (j *Journal) Last(ctx context.Context) (uint64, error) {
+	last, _, err := j.stream.extent(ctx)
+	return last, err
+}
+
 // Refresh moves the head over entries that this Journal did not see acknowledged.
 func (j *Journal) Refresh(ctx context.Context) error {
-	last, _, err := j.stream.extent(ctx)
+	last, err := j.Last(ctx)
 	if err != nil {
 		return err
 	}
-	return j.advance(ctx, last)
+	return j.Advance(ctx, last)
 }
 
-func (j *Journal) advance(ctx context.Context, last uint64) error {
+// Advance moves the head up to a sequence number that the stream has.
+func (j *Journal) Advance(ctx context.Context, last uint64) error {
 	if last <= j.head.Sequence {
 		return nil
 	}

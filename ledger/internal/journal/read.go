@@ -37,6 +37,9 @@ func (j *Journal) fetch(ctx context.Context, sequence, position uint64) (*entry,
 	if err != nil {
 		return nil, err
 	}
+	if j.stream.handle == nil && j.stream.server == nil {
+		return nil, j.damaged(position, sequence, fmt.Errorf("and all after it are out of reach: the cluster has no stream %s", j.stream.name))
+	}
 	if j.stream.handle == nil {
 		return nil, j.damaged(position, sequence, errors.New("and all after it are out of reach: the log folder is gone, or its meta.inf or meta.sum is damaged"))
 	}

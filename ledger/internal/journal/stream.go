@@ -12,18 +12,24 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-const (
-	streamName = "BENCHLEDGER"
-	subject    = "benchledger.log"
-	timeout    = 30 * time.Second
-)
+// streamName is that of the log of an unnamed ledger, and so of every embedded one.
+const streamName = "BENCHLEDGER"
 
-// stream is the JetStream stream, on a server inside this process that listens on no port.
+// timeout is well above the 4 to 9 seconds that a cluster takes to elect a leader.
+const timeout = 30 * time.Second
+
+// stream is the JetStream stream: in a cluster, or on a server inside this process that listens on no port.
 type stream struct {
-	server *server.Server
-	log    *serverLog
-	conn   *nats.Conn
-	js     jetstream.JetStream
+	name, subjects string
+	replicas       int
+	// server is nil in a cluster, and turns and appended are nil outside one.
+	server   *server.Server
+	turns    *turns
+	appended chan struct{}
+
+	log  *serverLog
+	conn *nats.Conn
+	js   jetstream.JetStream
 	// handle is nil while the stream does not exist.
 	handle jetstream.Stream
 }
@@ -41,6 +47,7 @@ func openStream(ctx context.Context, dir string) (*stream, error) {
 		return nil, err
 	}
 	s := &stream{server: srv, log: &serverLog{}}
+	s.name, s.subjects = Names("")
 	srv.SetLogger(s.log, false, false)
 	srv.Start()
 	if err := s.connect(ctx); err != nil {
@@ -57,10 +64,15 @@ func (s *stream) connect(ctx context.Context) (err error) {
 	if s.conn, err = nats.Connect("", nats.InProcessServer(s.server), nats.Timeout(timeout), nats.NoReconnect()); err != nil {
 		return err
 	}
+	return s.find(ctx)
+}
+
+// find sets the handle, if the stream exists.
+func (s *stream) find(ctx context.Context) (err error) {
 	if s.js, err = jetstream.New(s.conn, jetstream.WithDefaultTimeout(timeout)); err != nil {
 		return err
 	}
-	handle, err := s.js.Stream(ctx, streamName)
+	handle, err := s.js.Stream(ctx, s.name)
 	if err == nil {
 		s.handle = handle
 	} else if !errors.Is(err, jetstream.ErrStreamNotFound) {
@@ -69,14 +81,21 @@ func (s *stream) connect(ctx context.Context) (err error) {
 	return nil
 }
 
+// create succeeds too if another node has just made the same stream.
 func (s *stream) create(ctx context.Context) error {
-	handle, err := s.js.CreateStream(ctx, jetstream.StreamConfig{
-		Name: streamName, Subjects: []string{subject}, Storage: jetstream.FileStorage,
-		DenyDelete: true, DenyPurge: true, AllowDirect: true,
-		// Idempotency rests on digests in the log; a longer window only slows each start.
-		Duplicates: 100 * time.Millisecond,
+	var handle jetstream.Stream
+	err := s.persist(ctx, func(ctx context.Context) (err error) {
+		handle, err = s.js.CreateStream(ctx, jetstream.StreamConfig{
+			Name: s.name, Subjects: []string{s.subjects + ".log"}, Storage: jetstream.FileStorage, Replicas: s.replicas,
+			DenyDelete: true, DenyPurge: true, AllowDirect: true,
+			// Idempotency rests on digests in the log; a longer window only slows each start.
+			Duplicates: 100 * time.Millisecond,
+		})
+		return err
 	})
-	if err != nil {
+	if err != nil && s.replicas > 1 {
+		return fmt.Errorf("create the log with %d replicas: %w", s.replicas, s.log.explain(err))
+	} else if err != nil {
 		return fmt.Errorf("create the log: %w", s.log.explain(err))
 	}
 	s.handle = handle
@@ -88,11 +107,19 @@ func (s *stream) extent(ctx context.Context) (last uint64, holes bool, err error
 	if s.handle == nil {
 		return 0, false, nil
 	}
-	info, err := s.handle.Info(ctx)
-	if err != nil {
-		return 0, false, err
-	}
-	return info.State.LastSeq, info.State.Msgs != info.State.LastSeq, nil
+	err = s.persist(ctx, func(ctx context.Context) error {
+		fresh, err := s.js.Stream(ctx, s.name) // the handle's own Info is not safe beside its reads
+		if err != nil {
+			return err
+		}
+		info := fresh.CachedInfo()
+		if info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") { // then any replica answers
+			return errNoLeader
+		}
+		last, holes = info.State.LastSeq, info.State.Msgs != info.State.LastSeq
+		return nil
+	})
+	return last, holes, err
 }
 
 // get returns nil for a message that is absent or that JetStream found corrupt.
@@ -100,7 +127,13 @@ func (s *stream) get(ctx context.Context, sequence uint64) ([]byte, error) {
 	if s.handle == nil {
 		return nil, nil
 	}
-	msg, err := s.handle.GetMsg(ctx, sequence)
+	var msg *jetstream.RawStreamMsg
+	var err error
+	if s.server != nil {
+		msg, err = s.handle.GetMsg(ctx, sequence)
+	} else {
+		msg, err = s.getReplicated(ctx, sequence)
+	}
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return nil, nil
 	}
@@ -113,25 +146,38 @@ func (s *stream) get(ctx context.Context, sequence uint64) ([]byte, error) {
 // publish appends a message if the stream still ends at last, and returns after
 // its fsync. Once begun it is not cancelled, so that its outcome is known.
 func (s *stream) publish(ctx context.Context, data []byte, last uint64) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
-	defer cancel()
-	_, err := s.js.Publish(ctx, subject, data, jetstream.WithExpectLastSequence(last))
-	var refusal *jetstream.APIError
-	if errors.As(err, &refusal) && refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
-		return ErrMoved
+	send := s.publishOnce
+	if s.server == nil {
+		send = s.publishReplicated
 	}
-	if err != nil {
+	err := send(context.WithoutCancel(ctx), data, last)
+	if err != nil && !errors.Is(err, ErrMoved) {
 		return fmt.Errorf("append to the log: %w", s.log.explain(err))
 	}
-	return nil
+	return err
+}
+
+func (s *stream) publishOnce(ctx context.Context, data []byte, last uint64) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	_, err := s.js.Publish(ctx, s.subjects+".log", data, jetstream.WithExpectLastSequence(last))
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
+		const whileAnotherIsInFlight = 10164
+		if refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == whileAnotherIsInFlight {
+			return ErrMoved
+		}
+	}
+	return err
 }
 
 func (s *stream) close() {
-	if s.conn != nil {
+	if s != nil && s.conn != nil {
 		s.conn.Close()
 	}
-	s.server.Shutdown()
-	s.server.WaitForShutdown()
+	if s != nil && s.server != nil {
+		s.server.Shutdown()
+		s.server.WaitForShutdown()
+	}
 }
 
 // serverLog keeps the server's last complaint, which names the cause (a full

@@ -1,0 +1,216 @@
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/benchledger/benchledger/ledger/internal/folder"
+)
+
+// Cluster says where a replicated log is.
+type Cluster struct {
+	// URL lists some of the cluster's servers, separated by commas.
+	URL string
+	// Name tells apart the ledgers of one NATS account. It may be empty.
+	Name string
+	// Replicas is how many servers keep a new log. The default is 3.
+	Replicas int
+	// Options hold the credentials and the TLS settings.
+	Options []nats.Option
+}
+
+// ErrUnavailable is wrapped when a cluster does not answer for as long as an
+// election may take. A write may have been stored all the same, and is safe to send again.
+var ErrUnavailable = errors.New("the NATS cluster is unavailable")
+
+const (
+	// clusterFile marks a store whose log is in a cluster, and names its stream.
+	clusterFile = "cluster"
+	// attemptTimeout is how long one request to a cluster may take before it is sent again.
+	attemptTimeout = 2 * time.Second
+)
+
+var ledgerName = regexp.MustCompile(`^[a-z0-9-]{0,40}$`)
+
+// Names returns the prefix of a ledger's streams and that of its subjects.
+func Names(ledger string) (stream, subjects string) {
+	if ledger == "" {
+		return streamName, "benchledger"
+	}
+	return streamName + "-" + ledger, "benchledger-" + ledger
+}
+
+// checkKind refuses to mix the two kinds of store, which would look like a lost log.
+func (j *Journal) checkKind(c *Cluster, known Head) error {
+	text, err := os.ReadFile(j.path(clusterFile))
+	bound := strings.TrimSpace(string(text))
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return err
+	case c == nil && bound != "":
+		return fmt.Errorf("%s is a node of a ledger in a NATS cluster, and its server is not running: start 'benchledger serve --nats', or give --server", j.dir)
+	case c == nil:
+		return nil
+	case !ledgerName.MatchString(c.Name):
+		return fmt.Errorf("%.60q cannot name a ledger: use up to 40 lower-case letters, digits and hyphens", c.Name)
+	case bound == "" && known.Sequence > 0:
+		return fmt.Errorf("%s has a log of its own: give the node a new folder, and move the events with 'benchledger log | benchledger append --server URL -'", j.dir)
+	}
+	if name, _ := Names(c.Name); bound != "" && bound != name {
+		return fmt.Errorf("%s is a node of the stream %s, not of %s: give the node a new folder", j.dir, bound, name)
+	}
+	return nil
+}
+
+func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
+	s := &stream{log: &serverLog{}, replicas: cmp.Or(c.Replicas, 3), appended: make(chan struct{}, 1)}
+	s.name, s.subjects = Names(c.Name)
+	options := []nats.Option{
+		nats.Name("benchledger"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond),
+		nats.PingInterval(5 * time.Second), nats.NoEcho(),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.log.Errorf("%v", err) }),
+	}
+	if s.conn, err = nats.Connect(c.URL, append(options, c.Options...)...); err != nil {
+		return fmt.Errorf("connect to NATS: %w", err)
+	}
+	if j.stream = s; s.conn.MaxPayload() < 1<<20 {
+		return fmt.Errorf("the NATS server's max_payload is %d bytes; it must be 1 MiB or more", s.conn.MaxPayload())
+	}
+	if _, err = s.conn.Subscribe(s.subjects+".appended", func(*nats.Msg) { signal(s.appended) }); err != nil {
+		return err
+	}
+	if s.turns, err = newTurns(s.conn, s.subjects+".turn"); err != nil {
+		return err
+	}
+	if err := s.persist(ctx, s.find); err != nil {
+		return fmt.Errorf("look for the stream %s: %w", s.name, err)
+	}
+	if s.handle != nil {
+		if err := checkDurable(&s.handle.CachedInfo().Config); err != nil {
+			return fmt.Errorf("the stream %s cannot hold a ledger: %w", s.name, err)
+		}
+	}
+	return folder.WriteFile(j.path(clusterFile), []byte(s.name+"\n"))
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func checkDurable(c *jetstream.StreamConfig) error {
+	switch {
+	case c.Storage != jetstream.FileStorage || c.PersistMode != jetstream.DefaultPersistMode:
+		return errors.New("it does not write each message to disk")
+	case c.Retention != jetstream.LimitsPolicy || c.MaxAge > 0 || c.MaxMsgsPerSubject > 0 || c.AllowRollup || c.AllowMsgTTL ||
+		((c.MaxMsgs > 0 || c.MaxBytes > 0) && c.Discard == jetstream.DiscardOld):
+		return errors.New("its limits let it drop old messages")
+	case !c.DenyDelete || !c.DenyPurge:
+		return errors.New("it allows messages to be deleted or purged")
+	}
+	return nil
+}
+
+// persist makes a request until it has a definite answer, through an election or a reconnection.
+func (s *stream) persist(ctx context.Context, request func(context.Context) error) error {
+	if s.server != nil {
+		return request(ctx)
+	}
+	for deadline := time.Now().Add(timeout); ; {
+		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
+		err := request(attempt)
+		switch cancel(); {
+		case err == nil || !passing(err) || ctx.Err() != nil:
+			return err
+		case time.Now().After(deadline):
+			return fmt.Errorf("%w: %s", ErrUnavailable, s.log.explain(err).Error())
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+}
+
+// passing reports whether an error says only that the cluster could not answer just then.
+func passing(err error) bool {
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
+		const clusterNotAvailable, noLeader, offline = 10008, 10009, 10118
+		return refusal.ErrorCode == clusterNotAvailable || refusal.ErrorCode == noLeader || refusal.ErrorCode == offline || refusal.Code == 429
+	}
+	for _, known := range []error{
+		errNoLeader, context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, jetstream.ErrNoStreamResponse,
+		nats.ErrConnectionReconnecting, nats.ErrReconnectBufExceeded, nats.ErrDisconnected,
+	} {
+		if errors.Is(err, known) {
+			return true
+		}
+	}
+	return false
+}
+
+var errNoLeader = errors.New("the stream has no leader")
+
+// getReplicated asks again for a message that one replica lacks, since requests are
+// spread over them all: it may be behind, or damaged.
+func (s *stream) getReplicated(ctx context.Context, sequence uint64) (msg *jetstream.RawStreamMsg, err error) {
+	const patience = 5 * time.Second
+	for deadline, wait := time.Now().Add(patience), time.Millisecond/4; ; wait = min(2*wait, 100*time.Millisecond) {
+		err = s.persist(ctx, func(attempt context.Context) error {
+			msg, err = s.handle.GetMsg(attempt, sequence)
+			return err
+		})
+		if !errors.Is(err, jetstream.ErrMsgNotFound) || time.Now().After(deadline) {
+			return msg, err
+		}
+		time.Sleep(wait)
+	}
+}
+
+// publishReplicated sends the same message until it is known whether it is stored.
+// The expected sequence number keeps it from being stored twice.
+func (s *stream) publishReplicated(ctx context.Context, data []byte, last uint64) error {
+	attempts := 0
+	err := s.persist(ctx, func(attempt context.Context) error {
+		attempts++
+		err := s.publishOnce(attempt, data, last)
+		if !errors.Is(err, ErrMoved) || attempts == 1 {
+			return err
+		}
+		next, getErr := s.handle.GetMsg(attempt, last+1)
+		switch {
+		case errors.Is(getErr, jetstream.ErrMsgNotFound): // whichever message it is, it is still on its way
+			return errNoLeader
+		case getErr != nil:
+			return getErr
+		case bytes.Equal(next.Data, data):
+			return nil
+		}
+		return err
+	})
+	if err == nil {
+		_ = s.conn.Publish(s.subjects+".appended", nil) // the others also poll
+	}
+	return err
+}
+
+// Appended has a value when another node may have appended. It is nil without a cluster.
+func (j *Journal) Appended() <-chan struct{} { return j.stream.appended }
+
+// JetStream returns the connection to the log's NATS, for streams that are kept beside it, and its replicas.
+func (j *Journal) JetStream() (js jetstream.JetStream, replicas int) {
+	if j.stream.handle != nil {
+		replicas = j.stream.handle.CachedInfo().Config.Replicas
+	}
+	return j.stream.js, max(1, replicas)
+}

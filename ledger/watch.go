@@ -1,0 +1,175 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/feed"
+	"github.com/benchledger/benchledger/projections/runs"
+)
+
+// Watcher delivers verdict events; see [Ledger.Watch].
+type Watcher interface {
+	Watch(ctx context.Context, o WatchOptions, deliver func(*feed.Event) error) error
+}
+
+// WatchOptions say which verdict events to deliver.
+type WatchOptions struct {
+	feed.Filter
+	// From is the cursor to resume after. The zero cursor is the start, and nil the present.
+	From *feed.Cursor
+	// NoFollow ends at the present, and does not wait for more.
+	NoFollow bool
+	// Reached, unless nil, is told each cursor up to which all has been delivered, first the one to start from.
+	Reached func(feed.Cursor) error
+}
+
+// Watch delivers verdict events in order, each once, until ctx ends or deliver
+// fails. Nothing is held while deliver runs, so a slow subscriber delays only itself.
+func (l *Ledger) Watch(ctx context.Context, o WatchOptions, deliver func(*feed.Event) error) error {
+	if err := o.Check(); err != nil {
+		return err
+	}
+	present, err := query(ctx, l, AsOf{}, func(v *projections.View) (feed.Cursor, error) { return feed.After(v.Position()), nil })
+	if err != nil {
+		return err
+	}
+	cursor := present
+	if o.From != nil {
+		if cursor = *o.From; cursor.Compare(present) > 0 {
+			return notFoundf("cursor %s is beyond the log, which ends at position %d: it is another ledger's", cursor, present.Position-1)
+		}
+	}
+	for {
+		if o.Reached != nil {
+			if err := o.Reached(cursor); err != nil {
+				return err
+			}
+		}
+		if o.NoFollow && cursor.Compare(present) >= 0 {
+			return nil
+		}
+		var found []*feed.Event
+		if found, cursor, err = l.nextEvents(ctx, cursor); err != nil {
+			return err
+		}
+		for _, e := range found {
+			if o.Covers(e) {
+				if err := deliver(e); err != nil {
+					return err
+				}
+			}
+		}
+	}
+}
+
+// nextEvents waits until it can move a cursor on.
+func (l *Ledger) nextEvents(ctx context.Context, after feed.Cursor) ([]*feed.Event, feed.Cursor, error) {
+	const pageSize = 256
+	type page struct {
+		events        []*feed.Event
+		reached       feed.Cursor
+		derived, head uint64
+	}
+	for {
+		changed := l.worker.Changed()
+		p, err := query(ctx, l, AsOf{}, func(v *projections.View) (page, error) {
+			derived := feed.Progress(v)
+			found, reached := feed.Read(v, after, pageSize)
+			return page{found, reached, derived, v.Position()}, nil
+		})
+		switch {
+		case err != nil || p.reached != after:
+			return p.events, p.reached, err
+		case p.derived < p.head:
+			err = l.derive(ctx, p.derived)
+		default:
+			select {
+			case <-changed:
+			case <-ctx.Done():
+			}
+		}
+		if err != nil {
+			return nil, after, err
+		}
+	}
+}
+
+// derive moves the feed on from a position for a moment, unless someone else has.
+func (l *Ledger) derive(ctx context.Context, from uint64) error {
+	l.deriving.Lock()
+	defer l.deriving.Unlock()
+	_, err := query(ctx, l, AsOf{}, func(v *projections.View) (none struct{}, err error) {
+		if feed.Progress(v) != from {
+			return none, nil
+		}
+		outbox, until := l.worker.Outbox(), time.Now().Add(10*time.Millisecond)
+		err = feed.Advance(outbox, func(v *projections.View, run *runs.Run, emit func(*events.Document) error) error {
+			return l.documents(ctx, v, run)(emit)
+		}, func() bool { return time.Now().Before(until) })
+		if closeErr := outbox.Close(err == nil); closeErr != nil {
+			err = closeErr
+		}
+		return none, err
+	})
+	return err
+}
+
+// KeepFeedReady derives verdict events whenever writes pause, until ctx ends, so
+// that a new subscriber need not wait for those of the past. A server runs it.
+func (l *Ledger) KeepFeedReady(ctx context.Context) error {
+	const pause = 250 * time.Millisecond
+	for {
+		changed := l.worker.Changed()
+		behind, derived, err := l.feedLag(ctx)
+		if err == nil && behind > 0 {
+			err = l.derive(ctx, derived)
+		}
+		if err != nil {
+			return fmt.Errorf("derive verdict events: %w", err)
+		}
+		if behind == 0 {
+			select {
+			case <-changed:
+			case <-ctx.Done():
+			}
+		}
+		for isClosed(changed) && ctx.Err() == nil {
+			changed = l.worker.Changed()
+			sleep(ctx, pause)
+		}
+	}
+}
+
+// FeedLag returns how many of the log's events have not had their verdict events derived.
+func (l *Ledger) FeedLag(ctx context.Context) (uint64, error) {
+	behind, _, err := l.feedLag(ctx)
+	return behind, err
+}
+
+func (l *Ledger) feedLag(ctx context.Context) (behind, derived uint64, err error) {
+	behind, err = query(ctx, l, AsOf{}, func(v *projections.View) (uint64, error) {
+		derived = min(feed.Progress(v), v.Position())
+		return v.Position() - derived, nil
+	})
+	return behind, derived, err
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}

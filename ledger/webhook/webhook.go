@@ -1,0 +1,181 @@
+// Package webhook posts a ledger's verdict events to HTTP endpoints, signed as
+// Standard Webhooks: in order, and at least once, with the event's id.
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/folder"
+	"github.com/benchledger/benchledger/projections/feed"
+)
+
+// Endpoint is where some events go.
+type Endpoint struct {
+	// Name keeps the endpoint's cursor, so it outlasts a change of URL.
+	Name string
+	URL  string
+	// Secret is the signing key: whsec_ and then base64.
+	Secret string
+	feed.Filter
+	// From is where a new endpoint starts; nil is the present.
+	From *feed.Cursor
+}
+
+// Sender delivers to one endpoint.
+type Sender struct {
+	endpoint Endpoint
+	signer   *standardwebhooks.Webhook
+	file     string
+	client   http.Client
+}
+
+const (
+	attemptTimeout = 15 * time.Second
+	// Waits between attempts double from the first to the longest.
+	firstWait, longestWait = 250 * time.Millisecond, 5 * time.Minute
+)
+
+var endpointName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+
+// New checks an endpoint. Its cursor is kept in a file in dir, which one process at a time may use.
+func New(e Endpoint, dir string) (*Sender, error) {
+	if !endpointName.MatchString(e.Name) {
+		return nil, fmt.Errorf("the name %.70q must be up to 64 lower-case letters, digits, hyphens and underscores", e.Name)
+	}
+	if u, err := url.Parse(e.URL); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+		return nil, errors.New("the url must start with https:// or http:// and a host") // it may hold a secret, so it is not shown
+	}
+	signer, err := standardwebhooks.NewWebhook(e.Secret)
+	if err != nil {
+		return nil, errors.New(`the secret must be whsec_ and then base64, such as "whsec_$(openssl rand -base64 32)" prints`)
+	}
+	s := &Sender{endpoint: e, signer: signer, file: filepath.Join(dir, e.Name+".cursor")}
+	// Only the operator chooses where events go, so a redirection is a failure.
+	s.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return s, e.Check()
+}
+
+// Begin fixes a new endpoint's cursor. Call it before the ledger takes writes, or some may precede the cursor.
+func (s *Sender) Begin(ctx context.Context, l ledger.Watcher) error {
+	if _, err := s.cursor(); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(s.file), 0o777); err != nil {
+		return err
+	}
+	if from := s.endpoint.From; from != nil {
+		return s.save(*from)
+	}
+	return l.Watch(ctx, ledger.WatchOptions{NoFollow: true, Reached: s.save}, func(*feed.Event) error { return nil })
+}
+
+func (s *Sender) cursor() (c feed.Cursor, err error) {
+	text, err := os.ReadFile(s.file)
+	if err != nil {
+		return c, err
+	}
+	if err := c.UnmarshalText(bytes.TrimSpace(text)); err != nil {
+		return c, fmt.Errorf("%s: %w", s.file, err)
+	}
+	return c, nil
+}
+
+func (s *Sender) save(c feed.Cursor) error { return folder.WriteFile(s.file, []byte(c.String()+"\n")) }
+
+// Run delivers until ctx ends. It never gives an event up: a failure is logged, and tried again.
+func (s *Sender) Run(ctx context.Context, l ledger.Watcher, log *slog.Logger) {
+	log = log.With("webhook", s.endpoint.Name)
+	persist(ctx, log, func() error {
+		if err := s.Begin(ctx, l); err != nil {
+			return err
+		}
+		from, err := s.cursor()
+		if err != nil {
+			return err
+		}
+		return l.Watch(ctx, ledger.WatchOptions{Filter: s.endpoint.Filter, From: &from}, func(e *feed.Event) error {
+			if !persist(ctx, log.With("event", e.ID), func() error { return s.post(ctx, e) }) {
+				return ctx.Err()
+			}
+			return s.save(e.Cursor)
+		})
+	})
+}
+
+// retryAfter is a failure whose answer says how long to wait.
+type retryAfter struct {
+	error
+	wait time.Duration
+}
+
+// persist reports whether try succeeded before ctx ended.
+func persist(ctx context.Context, log *slog.Logger, try func() error) bool {
+	for wait := firstWait; ; wait = min(2*wait, longestWait) {
+		err := try()
+		if err == nil || ctx.Err() != nil {
+			return err == nil
+		}
+		if asked, ok := errors.AsType[retryAfter](err); ok {
+			wait = min(max(wait, asked.wait), longestWait)
+		}
+		log.Warn("delivery failed", "error", err.Error(), "retry_in", wait)
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+func (s *Sender) post(ctx context.Context, e *feed.Event) error {
+	body, err := json.Marshal(e, json.Deterministic(true))
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	signature, err := s.signer.Sign(e.ID, now, body)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.endpoint.URL, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "benchledger")
+	request.Header.Set(standardwebhooks.HeaderWebhookID, e.ID)
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	response, err := s.client.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err // without the URL
+	} else if err != nil {
+		return err
+	}
+	_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // only so that the connection is used again
+	_ = response.Body.Close()
+	if response.StatusCode/100 == 2 {
+		return nil
+	}
+	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // none is 0
+	return retryAfter{fmt.Errorf("the endpoint answered %d", response.StatusCode), time.Duration(seconds) * time.Second}
+}

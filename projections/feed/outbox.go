@@ -1,0 +1,104 @@
+package feed
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/runs"
+)
+
+var (
+	progress = projections.OutboxTable("feed/progress") // → the position up to which events are derived
+	outbox   = projections.OutboxTable("feed/event")    // cursor → Event as JSON
+	opened   = projections.OutboxTable("feed/open")     // project, suite, series, run → openRegression
+)
+
+// Documents emits a run's results, which only the log has in full.
+type Documents func(v *projections.View, run *runs.Run, emit func(*events.Document) error) error
+
+// Progress returns the position up to which events have been derived.
+func Progress(v *projections.View) uint64 {
+	position, _ := projections.Fact[uint64](v, progress.Key())
+	return position
+}
+
+// Advance derives the events of the next causes, at least one and then for as long as more says.
+func Advance(o *projections.Outbox, documents Documents, more func() bool) error {
+	reached, from := o.Position(), Progress(&o.View)+1
+	for row := range o.FactsFrom(causes.Key().Uint(from), causes.Key().End()) {
+		d := &derivation{Outbox: o, cause: projections.Decode[cause](&o.View, row.Value), view: o.At(row.Position), documents: documents}
+		err := d.derive()
+		if d.view.Err() != nil {
+			return d.view.Err()
+		}
+		if err != nil {
+			return fmt.Errorf("derive the verdict events of position %d: %w", row.Position, err)
+		}
+		if !more() {
+			reached = row.Position
+			break
+		}
+	}
+	o.Set(progress.Key(), projections.Encode(&o.View, reached))
+	return nil
+}
+
+// derivation works out what one cause gives.
+type derivation struct {
+	*projections.Outbox
+	cause     cause
+	view      *projections.View
+	documents Documents
+	count     uint64
+}
+
+func (d *derivation) derive() error {
+	switch d.cause.Type {
+	case events.TypeRunSealed:
+		return d.sealed(new(runs.At(d.view, d.cause.Run)))
+	case events.TypeRunFinished:
+		d.finished(new(runs.At(d.view, d.cause.Run)))
+	}
+	for _, spec := range d.cause.Specs {
+		d.boards(spec)
+	}
+	return nil
+}
+
+// emit completes an event and writes it. subject tells it from the cause's others of its type.
+func (d *derivation) emit(t Type, e Event, subject ...string) {
+	c, named := &d.cause, []byte("benchledger-verdict-v1\x00")
+	for _, part := range append([]string{string(c.ID), string(t)}, subject...) {
+		named = fmt.Appendf(named, "%d:%s", len(part), part)
+	}
+	id := sha256.Sum256(named)
+	d.count++
+	e.ID, e.Cursor, e.Type = hex.EncodeToString(id[:16]), Cursor{c.Position, d.count}, t
+	e.Position, e.Cause, e.Time, e.Author, e.Project = c.Position, c.ID, c.Time, c.Author, c.Project
+	text, err := json.Marshal(&e, json.Deterministic(true))
+	d.Fail(err)
+	d.Set(e.Cursor.key(), text)
+}
+
+func (c Cursor) key() projections.Key { return outbox.Key().Uint(c.Position).Uint(c.Index) }
+
+// Read returns up to limit of the derived events after a cursor, and the cursor up to which it looked.
+func Read(v *projections.View, after Cursor, limit int) (found []*Event, reached Cursor) {
+	end := After(min(Progress(v), v.Position())) // first, so that all before it is in the scan
+	if after.Compare(end) >= 0 {
+		return nil, after
+	}
+	for row := range v.FactsFrom(Cursor{after.Position, after.Index + 1}.key(), end.key()) {
+		e := new(Event)
+		v.Fail(json.Unmarshal(row.Value, e))
+		if found = append(found, e); len(found) == limit {
+			return found, e.Cursor
+		}
+	}
+	return found, end
+}
