@@ -287,3 +287,29 @@ func TestPairedLog(t *testing.T) {
 		})
 	}
 }
+
+func TestEveryStepThatWasRejectedStaysOpen(t *testing.T) {
+	s, rejected := newStore(t), 0
+	for seed := range uint64(24) {
+		random := rand.New(rand.NewPCG(seed, 7))
+		b := newBench(s.in(t, fmt.Sprint("p", seed)), []int{1, 4, 6, 12}[seed%4], 0)
+		if b.random = random; b.size > 1 {
+			b.shift = 0.2 * random.Float64()
+		}
+		now, want := costs{}, []string{}
+		for index := range min(b.size, 2) {
+			b.next(4+random.IntN(20), now)
+			now[index] = 1.06 + 0.3*random.Float64()
+			run := b.next(1, now)
+			if strings.Contains(b.found(run), fmt.Sprintf("b%d regressed", index)) {
+				want = append(want, fmt.Sprintf("b%d open %s", index, run))
+			}
+		}
+		open := b.found(b.next(1+random.IntN(30), now))
+		for _, regression := range want {
+			assert.Contains(t, open, regression, "seed %d", seed)
+		}
+		rejected += len(want)
+	}
+	assert.Greater(t, rejected, 30)
+}

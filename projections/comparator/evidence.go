@@ -110,11 +110,10 @@ func (e *evidence) values() []float64 {
 // target is the run's last attempt in a series.
 type target struct {
 	attempt
-	definition  *series.Definition
-	fingerprint string
-	visit       *visit
-	attempts    int
-	evidence    evidence
+	definition *series.Definition
+	visit      *visit
+	attempts   int
+	evidence   evidence
 
 	outcome Outcome
 	basis   Basis

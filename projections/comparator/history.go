@@ -71,8 +71,10 @@ type comparison struct {
 	base *events.Base
 	// candidates remembers, by workload name, the series that have a history.
 	candidates map[string]*candidates
-	// jobs numbers the shards of runs as a walk meets them, and lines remembers what runs accept.
-	jobs  map[[2]uint64]int
+	// jobs numbers the shards of runs as a walk meets them, and origins has an origin of each.
+	jobs    map[[2]uint64]int
+	origins []*series.Origin
+	// lines remembers what runs accept.
 	lines map[uint64][]policy.Line
 }
 
@@ -95,7 +97,7 @@ func newComparison(reader *series.Reader, run *runs.Run, o Options) (*comparison
 func (c *comparison) job(o *series.Origin) int {
 	key := [2]uint64{o.Run, o.Shard}
 	if _, ok := c.jobs[key]; !ok {
-		c.jobs[key] = len(c.jobs)
+		c.jobs[key], c.origins = len(c.jobs), append(c.origins, o)
 	}
 	return c.jobs[key]
 }
@@ -106,13 +108,15 @@ func (c *comparison) judge(visits []*visit, targets []*target) {
 	for _, t := range targets {
 		c.job(t.origin)
 		t.definition, byVisit[t.visit] = c.Definition(t.series), append(byVisit[t.visit], t)
-		t.fingerprint = c.Fingerprint(t.origin, t.series, c.estimator)
 	}
 	for _, from := range visits {
 		c.gather(from, byVisit[from])
 	}
 	slices.SortFunc(targets, func(a, b *target) int {
-		return cmp.Or(compareSeries(a.definition, b.definition), cmp.Compare(a.fingerprint, b.fingerprint))
+		if order := compareSeries(a.definition, b.definition); order != 0 {
+			return order
+		}
+		return cmp.Compare(c.fingerprint(a), c.fingerprint(b))
 	})
 	var ready []*target
 	for _, t := range targets {
@@ -172,6 +176,10 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 		c.report.Absent = append(c.report.Absent, c.place(c.Definition(m.series)))
 	}
 	return &c.report, nil
+}
+
+func (c *comparison) fingerprint(t *target) string {
+	return c.Fingerprint(t.origin, t.series, c.estimator)
 }
 
 func (c *comparison) place(d *series.Definition) Place {

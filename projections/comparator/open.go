@@ -36,6 +36,8 @@ type track struct {
 	scale
 	points []predict.Point
 	shifts map[int]float64
+	// few says that its suite is too small for shifts, though the method may have found some.
+	few bool
 }
 
 // without returns the track's values less a share of the runners' shifts.
@@ -49,27 +51,31 @@ func (k *track) without(share float64) []float64 {
 	return values
 }
 
-// openRegressions screens each series for lasting rises, and judges the runs that
-// brought them again, each under its own seal.
+// openRegressions judges the suspects again, each under its own seal, and follows what they regressed in.
 func (c *comparison) openRegressions(targets []*target) (open []Regression) {
-	judged := map[uint64]map[uint64]*target{}
-	for _, k := range c.tracks(targets) {
-		past := k.evidence.past
-		rises := predict.Rises(k.without(0))
-		if k.shifts != nil {
-			rises = append(rises, predict.Rises(k.without(1))...)
+	tracks, wholes := c.tracks(targets)
+	s := &suspects{comparison: c, found: map[uint64]*series.Origin{}, screens: map[uint64]*screen{}, tests: map[float64]*predict.Test{}}
+	for _, k := range tracks {
+		if slices.ContainsFunc(k.points, func(p predict.Point) bool { return p.Value != k.points[0].Value }) {
+			s.noisy++
 		}
-		slices.Sort(rises)
-		for _, at := range slices.Compact(rises) {
-			if at == len(past) {
-				continue
-			}
-			p := past[len(past)-1-at]
-			if _, ok := judged[p.origin.Run]; !ok {
-				judged[p.origin.Run] = c.regressionsOf(p.origin)
-			}
-			if then := judged[p.origin.Run][p.series]; then != nil {
-				if r, lasts := c.follow(k, at, then); lasts {
+	}
+	for _, k := range tracks {
+		s.scan(k)
+	}
+	for _, whole := range wholes {
+		s.scanWhole(whole)
+	}
+	regressed := map[uint64]map[uint64]*target{}
+	for run, o := range s.found {
+		if found := c.regressionsOf(o); len(found) > 0 {
+			regressed[run] = found
+		}
+	}
+	for _, k := range tracks {
+		for age, p := range k.evidence.past {
+			if then := regressed[p.origin.Run][p.series]; then != nil {
+				if r, lasts := c.follow(k, len(k.evidence.past)-1-age, then); lasts {
 					open = append(open, r)
 				}
 			}
@@ -79,7 +85,8 @@ func (c *comparison) openRegressions(targets []*target) (open []Regression) {
 	return open
 }
 
-func (c *comparison) tracks(targets []*target) (tracks []*track) {
+// tracks also returns the shifts of each suite.
+func (c *comparison) tracks(targets []*target) (tracks []*track, wholes [][]predict.Point) {
 	type key struct {
 		cohort
 		job int
@@ -111,12 +118,13 @@ func (c *comparison) tracks(targets []*target) (tracks []*track) {
 		for i, k := range suite {
 			points[i] = k.points
 		}
-		shifts := predict.RunnerShifts(points)
+		shifts, whole := predict.RunnerShifts(points)
 		for _, k := range suite {
-			k.shifts = shifts
+			k.shifts, k.few = shifts, len(suite) > 1 && len(suite) < predict.ManySeries
 		}
+		wholes = append(wholes, whole)
 	}
-	return tracks
+	return tracks, wholes
 }
 
 // regressionsOf returns, by stored series, what an origin's run regressed in. An
@@ -154,7 +162,7 @@ func (c *comparison) follow(k *track, at int, then *target) (Regression, bool) {
 	recovery := predict.Recovery(k.without(then.basis.Share)[at:], rise, k.to(limit)-k.to(reference))
 	d := k.definition
 	r := Regression{
-		Workload: Workload{d.Workload.Name, d.Workload.Parameters}, Quantity: d.Quantity, Series: k.fingerprint, Unit: d.Unit, Place: c.place(d),
+		Workload: Workload{d.Workload.Name, d.Workload.Parameters}, Quantity: d.Quantity, Series: c.fingerprint(k.target), Unit: d.Unit, Place: c.place(d),
 		Run: then.origin.RunKey, Revision: then.origin.Revision.Key, Reference: reference, Effect: *o.Effect,
 		Age: len(past) - at, Fixed: at+recovery == len(past), number: k.series,
 	}

@@ -21,6 +21,7 @@ type search struct {
 	oldest  *series.Origin
 	waiting bool
 	fresh   []attempt // from the current visit
+	room    []attempt
 	// newer is the run of the last point met.
 	newer uint64
 	// deep asks for the past beyond the window, and beyond says that the walk is
@@ -82,10 +83,20 @@ func (s *search) add(p point) {
 	case s.full():
 		s.beyond = true
 	case s.stopped:
-		s.earlier = append(s.earlier, slices.Clone(p))
+		s.earlier = append(s.earlier, s.keep(p))
 	default:
-		s.points = append(s.points, slices.Clone(p))
+		s.points = append(s.points, s.keep(p))
 	}
+}
+
+// keep copies a point to room that many share.
+func (s *search) keep(p point) point {
+	if len(p) > cap(s.room)-len(s.room) {
+		left := s.want - len(s.points) - len(s.earlier)
+		s.room = make([]attempt, 0, max(len(p), min(left, 4+4*len(s.points))))
+	}
+	s.room = append(s.room, p...)
+	return slices.Clip(s.room[len(s.room)-len(p):])
 }
 
 // stopAt ends the reference at attempts of one run, if that run starts a new level or new noise.

@@ -14,7 +14,7 @@ func (c *comparison) addUnit(t *target, missing []absentee) {
 	d := t.definition
 	unit := Unit{
 		Workload: Workload{d.Workload.Name, d.Workload.Parameters}, Quantity: d.Quantity,
-		Series: t.fingerprint, Target: t.ref(), Boundaries: t.evidence.boundaries, Outcome: t.outcome,
+		Series: c.fingerprint(t), Target: t.ref(), Boundaries: t.evidence.boundaries, Outcome: t.outcome,
 	}
 	slices.Reverse(unit.Boundaries)
 	detail := Detail{

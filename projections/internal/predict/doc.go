@@ -35,6 +35,9 @@ func (t *Test) Deviations(df float64) float64 {
 // beyondChance reports whether one more parameter, which lowers a sum of squares
 // by gain and leaves rest, does so with less than the given chance under noise alone.
 func beyondChance(gain, rest float64, df int, chance float64) bool {
+	if gain*float64(df) < 9*rest && chance < 0.001 { // t is under 3, as it mostly is, which has more chance than that
+		return false
+	}
 	return rest <= 0 || stats.StudentTail(math.Sqrt(gain/rest*float64(df)), float64(df)) < chance
 }
 

@@ -10,8 +10,9 @@ import (
 
 // RunnerShifts follows a suite through its whole history, each series oldest first,
 // and returns what each job owes to its runner. A jump far beyond the suite's usual
-// ones is the code's doing, and is left out. A job of under four series has no shift.
-func RunnerShifts(suite [][]Point) map[int]float64 {
+// ones is the code's doing, and is left out of that; whole has it, and is oldest
+// first. A job of under four series has no shift.
+func RunnerShifts(suite [][]Point) (shifts map[int]float64, whole []Point) {
 	const learning, farBeyond = 0.25, 9 // in median jumps: six standard deviations
 	type sample struct {
 		series int
@@ -36,11 +37,12 @@ func RunnerShifts(suite [][]Point) map[int]float64 {
 				votes = append(votes, s.value-levels[s.series])
 			}
 		}
-		if len(votes) >= manySeries {
-			slices.Sort(votes)
+		if len(votes) >= ManySeries {
+			sortMiddle(votes)
 			jumps[k] = stats.Median(votes) - shift
 			shift, sizes[k] = shift+jumps[k], math.Abs(jumps[k])
 		}
+		whole = append(whole, Point{shift, job})
 		for _, s := range byJob[job] {
 			gap := s.value - shift - levels[s.series]
 			if known[s.series] {
@@ -51,7 +53,7 @@ func RunnerShifts(suite [][]Point) map[int]float64 {
 	}
 	shifts, total := map[int]float64{}, 0.0
 	if len(jobs) == 0 {
-		return shifts
+		return shifts, nil
 	}
 	limit := farBeyond * stats.MedianOf(sizes)
 	for k, job := range jobs {
@@ -60,7 +62,7 @@ func RunnerShifts(suite [][]Point) map[int]float64 {
 		}
 		shifts[job] = total
 	}
-	return shifts
+	return shifts, whole
 }
 
 // Rises lists the points at which values rose and never came back for two points
@@ -74,8 +76,7 @@ func Rises(values []float64) (at []int) {
 		if i+2 < len(values) {
 			lowest = min(lowest, max(values[i+1], values[i+2]))
 		}
-		before := values[max(0, i-3):i]
-		if low := slices.Min(before); values[i] <= low || lowest <= low {
+		if low := slices.Min(values[max(0, i-5):i]); values[i] <= low || lowest <= low {
 			continue
 		}
 		jumps = jumps[:0]
@@ -86,11 +87,40 @@ func Rises(values []float64) (at []int) {
 		if slices.Sort(jumps); len(jumps) >= 3 {
 			noise = stats.Median(jumps)
 		}
-		if level := min(values[i-1], stats.MedianOf(before)); values[i] > level+float64(2*noise) && lowest > level+noise/2 {
+		level := stats.MedianOf(values[max(0, i-5):i])
+		if values[i-1] < level-float64(3*noise) { // a step down, just before
+			level = values[i-1]
+		}
+		if values[i] > level+float64(2*noise) && lowest > level+noise/2 {
 			at = append(at, i)
 		}
 	}
 	return at
+}
+
+// Nears reports whether the value at an index comes near to being a regression that
+// lasts, as the values are or less their share of the shifts, which may be nil.
+// It is a closer screen than [Rises], and still needs no other series.
+func (t *Test) Nears(values, shifts []float64, at int) bool {
+	const near = 0.75
+	nears := func(values []float64) bool {
+		f := newFit(values[:at], nil)
+		rise, threshold := values[at]-min(f.level, f.latest()), near*f.noise(0)*t.Deviations(f.df)
+		if rise <= threshold {
+			return false
+		}
+		recovery := Recovery(values[at:], rise, threshold)
+		return recovery < 0 || at+recovery == len(values)-1
+	}
+	if plain := nears(values); plain || shifts == nil {
+		return plain
+	}
+	share, _ := following(values[:at], shifts[:at])
+	adjusted := make([]float64, len(values))
+	for i, v := range values {
+		adjusted[i] = v - float64(share*shifts[i])
+	}
+	return nears(adjusted)
 }
 
 // Recovery returns the index of the value at which a regression is over, or -1.

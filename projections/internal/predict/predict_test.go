@@ -3,9 +3,11 @@ package predict
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"pgregory.net/rapid"
 )
 
 // noises give the standard deviation of each of 100 benchmarks. The first always has 1%.
@@ -77,6 +79,19 @@ func TestSuiteBoundsFalseAlarmsAtAnyLengthOfHistory(t *testing.T) {
 		t.Logf("%d points: a regression in %d of %d trials", points, alarms, trials)
 		assert.LessOrEqual(t, alarms, trials/20, "%d points", points)
 	}
+}
+
+func TestSortMiddle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random, kinds := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), rapid.IntRange(1, 1000).Draw(t, "kinds")
+		values := make([]float64, rapid.IntRange(1, 300).Draw(t, "length"))
+		for i := range values {
+			values[i] = float64(random.IntN(kinds))
+		}
+		sorted, from, to := slices.Sorted(slices.Values(values)), max(0, len(values)/2-2), min(len(values), len(values)/2+2)
+		sortMiddle(values)
+		assert.Equal(t, sorted[from:to], values[from:to])
+	})
 }
 
 func TestPastFalseAlarmsRaiseTheFloorOnlySoFar(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 // shifts says how far each job moved the series that it measured.
 type shifts struct {
-	// centres has each series' usual value, and votes each job's departures from those, sorted.
+	// centres has each series' usual value, and votes each job's departures from those, after [sortMiddle].
 	centres []float64
 	votes   map[int][]float64
 }
@@ -29,7 +29,7 @@ func newShifts(suite []*Series) *shifts {
 			for _, p := range points {
 				values = append(values, p.Value-s.of(p.Job))
 			}
-			slices.Sort(values)
+			sortMiddle(values)
 			s.centres[i] = stats.Median(values)
 		}
 		s.vote(suite)
@@ -48,8 +48,39 @@ func (s *shifts) vote(suite []*Series) {
 		s.votes[series.Now.Job] = append(s.votes[series.Now.Job], series.Now.Value-s.centres[i])
 	}
 	for _, votes := range s.votes {
-		slices.Sort(votes)
+		sortMiddle(votes)
 	}
+}
+
+// sortMiddle puts the few values around the median where sorting would, in linear time.
+func sortMiddle(values []float64) {
+	first, last := len(values)/2-2, len(values)/2+1
+	for tries := 0; len(values) > 12 && tries < 64; tries++ {
+		a, b, c := values[0], values[len(values)/2], values[len(values)-1]
+		pivot, i, j := max(min(a, b), min(max(a, b), c)), 0, len(values)-1
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		switch {
+		case last <= j:
+			values = values[:j+1]
+		case first >= i:
+			values, first, last = values[i:], first-i, last-i
+		default: // the pivot is among them
+			slices.Sort(values)
+			return
+		}
+	}
+	slices.Sort(values)
 }
 
 // of returns a job's shift.

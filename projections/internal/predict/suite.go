@@ -6,9 +6,11 @@ import (
 	"slices"
 )
 
-// With fewer than manySeries in a job, one series can sway the others' median.
-// It takes manyPoints to tell how closely they move together.
-const manySeries, manyPoints = 4, 8
+// ManySeries is the fewest in a job of which one cannot sway the others' median.
+const ManySeries = 4
+
+// manyPoints is how many it takes to tell how closely series move together.
+const manyPoints = 8
 
 // Point is a value and the job that measured it: one run, or one shard of a run.
 // Older jobs have higher numbers.
@@ -92,7 +94,7 @@ func (t *Test) Suite(suite []*Series, maxFloor float64) {
 		shift, wide := t.judgeShift(suite, members, shifts, maxFloor)
 		for _, i := range members {
 			s := suite[i]
-			if s.Shift, s.SuiteWide = shift, wide; wide || len(members) == 1 || (len(members) < manySeries && len(s.Past) < manyPoints) {
+			if s.Shift, s.SuiteWide = shift, wide; wide || len(members) == 1 || (len(members) < ManySeries && len(s.Past) < manyPoints) {
 				models[i] = s.plain()
 			} else {
 				models[i] = s.adjusted(i, shifts)
@@ -166,7 +168,7 @@ func sharedBreaks(suite []*Series, members []int, of *Series) []int {
 // spareBystanders is for a job of two or three series, where a change in one looks
 // like the opposite change in the others. The one that moved less is judged alone.
 func (t *Test) spareBystanders(suite []*Series, members []int, floor float64) {
-	if len(members) < 2 || len(members) >= manySeries || suite[members[0]].SuiteWide {
+	if len(members) < 2 || len(members) >= ManySeries || suite[members[0]].SuiteWide {
 		return
 	}
 	alone := map[int]Series{}
