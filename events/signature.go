@@ -22,11 +22,28 @@ type Signature struct {
 	// parameters and derived parameters are not among them.
 	Free []Parameter
 
-	canonical string
+	derived            []declaration
+	arguments, results []declaration
+	types              map[string]typeExpr // the type parameters that are settled
+	canonical          string
 }
 
 // Parameter is a free parameter and its scalar type, such as u32.
 type Parameter struct{ Name, Type string }
+
+// declaration is a derived parameter, an argument or a result.
+type declaration struct {
+	name string
+	typ  typeExpr
+	// formula is in postfix order, and nil unless a formula gives the value.
+	formula []string
+}
+
+// typeExpr is a scalar or a type parameter, and the dimensions around it.
+type typeExpr struct {
+	dims    []string
+	element string
+}
 
 var scalarBits = map[string]int{
 	"i8": 8, "i16": 16, "i32": 32, "i64": 64, "int": 64,
@@ -40,6 +57,7 @@ func (s *Signature) Equal(other *Signature) bool { return s.canonical == other.c
 // ParseSignature reads a signature. Errors give the line and column within it.
 func ParseSignature(text string) (*Signature, error) {
 	p := signatureParser{lexer: lexer{src: text}, types: map[string]string{}, names: map[string]bool{}, needs: map[string][]nameUse{}}
+	p.sig.types = map[string]typeExpr{}
 	p.next()
 	switch {
 	case p.accept("spec"):
@@ -91,14 +109,15 @@ func (p *signatureParser) kernel() {
 		p.list(">", p.parameter)
 	}
 	p.expect("(")
-	p.list(")", p.value)
+	p.list(")", func() { p.sig.arguments = append(p.sig.arguments, p.value()) })
 	p.expect("->")
+	result := func() { p.sig.results = append(p.sig.results, p.value()) }
 	if p.accept("(") {
-		p.list(")", p.value)
+		p.list(")", result)
 	} else {
-		p.value()
+		result()
 		for p.comma("}", "") && p.token == "%" {
-			p.value()
+			result()
 		}
 	}
 	p.checkUses()
@@ -152,7 +171,7 @@ func (p *signatureParser) parameter() {
 		if p.accept(":") {
 			p.ident("a class such as Numeric")
 		} else if p.accept("=") {
-			settled = p.typ()
+			p.sig.types[name], settled = p.typ()
 		}
 		p.types[name], p.needs[name] = settled, p.uses[first:]
 		return
@@ -160,16 +179,17 @@ func (p *signatureParser) parameter() {
 	name := p.declare("", "a parameter's name")
 	p.names[name] = true
 	p.expect(":")
-	scalar := p.typ()
+	typ, scalar := p.typ()
 	switch {
 	case p.accept("="):
 		before := len(p.uses)
-		p.formula()
+		p.sig.derived = append(p.sig.derived, declaration{name, typ, p.formula()})
 		if len(p.uses) == before {
 			p.failAt(offset, "%s is pinned to a number; leave it free, or derive it from other parameters", name)
 		}
 	case p.accept("("):
 		p.list(")", func() { p.use("a parameter's name", false) })
+		p.sig.derived = append(p.sig.derived, declaration{name: name, typ: typ})
 	case scalar == "":
 		p.failAt(offset, "the free parameter %s must have a scalar type such as u32", name)
 	default:
@@ -178,11 +198,13 @@ func (p *signatureParser) parameter() {
 	p.needs[name] = p.uses[first:]
 }
 
-func (p *signatureParser) value() {
+func (p *signatureParser) value() (d declaration) {
 	p.expect("%")
-	p.names["%"+p.declare("%", "a name")] = true
+	d.name = p.declare("%", "a name")
+	p.names["%"+d.name] = true
 	p.expect(":")
-	p.typ()
+	d.typ, _ = p.typ()
+	return d
 }
 
 func (p *signatureParser) nest() (unnest func()) {
@@ -192,27 +214,29 @@ func (p *signatureParser) nest() (unnest func()) {
 	return func() { p.depth-- }
 }
 
-// typ reads a type and returns the scalar that it stands for, if any.
-func (p *signatureParser) typ() string {
+// typ reads a type, and also returns the plain scalar that it stands for, if any.
+func (p *signatureParser) typ() (t typeExpr, scalar string) {
 	defer p.nest()()
+	var dims []string
 	switch {
 	case scalarBits[p.token] > 0:
-		return p.next()
+		t.element = p.next()
+		return t, t.element
 	case p.accept("secret"):
 		p.expect("<")
-		p.typ()
 	case p.accept("tensor"):
 		p.expect("<")
 		for more := true; more && p.err == nil; more = p.beforeTimes() {
-			p.operand("a dimension")
+			dims = append(dims, p.operand("a dimension"))
 			p.expect("x")
 		}
-		p.typ()
 	default:
-		return p.types[p.use("a type", true)]
+		t.element = p.use("a type", true)
+		return t, p.types[t.element]
 	}
+	t, _ = p.typ()
 	p.expect(">")
-	return ""
+	return typeExpr{append(dims, t.dims...), t.element}, ""
 }
 
 // beforeTimes reports whether the token after this one is "x", which makes this a dimension.
@@ -222,24 +246,34 @@ func (p *signatureParser) beforeTimes() bool {
 	return ahead.token == "x"
 }
 
-func (p *signatureParser) operand(what string) {
+func (p *signatureParser) operand(what string) string {
 	if p.atInteger() {
-		p.next()
-		return
+		return p.next()
 	}
-	p.use(what, false)
+	return p.use(what, false)
 }
 
-func (p *signatureParser) formula() {
+// formula reads a sum of products, and returns it in postfix order.
+func (p *signatureParser) formula() []string {
 	defer p.nest()()
-	for more := true; more; more = p.accept("+") || p.accept("-") || p.accept("*") || p.accept("/") {
-		if p.accept("(") {
-			p.formula()
-			p.expect(")")
-		} else {
-			p.operand("a number or a parameter")
-		}
+	return p.chain("+", "-", func() []string { return p.chain("*", "/", p.factor) })
+}
+
+func (p *signatureParser) chain(operator, inverse string, term func() []string) []string {
+	postfix := term()
+	for p.token == operator || p.token == inverse {
+		last := p.next()
+		postfix = append(append(postfix, term()...), last)
 	}
+	return postfix
+}
+
+func (p *signatureParser) factor() []string {
+	if !p.accept("(") {
+		return []string{p.operand("a number or a parameter")}
+	}
+	defer p.expect(")")
+	return p.formula()
 }
 
 // checkID reports whether id cites this spec: name@version, or kernel/name@version.
