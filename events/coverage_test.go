@@ -61,7 +61,7 @@ func TestEmptyCoverageStaysEmpty(t *testing.T) {
 		{&Coverage{nil}, "every point"},
 		{&Coverage{{"N": {In: new(Set)}}}, "N in {}"},
 	} {
-		batch := must(fill(&ImplementationDeclared{"s@1", "i", c.given}))
+		batch := must(fill(&ImplementationDeclared{"s@1", "i", c.given, false}))
 		stored := drafts(t, batch)[0]
 		merged := drafts(t, must(readLines(logLines(t, batch)...))[0])[0]
 		assert.Equal(t, c.want, stored.Body.(*ImplementationDeclared).Coverage.String())

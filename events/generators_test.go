@@ -123,7 +123,7 @@ func (g gen) body() Body {
 	return pick(g,
 		func() Body { return &SpecDeclared{g.token() + "/box-blur@2.1.0", blurSignature} },
 		func() Body {
-			return &ImplementationDeclared{g.token(), g.name(), maybePtr(g, func() Coverage { return append(Coverage{}, some(g, 0, g.block)...) })}
+			return &ImplementationDeclared{g.token(), g.name(), maybePtr(g, func() Coverage { return append(Coverage{}, some(g, 0, g.block)...) }), g.bool()}
 		},
 		func() Body { return g.runStarted() },
 		func() Body { return g.caseFinished() },

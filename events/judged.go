@@ -34,6 +34,9 @@ type ImplementationDeclared struct {
 	Spec           string    `json:"spec"`
 	Implementation string    `json:"implementation"`
 	Coverage       *Coverage `json:"coverage,omitzero"`
+	// Provisional keeps the claim out of the standings until a run of the
+	// implementation that starts after it has finished.
+	Provisional bool `json:"provisional,omitzero"`
 }
 
 // Type returns [TypeImplementationDeclared].

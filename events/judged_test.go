@@ -84,7 +84,7 @@ func TestSpecRules(t *testing.T) {
 func TestImplementationRules(t *testing.T) {
 	type I = ImplementationDeclared
 	n := func(r Range) func(*I) { return func(e *I) { e.Coverage = &Coverage{{}, {"N": r}} } }
-	checkRules(t, func() *I { return &I{"s@1", "i", nil} }, map[string]func(*I){
+	checkRules(t, func() *I { return &I{"s@1", "i", nil, false} }, map[string]func(*I){
 		`implementation "a\x00" holds a NUL`:      func(e *I) { e.Implementation = "a\x00" },
 		"coverage[0].parameter is required":       func(e *I) { e.Coverage = &Coverage{{"": {}}} },
 		"coverage[1].N.min 10 is above max 9":     n(Range{Min: "10", Max: "9"}),

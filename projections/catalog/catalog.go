@@ -4,13 +4,14 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "catalog", Version: 2, New: func() projections.Folder {
+var Projection = projections.Projection{Name: "catalog", Version: 3, New: func() projections.Folder {
 	return &folder{known: map[[2]string]bool{}}
 }}
 
@@ -41,6 +42,7 @@ type Claim struct {
 	Coverage       *events.Coverage `json:"coverage"`
 	DeclaredAt     events.Time      `json:"declared_at"`
 	Position       uint64           `json:"position"`
+	Provisional    bool             `json:"provisional,omitzero"`
 }
 
 type folder struct {
@@ -54,7 +56,7 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 		f.once(tx, projects, r.Project, "", r.Project)
 		projections.SetFact(tx, specs.Key().Text(r.Project).Text(e.Spec), specRow{e.Spec, e.Signature, r.Position})
 	case *events.ImplementationDeclared:
-		claim := Claim{e.Implementation, e.Coverage, r.Time, r.Position}
+		claim := Claim{e.Implementation, e.Coverage, r.Time, r.Position, e.Provisional}
 		projections.SetFact(tx, claimKey(declarations, r.Project, e.Spec, e.Implementation).Uint(r.Position), claim)
 		// By time, not position, so that merged ledgers agree on the newest.
 		if old, ok := FindClaim(&tx.View, r.Project, e.Spec, e.Implementation); !ok || old.DeclaredAt.Compare(r.Time) <= 0 {
@@ -137,14 +139,17 @@ func FindClaim(v *projections.View, project, spec, implementation string) (Claim
 	return projections.Latest[Claim](v, claimKey(claims, project, spec, implementation))
 }
 
+// Declarations lists all of an implementation's claims, in the order of the log.
+func Declarations(v *projections.View, project, spec, implementation string) (found []Claim) {
+	for row := range v.Facts(claimKey(declarations, project, spec, implementation)) {
+		found = append(found, projections.Decode[Claim](v, row.Value))
+	}
+	return found
+}
+
 // EverClaimed reports whether any declaration of the implementation claimed a point.
 func EverClaimed(v *projections.View, project, spec, implementation string, p events.Point) bool {
-	for row := range v.Facts(claimKey(declarations, project, spec, implementation)) {
-		if projections.Decode[Claim](v, row.Value).Coverage.Claims(p) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(Declarations(v, project, spec, implementation), func(c Claim) bool { return c.Coverage.Claims(p) })
 }
 
 // Hardware returns what a machine's name was first said to stand for.

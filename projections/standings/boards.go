@@ -87,7 +87,7 @@ func belowSample(a *attempt) string {
 // Boards returns a board for each point, machine and category at which the spec
 // was run. A point that the filter names and nobody ran gets one for each machine.
 func Boards(v *projections.View, project string, spec catalog.Spec, f Filter) (boards []Board) {
-	claims := catalog.Claims(v, project, spec.ID)
+	claims := claimsInEffect(v, project, spec.ID)
 	found := loadCells(v, project, spec, f)
 	if len(found) == 0 && f.Point != nil {
 		found = emptyCells(loadCells(v, project, spec, Filter{Machine: f.Machine}), spec, f.Point)

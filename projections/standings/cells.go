@@ -14,7 +14,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "standings", Version: 1, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "standings", Version: 2, New: func() projections.Folder { return folder{} }}
 
 // Both tables start with: project, spec, point, machine, category, implementation.
 const (
@@ -71,7 +71,9 @@ type folder struct{}
 func (folder) Fold(tx *projections.Tx, r *events.Record) {
 	switch e := r.Body.(type) {
 	case *events.RunFinished:
-		update(tx, runs.Number(&tx.View, r.Project, e.Run), map[string]bool{})
+		number := runs.Number(&tx.View, r.Project, e.Run)
+		noteFinished(tx, number)
+		update(tx, number, map[string]bool{})
 	case *events.RunRetracted, *events.BundleRetracted, *events.CorrectionRevoked:
 		redone := map[string]bool{}
 		for _, number := range runs.Touched(&tx.View, r) {

@@ -30,7 +30,7 @@ type Current struct {
 // Verdicts returns the current verdicts of a spec, by implementation and then point.
 func Verdicts(v *projections.View, project string, spec catalog.Spec, f Filter) (found []Current) {
 	byName := byImplementation(loadCells(v, project, spec, f))
-	for _, claim := range catalog.Claims(v, project, spec.ID) {
+	for _, claim := range claimsInEffect(v, project, spec.ID) {
 		for _, c := range byName[claim.Implementation] {
 			if current, ok := c.current(spec, claim); ok {
 				found = append(found, current)
@@ -92,7 +92,7 @@ func Covered(v *projections.View, project string, spec catalog.Spec, f Filter) (
 		points = []cell{{Name: spec.Signature.PointName(f.Point), Point: f.Point}}
 	}
 	byName := byImplementation(all)
-	for _, claim := range catalog.Claims(v, project, spec.ID) {
+	for _, claim := range claimsInEffect(v, project, spec.ID) {
 		coverage, own := Coverage{Spec: spec.ID, Implementation: claim.Implementation, Claim: claim.Coverage}, byName[claim.Implementation]
 		for _, point := range points {
 			covered := CoveredPoint{Name: point.Name, Claimed: claim.Coverage.Claims(point.Point)}
