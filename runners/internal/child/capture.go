@@ -3,7 +3,6 @@ package child
 import (
 	"io"
 	"os"
-	"strings"
 )
 
 // Capture is a temporary file for a command's output.
@@ -32,10 +31,8 @@ func (c Capture) Text() *io.SectionReader {
 
 // Tail returns the last few lines, which usually say why a command failed.
 func (c Capture) Tail() []string {
-	const maxBytes, maxLines = 2048, 10
 	text := c.Text()
-	tail := make([]byte, min(text.Size(), maxBytes))
+	tail := make([]byte, min(text.Size(), maxTailBytes))
 	n, _ := text.ReadAt(tail, text.Size()-int64(len(tail)))
-	lines := strings.FieldsFunc(strings.ToValidUTF8(string(tail[:n]), "\uFFFD"), func(r rune) bool { return r == '\n' || r == '\r' })
-	return lines[max(0, len(lines)-maxLines):]
+	return lastLines(tail[:n])
 }

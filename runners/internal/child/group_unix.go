@@ -19,14 +19,16 @@ func Shell(line string) *exec.Cmd {
 
 // group is a process group. Its leader waits on a pipe from this process, and
 // kills the group when that closes, so even our own kill -9 leaves nothing. As
-// long as the leader is not waited for, the group's id cannot be reused.
+// long as the leader is not waited for, the group's id cannot be reused. The
+// last line that it read lists further processes to kill.
 type group struct {
 	leader   *exec.Cmd
-	lifeline io.Closer
+	lifeline io.WriteCloser
 }
 
 func newGroup() (*group, error) {
-	leader := Shell("trap '' HUP INT TERM; echo; read line; kill -s KILL 0")
+	leader := Shell("trap '' HUP INT TERM; echo; while read -r line; do strays=$line; done; kill -s KILL $strays 0")
+	leader.Env = []string{} // its members could read ours there
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := leader.StdinPipe()
 	if err != nil {

@@ -1,0 +1,166 @@
+//go:build unix
+
+package child
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// CanSupervise says whether [Start] and [TempDir] work on this system.
+const CanSupervise = true
+
+// Start starts cmd in a process group, and kills all of that at a limit, when ctx
+// ends, when cmd does and when this process does. Its standard error is captured, and
+// its standard output too unless cmd has one. wait may be called any number of times.
+func Start(ctx context.Context, cmd *exec.Cmd, limits Limits) (wait func() Ending, err error) {
+	g, err := newGroup()
+	if err != nil {
+		return nil, err
+	}
+	output, sink, err := os.Pipe()
+	if err != nil {
+		g.close()
+		return nil, err
+	}
+	if cmd.Stderr = sink; cmd.Stdout == nil {
+		cmd.Stdout = sink
+	}
+	started := time.Now()
+	if err := errors.Join(g.start(cmd), sink.Close()); err != nil {
+		g.close()
+		return nil, errors.Join(err, output.Close())
+	}
+	tail, ending := make(chan []string, 1), make(chan Ending, 1)
+	go func() { tail <- keepTail(output) }()
+	go func() {
+		outcome := (&family{group: g}).watch(ctx, cmd, started, limits)
+		_ = output.SetReadDeadline(time.Now().Add(grace)) // a daemon that got away may hold the pipe
+		lines := <-tail
+		_ = output.Close() // only read
+		ending <- Ending{outcome, lines}
+	}()
+	return sync.OnceValue(func() Ending { return <-ending }), nil
+}
+
+// process is a row of the system's process table.
+type process struct {
+	pid, parent, group int
+	resident           int64
+}
+
+// family is a group, and those of its descendants that were seen to leave it, as
+// timeout and setsid do.
+type family struct {
+	*group
+	table  processTable
+	strays []int
+}
+
+func (f *family) watch(ctx context.Context, cmd *exec.Cmd, started time.Time, limits Limits) Outcome {
+	ended := make(chan time.Duration, 1)
+	go func() {
+		_ = cmd.Wait() // cmd.ProcessState says it all, since its files are plain pipes
+		ended <- time.Since(started)
+	}()
+	o := Outcome{Started: started}
+	tick := time.NewTicker(surveyInterval)
+	defer tick.Stop()
+	for o.Stopped == nil && o.Wall == 0 {
+		select {
+		case o.Wall = <-ended:
+		case <-ctx.Done():
+			o.Stopped = ctx.Err()
+		case <-tick.C:
+			if resident := f.survey(cmd.Process.Pid); limits.Memory > 0 && resident > limits.Memory {
+				o.Stopped = ErrMemory
+			} else if limits.Overdue() {
+				o.Stopped = ErrTime
+			}
+		}
+	}
+	f.survey(cmd.Process.Pid)
+	for _, pid := range f.strays {
+		_ = syscall.Kill(pid, syscall.SIGKILL) // fails only if it has ended
+	}
+	if f.close(); o.Stopped != nil {
+		_ = cmd.Process.Kill() // it has ended, unless the process table cannot be read
+		o.Wall = <-ended
+	}
+	if o.State = cmd.ProcessState; o.Stopped == nil && limits.Memory > 0 && peakResident(o.State) > limits.Memory {
+		o.Stopped = ErrMemory // between two surveys
+	}
+	return o
+}
+
+// survey finds the family, tells the group's leader of any strays, and sums their memory.
+func (f *family) survey(first int) (resident int64) {
+	id := f.leader.Process.Pid
+	members, others := map[int]bool{}, f.table.read()
+	var strays []int
+	for before := -1; before != len(others); {
+		before = len(others)
+		others = slices.DeleteFunc(others, func(p process) bool {
+			if p.group != id && p.pid != first && !members[p.parent] && !slices.Contains(f.strays, p.pid) {
+				return false
+			}
+			if members[p.pid], resident = true, resident+p.resident; p.group != id {
+				strays = append(strays, p.pid)
+			}
+			return true
+		})
+	}
+	f.table.ignore(others)
+	if !slices.Equal(strays, f.strays) {
+		f.strays = strays
+		fmt.Fprintln(f.lifeline, strings.Trim(fmt.Sprint(strays), "[]"))
+	}
+	return resident
+}
+
+// peakResident returns the most that one of a command's processes held, or 0 if
+// that is unknown: a child starts out with its parent's figure.
+func peakResident(state *os.ProcessState) int64 {
+	var ours syscall.Rusage
+	theirs, ok := state.SysUsage().(*syscall.Rusage)
+	if !ok || syscall.Getrusage(syscall.RUSAGE_SELF, &ours) != nil || theirs.Maxrss <= ours.Maxrss {
+		return 0
+	}
+	unit := int64(1024)
+	if runtime.GOOS == "darwin" {
+		unit = 1
+	}
+	return unit * int64(theirs.Maxrss) //nolint:unconvert // 32 bits on some systems
+}
+
+// TempDir makes a private folder that is removed even if this process is killed.
+func TempDir() (dir string, remove func(), err error) {
+	if dir, err = os.MkdirTemp("", "benchledger-"); err == nil {
+		dir, err = filepath.Abs(dir)
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	// The second try is for a folder that was read-only, or still being written.
+	sweeper := Shell(`trap '' HUP INT TERM; read line; rm -rf "$1" || { sleep 1; chmod -R u+rwx "$1"; rm -rf "$1"; }`)
+	sweeper.Args, sweeper.Env = append(sweeper.Args, ShellName, dir), []string{"PATH=" + os.Getenv("PATH")}
+	sweeper.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	lifeline, err := sweeper.StdinPipe()
+	if err == nil {
+		err = sweeper.Start()
+	}
+	if err != nil {
+		return "", nil, errors.Join(err, os.Remove(dir))
+	}
+	return dir, func() { _, _ = lifeline.Close(), sweeper.Wait() }, nil // a folder left behind harms no result
+}
