@@ -1,0 +1,255 @@
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/child"
+	"github.com/benchledger/benchledger/runners/internal/machine"
+	"github.com/benchledger/benchledger/runners/timing"
+)
+
+// Options say how to run a plan. Project and Append are required.
+type Options struct {
+	Project string
+	// Append stores a batch. It is called only while no solution is running.
+	Append func(context.Context, *events.Batch) error
+	// Run is the run's key, by default a random one.
+	Run string
+	// Implementation defaults to the name of the solution's folder, and Machine to the hardware.
+	Implementation, Machine string
+	// Wrap is a line of shell that is put in front of the solution's build and of each start.
+	Wrap string
+	// Category is empty if the solution times itself.
+	Category events.Category
+	Timing   Timing
+	// Backend, if set, answers a category's calls within this process, and so under no
+	// limits. The solution's folder then gives only its identity and its claim.
+	Backend timing.Backend
+	// Exclude lists paths that are no part of the bundle or the solution, such as the store.
+	Exclude []string
+	// Progress is told how many of the plan's cases are done, possibly from another goroutine.
+	Progress func(done, total int)
+	Warn     func(message string)
+}
+
+// Result says how a run went. Its verdict is the ledger's to derive.
+type Result struct {
+	// Run is the run's key, or empty if nothing was appended.
+	Run string
+	// Build is set if the solution did not build, which finishes a run with no points.
+	Build *CommandError
+}
+
+// Run builds the bundle and the solution, then tries and judges the plan point by point.
+// After an error, or if ctx ends, the run stays unfinished and changes no standings.
+func (p *Plan) Run(ctx context.Context, o Options) (result Result, err error) {
+	if !child.CanSupervise {
+		return result, errors.New("running solutions needs Linux or macOS; on Windows, use WSL")
+	}
+	r := &runner{Plan: p, Options: o}
+	if err := r.settle(); err != nil {
+		return result, err
+	}
+	for _, dir := range []*string{&r.private, &r.arena} {
+		var remove func()
+		if *dir, remove, err = child.TempDir(); err != nil {
+			return result, err
+		}
+		defer remove()
+	}
+	if err := r.prepare(ctx); err != nil {
+		return result, err
+	}
+	if build := p.solution.build; build != "" && p.samples != nil && o.Backend == nil {
+		err := r.solver.run(ctx, "the solution's build", p.bundle.limits.build, build)
+		if errors.As(err, &result.Build) {
+			r.started.Plan, p.NotExecuted = nil, p.requested
+		} else if err != nil {
+			return result, err
+		}
+	}
+	r.started.StartedAt = events.At(time.Now())
+	if err := r.append(ctx, &p.bundle.spec, &r.claim, &r.started); err != nil {
+		return result, err
+	}
+	result.Run = r.started.Run
+	for _, sample := range r.started.Plan {
+		if err := r.runPoint(ctx, sample); err != nil {
+			return result, fmt.Errorf("point %s: %w", p.bundle.signature.PointName(sample.Point), err)
+		}
+	}
+	return result, r.append(ctx, &events.RunFinished{Run: result.Run, FinishedAt: events.At(time.Now()), Note: r.closingNote(result.Build)})
+}
+
+type runner struct {
+	*Plan
+	Options
+	claim   events.ImplementationDeclared
+	started events.RunStarted
+	// private holds the bundle and its cases, and arena all that the solution is shown.
+	private, arena  string
+	judging, solver *shell
+	done            int
+}
+
+// settle fills in the options, and finds what is wrong with them before anything is built.
+func (r *runner) settle() error {
+	if r.solution == nil || r.Append == nil {
+		return errors.New("a run needs a solution and Options.Append")
+	}
+	if r.Progress == nil {
+		r.Progress = func(int, int) {}
+	}
+	if r.Warn == nil {
+		r.Warn = func(string) {}
+	}
+	folder, err := filepath.Abs(r.solution.dir)
+	if err != nil {
+		return err
+	}
+	hardware, spec := machine.Hardware(), r.bundle.spec.Spec
+	r.claim = events.ImplementationDeclared{
+		Spec: spec, Implementation: cmp.Or(r.Implementation, filepath.Base(folder)), Coverage: r.solution.coverage, Provisional: true,
+	}
+	r.started = events.RunStarted{
+		Run: cmp.Or(r.Options.Run, strings.ToLower(rand.Text()[:12])), Spec: spec, Implementation: r.claim.Implementation,
+		Machine: cmp.Or(r.Machine, hardware.String()), Hardware: &hardware, Category: r.Category, Replay: r.replay,
+		Bundle: events.Bundle{Accept: r.bundle.accept}, Plan: r.samples,
+	}
+	trial := r.started
+	trial.Submission, trial.Bundle.ID, trial.StartedAt = "any", "any", events.At(time.Now())
+	switch err := validate(&trial); {
+	case err != nil:
+		return err
+	case r.Category == "" && r.Backend != nil:
+		return errors.New("a Backend needs a category")
+	case r.Category == "" && r.solution.run == "" && r.solution.serve != "":
+		return fmt.Errorf("%s: has timing.run but no runtime.run, so it runs only in the category latency or offline", r.solution.path)
+	case r.Category == "" && r.solution.run == "":
+		return fmt.Errorf("%s: runtime.run: is required, to say how the solution starts", r.solution.path)
+	case r.Category == "":
+		return nil
+	case r.solution.serve == "" && r.Backend == nil:
+		return fmt.Errorf("%s: timing.run: is required in the category %s, to start a program that speaks the line protocol", r.solution.path, r.Category)
+	}
+	return r.settleTiming(&r.Options)
+}
+
+// prepare copies both folders, and builds the bundle.
+func (r *runner) prepare(ctx context.Context) (err error) {
+	env := publicEnv(os.Environ())
+	r.judging = &shell{dir: filepath.Join(r.private, "bundle"), env: env}
+	r.solver = &shell{dir: filepath.Join(r.arena, "solution"), env: append(slices.Clone(env), "SOLUTION_ROOT="+r.arena), wrap: r.Wrap}
+	// Whichever folder lies within the other is left out of it.
+	var excluded []fs.FileInfo
+	for _, path := range slices.Concat([]string{r.bundle.dir, r.solution.dir, r.private, r.arena}, r.Exclude) {
+		if info, err := os.Stat(path); err == nil {
+			excluded = append(excluded, info)
+		}
+	}
+	if _, err := os.Stat(filepath.Join(r.solution.dir, bundleName)); err == nil {
+		return fmt.Errorf("%s: is a bundle too, so the solution would hold the right answers; give each a folder of its own", r.solution.dir)
+	}
+	bundle := freezer{from: r.bundle.dir, to: r.judging.dir, excluded: excluded, markers: []string{solutionName}}
+	solution := freezer{from: r.solution.dir, to: r.solver.dir, excluded: excluded}
+	if r.solution.build != "" {
+		solution.markers = buildMarkers
+	}
+	if r.started.Bundle.ID, err = bundle.freeze(); err != nil {
+		return err
+	}
+	if r.started.Submission, err = solution.freeze(); err != nil {
+		return err
+	}
+	if err := r.solver.providePython(filepath.Join(r.arena, "bin")); err != nil {
+		return err
+	}
+	if r.Wrap != "" { // a broken wrapper must not count against the solution
+		if err := r.solver.run(ctx, "the wrapper, tried with a command that does nothing,", r.bundle.limits.build, ":"); err != nil {
+			return err
+		}
+	}
+	if r.bundle.commands.Build == "" || r.samples == nil {
+		return nil
+	}
+	return r.judging.run(ctx, "the bundle's build", r.bundle.limits.build, r.bundle.commands.Build)
+}
+
+func (r *runner) runPoint(ctx context.Context, sample events.Sample) error {
+	j := &judge{Bundle: r.bundle, shell: r.judging, work: filepath.Join(r.private, "work"), point: sample.Point}
+	r.Progress(r.done, r.Cases())
+	if err := cmp.Or(os.RemoveAll(j.work), j.derive(ctx)); err != nil {
+		return err
+	}
+	try := r.trySelfTimed
+	if r.Category != "" {
+		try = r.tryTimed
+	}
+	outcomes, err := try(ctx, j, sample.Seeds)
+	if err := cmp.Or(err, j.forget()); err != nil {
+		return err
+	}
+	cases := make([]events.Body, len(outcomes))
+	for i, o := range outcomes {
+		o.metrics.CaseID = r.bundle.caseID(sample.Point, o.seed)
+		if cases[i], err = o.event(r.started.Run, sample.Point); err != nil {
+			return err
+		}
+	}
+	r.done += len(cases)
+	return r.append(ctx, cases...)
+}
+
+// stage makes a point directory for one start of the solution. The caller calls remove.
+func (r *runner) stage(j *judge, manifest any) (dir string, root *os.Root, remove func(), err error) {
+	if dir, err = os.MkdirTemp(r.arena, "point-"); err != nil {
+		return "", nil, nil, err
+	}
+	const config = "config.jsonc"
+	if err = copyFile(filepath.Join(r.judging.dir, config), filepath.Join(dir, config), 0o644, io.Discard); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	err = cmp.Or(err, makeFolders(dir, "out"), writeJSON(filepath.Join(dir, "manifest.json"), manifest),
+		copyTensors(filepath.Join(j.work, "point"), filepath.Join(dir, "point"), j.layout.Constants))
+	if err == nil {
+		root, err = os.OpenRoot(dir)
+	}
+	return dir, root, func() { _, _ = root.Close(), os.RemoveAll(dir) }, err // what is left goes with the arena
+}
+
+func (r *runner) append(ctx context.Context, bodies ...events.Body) error {
+	batch := events.NewBatch()
+	for _, body := range bodies {
+		if err := batch.Add(events.Event{Project: r.Project, Body: body}); err != nil {
+			return err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return r.Append(ctx, batch)
+}
+
+func (r *runner) closingNote(build *CommandError) string {
+	switch {
+	case build != nil:
+		return shorten(build.Error() + lastWords(build.Output))
+	case r.NotExecuted != nil:
+		return shorten("requested but not executed: " + strings.Join(r.NotExecuted, ", "))
+	case r.samples == nil:
+		return "the solution claims none of the plan's points"
+	}
+	return ""
+}

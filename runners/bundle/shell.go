@@ -1,0 +1,106 @@
+package bundle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchledger/benchledger/runners/internal/child"
+)
+
+// CommandError says that a build or one of a bundle's commands did not succeed.
+type CommandError struct {
+	What, How string
+	// Output is the last few lines that it printed.
+	Output []string
+}
+
+func (e *CommandError) Error() string { return e.What + " " + e.How }
+
+// shell runs lines of shell in a folder.
+type shell struct {
+	dir string
+	env []string
+	// wrap is put in front of each command. It starts in our own folder, not in dir,
+	// where a solution could supply a wrapper of its own.
+	wrap string
+}
+
+func (s *shell) command(line string, args ...string) *exec.Cmd {
+	if line = strings.TrimSpace(line); len(args) > 0 {
+		line += ` "$@"`
+	}
+	cmd := child.Shell(`cd "$1" || exit; unset OLDPWD; shift; ` + line)
+	cmd.Args = slices.Concat(cmd.Args, []string{child.ShellName, s.dir}, args)
+	if s.wrap != "" {
+		inner := append([]string{child.ShellName, cmd.Path}, cmd.Args[1:]...)
+		cmd = child.Shell(strings.TrimSpace(s.wrap) + ` "$@"`)
+		cmd.Args = append(cmd.Args, inner...)
+	}
+	cmd.Env = s.env
+	return cmd
+}
+
+// run runs a line to its end. If that goes badly the error is a [CommandError].
+func (s *shell) run(ctx context.Context, what string, limit time.Duration, line string, args ...string) error {
+	started := time.Now()
+	wait, err := child.Start(ctx, s.command(line, args...), child.Limits{Overdue: func() bool { return time.Since(started) > limit }})
+	if err != nil {
+		return fmt.Errorf("%s: %w", what, err)
+	}
+	if end := wait(); ctx.Err() == nil && !end.Clean() {
+		return &CommandError{what, describe(end, limit, 0), end.Output}
+	}
+	return ctx.Err()
+}
+
+// describe says how a command ended, as the predicate of a sentence.
+func describe(end child.Ending, limit time.Duration, memory int64) string {
+	switch {
+	case errors.Is(end.Stopped, child.ErrTime):
+		return fmt.Sprintf("timed out (the limit is %v)", limit)
+	case errors.Is(end.Stopped, child.ErrMemory):
+		return fmt.Sprintf("ran out of memory (the limit is %d MiB)", memory>>20)
+	case end.State.Success():
+		return "exited"
+	}
+	return fmt.Sprintf("ended with %v", end.State)
+}
+
+// private matches the names of our own variables, of those that give away where the
+// operator works, and of what is commonly a secret.
+var private = regexp.MustCompile(`(?i)^(BENCHLEDGER_|NATS_|ACTIONS_|CI_JOB_JWT)|^(_|PWD|OLDPWD|SSH_AUTH_SOCK|CI_REPOSITORY_URL|GITHUB_(ENV|PATH|OUTPUT|STATE))$|` +
+	`(^|_)(TOKENS?|SECRETS?|PASSWORD|PASSWD|CREDENTIALS?|CREDS|(API)?KEY|WEBHOOK)(_|$)`)
+
+// publicEnv returns env without its secrets, and without our token under any other name.
+func publicEnv(env []string) []string {
+	const shortest = 8 // anything shorter would match by chance
+	var token string
+	for _, pair := range env {
+		if value, ok := strings.CutPrefix(pair, "BENCHLEDGER_TOKEN="); ok {
+			token = value
+		}
+	}
+	return slices.DeleteFunc(append([]string{}, env...), func(pair string) bool {
+		name, value, _ := strings.Cut(pair, "=")
+		return private.MatchString(name) || (len(token) >= shortest && strings.Contains(value, token))
+	})
+}
+
+// providePython makes "python", by which FHERMA starts its solutions, mean python3 on a
+// system that has only that.
+func (s *shell) providePython(bin string) error {
+	_, noPython := exec.LookPath("python")
+	if _, noPython3 := exec.LookPath("python3"); noPython == nil || noPython3 != nil {
+		return nil //nolint:nilerr // there is nothing to provide
+	}
+	s.env = append(s.env, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+bin)
+	return errors.Join(os.Mkdir(bin, 0o755), os.WriteFile(filepath.Join(bin, "python"), []byte("#!/bin/sh\nexec python3 \"$@\"\n"), 0o755))
+}
