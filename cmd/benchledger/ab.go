@@ -169,7 +169,12 @@ func (a *app) requireNewRun(ctx context.Context, project, key string) error {
 
 func (a *app) showFailure(f *runners.Failure) {
 	a.say("error", "%v", f)
-	for _, line := range f.Output {
+	a.quote(f.Output)
+}
+
+// quote shows the last lines that a command printed.
+func (a *app) quote(output []string) {
+	for _, line := range output {
 		fmt.Fprintln(a.stderr, "  | "+render.Safe(strings.ReplaceAll(line, "\t", "  ")))
 	}
 }

@@ -33,7 +33,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "../../testdata/scripts", UpdateScripts: *update, RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
-			env.Vars = slices.Concat(env.Vars, hermetic(env.WorkDir), []string{"LEADERBOARD=" + leaderboard, "ESC=\x1b"})
+			env.Vars = slices.Concat(env.Vars, hermetic(env.WorkDir), []string{"LEADERBOARD=" + leaderboard, "TESTDATA=" + filepath.Dir(filepath.Dir(leaderboard)), "ESC=\x1b"})
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"cli": scriptCLI, "json": scriptJSON, "corrupt": scriptCorrupt},

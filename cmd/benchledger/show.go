@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
@@ -16,6 +17,7 @@ import (
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
+	"github.com/benchledger/benchledger/runners/bundle"
 )
 
 type shownRun struct {
@@ -66,7 +68,7 @@ of every series that matches is explained. A run made by "ab", or one that is gi
 		if shown.History != nil {
 			return a.print(output{shown, shown.page, unitColumns, historyReport{shown.History}.rows})
 		}
-		return a.print(output{shown, shown.page, "run point point_verdict seed verdict seconds note", shown.caseRows})
+		return a.print(output{shown, shown.page, caseColumns, shown.caseRows})
 	})
 }
 
@@ -168,7 +170,7 @@ func (r shownRun) pointTables(p *render.Page) {
 		p.Line(render.Warn, "The plan has no points.")
 	}
 	points := p.Table("Point", "Verdict", ">Passed", ">Failed", ">Lost", ">Median", ">Throughput", "Note")
-	cases := p.Table("Point", ">Seed", "Case", ">Time", "Note")
+	cases := p.Table("Point", ">Seed", "Case", ">Time", ">Calls", ">Store", "Input", "Output", "Note")
 	cases.Fold = "Every case"
 	for _, point := range r.Points {
 		var note string
@@ -185,18 +187,37 @@ func (r shownRun) pointTables(p *render.Page) {
 					if verdict == events.Undefined {
 						cell.Text = "awaited"
 					}
-					cases.Row(render.Text(point.Name), render.Textf("%d", c.Seed), cell, valueCell(c.Seconds, "s"), render.Text(c.Note))
+					var calls render.Cell
+					m := metricsOf(c)
+					if m.Calls > 0 {
+						calls = render.Textf("%d", m.Calls)
+					}
+					cases.Row(render.Text(point.Name), render.Textf("%d", c.Seed), cell, valueCell(c.Seconds, "s"), calls, valueCell(positive(m.Store), "s"),
+						render.Text(shortRevision(m.Input)), render.Text(shortRevision(m.Output)), render.Text(c.Note))
 				}
 			}
 		}
 	}
 }
 
+// metricsOf reads what "run" records of a case. Other producers' metrics may be any object.
+func metricsOf(c runs.Case) (m bundle.Metrics) {
+	text, err := json.Marshal(c.Metrics)
+	if err != nil || json.Unmarshal(text, &m) != nil {
+		return bundle.Metrics{}
+	}
+	return m
+}
+
+const caseColumns = "run point point_verdict seed verdict seconds note store_seconds input_sha256 output_sha256"
+
 func (r shownRun) caseRows(c *render.CSV) {
 	for _, point := range r.Points {
 		for _, one := range point.Cases {
+			m := metricsOf(one)
 			c.Row(render.String(r.Key), render.String(point.Name), render.String(point.Verdict), render.Int(one.Seed),
-				render.String(one.Verdict), render.Float(one.Seconds), render.String(one.Note))
+				render.String(one.Verdict), render.Float(one.Seconds), render.String(one.Note),
+				render.Float(positive(m.Store)), render.String(m.Input), render.String(m.Output))
 		}
 	}
 }

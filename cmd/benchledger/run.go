@@ -1,0 +1,173 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/runners/bundle"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "run BUNDLE SOLUTION",
+		Short: "Measure a solution, and judge it with a testing bundle",
+		Long: `Build a solution, try it on each point of the bundle's plan that it claims, judge
+every case, and record the run as it goes. BUNDLE and SOLUTION are folders, such as
+"benchledger init" writes. A run that is interrupted changes no standings.
+
+The solution runs with your rights. Time and memory are limited, but this is no
+sandbox: for code that you do not trust, give one with --wrap.
+
+Exit status: 0 if the run passed; 1 if it failed, or a --case-id was not executed;
+3 if it has no verdict, as with too few seeds or a failed build.`,
+		Example: `  benchledger run bundle my-solution
+  benchledger run bundle my-solution --point N1024-L2 --machine lab-1
+  benchledger run bundle my-solution --category offline --data-count 4,8 --min-test-time 2s
+  benchledger run bundle my-solution --list-cases --out cases.json
+  benchledger run bundle my-solution --case-id 'poly_mult@1.0.0::N1024-L2::3'`,
+		Args: flags.check, ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+	}
+	flags.register(cmd)
+	return a.command(cmd, func(ctx context.Context, args []string) error {
+		plan, err := a.planRun(args, flags.selection)
+		switch {
+		case err != nil:
+			return err
+		case flags.list:
+			return a.listCases(plan, flags.out)
+		case plan.Cases() == 0 && plan.NotExecuted != nil:
+			return a.rejectCaseIDs(plan)
+		}
+		key, err := a.runPlan(ctx, plan, flags.options)
+		if err != nil {
+			return err
+		}
+		return a.reportRun(ctx, plan, key)
+	})
+}
+
+func (a *app) planRun(args []string, selection bundle.Selection) (*bundle.Plan, error) {
+	b, err := bundle.Open(args[0])
+	if err != nil {
+		return nil, err
+	}
+	var solution *bundle.Solution
+	if len(args) > 1 {
+		if solution, err = bundle.OpenSolution(args[1]); err != nil {
+			return nil, err
+		}
+	}
+	plan, err := b.Plan(solution, selection)
+	if err != nil {
+		return nil, err
+	}
+	if a.warn(plan.Warnings); plan.Unclaimed != nil {
+		a.say("note", "NOT CLAIMED, and so left out: %s", strings.Join(plan.Unclaimed, ", "))
+	}
+	return plan, nil
+}
+
+func (a *app) listCases(plan *bundle.Plan, file string) error {
+	list, err := plan.CaseList()
+	if err == nil && file != "" && file != "-" {
+		err = os.WriteFile(file, list, 0o666)
+	}
+	if err == nil {
+		_, err = a.jsonWriter(a.stdout).Write(list)
+	}
+	return err
+}
+
+// runPlan holds the store only while it appends.
+func (a *app) runPlan(ctx context.Context, plan *bundle.Plan, options bundle.Options) (key string, _ error) {
+	place, err := a.locate(ctx)
+	if err != nil {
+		return "", err
+	}
+	options.Project, options.Exclude = place.project, []string{place.store}
+	options.Append = func(ctx context.Context, batch *events.Batch) error {
+		_, err := a.store(ctx, batch)
+		return err
+	}
+	options.Progress = func(done, total int) { a.progress.update("cases", int64(done), int64(total), false) }
+	options.Warn = func(message string) { a.say("warning", "%s", message) }
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	result, err := plan.Run(ctx, options)
+	if a.progress.clear(); result.Build != nil {
+		a.showCommandError(result.Build, result.Build)
+	}
+	if err == nil {
+		return result.Run, nil
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	if result.Run != "" {
+		err = fmt.Errorf("run %s stays unfinished: %w", result.Run, err)
+	}
+	if command, ok := errors.AsType[*bundle.CommandError](err); ok {
+		a.showCommandError(err, command)
+		return "", exitStatus(exitError)
+	}
+	return "", err
+}
+
+func (a *app) showCommandError(err error, command *bundle.CommandError) {
+	a.say("error", "%v", err)
+	a.quote(command.Output)
+}
+
+// judgedRun is a run as show prints it, with what became of the requested case ids.
+type judgedRun struct {
+	*ledger.RunDetail
+	Unknown     []string `json:"unknown_case_ids,omitempty"`
+	NotExecuted []string `json:"not_executed_case_ids,omitempty"`
+}
+
+func (a *app) reportRun(ctx context.Context, plan *bundle.Plan, key string) error {
+	run, err := ask(ctx, a, func(ctx context.Context, s *session) (*ledger.RunDetail, error) { return s.Run(ctx, s.Scope, key) })
+	if err != nil {
+		return err
+	}
+	shown := shownRun{RunDetail: run}
+	page := func(p *render.Page) {
+		if shown.page(p); run.Replay {
+			p.Line(render.Faint, "This run is a replay of chosen cases or seeds, so it changes no standings.")
+		}
+	}
+	switch err := a.print(output{judgedRun{run, plan.Unknown, plan.NotExecuted}, page, caseColumns, shown.caseRows}); {
+	case err != nil:
+		return err
+	case plan.NotExecuted != nil:
+		return a.rejectCaseIDs(plan)
+	case run.Verdict == events.Failed:
+		return exitStatus(exitRejected)
+	case run.Verdict == events.Undefined:
+		return exitStatus(exitUndecided)
+	}
+	return nil
+}
+
+func (a *app) rejectCaseIDs(plan *bundle.Plan) error {
+	for _, id := range plan.NotExecuted {
+		if slices.Contains(plan.Unknown, id) {
+			a.say("error", "unknown case id %q; --list-cases prints those of the plan", id)
+		} else {
+			a.say("error", "the case %q was requested but not executed", id)
+		}
+	}
+	return exitStatus(exitRejected)
+}
