@@ -23,6 +23,16 @@ measure() {
 	show benchledger record bench.txt
 }
 
+# judge STATUS SOLUTION FLAG... prints the run's headline, and expects that exit status.
+judge() {
+	expected=$1 solution=solutions/$2 status=0
+	shift 2
+	printf '\n$ benchledger run bundle %s\n' "$solution${1:+ $*}"
+	GOWORK=off benchledger run bundle "$solution" "$@" >"$work/run.txt" || status=$?
+	head -n 1 "$work/run.txt"
+	[ "$status" = "$expected" ]
+}
+
 cp -R "$here/module" "$work/words"
 cd "$work/words"
 git -c init.defaultBranch=main init -q
@@ -39,9 +49,14 @@ measure
 show benchledger compare history
 show benchledger history Join --quantity wall-time
 
-printf '\nA leaderboard goes into the same ledger, from a file of events with made-up times.\n'
-cp "$here/leaderboard.jsonl" .
-show benchledger append leaderboard.jsonl
+printf '\nA leaderboard goes into the same ledger: four real solutions are built, run and judged.\n'
+cp -R "$here/../poly_mult/." "$work/words"
+judge 0 schoolbook
+judge 0 karatsuba
+judge 1 floating
+judge 3 schoolbook --implementation preview --seeds 1-3
+judge 0 trimming
+show benchledger show last
 show benchledger standings
 benchledger standings -o json >before.json
 show benchledger rebuild
