@@ -122,7 +122,7 @@ func fullBodies() []Body {
 	tally := Tally{3, Digest{1, 2, 3}}
 	return []Body{
 		&SpecDeclared{"box-blur@2.1.0", blurSignature},
-		&ImplementationDeclared{"box-blur@2.1.0", "two pass", &Coverage{{"W": {"1", "4096", &Set{"640"}, Even, "8"}, "H": {}}, {}}, true},
+		&ImplementationDeclared{"box-blur@2.1.0", "two pass", &Coverage{{"W": {"1", "4096", &Set{"640"}, Even, "8"}, "H": {}}, {}}, false},
 		fullRun(), fullCase(),
 		&RunFinished{"r1", noon, "done", tally},
 		&PartOpened{"nightly", Shard{1, 2}, true, true, true, &Pairing{Revisions, "provenance.subject_tree", someTree}, Digest{9}},

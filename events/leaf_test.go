@@ -41,6 +41,15 @@ func TestGoldenLeaves(t *testing.T) {
 	}
 }
 
+var provisionalClaim = &ImplementationDeclared{Spec: "s", Implementation: "i", Provisional: true}
+
+// The flag is absent when false, so the golden claim keeps its bytes.
+func TestGoldenProvisionalClaim(t *testing.T) {
+	r := encode(t, Record{Event: Event{ID: "id", Author: "ada", Time: noon, Project: "p", Body: provisionalClaim}, Batch: "b"})
+	assert.Equal(t, "\x83\xa4spec\xa1s\xaeimplementation\xa1i\xabprovisional\xc3", string(r.Content))
+	assert.Equal(t, r, decode(t, r.Leaf))
+}
+
 // A field that no fixture sets could be dropped by a codec unnoticed.
 func TestFixturesSetEveryField(t *testing.T) {
 	set := map[string]bool{}
@@ -68,6 +77,7 @@ func TestFixturesSetEveryField(t *testing.T) {
 		require.NotEqual(t, -1, i, k.typ)
 		visit(reflect.ValueOf(bodies[i]))
 	}
+	visit(reflect.ValueOf(provisionalClaim))
 	require.Contains(t, set, "ObservationDetail.Slot")
 	for name, ok := range set {
 		assert.True(t, ok, name)
