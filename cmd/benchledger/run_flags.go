@@ -29,7 +29,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Run, "run", "", "the run's `KEY` (default: a random one)")
 	flags.StringVar(&o.Wrap, "wrap", "", "put this `CMD` in front of the solution and its build; $SOLUTION_ROOT holds all that they need")
 	flags.StringSliceVar(&f.selection.Points, "point", nil, "run the point `NAME`, such as N1024-L2, in place of the bundle's; repeatable")
-	flags.StringVar(&f.seeds, "seeds", "", "run this `LIST` of seeds, such as 1-5,9, in place of the bundle's; it cannot win a rank")
+	flags.StringVar(&f.seeds, "seeds", "", "run this `LIST` of seeds, such as 1-5,9, in place of the bundle's; only those can win a rank")
 	flags.BoolVar(&f.list, "list-cases", false, "print the plan as a FlagGems case list, and run nothing; SOLUTION may be left out")
 	flags.StringVar(&f.out, "out", "", "with --list-cases, also write the list over `FILE`")
 	flags.StringArrayVar(&f.selection.CaseIDs, "case-id", nil, "replay only the case with this `ID`; repeatable")

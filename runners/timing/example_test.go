@@ -41,6 +41,6 @@ func ExampleMeasure() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(report.Answers[0].Results[0], report.Total >= time.Millisecond)
+	fmt.Printf("%d %t\n", report.Answers[0].Results[0], report.Total >= time.Millisecond)
 	// Output: [11 12 13 14 15 16 21 22 23 24 25 26] true
 }
