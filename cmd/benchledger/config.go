@@ -37,18 +37,24 @@ func (a *app) config(ctx context.Context) (c config, err error) {
 }
 
 func (c *config) read(path string) (found bool, err error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	c.path = path
+	if err = readTOML(path, c); errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
+	return true, err
+}
+
+// readTOML refuses a key that T lacks.
+func readTOML[T any](path string, into *T) error {
+	file, err := os.Open(path)
 	if err != nil {
-		return false, err
+		return err
 	}
 	text, err := runners.Text(file)
-	if c.path = path; err == nil {
-		err = toml.NewDecoder(text).DisallowUnknownFields().Decode(c)
+	if err == nil {
+		err = toml.NewDecoder(text).DisallowUnknownFields().Decode(into)
 	}
-	return true, errors.Join(explainTOML(path, err), file.Close())
+	return errors.Join(explainTOML(path, err), file.Close())
 }
 
 func explainTOML(path string, err error) error {

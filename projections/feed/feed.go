@@ -128,6 +128,12 @@ func (c *Cursor) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// ParseCursor reads a cursor's text, or "start".
+func ParseCursor(text string) (*Cursor, error) {
+	c := new(Cursor)
+	return c, c.UnmarshalText([]byte(text))
+}
+
 // Filter picks events. Empty fields match everything.
 type Filter struct {
 	Project string

@@ -40,10 +40,15 @@ func (d *derivation) boards(id string) {
 		return
 	}
 	filters, run := []standings.Filter{{}}, runs.Run{}
-	if touched.Count == 1 && c.Run != 0 { // a run moves only its own boards
-		run, filters = runs.At(d.view, c.Run), nil
-		for _, sample := range runs.Plan(d.view, c.Run) {
-			filters = append(filters, standings.Filter{Point: sample.Point, Machine: run.Machine})
+	if touched.Count == 1 && c.Run != 0 {
+		run = runs.At(d.view, c.Run)
+		// A run moves only its own boards, unless it puts a new claim in force.
+		if claims := catalog.Declarations(d.view, c.Project, id, run.Implementation); len(claims) == 1 ||
+			!slices.ContainsFunc(claims, func(claim catalog.Claim) bool { return claim.Provisional }) {
+			filters = nil
+			for _, sample := range runs.Plan(d.view, c.Run) {
+				filters = append(filters, standings.Filter{Point: sample.Point, Machine: run.Machine})
+			}
 		}
 	}
 	earlier := d.At(c.Position)

@@ -46,7 +46,7 @@ cp "$here/slow_join.go.txt" join.go
 commit "Join by concatenation"
 measure
 
-show benchledger compare history
+show benchledger check && echo "The slow commit was not rejected." && exit 1
 show benchledger history Join --quantity wall-time
 
 printf '\nA leaderboard goes into the same ledger: four real solutions are built, run and judged.\n'

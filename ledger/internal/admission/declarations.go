@@ -122,7 +122,7 @@ func (s *Session) implementationDeclared(d *events.Draft, e *events.Implementati
 	if claim, ok := catalog.FindClaim(&s.Tx.View, d.Project, e.Spec, e.Implementation); ok {
 		// An equal claim with a later time of its own does change something: it
 		// outranks whatever arrives dated in between.
-		if d.Time.Compare(claim.DeclaredAt) <= 0 && s.sameCoverage(claim.Coverage, e.Coverage) {
+		if d.Time.Compare(claim.DeclaredAt) <= 0 && s.sameCoverage(claim.Coverage, e.Coverage) && (e.Provisional || !claim.Provisional) {
 			inForce = claim.Position
 		}
 		s.notBefore(d, claim.DeclaredAt)
