@@ -136,6 +136,23 @@ func TestPrediction(t *testing.T) {
 		b.next(5, nil)
 		assert.Equal(t, "b0 regressed", s.found(b.next(1, costs{0: 1.1})))
 	})
+	for early := 1; early <= 3; early++ {
+		rule(fmt.Sprint("nor does a step after ", early, " runs"), func(t *testing.T, s *store) {
+			b := newBench(s, 1, 0)
+			b.next(early, nil)
+			b.next(4-early, costs{0: 1.5})
+			assert.Contains(t, s.found(b.next(1, costs{0: 3})), "b0 regressed")
+		})
+	}
+	rule("nor do many steps", func(t *testing.T, s *store) {
+		b := newBench(s, 1, 0)
+		b.next(8, nil)
+		for range 6 {
+			assert.Equal(t, "b0 regressed", s.found(b.next(1, costs{0: 1.3})), "run %d", b.number)
+			b.next(2, costs{0: 1.3})
+			b.next(3, nil)
+		}
+	})
 	rule("one lucky run blames nobody, but two set the level", func(t *testing.T, s *store) {
 		b := newBench(s, 1, 0)
 		b.next(15, nil)
@@ -192,6 +209,16 @@ func TestOpenRegressions(t *testing.T) {
 		assert.Equal(t, "b3 open r21", s.found("r95"))
 		assert.Equal(t, "b3 improved, b3 fixed r21", s.found(b.next(1, nil)))
 		assert.Empty(t, s.found(b.next(1, nil)))
+	})
+	rule("a run that lacks the series lists it, and one of the same code is rejected again", func(t *testing.T, s *store) {
+		b := newBench(s, 2, 0)
+		b.next(10, nil)
+		b.next(1, costs{1: 2})
+		s.add(measured{key: "again", order: 11, minute: 1}.with(b.results(0, 2, costs{1: 2})...),
+			measured{key: "subset", order: 12, partial: true}.with(b.results(0, 1, nil)...))
+		assert.Equal(t, gate.Reject, s.check("again").Decision)
+		assert.Equal(t, "b1 open r11", s.found("subset"))
+		assert.Equal(t, gate.Pass, s.check("subset").Decision)
 	})
 	rule("corrections close one, and revoking them opens it again", func(t *testing.T, s *store) {
 		newBench(s, 1, 0).next(10, nil)

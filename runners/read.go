@@ -116,6 +116,7 @@ func (r *recorder) parseAll(ctx context.Context, inputs []Input) ([]*parsedFile,
 		}
 		names[f.sha256] = in.Name
 		files, r.Warnings = append(files, f), append(r.Warnings, f.Warnings()...)
+		r.Faults = append(r.Faults, f.Failures...)
 	}
 	if len(files) == 0 && len(inputs) > 1 {
 		return nil, fmt.Errorf("none of the %d files has results; the first is %w", len(inputs), passed)

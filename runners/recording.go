@@ -12,6 +12,8 @@ type Recording struct {
 	Runs []Run
 	// Warnings are for the user. Most start with a file and a line.
 	Warnings []string
+	// Faults repeats those that tell of a failure which no result stands for, such as a package that did not build.
+	Faults []string
 	// Keyed says that some results are benchx documents, each of which is a
 	// delivery of its own; see [events.Batch.Independent].
 	Keyed bool

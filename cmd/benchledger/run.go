@@ -15,6 +15,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/verdicts"
 	"github.com/benchledger/benchledger/runners/bundle"
 )
 
@@ -54,7 +55,7 @@ Exit status: 0 if the run passed; 1 if it failed, or a --case-id was not execute
 		if err != nil {
 			return err
 		}
-		return a.reportRun(ctx, plan, key)
+		return a.reportRun(ctx, plan, key, len(flags.selection.CaseIDs) > 0)
 	})
 }
 
@@ -137,7 +138,7 @@ type judgedRun struct {
 	NotExecuted []string `json:"not_executed_case_ids,omitempty"`
 }
 
-func (a *app) reportRun(ctx context.Context, plan *bundle.Plan, key string) error {
+func (a *app) reportRun(ctx context.Context, plan *bundle.Plan, key string, byCase bool) error {
 	run, err := ask(ctx, a, func(ctx context.Context, s *session) (*ledger.RunDetail, error) { return s.Run(ctx, s.Scope, key) })
 	if err != nil {
 		return err
@@ -153,6 +154,10 @@ func (a *app) reportRun(ctx context.Context, plan *bundle.Plan, key string) erro
 		return err
 	case plan.NotExecuted != nil:
 		return a.rejectCaseIDs(plan)
+	case byCase && slices.ContainsFunc(run.Points, func(p verdicts.Point) bool { return p.Passed < p.Seeds }):
+		return exitStatus(exitRejected)
+	case byCase && len(run.Points) > 0: // the bar is for a whole sample, so the cases speak for themselves
+		return nil
 	case run.Verdict == events.Failed:
 		return exitStatus(exitRejected)
 	case run.Verdict == events.Undefined:

@@ -140,12 +140,16 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 	}}
 	visits, targets, superseded := c.targets()
 	var missing []absentee
-	if !o.Brief {
+	subset := run.Partial || run.Replay // which lacks nothing
+	if !o.Brief && (!subset || o.Open) {
 		missing = c.findMissing(visits, targets)
 	}
 	c.judge(visits, targets)
 	if o.Open {
-		c.report.Open = c.openRegressions(targets)
+		c.report.Open = c.openRegressions(slices.Concat(targets, c.standIns(missing)))
+	}
+	if subset {
+		missing = nil
 	}
 	if o.Only != (series.Selector{}) {
 		picked := map[uint64]bool{}

@@ -14,15 +14,14 @@ type absentee struct {
 	Missing
 	series uint64
 	origin *series.Origin
+	traits series.Traits
+	// from is the visit that lacks it.
+	from *visit
 }
 
 // findMissing lists the series that the nearest complete run of the same suite
-// and machine had, and that this run neither has nor continues. A run that is
-// partial on purpose lacks nothing.
+// and machine had, and that this run neither has nor continues.
 func (c *comparison) findMissing(visits []*visit, targets []*target) (missing []absentee) {
-	if c.run.Partial || c.run.Replay {
-		return nil
-	}
 	// A variant is left out of account: a new kernel, say, takes no benchmark away.
 	seen, names := map[uint64]bool{}, map[string]bool{}
 	see := func(numbers []uint64) {
@@ -52,7 +51,7 @@ func (c *comparison) findMissing(visits []*visit, targets []*target) (missing []
 					seen[number] = true
 				}
 				m := Missing{Workload{d.Workload.Name, d.Workload.Parameters}, d.Quantity, c.Fingerprint(o, e.Series, c.estimator)}
-				missing = append(missing, absentee{m, e.Series, o})
+				missing = append(missing, absentee{m, e.Series, o, e.Traits, from})
 			}
 		}
 	}

@@ -26,6 +26,8 @@ type Regression struct {
 	// Age counts the runs from that one to the target, and Fixed says that the target is back at the reference.
 	Age   int  `json:"age"`
 	Fixed bool `json:"fixed"`
+	// SameCode says that the target measures again the very revision that brought it.
+	SameCode bool `json:"same_code,omitzero"`
 
 	number uint64
 }
@@ -83,6 +85,22 @@ func (c *comparison) openRegressions(targets []*target) (open []Regression) {
 	}
 	slices.SortStableFunc(open, func(a, b Regression) int { return cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)) })
 	return open
+}
+
+// standIns returns a target without a value for each series that the run lacks, whose regressions stay open.
+func (c *comparison) standIns(missing []absentee) (all []*target) {
+	byVisit := map[*visit][]*target{}
+	for _, m := range missing {
+		t := &target{attempt: attempt{origin: m.from.first(), series: m.series, traits: m.traits, unusable: "absent"}, definition: c.Definition(m.series)}
+		all, byVisit[m.from] = append(all, t), append(byVisit[m.from], t)
+	}
+	for _, m := range missing {
+		if targets := byVisit[m.from]; targets != nil {
+			c.gather(m.from, targets)
+			delete(byVisit, m.from)
+		}
+	}
+	return all
 }
 
 // tracks also returns the shifts of each suite.
@@ -165,6 +183,7 @@ func (c *comparison) follow(k *track, at int, then *target) (Regression, bool) {
 		Workload: Workload{d.Workload.Name, d.Workload.Parameters}, Quantity: d.Quantity, Series: c.fingerprint(k.target), Unit: d.Unit, Place: c.place(d),
 		Run: then.origin.RunKey, Revision: then.origin.Revision.Key, Reference: reference, Effect: *o.Effect,
 		Age: len(past) - at, Fixed: at+recovery == len(past), number: k.series,
+		SameCode: sameCode(k.origin, then.origin) && !sameCode(then.origin, then.evidence.points[0][0].origin),
 	}
 	return r, rise > 0 && (recovery < 0 || r.Fixed)
 }

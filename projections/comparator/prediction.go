@@ -148,6 +148,7 @@ func (m *prediction) judgeAll(c *comparison, targets []*target) {
 	}
 	for _, f := range forecasts {
 		m.conclude(f)
+		m.preferSamples(test, f.target)
 	}
 	for _, t := range short {
 		m.judgeBySamples(test, t)
@@ -224,10 +225,29 @@ func (m *prediction) conclude(f *forecast) {
 	if e.PassedOver {
 		o.Caveats = append(o.Caveats, "The run before was better. One point may be luck, so the reference is the level before it.")
 	}
-	if b.Unresolved = o.Verdict == NoChangeDetected && *o.Threshold > b.MinEffect && j.reference != 0; b.Unresolved {
+	switch b.Unresolved = o.Verdict == NoChangeDetected && *o.Threshold > b.MinEffect && j.reference != 0; {
+	case b.Unresolved && b.Floored:
+		o.Caveats = append(o.Caveats, "The threshold is above two earlier runs of the suite that rose and came straight back, as false alarms do. "+
+			"If those were real, retract them; 'benchledger ab' resolves smaller changes.")
+	case b.Unresolved:
 		o.Caveats = append(o.Caveats, unresolved(b.MinEffect))
 	}
 	t.outcome = o
+}
+
+// preferSamples keeps a few more points from making the gate blinder: t is wide for
+// them, so while they agree as closely as one run's samples, the narrower verdict stands.
+func (m *prediction) preferSamples(test *predict.Test, t *target) {
+	o, nearest := &t.outcome, &t.evidence.points[0][0]
+	if len(t.evidence.points) >= 2*m.MinPoints || nearest.spreadDF == 0 || o.Verdict != NoChangeDetected ||
+		*o.Noise*math.Abs(*o.ReferenceEstimate) > 2*nearest.spread {
+		return
+	}
+	other := *t
+	other.basis = Basis{MinEffect: t.basis.MinEffect, Rule: t.basis.Rule}
+	if m.judgeBySamples(test, &other); *other.outcome.Threshold < *o.Threshold {
+		t.outcome, t.basis = other.outcome, other.basis
+	}
 }
 
 func unresolved(minEffect float64) string {

@@ -43,7 +43,7 @@ func (s *suspects) consider(o *series.Origin, values, shifts []float64, at int, 
 	if s.found[o.Run] != nil {
 		return
 	}
-	if test := s.screenOf(o.Run); !loose && test != nil && at >= test.MinPoints {
+	if test := s.screenOf(o.Run); !loose && test != nil && at >= 2*test.MinPoints {
 		from := max(0, at-test.Window)
 		if shifts != nil {
 			shifts = shifts[from:]

@@ -15,12 +15,12 @@ import (
 // inspection is one pass over a report.
 type inspection struct {
 	*Result
-	// used has the keys of the rules that cover some series.
+	// used has the keys of the rules, limits and lines that cover some series.
 	used map[string]bool
 	// accepted has, by series, the policy's line that accepts its change in this run.
 	accepted map[string]int
-	// timings and others count the series that are not muted, and those of them that were judged.
-	timings, others struct{ all, judged int }
+	// timings and others count the series that are not muted, and those of them that have a verdict or a limit.
+	timings, others struct{ all, judged, limited int }
 	// unjudged and unresolved hold findings that are only summed up, unless they decide.
 	unjudged   []Reason
 	unresolved []float64
@@ -48,11 +48,14 @@ func (r *Result) inspect() {
 	for _, i := range order {
 		in.unit(&units[i], &r.Details[i])
 	}
+	absent := r.Run.MissingShards()
 	for i, m := range r.Document.Missing {
-		in.vanished(in.item(r.Absent[i], m.Workload, m.Quantity, m.Series), "the last complete run had it, and this one does not")
+		if absent == nil { // or else nobody can tell what has vanished
+			in.vanished(in.item(r.Absent[i], m.Workload, m.Quantity, m.Series), "the last complete run had it, and this one does not")
+		}
 	}
 	r.Open = slices.DeleteFunc(r.Open, func(open comparator.Regression) bool { return !in.open(&open) })
-	if absent := r.Run.MissingShards(); absent != nil {
+	if absent != nil {
 		r.Add(policy.AbsentShard, fmt.Sprintf("the run lacks shards %v of %d", absent, len(r.Run.Shards)))
 	}
 	in.sumUp()
@@ -79,7 +82,10 @@ func (in *inspection) about(it *item, f policy.Finding, format string, args ...a
 
 func (in *inspection) unit(u *comparator.Unit, d *comparator.Detail) {
 	it := in.item(d.Place, u.Workload, u.Quantity, u.Series)
-	judged := in.limits(it, d)
+	limited, judged := in.limits(it, d), false
+	for i := range in.Policy.Accept {
+		in.used[key("accept", i)] = in.used[key("accept", i)] || in.Policy.Accept[i].Covers(it.subject)
+	}
 	if d.AcceptedBy > 0 {
 		in.accepted[u.Series] = d.AcceptedBy - 1
 	}
@@ -103,6 +109,8 @@ func (in *inspection) unit(u *comparator.Unit, d *comparator.Detail) {
 	if it.mute == "" {
 		if count.all++; judged {
 			count.judged++
+		} else if limited {
+			count.limited++
 		}
 	}
 }
@@ -151,7 +159,7 @@ func (in *inspection) limits(it *item, d *comparator.Detail) (applied bool) {
 		if !rule.Covers(it.subject) {
 			continue
 		}
-		in.used[key("rule", i)] = in.used[key("rule", i)] || (rule.Max == nil && rule.Min == nil)
+		in.used[key("rule", i)] = true
 		for _, bound := range []struct {
 			*policy.Limit
 			name, side string
@@ -160,7 +168,7 @@ func (in *inspection) limits(it *item, d *comparator.Detail) (applied bool) {
 			if bound.Limit == nil || cmp.Or(bound.Unit, d.Unit) != d.Unit {
 				continue
 			}
-			if in.used[key("rule", i)] = true; d.Value == nil {
+			if in.used[key("rule", i)+"."+bound.name] = true; d.Value == nil {
 				continue
 			}
 			if applied = true; cmp.Compare(*d.Value, bound.Value) == bound.sign {
@@ -189,7 +197,11 @@ func (in *inspection) open(r *comparator.Regression) bool {
 		return true
 	}
 	it := in.item(r.Place, r.Workload, r.Quantity, r.Series)
-	reason := in.unlessAccepted(in.about(it, policy.Open, "run %s regressed it by %s, and that is not fixed", r.Run, percent(math.Abs(r.Effect))))
+	finding := policy.Open
+	if r.SameCode { // so that trying a job again does not turn it green
+		finding = policy.Regressed
+	}
+	reason := in.unlessAccepted(in.about(it, finding, "run %s regressed it by %s, and that is not fixed", r.Run, percent(math.Abs(r.Effect))))
 	in.add(reason)
 	return reason.Action != Muted && reason.Action != Accepted
 }
@@ -199,7 +211,7 @@ func (in *inspection) sumUp() {
 	if count.all == 0 {
 		kind, count = "series", in.others
 	}
-	if count.judged == 0 {
+	if count.judged == 0 && (count.all == 0 || count.limited < count.all) {
 		in.Add(policy.NothingJudged, "no "+kind+" could be judged")
 	}
 	if n := len(in.unjudged); n > 0 && in.Policy.Action(policy.Indeterminate) == policy.Warn {
@@ -213,9 +225,27 @@ func (in *inspection) sumUp() {
 		in.Add(policy.Unresolved, fmt.Sprintf("%d of %d series cannot resolve the minimum effect; their median threshold is %s. 'benchledger ab' measures finer",
 			n, len(in.Details), percent(stats.MedianOf(in.unresolved))))
 	}
-	for i := range in.Policy.Rules {
-		if !in.used[key("rule", i)] && !in.Run.Partial && in.Run.MissingShards() == nil {
-			in.add(Reason{Action: policy.Warn, Rule: key("rule", i), Message: "the rule applies to no series of this run"})
+	if !in.Run.Partial && in.Run.MissingShards() == nil {
+		in.unused()
+	}
+}
+
+// unused reports the settings that a slip of the hand may have put out of use.
+func (in *inspection) unused() {
+	for i, rule := range in.Policy.Rules {
+		if !in.used[key("rule", i)] {
+			in.add(in.found(policy.UnusedRule, Reason{Rule: key("rule", i), Message: "the rule applies to no series of this run"}))
+			continue
+		}
+		for j, limit := range []*policy.Limit{rule.Max, rule.Min} {
+			if name := key("rule", i) + []string{".max", ".min"}[j]; limit != nil && !in.used[name] {
+				in.add(in.found(policy.NothingJudged, Reason{Rule: name, Message: fmt.Sprintf("no series that the rule picks has the limit's unit, %q", limit.Unit)}))
+			}
+		}
+	}
+	for i := range in.Policy.Accept {
+		if !in.used[key("accept", i)] {
+			in.add(in.found(policy.UnusedRule, Reason{Rule: key("accept", i), Message: "the line applies to no series of this run"}))
 		}
 	}
 }

@@ -36,8 +36,7 @@ type Result struct {
 
 // Reason is one finding and what became of it.
 type Reason struct {
-	// Finding is empty for a remark on the policy itself.
-	Finding policy.Finding `json:"finding,omitzero"`
+	Finding policy.Finding `json:"finding"`
 	// Action is the policy's, or Muted, Accepted or Retired. Rule is the setting that
 	// chose it, by its key in benchledger.toml; lists count from 1.
 	Action  policy.Action `json:"action"`

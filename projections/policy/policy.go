@@ -84,6 +84,8 @@ const (
 	Unresolved Finding = "unresolved"
 	// Open is an earlier run's regression that is neither fixed nor accepted.
 	Open Finding = "open"
+	// UnusedRule is a rule, or a line that accepts, which picks no series.
+	UnusedRule Finding = "unused_rule"
 )
 
 // Action is what a finding does to the decision.
@@ -120,7 +122,7 @@ var presets = map[Preset]map[Finding]Action{
 }
 
 var findings = []Finding{
-	Regressed, Provisional, Changed, OverLimit, Failed, Missing, AbsentShard, Indeterminate, NothingJudged, Unresolved, Open,
+	Regressed, Provisional, Changed, OverLimit, Failed, Missing, AbsentShard, Indeterminate, NothingJudged, Unresolved, Open, UnusedRule,
 }
 
 // Action returns what a finding does. Provisional follows Regressed unless it is set.

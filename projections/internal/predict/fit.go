@@ -3,14 +3,19 @@ package predict
 import (
 	"math"
 	"slices"
+
+	"github.com/benchledger/benchledger/projections/internal/stats"
 )
 
 const (
 	// decay is the weight of a point relative to the next, which halves in ten runs.
 	decay = 0.933
-	// A fit sets aside at most mostMoves steps and spikes. More than mostSpikes
+	// A fit tries usualMoves steps and spikes, and up to mostMoves while the points
+	// are much farther from their levels than from each other. More than mostSpikes
 	// spikes are how the series behaves, and so are noise.
-	mostMoves, mostSpikes = 4, 2
+	usualMoves, mostMoves, mostSpikes = 4, 16, 2
+	// A move of plainMove deviations is made however few the points that show it.
+	plainMove = 10
 	// The chance that noise alone passes for a step, or for a spike, in a window.
 	stepChance, spikeChance = 1e-3, 1e-5
 	// Points that are all equal but one may just be rounded, so that one is held against this much noise.
@@ -60,7 +65,7 @@ func (f *fit) segment(df int) {
 	kept, spikes, last := 0, 0, len(f.values)-1
 	for df--; len(moves) < mostMoves && df >= 2; df-- {
 		squares, m := f.bestMove(spikes < mostSpikes)
-		if m.gain == 0 {
+		if m.gain == 0 || (len(moves) >= usualMoves && squares < square(3*f.medianJump())*float64(df)) {
 			break
 		}
 		chance, rest := stepChance, squares-m.gain // the last point may be either
@@ -70,13 +75,24 @@ func (f *fit) segment(df int) {
 			}
 		}
 		f.mark(m, true)
-		if moves = append(moves, m); beyondChance(m.gain, rest, df, chance/float64(len(f.values))) {
+		moves = append(moves, m)
+		if m.gain*float64(df) > square(plainMove)*rest || beyondChance(m.gain, rest, df, chance/float64(len(f.values))) {
 			kept = len(moves)
 		}
 	}
 	for _, m := range moves[kept:] {
 		f.mark(m, false)
 	}
+}
+
+// medianJump is about the noise's standard deviation, whatever the steps.
+func (f *fit) medianJump() float64 {
+	jumps := make([]float64, len(f.values)-1)
+	for i := range jumps {
+		jumps[i] = math.Abs(f.values[i+1] - f.values[i])
+	}
+	sortMiddle(jumps)
+	return stats.Median(jumps)
 }
 
 func (f *fit) mark(m move, made bool) {
@@ -125,7 +141,7 @@ func (f *fit) bestMove(anySpike bool) (squares float64, best move) {
 				}
 			}
 			if s.count > 2 && (anySpike || i == len(f.values)-1) {
-				if gain := square(d) * s.count / (s.count - 1); gain > best.gain {
+				if gain := square(d) * s.count / (s.count - 1); gain > best.gain && f.standsAlone(i, d) {
 					best = move{i, true, gain}
 				}
 			}
@@ -133,6 +149,14 @@ func (f *fit) bestMove(anySpike bool) (squares float64, best move) {
 		}
 	}
 	return squares, best
+}
+
+// standsAlone reports whether a point is no nearer to a neighbour than a quarter of the way to its level.
+func (f *fit) standsAlone(i int, fromLevel float64) bool {
+	near := func(j int) bool {
+		return j >= 0 && j < len(f.values) && math.Abs(f.values[j]-f.values[i]) < math.Abs(fromLevel)/4
+	}
+	return !near(i-1) && !near(i+1)
 }
 
 func (f *fit) estimate() {

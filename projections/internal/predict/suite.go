@@ -106,8 +106,10 @@ func (t *Test) Suite(suite []*Series, maxFloor float64) {
 	}
 	floor := floorOf(alarms, maxFloor)
 	for i, s := range suite {
+		s.expect(t, models[i], floor)
 		// Half the suite moved at least as far as its shift, so that half is reported.
-		if s.expect(t, models[i], floor); s.SuiteWide && s.effect()*s.Shift > 0 && s.Threshold > math.Abs(s.Shift)/2 {
+		// Among few series, though, the shift may be one of them and its noise.
+		if s.SuiteWide && len(byJob[s.Now.Job]) >= ManySeries && s.effect()*s.Shift > 0 && s.Threshold > math.Abs(s.Shift)/2 {
 			s.Threshold, s.Floored = max(s.MinEffect, math.Abs(s.Shift)/2), false
 		}
 	}

@@ -52,6 +52,8 @@ type File struct {
 	Reports   []*Report
 	Documents []Document
 
+	// Failures lists what [File.Failf] was told.
+	Failures []string
 	warnings []string
 	unlisted int
 	results  int
@@ -78,6 +80,13 @@ func (f *File) Warnf(line int, format string, args ...any) {
 		return
 	}
 	f.warnings = append(f.warnings, f.At(line).String()+": "+fmt.Sprintf(format, args...))
+}
+
+// Failf is [File.Warnf] for a failure of the harness that no result stands for.
+func (f *File) Failf(line int, format string, args ...any) {
+	if f.Warnf(line, format, args...); len(f.Failures) < maxWarnings {
+		f.Failures = append(f.Failures, f.At(line).Errorf(format, args...).Error())
+	}
 }
 
 // Warnings returns the first warnings, and a count of the rest.

@@ -114,11 +114,11 @@ func (p *parser) summary(failed bool, text string, at int) error {
 	switch how = strings.TrimSpace(how); {
 	case !failed:
 	case strings.HasPrefix(how, "["):
-		p.sink.file.Warnf(at, "package %.200s ran no benchmarks: %.40s", pkg, strings.Trim(how, "[]"))
+		p.sink.file.Failf(at, "package %.200s ran no benchmarks: %.40s", pkg, strings.Trim(how, "[]"))
 	case p.crash != "":
-		p.sink.file.Warnf(at, "package %.200s ended early, so benchmarks may be missing: %.200s", pkg, p.crash)
+		p.sink.file.Failf(at, "package %.200s ended early, so benchmarks may be missing: %.200s", pkg, p.crash)
 	case p.lastFailed == "":
-		p.sink.file.Warnf(at, "package %.200s failed, so benchmarks may be missing", pkg)
+		p.sink.file.Failf(at, "package %.200s failed, so benchmarks may be missing", pkg)
 	}
 	p.crash = ""
 	return p.endPackage()
@@ -129,7 +129,7 @@ func (p *parser) endPackage() error {
 		return err
 	}
 	if p.crash != "" {
-		p.sink.file.Warnf(0, "the output ends early, so benchmarks may be missing: %.200s", p.crash)
+		p.sink.file.Failf(0, "the output ends early, so benchmarks may be missing: %.200s", p.crash)
 	}
 	err := p.flushFailures()
 	p.pkg, p.announced, p.crash, p.lastFailed = p.ownPackage, "", "", ""
