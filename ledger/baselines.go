@@ -36,9 +36,9 @@ func (l *Ledger) Baselines(ctx context.Context, s Scope) ([]Baseline, error) {
 // Samples is a run as one side of a check.
 type Samples struct {
 	baselines.Source
-	Run runs.Run
+	Run runs.Run `json:"run"`
 	// Pin is nil unless the run was asked for by a baseline's name.
-	Pin *baselines.Pin
+	Pin *baselines.Pin `json:"pin,omitzero"`
 }
 
 // BaselineSamples returns the run that a name pins, as it was when pinned: a shard

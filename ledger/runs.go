@@ -1,8 +1,10 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
@@ -29,6 +31,8 @@ type RunSummary struct {
 // RunFilter narrows a list of runs. Empty fields match everything.
 type RunFilter struct {
 	Suite, Spec, Implementation, Machine, Bundle string
+	// Before, unless it is 0, leaves out the runs that began at or after a position.
+	Before uint64
 	// Limit is the most runs to return, or 0 for all.
 	Limit int
 }
@@ -37,7 +41,7 @@ type RunFilter struct {
 func (l *Ledger) Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, error) {
 	is := func(want, have string) bool { return want == "" || want == have || events.Token(want) == have }
 	return query(ctx, l, s.AsOf, func(v *projections.View) (found []RunSummary, _ error) {
-		for run := range runs.Newest(v, s.Project) {
+		for run := range runs.Before(v, s.Project, cmp.Or(f.Before, math.MaxUint64)) {
 			if !is(f.Suite, run.Suite) || !citesSpec(f.Spec, run.Spec) || !is(f.Implementation, run.Implementation) || !is(f.Machine, run.Machine) ||
 				(f.Bundle != "" && f.Bundle != run.Bundle.ID) {
 				continue

@@ -7,13 +7,13 @@ import (
 
 // Source is one side of a check.
 type Source struct {
-	Series []*Series
+	Series []*Series `json:"series"`
 	// Single marks a Flyology file. It speaks of one benchmark, so the other side's others are not missed.
-	Single bool
+	Single bool `json:"single,omitzero"`
 	// Partial says that only some of the suite was run, on purpose.
-	Partial bool
+	Partial bool `json:"partial,omitzero"`
 	// Fault, on the baseline's side, is why it could not be loaded.
-	Fault *Fault
+	Fault *Fault `json:"-"`
 }
 
 // Fault stands in for a baseline that is [Missing], [Invalid] or has [Failed].
@@ -84,7 +84,7 @@ func pair(baseline, current *Source) *Report {
 		switch taken[saved[s]] = true; {
 		case saved[s] == nil && baseline.Single:
 			r.Uncovered++
-		case s.skipped && (saved[s] == nil || saved[s].skipped):
+		case s.Skipped && (saved[s] == nil || saved[s].Skipped):
 		default:
 			r.Gates = append(r.Gates, Gate{Baseline: saved[s], Current: s})
 		}

@@ -23,19 +23,22 @@ const (
 type Series struct {
 	// Name, Fingerprint and Clock must match for two series to be compared. An
 	// empty Clock is one that the harness did not state, and matches any.
-	Name, Fingerprint, Clock string
-	Samples                  []float64
+	Name        string    `json:"name"`
+	Fingerprint string    `json:"fingerprint"`
+	Clock       string    `json:"clock,omitzero"`
+	Samples     []float64 `json:"samples"`
 
-	Suite          string
-	Workload       events.Workload
-	Quantity, Unit string
+	Suite    string          `json:"suite"`
+	Workload events.Workload `json:"workload"`
+	Quantity string          `json:"quantity"`
+	Unit     string          `json:"unit"`
 	// OriginalUnit is the unit as the harness wrote it.
-	OriginalUnit string
-	Direction    events.Direction
+	OriginalUnit string           `json:"original_unit,omitzero"`
+	Direction    events.Direction `json:"direction,omitzero"`
 	// Unusable completes "the baseline …" with why the samples must not be compared, if so.
-	Unusable string
-
-	skipped bool
+	Unusable string `json:"unusable,omitzero"`
+	// Skipped says that the harness chose not to run it.
+	Skipped bool `json:"skipped,omitzero"`
 }
 
 // Timing returns the series of a Flyology file.
@@ -100,7 +103,7 @@ func (c *Collector) Add(d *events.Document) error {
 	case s.code != codeOf(d):
 		s.Unusable = "mixes samples of two revisions"
 	case m.Status == events.StatusSkipped:
-		s.Unusable, s.skipped = "was skipped ("+m.Reason+")", true
+		s.Unusable, s.Skipped = "was skipped ("+m.Reason+")", true
 	case m.Status != events.StatusSuccess: // a benchmark that breaks off is often fast
 		s.Unusable = "did not succeed (" + string(m.Status) + ": " + m.Reason + ")"
 	}

@@ -74,7 +74,7 @@ type Change struct {
 	// Accepted says that an accept or a reset within the range has dealt with it.
 	Accepted bool `json:"accepted"`
 	// Nearby are the values of some points on each side.
-	Nearby []float64 `json:"-"`
+	Nearby []float64 `json:"nearby"`
 
 	at    series.Reading
 	index int

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -175,9 +176,14 @@ func WithPrefix(v *projections.View, project, prefix string, limit int) (found [
 
 // Newest yields a project's runs, the one recorded last first.
 func Newest(v *projections.View, project string) iter.Seq[Run] {
+	return Before(v, project, math.MaxUint64)
+}
+
+// Before is [Newest] for the runs that began before a position.
+func Before(v *projections.View, project string, position uint64) iter.Seq[Run] {
 	return func(yield func(Run) bool) {
 		prefix := order.Key().Text(project)
-		for row := range v.FactsBefore(prefix, prefix.End()) {
+		for row := range v.FactsBefore(prefix, slices.Clone(prefix).Uint(position)) {
 			if !yield(At(v, row.Position)) {
 				return
 			}
