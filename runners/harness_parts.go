@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"path/filepath"
+	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/harness"
@@ -124,6 +125,15 @@ func (r *recorder) describe(c *events.Context, format string, facts machine.Fact
 	if r.job.Hosted {
 		provider = r.job.Provider
 	}
-	c.Environment, err = facts.Complete(provider).Environment(r.opts.Machine)
+	name := r.opts.Machine
+	if !r.opts.Foreign {
+		facts = facts.Complete(provider)
+	} else if facts = facts.Tidy(); name == "" && facts == (machine.Facts{}) {
+		const warning = `the file does not describe its machine, so it is recorded as "unknown"; name the machine`
+		if name = "unknown"; !slices.Contains(r.Warnings, warning) {
+			r.warnf(warning)
+		}
+	}
+	c.Environment, err = facts.Environment(name)
 	return err
 }

@@ -46,6 +46,9 @@ type Options struct {
 
 	// Unplaced says that the results will join no history, so git is not asked.
 	Unplaced bool
+	// Foreign says that the input comes from another computer, as an upload does. Nothing
+	// is taken from this one's checkout, environment or hardware.
+	Foreign bool
 	// Dir is where git is asked, by default the current folder.
 	Dir string
 	// Getenv finds the CI job, by default with [os.Getenv].
@@ -60,7 +63,9 @@ type Options struct {
 
 func (o Options) withDefaults() Options {
 	o.Project, o.Version = cmp.Or(o.Project, "default"), cmp.Or(o.Version, "devel")
-	if o.Getenv == nil {
+	if o.Foreign {
+		o.Getenv = func(string) string { return "" }
+	} else if o.Getenv == nil {
 		o.Getenv = os.Getenv
 	}
 	if o.Now == nil {

@@ -44,7 +44,7 @@ type revisions struct {
 // findRevisions groups the reports into runs, and asks git about all at once.
 func (r *recorder) findRevisions(ctx context.Context, files []*parsedFile) (*revisions, error) {
 	v := &revisions{opts: &r.opts, groups: groupReports(files), source: unknownSource}
-	if r.opts.Unplaced {
+	if r.opts.Unplaced || r.opts.Foreign {
 		return v, nil
 	}
 	repo, err := git.Open(ctx, r.opts.Dir)
@@ -142,6 +142,8 @@ func (v *revisions) place(c *events.Context, g group) error {
 	when := cmp.Or(events.At(v.opts.Time), first.RevisionTime, first.Time)
 	at, born := v.commits[head]
 	switch c.Source = v.source; {
+	case v.opts.Revision != "" && v.opts.Foreign: // no git can date it
+		v.name(c, v.opts.Revision, "", cmp.Or(when, first.file.modified))
 	case v.opts.Revision != "":
 		v.name(c, v.opts.Revision, "", when)
 	case first.Imported:

@@ -38,7 +38,12 @@ func (f Facts) Complete(provider string) Facts {
 	if f.CPU == "" && f.OS == runtime.GOOS && f.Arch == runtime.GOARCH {
 		f.CPU = localCPU()
 	}
-	f.CPU = strings.Join(strings.Fields(f.CPU), " ") // sources pad the same model differently
+	return f.Tidy()
+}
+
+// Tidy evens out the spaces with which sources pad the same CPU model differently.
+func (f Facts) Tidy() Facts {
+	f.CPU = strings.Join(strings.Fields(f.CPU), " ")
 	return f
 }
 
