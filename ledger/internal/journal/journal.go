@@ -38,6 +38,7 @@ type Journal struct {
 	keeper  *keeper
 	head    Head
 	damage  atomic.Pointer[Damage]
+	tokens  tokenStream
 }
 
 func (j *Journal) path(name string) string { return filepath.Join(j.dir, name) }

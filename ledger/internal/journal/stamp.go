@@ -41,10 +41,11 @@ type blockContent struct {
 	CRC   uint32 `json:"crc"`
 }
 
+// listBlocks lists the blocks of the log, and not those of the streams beside it.
 func listBlocks(logDir string) (map[string]blockFile, error) {
 	found := map[string]blockFile{}
 	err := filepath.WalkDir(logDir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".blk" {
+		if err != nil || filepath.Ext(path) != ".blk" || filepath.Base(filepath.Dir(filepath.Dir(path))) != streamName {
 			return err
 		}
 		info, err := entry.Info()
