@@ -12,12 +12,13 @@ import (
 )
 
 // Projection indexes what only admission asks: which ids and keys are taken, and by what.
-var Projection = projections.Projection{Name: "admission", Version: 1, New: func() projections.Folder { return &folder{} }}
+var Projection = projections.Projection{Name: "admission", Version: 2, New: func() projections.Folder { return &folder{} }}
 
 const (
 	idSpans     projections.Table = "admission/ids"       // id stem, first index → last index
 	statements  projections.Table = "admission/statement" // id of a repeatable event → statement
 	starts      projections.Table = "admission/start"     // run number → digest of its start
+	owners      projections.Table = "admission/owner"     // project, spec, implementation → who first declared it
 	resultKeys  projections.Table = "ar"                  // project, producer, ingest key → digest, position, run
 	attemptKeys projections.Table = "aa"                  // project, producer, attempt key → digest
 )
@@ -70,6 +71,12 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 	case *events.RunStarted:
 		projections.SetFact(tx, starts.Key().Uint(r.Position), events.Digest(sha256.Sum256(r.Content)))
 	default:
+		if e, ok := e.(*events.ImplementationDeclared); ok {
+			key := ownerKey(r.Project, e.Spec, e.Implementation)
+			if _, owned := tx.Fact(key); !owned {
+				tx.SetFact(key, []byte(r.Author))
+			}
+		}
 		if repeatable(e) {
 			projections.SetFact(tx, statements.Key().Text(string(r.ID)), statement{r.Position, statementDigest(r)})
 		}
@@ -108,11 +115,17 @@ func (c *idCheck) claim(v *projections.View, id events.ID) bool {
 		last, _ := binary.Uvarint(row.Value)
 		return last < want.first
 	}
-	for range v.Facts(stem) {
+	if !stemTaken(v, want.stem) {
+		c.fresh = want.stem
+	}
+	return true
+}
+
+func stemTaken(v *projections.View, stem string) bool {
+	for range v.Facts(idSpans.Key().Text(stem)) {
 		return true
 	}
-	c.fresh = want.stem
-	return true
+	return false
 }
 
 // statement is what is kept of a repeatable event, to know it in a merge.

@@ -51,6 +51,7 @@ type Session struct {
 	Progress func(events int)
 
 	encoder events.Encoder
+	caller  *Caller
 	receipt *Receipt
 	named   map[string]bool // in receipt.Runs
 	batch   batchState
@@ -62,7 +63,9 @@ type batchState struct {
 	*events.Batch
 	novelty novelty
 	ids     idCheck
-	part    partState
+	// reusesID says that the log has ids that derive from the batch's, which another program chose.
+	reusesID bool
+	part     partState
 	// measured lists the runs that the batch has parts of.
 	measured []runRef
 	hasPart  map[runRef]bool
@@ -72,7 +75,7 @@ type runRef struct{ project, key string }
 
 // Admit adds a request's batches to the transaction and the pack.
 func (s *Session) Admit(ctx context.Context, batches []*events.Batch, receipt *Receipt) error {
-	s.receipt, s.named = receipt, map[string]bool{}
+	s.caller, s.receipt, s.named = callerOf(ctx), receipt, map[string]bool{}
 	for _, key := range receipt.Runs {
 		s.named[key] = true
 	}
@@ -87,6 +90,7 @@ func (s *Session) Admit(ctx context.Context, batches []*events.Batch, receipt *R
 func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
 	const stride, envelopeSize = 1024, 64
 	s.batch = batchState{Batch: b, hasPart: map[runRef]bool{}}
+	s.batch.reusesID = s.caller != nil && stemTaken(&s.Tx.View, b.ID())
 	if first, seen := s.Tx.FindBatch(b.Digest()); seen {
 		if s.batch.novelty = s.noveltyOf(b); s.batch.novelty != fresh {
 			s.receipt.Position = max(s.receipt.Position, first)
@@ -122,6 +126,9 @@ func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
 }
 
 func (s *Session) admit(d *events.Draft) error {
+	if err := s.checkEnvelope(d); err != nil {
+		return err
+	}
 	if s.ahead(d.Time) {
 		return refuse(d, "the event's time, %s, is more than five minutes in the future", d.Time)
 	}
@@ -171,13 +178,18 @@ func (s *Session) notBefore(d *events.Draft, t events.Time) {
 }
 
 func (s *Session) store(d *events.Draft) error {
-	if d.Named && !s.batch.ids.claim(&s.Tx.View, d.ID) {
+	if err := s.checkOwner(d); err != nil {
+		return err
+	}
+	if (d.Named || s.batch.reusesID) && !s.batch.ids.claim(&s.Tx.View, d.ID) {
 		return refuse(d, "id %q already names another event", d.ID)
 	}
 	if d.Time.IsZero() {
 		d.Time = s.Now
 	}
-	if d.Author == "" {
+	if d.Author == "" && s.caller != nil {
+		d.Author = s.caller.Author
+	} else if d.Author == "" {
 		d.Author = s.Author
 	}
 	d.Position = s.Tx.Position() + 1
