@@ -125,6 +125,15 @@ func (l *Ledger) submit(r *request) {
 // write answers every request of a group.
 func (l *Ledger) write(group []*request) {
 	const tries = 3
+	// A server outlives a panic, and the others of the group must not wait for ever.
+	defer func() {
+		for _, r := range group {
+			if !r.answered {
+				r.err, r.answered = errors.New("the write broke off; send it again"), true
+				l.current.Store(false)
+			}
+		}
+	}()
 	for try := 1; len(group) > 0; {
 		ctx := group[0].ctx
 		if len(group) > 1 { // one caller giving up must not fail the others
@@ -200,7 +209,7 @@ func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, e
 	if look := group[0].dry; look != nil {
 		tx.Settle()
 		err = look(&tx.View, &receipts[0])
-		err = cmp.Or(tx.Err(), err)
+		err = cmp.Or(tx.Err(), blameQuestion(err))
 		tx.Discard()
 	} else {
 		err = l.commit(ctx, tx, &session.Pack, now)

@@ -26,9 +26,11 @@ type LogFilter struct {
 	// After leaves out the batches that end at or before a position.
 	After uint64
 	AsOf  AsOf
+	// Project, unless it is empty, leaves out the events of the others.
+	Project string
 }
 
-// Log visits events in order, of every project, checking the hash chain as it
+// Log visits events in order, checking the hash chain as it
 // goes. In a damaged log it visits what it can and then returns the damage.
 func (l *Ledger) Log(ctx context.Context, f LogFilter, visit func(*events.Record) error) error {
 	type extent struct {
@@ -37,7 +39,7 @@ func (l *Ledger) Log(ctx context.Context, f LogFilter, visit func(*events.Record
 	}
 	head, err := l.head()
 	want := extent{to: head, first: 1, last: head.Position}
-	if err == nil && f != (LogFilter{}) {
+	if err == nil && (f.After != 0 || f.AsOf != AsOf{}) {
 		want, err = query(ctx, l, f.AsOf, func(v *projections.View) (extent, error) {
 			to, _ := v.MarkAfter(v.Position())
 			last := v.Position()
@@ -47,6 +49,9 @@ func (l *Ledger) Log(ctx context.Context, f LogFilter, visit func(*events.Record
 	}
 	if err != nil {
 		return err
+	}
+	if f.Project != "" {
+		visit = onlyProject(f.Project, visit)
 	}
 	var decoder events.Decoder
 	err = l.journal.Scan(ctx, want.from, want.to, func(c *journal.Commit) error {
@@ -59,6 +64,28 @@ func (l *Ledger) Log(ctx context.Context, f LogFilter, visit func(*events.Record
 		return d
 	}
 	return err
+}
+
+// onlyProject passes on one project's events. It holds each back until the next
+// is known, so that the last of a batch can carry the number that were passed on.
+func onlyProject(project string, write func(*events.Record) error) func(*events.Record) error {
+	var held *events.Record
+	var count int
+	return func(r *events.Record) (err error) {
+		ends := r.BatchSize > 0
+		if r.Project == project {
+			if held != nil {
+				err = write(held)
+			}
+			kept := *r
+			held, count = &kept, count+1
+		}
+		if ends && held != nil && err == nil {
+			held.BatchSize = count
+			err, held, count = write(held), nil, 0
+		}
+		return err
+	}
 }
 
 // Verification is what [Ledger.Verify] found.
@@ -191,4 +218,14 @@ func (l *Ledger) compareWithReplay(ctx context.Context) (mismatch string, err er
 		return difference.Error(), nil
 	}
 	return "", nil
+}
+
+// Lag returns how many entries the log has beyond the last that the projections
+// have folded. It waits for no write or rebuild, and fails if the log does not answer.
+func (l *Ledger) Lag(ctx context.Context) (entries uint64, err error) {
+	last, err := l.journal.LastSequence(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return last - min(last, l.worker.Checkpoint().Sequence), nil
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/benchledger/benchledger/ledger/internal/wire"
 	"github.com/benchledger/benchledger/projections"
 )
 
@@ -47,6 +48,17 @@ func ParseAsOf(s string) (AsOf, error) {
 		}
 	}
 	return AsOf{}, fmt.Errorf("%.60q is not a position, a date such as 2026-01-05 or a time such as 2026-01-05T10:00:00Z", s)
+}
+
+// String returns what [ParseAsOf] reads.
+func (a AsOf) String() string {
+	switch {
+	case !a.bounded, a.time.Year() > 2200:
+		return ""
+	case a.time.Year() < 1700:
+		return strconv.FormatUint(a.position, 10)
+	}
+	return a.time.UTC().Format(time.RFC3339Nano)
 }
 
 func (a AsOf) rewind(v *projections.View) {
@@ -105,7 +117,28 @@ func askView[T any](l *Ledger, asOf AsOf, ask func(*projections.View) (T, error)
 	if v.Err() != nil {
 		return answer, v.Err()
 	}
-	return got, err
+	return got, blameQuestion(err)
+}
+
+// ErrInvalid is wrapped when a question cannot be answered as it was put, such as
+// one with an unknown method or an ambiguous run.
+var ErrInvalid = errors.New("invalid")
+
+type invalid struct{ error }
+
+func (e invalid) Unwrap() []error { return []error{e.error, ErrInvalid} }
+
+// blameQuestion marks the error of a view that was itself readable, unless it has another cause.
+func blameQuestion(err error) error {
+	if err == nil || ProblemOf(err).Code != wire.Internal {
+		return err
+	}
+	return invalid{err}
+}
+
+// Position returns the last event that queries see at a moment.
+func (l *Ledger) Position(ctx context.Context, asOf AsOf) (uint64, error) {
+	return query(ctx, l, asOf, func(v *projections.View) (uint64, error) { return v.Position(), nil })
 }
 
 // notFound is an error that wraps [ErrNotFound] without saying so twice.

@@ -22,6 +22,12 @@ var files embed.FS
 // Files returns the schema files, all at the root.
 func Files() fs.FS { return files }
 
+//go:embed openapi.json
+var openAPI string
+
+// OpenAPI returns the description of the HTTP API.
+func OpenAPI() []byte { return []byte(openAPI) }
+
 // ValidateEvent checks one line of an event file against its type's definition.
 func ValidateEvent(eventType string, line []byte) error {
 	return validate(location{Event, eventType}, line)

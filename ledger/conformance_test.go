@@ -1,0 +1,281 @@
+package ledger_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"reflect"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/wire"
+	"github.com/benchledger/benchledger/ledger/server"
+	"github.com/benchledger/benchledger/projections/changes"
+	"github.com/benchledger/benchledger/projections/comparator"
+	gatepolicy "github.com/benchledger/benchledger/projections/policy"
+	"github.com/benchledger/benchledger/projections/series"
+)
+
+// serve serves a store on loopback until stop is called or the test ends.
+func (s *store) serve(o server.Options) (address string, stop func()) {
+	o.Address, o.Logger = "127.0.0.1:0", slog.New(slog.DiscardHandler)
+	listening, err := server.Listen(background, s.Ledger, o)
+	require.NoError(s.t, err)
+	ctx, cancel := context.WithCancel(background)
+	ended := make(chan error, 1)
+	go func() { ended <- listening.Serve(ctx); close(ended) }()
+	stop = func() { cancel(); require.NoError(s.t, <-ended) }
+	s.t.Cleanup(stop)
+	return listening.URL(), stop
+}
+
+func dial(t tester, address string, o ledger.DialOptions) *ledger.Client {
+	c, err := ledger.Dial(background, address, o)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, c.Close()) })
+	return c
+}
+
+func (s *store) dial() *ledger.Client {
+	address, _ := s.serve(server.Options{})
+	return dial(s.t, address, ledger.DialOptions{Author: "tester"})
+}
+
+func (s *store) mustBatch(items ...any) *events.Batch {
+	b, err := s.batch(items...)
+	require.NoError(s.t, err)
+	return b
+}
+
+// identityOf is all that a caller can learn from an error.
+func identityOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	facts := []string{err.Error()}
+	for _, kind := range []error{ledger.ErrNotFound, ledger.ErrRefused, ledger.ErrInvalid, ledger.ErrForbidden, ledger.ErrNoLedger, ledger.ErrClosed} {
+		if errors.Is(err, kind) {
+			facts = append(facts, "is "+kind.Error())
+		}
+	}
+	if input, ok := errors.AsType[*events.InputError](err); ok {
+		facts = append(facts, fmt.Sprintf("at %q line %d: %v", input.Origin.File, input.Origin.Line, input.Err))
+	}
+	if damage, ok := errors.AsType[*ledger.Damage](err); ok {
+		facts = append(facts, fmt.Sprint("damage ", *damage))
+	}
+	return strings.Join(facts, " | ")
+}
+
+func gather[T any](stream func(func(*T) error) error) (all []T, err error) {
+	err = stream(func(item *T) error { all = append(all, *item); return nil })
+	return all, err
+}
+
+// TestConformance takes an embedded ledger and a served one through the same
+// calls. Each must give the expected answer, and the two must agree in full.
+func TestConformance(t *testing.T) {
+	const odd = "a/b%2F?#..µ"
+	here, there := newStore(t).in(t, odd), newStore(t).in(t, odd)
+	sides := []ledger.API{here.Ledger, there.dial()}
+	s, ctx := here.scope, background
+	called := map[string]bool{"Close": true}
+	same := func(method, want string, call func(ledger.API) (any, error)) {
+		t.Helper()
+		called[method] = true
+		var got [2]string
+		for i, side := range sides {
+			answer, err := call(side)
+			if got[i] = identityOf(err); err == nil {
+				if r, ok := answer.(ledger.Receipt); ok {
+					answer = []any{wire.ReceiptOf(r), each(r.Refused, func(e *events.InputError) string { return identityOf(e) })}
+				}
+				text, err := wire.Marshal(answer)
+				require.NoError(t, err)
+				got[i] = string(text)
+			}
+		}
+		assert.Contains(t, got[0], want, method)
+		assert.Equal(t, got[0], got[1], method)
+	}
+	add := func(want string, items ...any) {
+		t.Helper()
+		b := here.mustBatch(items...)
+		b.Independent = true
+		same("Append", want, func(l ledger.API) (any, error) { return l.Append(ctx, b) })
+	}
+
+	add(`"runs":["j"]`, sortSpec, declare("quick", 1, 2), judged{key: "j", by: "quick", points: cases("1 2 3", "F L 1")})
+	for i := range 16 {
+		add(`"results":2`, measured{key: fmt.Sprint("m", i), order: i + 1}.with(timed("parse", float64(10+i/8*10)), timed("vast", math.MaxFloat64)))
+	}
+	for _, key := range []string{"/", ".", "..", odd} {
+		add(`"results":1`, measured{key: key, suite: "odd"}.with(timed("w", 1)))
+		same("Run", `"kind":"measured"`, func(l ledger.API) (any, error) { return l.Run(ctx, s, key) })
+	}
+	d := usualDuel(events.Variants)
+	add(`"runs":["duel"]`, d)
+	add(`"results":1`, measured{key: "k", suite: "keyed", keyed: true}.with(keyed("a", timed("w", 1))))
+	add(`is refused`, measured{key: "k", suite: "keyed", keyed: true}.with(keyed("a", timed("w", 2)), keyed("b", timed("w", 3))))
+	add(`is refused | at "in.jsonl" line 7`, events.Event{Body: retract("none"), Origin: events.Origin{File: "in.jsonl", Line: 7}})
+	add(`"events":2`, retract("m0"), &events.BaselineSaved{Name: "v/1", Run: "m3"})
+	add(`"duplicate_events":1`, retract("m0"))
+	same("Append", `"events":0`, func(l ledger.API) (any, error) { return l.Append(ctx) })
+	unstored := here.mustBatch(measured{key: "new", order: 99}.with(timed("parse", 90)))
+	same("DryRun", `"results":1`, func(l ledger.API) (any, error) { return l.DryRun(ctx, unstored) })
+	same("MissingAncestry", `["b"]`, func(l ledger.API) (any, error) {
+		return l.MissingAncestry(ctx, odd, []events.Chain{{Commits: []string{"a"}, Parent: "b"}})
+	})
+
+	same("Projects", odd, func(l ledger.API) (any, error) { return l.Projects(ctx, ledger.AsOf{}) })
+	for _, past := range []ledger.AsOf{ledger.AtPosition(0), ledger.AtTime(minute(0).Std())} {
+		same("Projects", "[]", func(l ledger.API) (any, error) { return l.Projects(ctx, past) })
+	}
+	same("Runs", `[{"run":"m15"`, func(l ledger.API) (any, error) {
+		return l.Runs(ctx, s, ledger.RunFilter{Suite: "core", Limit: 3, Before: 91})
+	})
+	same("Run", `"verdict":"lost"`, func(l ledger.API) (any, error) { return l.Run(ctx, s, "j") })
+	same("Run", "is not found", func(l ledger.API) (any, error) { return l.Run(ctx, s, "") })
+	same("Run", "ambiguous", func(l ledger.API) (any, error) { return l.Run(ctx, s, "m") })
+	for ref, want := range map[string]string{"duel": `"slot"`, "j": `"wall-time"`, "none": "is not found"} {
+		same("Results", want, func(l ledger.API) (any, error) {
+			return gather(func(emit func(*events.Document) error) error { return l.Results(ctx, s, ref, emit) })
+		})
+	}
+	same("Results", "enough", func(l ledger.API) (any, error) {
+		return nil, l.Results(ctx, s, "duel", func(*events.Document) error { return errors.New("enough") })
+	})
+	same("RunSamples", `"+Inf"`, func(l ledger.API) (any, error) { return l.RunSamples(ctx, s, "m1") })
+	same("Baselines", `"name":"v/1"`, func(l ledger.API) (any, error) { return l.Baselines(ctx, s) })
+	same("BaselineSamples", `"pin":{`, func(l ledger.API) (any, error) { return l.BaselineSamples(ctx, s, "v/1") })
+	parse := series.Selector{Pattern: "par*", Quantity: "wall-time", Suite: "core", Machine: "m1"}
+	same("History", `"earlier_points":true`, func(l ledger.API) (any, error) {
+		return l.History(ctx, s, ledger.SeriesFilter{Selector: parse, Last: 2, Limit: 1})
+	})
+	same("SeriesInRun", `"workload":"parse"`, func(l ledger.API) (any, error) { return l.SeriesInRun(ctx, s, "m2", parse) })
+	same("PairSeries", `"to":{"workload":"vast"`, func(l ledger.API) (any, error) {
+		return l.PairSeries(ctx, s, series.Selector{Pattern: "parse"}, series.Selector{Pattern: "vast"})
+	})
+	same("Standings", `"rank":1`, func(l ledger.API) (any, error) { return l.Standings(ctx, s, ledger.SpecFilter{Point: "N1-L1"}) })
+	same("Verdicts", `"verdict":"failed"`, func(l ledger.API) (any, error) { return l.Verdicts(ctx, s, ledger.SpecFilter{Machine: "m1"}) })
+	same("Coverage", `"in":[1,2]`, func(l ledger.API) (any, error) { return l.Coverage(ctx, s, ledger.SpecFilter{Spec: "sort"}) })
+	same("Corrections", "the fan was broken", func(l ledger.API) (any, error) { return l.Corrections(ctx, s) })
+	all, err := here.Corrections(ctx, s)
+	require.NoError(t, err)
+	same("CorrectionAt", `"run":"m0"`, func(l ledger.API) (any, error) { return l.CorrectionAt(ctx, ledger.AsOf{}, all[0].Position) })
+	same("IdentityPolicy", events.DefaultIdentity, func(l ledger.API) (any, error) { return l.IdentityPolicy(ctx, s) })
+
+	options := comparator.Options{
+		Estimator: "min", Set: map[string]string{"min_effect": "0.07"}, Policy: &gatepolicy.Policy{Preset: gatepolicy.FailClosed}, Explain: true, Only: parse,
+		Base: &events.Base{Revision: "rev-8-0"}, BaseChain: append([]string{"rev-8-0"}, strings.Fields(strings.Repeat(treeOf("c")+" ", 30_000))...),
+	}
+	same("CompareHistory", `"min_effect":0.07`, func(l ledger.API) (any, error) { return l.CompareHistory(ctx, s, "m8", options) })
+	same("CompareHistory", "is invalid", func(l ledger.API) (any, error) {
+		return l.CompareHistory(ctx, s, "m8", comparator.Options{Method: "guess"})
+	})
+	same("CompareRun", `"regressed"`, func(l ledger.API) (any, error) { return l.CompareRun(ctx, s, "duel", d.RunOptions) })
+	options.Base, options.BaseChain = nil, nil
+	same("Check", `"decision":"reject"`, func(l ledger.API) (any, error) { return l.Check(ctx, s, "m8", options) })
+	same("CheckUnrecorded", `"decision":"reject"`, func(l ledger.API) (any, error) {
+		result, receipt, err := l.CheckUnrecorded(ctx, odd, unstored, options)
+		return []any{result, wire.ReceiptOf(receipt)}, err
+	})
+	same("Changes", `"nearby":[10,`, func(l ledger.API) (any, error) { return l.Changes(ctx, s, changes.Options{Selector: parse}) })
+
+	for _, f := range []ledger.LogFilter{{}, {After: 20, AsOf: ledger.AtPosition(40), Project: odd}} {
+		same("Log", `"Leaf":"`, func(l ledger.API) (any, error) {
+			return gather(func(visit func(*events.Record) error) error { return l.Log(ctx, f, visit) })
+		})
+	}
+	same("Rebuild", "1", func(l ledger.API) (any, error) { return l.Rebuild(ctx) })
+	same("Verify", `"ok":true`, func(l ledger.API) (any, error) { return l.Verify(ctx, ledger.VerifyOptions{Projections: true}) })
+	same("Damage", "null", func(l ledger.API) (any, error) { return l.Damage(), nil })
+
+	same("CreateToken", "is invalid", func(l ledger.API) (any, error) { return l.CreateToken(ctx, ledger.Grant{Name: "x", Role: "boss"}) })
+	same("RevokeToken", "is not found", func(l ledger.API) (any, error) { return l.RevokeToken(ctx, "a.*") })
+	same("Tokens", `"revoked_at":"2026-03-01`, func(l ledger.API) (any, error) {
+		made, err := l.CreateToken(ctx, ledger.Grant{Name: "ci", Role: ledger.RoleWrite, Project: odd})
+		require.NoError(t, err)
+		_, err = l.RevokeToken(ctx, made.Secret)
+		require.NoError(t, err)
+		all, err := l.Tokens(ctx)
+		all[0].ID = ""
+		return all, err
+	})
+
+	for _, side := range sides {
+		require.NoError(t, side.Close())
+	}
+	same("Runs", "is the ledger is closed", func(l ledger.API) (any, error) { return l.Runs(ctx, s, ledger.RunFilter{}) })
+	same("Tokens", "is the ledger is closed", func(l ledger.API) (any, error) { return l.Tokens(ctx) })
+	for method := range reflect.TypeFor[ledger.API]().Methods() {
+		assert.True(t, called[method.Name], "%s is not in the suite", method.Name)
+	}
+}
+
+// The first answer is lost, and before the retry arrives, somebody undoes the correction.
+func TestARetryRepeatsNoCorrection(t *testing.T) {
+	s := filled(t)
+	address, _ := s.serve(server.Options{})
+	target, err := url.Parse(address)
+	require.NoError(t, err)
+	relay := httputil.NewSingleHostReverseProxy(target)
+	var posts atomic.Int32
+	flaky := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPost {
+			relay.ServeHTTP(w, r)
+			return
+		}
+		switch posts.Add(1) {
+		case 1:
+			http.Error(w, "no upstream", http.StatusBadGateway)
+		case 2:
+			relay.ServeHTTP(httptest.NewRecorder(), r)
+			made, _ := s.Corrections(background, s.scope)
+			s.add(&events.CorrectionRevoked{Correction: made[0].ID})
+			panic(http.ErrAbortHandler)
+		case 4:
+			panic(http.ErrAbortHandler)
+		default:
+			relay.ServeHTTP(w, r)
+		}
+	}))
+	defer flaky.Close()
+	c := dial(t, flaky.URL, ledger.DialOptions{})
+
+	receipt, err := c.Append(background, s.mustBatch(retract("m1")))
+	require.NoError(t, err)
+	assert.Equal(t, [2]int{0, 1}, [2]int{receipt.Events, receipt.DuplicateEvents})
+	made, err := c.Corrections(background, s.scope)
+	require.NoError(t, err)
+	require.Len(t, made, 1)
+	assert.NotNil(t, made[0].Revoked)
+
+	_, err = c.CreateToken(background, ledger.Grant{Name: "ci", Role: ledger.RoleRead})
+	assert.ErrorContains(t, err, "cannot reach", "a token is not asked for twice")
+	assert.EqualValues(t, 4, posts.Load())
+}
+
+func TestDialSaysWhatIsThere(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }))
+	_, err := ledger.Dial(background, other.URL, ledger.DialOptions{})
+	assert.ErrorContains(t, err, "is not a benchledger server")
+	other.Close()
+	_, err = ledger.Dial(background, other.URL, ledger.DialOptions{Patience: -1})
+	assert.ErrorContains(t, err, "cannot reach the server at "+other.URL)
+	_, err = ledger.Dial(background, strings.Replace(other.URL, "//", "//ada:hush@", 1), ledger.DialOptions{})
+	assert.ErrorContains(t, err, "no password")
+	assert.NotContains(t, err.Error(), "hush")
+}

@@ -1,0 +1,114 @@
+package ledger_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/folder"
+	"github.com/benchledger/benchledger/ledger/server"
+)
+
+func connect(t *testing.T, dir string, o ledger.Options) ledger.API {
+	l, err := ledger.Connect(background, dir, o)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, l.Close()) })
+	return l
+}
+
+func TestConnectNoticesAServerWhileWaiting(t *testing.T) {
+	s := filled(t)
+	_, err := s.CreateToken(background, ledger.Grant{Name: "other", Role: ledger.RoleRead})
+	require.NoError(t, err)
+	var address string
+	// The store is served only once Connect says that it waits.
+	l := connect(t, s.dir, ledger.Options{Author: "Zoë Q", Notify: func(string) {
+		address, _ = s.serve(server.Options{Store: s.dir, RequireTokens: true, MaxBody: 1})
+	}})
+	assert.Equal(t, address, l.(*ledger.Client).URL())
+	_, err = l.Append(background, s.mustBatch(retract("m1")))
+	require.NoError(t, err, "the owner needs no token, and has no limit of size")
+	made, err := l.Corrections(background, s.scope)
+	require.NoError(t, err)
+	assert.Equal(t, "Zoë Q", made[0].Author)
+
+	if info, err := os.Stat(s.path("server")); assert.NoError(t, err) && runtime.GOOS != "windows" {
+		assert.Equal(t, os.FileMode(0o600), info.Mode().Perm())
+	}
+	_, err = ledger.Dial(background, address, ledger.DialOptions{Token: folder.ReadBeacon(s.dir).Secret})
+	assert.ErrorIs(t, err, ledger.ErrUnauthorized, "the secret is for the local port alone")
+}
+
+func TestConnectTrustsOnlyTheStoresOwnServer(t *testing.T) {
+	served, idle := filled(t), newStore(t)
+	_, stop := served.serve(server.Options{Store: served.dir})
+	beacon := *folder.ReadBeacon(served.dir)
+	idle.close()
+	opensItself := func(why string) {
+		l := connect(t, idle.dir, ledger.Options{})
+		assert.IsType(t, &ledger.Ledger{}, l, why)
+		assert.NoFileExists(t, idle.path("server"), why)
+		require.NoError(t, l.Close())
+	}
+
+	text, err := os.ReadFile(served.path("server"))
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(idle.path("server"), text, 0o600))
+	opensItself("a copy of a store is another store")
+
+	stop()
+	assert.NoFileExists(t, served.path("server"))
+	require.NoError(t, beacon.Write(idle.dir))
+	opensItself("nobody answers")
+
+	served.serve(server.Options{Store: served.dir})
+	beacon.URL, beacon.Secret = folder.ReadBeacon(served.dir).URL, folder.ReadBeacon(served.dir).Secret
+	require.NoError(t, beacon.Write(idle.dir))
+	opensItself("another server has the port")
+
+	beacon = *folder.ReadBeacon(served.dir)
+	beacon.Secret = "guessed"
+	require.NoError(t, beacon.Write(served.dir))
+	ctx, cancel := context.WithCancel(background)
+	defer cancel()
+	_, err = ledger.Connect(ctx, served.dir, ledger.Options{Notify: func(string) { cancel() }})
+	assert.ErrorIs(t, err, context.Canceled, "without the secret there is only the lock to wait for")
+}
+
+func TestTokensAreKeptHashedAndOutsideTheLog(t *testing.T) {
+	s := filled(t)
+	before, err := s.Verify(background, ledger.VerifyOptions{})
+	require.NoError(t, err)
+	kept, err := s.CreateToken(background, ledger.Grant{Name: "ada", Role: ledger.RoleAdmin})
+	require.NoError(t, err)
+	gone, err := s.CreateToken(background, ledger.Grant{Name: "ada", Role: ledger.RoleAdmin})
+	require.NoError(t, err)
+	_, err = s.RevokeToken(background, gone.ID)
+	require.NoError(t, err)
+	s.close()
+	require.NoError(t, filepath.WalkDir(s.dir, func(path string, _ os.DirEntry, err error) error {
+		text, _ := os.ReadFile(path) // or a folder
+		assert.NotContains(t, string(text), kept.Secret[len(kept.Secret)-20:], path)
+		assert.False(t, filepath.Base(path) == "stamp" && strings.Contains(string(text), "TOKENS"), "the stamp is of the log alone")
+		return err
+	}))
+	s.open()
+
+	found, err := s.Authenticate(background, kept.Secret)
+	require.NoError(t, err)
+	assert.Equal(t, kept.Token, found)
+	for _, secret := range []string{gone.Secret, kept.ID, kept.Secret + "a", "", "*"} {
+		_, err = s.Authenticate(background, secret)
+		assert.ErrorIs(t, err, ledger.ErrUnauthorized, secret)
+	}
+	after, err := s.Verify(background, ledger.VerifyOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, before, after)
+}

@@ -1,0 +1,273 @@
+package ledger
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/benchledger/benchledger/ledger/internal/wire"
+)
+
+// DialOptions configure [Dial]. The zero value suits a server on loopback.
+type DialOptions struct {
+	// Token is the secret of a token.
+	Token string
+	// Author goes on events that name none, unless a token names the author.
+	Author string
+	// TLS replaces the default configuration, as to trust a private authority.
+	TLS *tls.Config
+	// Patience is how long a request is tried again while the server is busy or
+	// away. The default is 30 seconds; a negative one means a single try.
+	Patience time.Duration
+	// Notify is told when a request has to be tried again.
+	Notify func(message string)
+}
+
+// Client is a ledger behind a server. It is safe for concurrent use.
+//
+// A request that meets a busy server or a broken connection is sent again. That
+// is safe for appends too: the ledger knows the batch, and if the first try was
+// stored, the receipt counts its events as duplicates.
+type Client struct {
+	options DialOptions
+	base    string
+	// shown is the server's URL as people know it.
+	shown string
+	local bool
+	// fleeting says that the address dies with the server, so that waiting for its return is in vain.
+	fleeting bool
+	http     *http.Client
+	damage   atomic.Pointer[Damage]
+	closed   atomic.Bool
+}
+
+// Dial connects to the server at a URL such as https://bench.example.org, and
+// checks that it is one and that it takes the token.
+func Dial(ctx context.Context, address string, o DialOptions) (*Client, error) {
+	c, err := newClient(address, o)
+	if err != nil {
+		return nil, err
+	}
+	// An address that has never answered is more often wrong than restarting.
+	return c.greet(ctx, min(c.options.Patience, 2*time.Second))
+}
+
+func newClient(address string, o DialOptions) (*Client, error) {
+	u, err := url.Parse(address)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return nil, errors.New("the server's URL must look like https://bench.example.org or http://127.0.0.1:8470, with no password or query")
+	}
+	if o.Token = strings.TrimSpace(o.Token); strings.ContainsFunc(o.Token, func(c rune) bool { return c <= ' ' || c > '~' }) {
+		return nil, fmt.Errorf("%w: the token has characters that no token has", ErrUnauthorized)
+	}
+	if o.Patience = cmp.Or(o.Patience, 30*time.Second); o.Notify == nil {
+		o.Notify = func(string) {}
+	}
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, TLSClientConfig: o.TLS.Clone(), TLSHandshakeTimeout: 10 * time.Second,
+		MaxIdleConnsPerHost: 128, IdleConnTimeout: time.Minute, ExpectContinueTimeout: 15 * time.Second,
+	}
+	c := &Client{options: o, base: strings.TrimSuffix(strings.TrimRight(u.String(), "/"), wire.Root), local: wire.IsLoopback(u.Hostname())}
+	transport.DisableCompression, c.shown = c.local, c.base
+	// A redirect would turn a write into a read, or take the token elsewhere.
+	c.http = &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return c, nil
+}
+
+func (c *Client) greet(ctx context.Context, patience time.Duration) (*Client, error) {
+	silence := fmt.Errorf("the server at %s does not answer", c.shown)
+	ctx, cancel := context.WithTimeoutCause(ctx, patience+20*time.Second, silence)
+	defer cancel()
+	hello, err := fetch[wire.Hello](ctx, c, exchange{path: wire.Root, patience: patience})
+	if err == nil && hello.Product != wire.Product {
+		err = fmt.Errorf("%s is not a benchledger server", c.shown)
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// URL returns the server's address.
+func (c *Client) URL() string { return c.shown }
+
+// Close releases the client's connections. The server carries on.
+func (c *Client) Close() error {
+	c.closed.Store(true)
+	c.http.CloseIdleConnections()
+	return nil
+}
+
+// Damage returns the damage that the server knew of at its last answer, or nil.
+func (c *Client) Damage() *Damage { return c.damage.Load() }
+
+// exchange is one request.
+type exchange struct {
+	method, path  string
+	params        wire.Params
+	body          []byte
+	media, accept string
+	// once is for a request that must not be repeated if it may have arrived.
+	once bool
+	// patience replaces the client's.
+	patience time.Duration
+}
+
+// fetch reads an answer in JSON. One that breaks off is asked for again.
+func fetch[T any](ctx context.Context, c *Client, x exchange) (answer T, err error) {
+	var text []byte
+	err = c.send(ctx, x, func(body io.Reader) (err error) {
+		if text, err = io.ReadAll(body); err != nil {
+			return passing{error: fmt.Errorf("the answer of %s breaks off: %w", c.shown, err)}
+		}
+		return nil
+	})
+	if err != nil {
+		return answer, err
+	}
+	if answer, err = wire.Unmarshal[T](text); err != nil {
+		return answer, fmt.Errorf("%s does not answer as a benchledger server does: %w", c.shown, err)
+	}
+	return answer, nil
+}
+
+// passing is an error that another try may not meet.
+type passing struct {
+	error
+	// unheard says that the server turned the request away before acting on it.
+	unheard bool
+	wait    time.Duration
+}
+
+func (c *Client) send(ctx context.Context, x exchange, read func(io.Reader) error) error {
+	header := c.header(&x)
+	var deadline time.Time
+	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+		err := c.try(ctx, &x, header, read)
+		if err != nil && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		failure, passes := errors.AsType[passing](err)
+		if !passes {
+			return err
+		}
+		first, wait := deadline.IsZero(), failure.wait+pause/2+rand.N(pause)
+		if first {
+			deadline = time.Now().Add(cmp.Or(x.patience, c.options.Patience))
+		}
+		if (x.once && !failure.unheard) || time.Until(deadline) < wait {
+			return failure.error
+		}
+		if first && x.patience == 0 {
+			c.options.Notify(failure.Error() + "; trying again")
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+var compressors = sync.Pool{New: func() any {
+	w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
+	return w
+}}
+
+// header also compresses the body, where that saves more than it costs.
+func (c *Client) header(x *exchange) http.Header {
+	h := http.Header{"Accept": {cmp.Or(x.accept, wire.JSON)}, "User-Agent": {wire.Product}}
+	if c.options.Token != "" {
+		h.Set("Authorization", "Bearer "+c.options.Token)
+	}
+	if c.options.Author != "" {
+		h.Set(wire.AuthorHeader, url.PathEscape(c.options.Author))
+	}
+	if x.media != "" {
+		h.Set("Content-Type", x.media)
+	}
+	if len(x.body) > 1<<20 { // a refusal then comes before the upload, not in the middle of it
+		h.Set("Expect", "100-continue")
+	}
+	if len(x.body) > 1<<10 && !c.local {
+		var packed bytes.Buffer
+		w := compressors.Get().(*gzip.Writer)
+		defer compressors.Put(w)
+		w.Reset(&packed)
+		if _, err := w.Write(x.body); errors.Join(err, w.Close()) == nil {
+			x.body = packed.Bytes()
+			h.Set("Content-Encoding", "gzip")
+		}
+	}
+	return h
+}
+
+func (c *Client) try(ctx context.Context, x *exchange, header http.Header, read func(io.Reader) error) error {
+	if c.closed.Load() {
+		return ErrClosed
+	}
+	request, err := http.NewRequestWithContext(ctx, x.method, c.base+x.path, bytes.NewReader(x.body))
+	if err != nil {
+		return err
+	}
+	request.Header, request.URL.RawQuery = header, x.params.Encode()
+	response, err := c.http.Do(request)
+	if err != nil {
+		err = fmt.Errorf("cannot reach the server at %s: %w", c.shown, cmp.Or(errors.Unwrap(err), err))
+		if errors.As(err, new(*tls.CertificateVerificationError)) || errors.Is(err, http.ErrSchemeMismatch) || c.fleeting {
+			return err
+		}
+		return passing{error: err}
+	}
+	defer func() { _ = response.Body.Close() }() // only read
+	c.noteDamage(response.Header.Get(wire.DamageHeader))
+	if response.StatusCode/100 != 2 {
+		return c.refusal(response)
+	}
+	err = read(response.Body)
+	if p, ends := err.(*Problem); ends { //nolint:errorlint // a visitor's own errors are passed on as they are
+		return received{p}
+	}
+	return err
+}
+
+func (c *Client) noteDamage(header string) {
+	var damage *Damage
+	if text, err := url.PathUnescape(header); err == nil && text != "" {
+		damage, _ = wire.Unmarshal[*Damage]([]byte(text)) // writes are refused with it, however this reads
+	}
+	c.damage.Store(damage)
+}
+
+func (c *Client) refusal(response *http.Response) error {
+	text, _ := io.ReadAll(io.LimitReader(response.Body, 16<<20)) // the status says enough without it
+	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
+	wait := time.Duration(seconds) * time.Second
+	if p, err := wire.Unmarshal[Problem](text); err == nil && wire.Statuses[p.Code] != 0 {
+		if p.Code == wire.Busy || p.Code == wire.Unavailable {
+			return passing{received{&p}, p.Code == wire.Busy, wait}
+		}
+		return received{&p}
+	}
+	err := fmt.Errorf("%s answered %s, and not as a benchledger server does: %.120q", c.shown, response.Status,
+		cmp.Or(response.Header.Get("Location"), string(bytes.TrimSpace(text))))
+	switch response.StatusCode {
+	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout: // a proxy's
+		return passing{error: err, wait: wait}
+	}
+	return err
+}

@@ -1,0 +1,69 @@
+package folder
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+)
+
+const beaconFile = "server"
+
+// Beacon is how the server that holds a store tells local commands where it is.
+// Whoever can read it has the store owner's rights, so only that owner can.
+type Beacon struct {
+	// Store is the absolute path of the store. A copy of the folder has the same file.
+	Store string `json:"store"`
+	// PublicURL is for people; URL is a port on loopback that takes Secret.
+	PublicURL string `json:"public_url"`
+	URL       string `json:"url"`
+	Secret    string `json:"secret"`
+	// Certificate is that port's. Its key is in the server's memory alone, so
+	// whoever has the port after a crash is told nothing.
+	Certificate []byte `json:"certificate"`
+}
+
+// Write puts the beacon in the store at path. The caller holds the lock.
+func (b Beacon) Write(path string) (err error) {
+	if b.Store, err = filepath.Abs(path); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(path, beaconFile+"-*"+tempSuffix) // with mode 0600
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(json.MarshalWrite(f, b), f.Close()); err == nil {
+		err = os.Rename(f.Name(), filepath.Join(path, beaconFile))
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(f.Name()))
+	}
+	return nil
+}
+
+// ReadBeacon returns the beacon of the store at path, or nil if it has none
+// of its own that this user can read.
+func ReadBeacon(path string) *Beacon {
+	text, err := os.ReadFile(filepath.Join(path, beaconFile))
+	var b Beacon
+	if err == nil && json.Unmarshal(text, &b) == nil && sameFolder(path, b.Store) {
+		return &b
+	}
+	return nil
+}
+
+func sameFolder(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+// RemoveBeacon removes the beacon, if there is one. The caller holds the lock.
+func RemoveBeacon(path string) error {
+	if err := os.Remove(filepath.Join(path, beaconFile)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}

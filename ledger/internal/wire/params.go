@@ -1,0 +1,186 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+)
+
+// Param ties a query parameter to a variable, for the client to send and the server to set.
+type Param struct {
+	Name, Help string
+	// Type is its JSON Schema type. Only an "array" may be repeated.
+	Type string
+	set  func(string) error
+	get  func() []string
+}
+
+// Params are all that a route takes.
+type Params []Param
+
+// Encode returns the parameters whose variables are not zero.
+func (ps Params) Encode() string {
+	values := url.Values{}
+	for _, p := range ps {
+		values[p.Name] = p.get()
+	}
+	return values.Encode()
+}
+
+// Decode sets the variables. A misspelt filter is refused, since it would silently match everything.
+// An empty value counts as none, which is what a dashboard sends for a blank field.
+func (ps Params) Decode(query string) error {
+	values, err := url.ParseQuery(query)
+	if err != nil {
+		return Problemf(Invalid, "the query is malformed: %v", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		i := slices.IndexFunc(ps, func(p Param) bool { return p.Name == name })
+		if i < 0 {
+			return Problemf(Invalid, "%.60q is not a parameter of this route, which takes %s", name, ps.names())
+		}
+		if len(values[name]) > 1 && ps[i].Type != "array" {
+			return Problemf(Invalid, "%s is given twice", name)
+		}
+		for _, value := range slices.DeleteFunc(values[name], func(v string) bool { return v == "" }) {
+			if err := ps[i].set(value); err != nil {
+				return Problemf(Invalid, "%s: %v", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (ps Params) names() string {
+	if len(ps) == 0 {
+		return "none"
+	}
+	var names []string
+	for _, p := range ps {
+		names = append(names, p.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Parsed is a parameter with a syntax of its own.
+func Parsed[T comparable](name string, v *T, parse func(string) (T, error), format func(T) string, help string) Param {
+	return Param{name, help, "string", func(s string) (err error) { *v, err = parse(s); return err }, func() []string {
+		if *v == *new(T) {
+			return nil
+		}
+		return []string{format(*v)}
+	}}
+}
+
+func (p Param) as(kind string) Param {
+	p.Type = kind
+	return p
+}
+
+// Text is a string.
+func Text[T ~string](name string, v *T, help string) Param {
+	return Parsed(name, v, func(s string) (T, error) { return T(s), nil }, func(t T) string { return string(t) }, help)
+}
+
+// Count is a whole number.
+func Count[T int | uint64](name string, v *T, help string) Param {
+	return Parsed(name, v, func(s string) (T, error) {
+		n, err := strconv.ParseUint(s, 10, 64)
+		if err != nil || T(n) < 0 {
+			return 0, fmt.Errorf("%.40q is not a whole number", s)
+		}
+		return T(n), nil
+	}, func(n T) string { return strconv.FormatUint(uint64(max(n, 0)), 10) }, help).as("integer")
+}
+
+// Ratio is a number that is not negative. It is sent even if it is zero, as its default need not be.
+func Ratio(name string, v *float64, help string) Param {
+	return Param{name, help, "number", func(s string) (err error) {
+		if *v, err = strconv.ParseFloat(s, 64); err != nil || !(*v >= 0) || math.IsInf(*v, 0) {
+			return fmt.Errorf("%.40q is not a ratio such as 0.05", s)
+		}
+		return nil
+	}, func() []string { return []string{strconv.FormatFloat(*v, 'g', -1, 64)} }}
+}
+
+// Flag is true or false.
+func Flag(name string, v *bool, help string) Param {
+	p := Parsed(name, v, func(s string) (bool, error) {
+		if b, err := strconv.ParseBool(s); err == nil {
+			return b, nil
+		}
+		return false, fmt.Errorf("%.40q is neither true nor false", s)
+	}, strconv.FormatBool, help)
+	return p.as("boolean")
+}
+
+// Words is a list with spaces between its items.
+func Words(name string, v *[]string, help string) Param {
+	return Param{name, help, "string", func(s string) error { *v = strings.Fields(s); return nil }, func() []string {
+		if len(*v) == 0 {
+			return nil
+		}
+		return []string{strings.Join(*v, " ")}
+	}}
+}
+
+// Pairs is KEY=VALUE, repeated.
+func Pairs(name string, v *map[string]string, help string) Param {
+	return Param{name, help, "array", func(s string) error {
+		key, value, ok := strings.Cut(s, "=")
+		if !ok || key == "" {
+			return fmt.Errorf("%.60q is not KEY=VALUE", s)
+		}
+		if earlier, twice := (*v)[key]; twice && earlier != value {
+			return fmt.Errorf("%.60q is given twice", key)
+		}
+		if *v == nil {
+			*v = map[string]string{}
+		}
+		(*v)[key] = value
+		return nil
+	}, func() (pairs []string) {
+		for _, key := range slices.Sorted(maps.Keys(*v)) {
+			pairs = append(pairs, key+"="+(*v)[key])
+		}
+		return pairs
+	}}
+}
+
+// Object is a JSON object, or a word that short makes one of.
+func Object[T any](name string, v **T, short func(string) T, help string) Param {
+	return Parsed(name, v, func(s string) (*T, error) {
+		if !strings.HasPrefix(s, "{") {
+			return new(short(s)), nil
+		}
+		var object T
+		return &object, Strict([]byte(s), &object)
+	}, func(object *T) string {
+		text, _ := Marshal(object) // the server refuses what is left of one that fails
+		return string(text)
+	}, help)
+}
+
+// Strict reads JSON that a person may have written, and words its errors for one.
+func Strict[T any](text []byte, into *T) error {
+	err := json.Unmarshal(text, into, json.RejectUnknownMembers(true))
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case err == nil:
+		return nil
+	case !ok:
+		return fmt.Errorf("malformed JSON: %s", strings.TrimPrefix(err.Error(), "jsontext: "))
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("%.80q is not a field", wrong.JSONPointer)
+	case wrong.JSONPointer == "":
+		return errors.New("expected a JSON object")
+	}
+	return fmt.Errorf("%.80q has the wrong type", wrong.JSONPointer)
+}

@@ -1,0 +1,112 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+// A stream that fails after its status has been sent ends in the problem, and then
+// the connection is broken, so that no client takes half an answer for the whole.
+//
+// In JSON Lines that is a last line {"problem":{…}}. In [Records], each event is
+// three uvarints (position, batch size, length) and its leaf, and the problem's
+// line stands in for a leaf at position 0.
+
+type lastLine struct {
+	Problem *Problem `json:"problem"`
+}
+
+// AppendProblem appends the end of a stream of the given media type.
+func AppendProblem(dst []byte, media string, p *Problem) []byte {
+	line, _ := Marshal(lastLine{p}) // it has only text and integers
+	if media == Records {
+		return AppendRecord(dst, &events.Record{Leaf: line})
+	}
+	return append(dst, line...)
+}
+
+// AppendRecord appends an event of the log.
+func AppendRecord(dst []byte, r *events.Record) []byte {
+	for _, n := range []uint64{r.Position, uint64(r.BatchSize), uint64(len(r.Leaf))} {
+		dst = binary.AppendUvarint(dst, n)
+	}
+	return append(dst, r.Leaf...)
+}
+
+func readProblem(line []byte) error {
+	last, err := Unmarshal[lastLine](line)
+	if err != nil || last.Problem == nil {
+		return fmt.Errorf("the answer ends in %.80q", line)
+	}
+	return last.Problem
+}
+
+// ReadRecords visits a stream of [Records].
+func ReadRecords(r io.Reader, visit func(*events.Record) error) error {
+	in := bufio.NewReaderSize(r, 64<<10)
+	var decoder events.Decoder
+	for {
+		if _, err := in.Peek(1); errors.Is(err, io.EOF) {
+			return nil
+		}
+		position, size, leaf, err := readFrame(in)
+		if err != nil {
+			return fmt.Errorf("the answer breaks off: %w", err)
+		}
+		if position == 0 {
+			return readProblem(leaf)
+		}
+		record, err := decoder.Decode(leaf)
+		if err != nil {
+			return fmt.Errorf("position %d: %w", position, err)
+		}
+		record.Position, record.BatchSize = position, size
+		if err := visit(&record); err != nil {
+			return err
+		}
+	}
+}
+
+func readFrame(in *bufio.Reader) (position uint64, batchSize int, leaf []byte, err error) {
+	var head [3]uint64
+	for i := range head {
+		if head[i], err = binary.ReadUvarint(in); err != nil {
+			return 0, 0, nil, err
+		}
+	}
+	if head[2] > events.MaxEventBytes {
+		return 0, 0, nil, fmt.Errorf("an event is said to have %d bytes", head[2])
+	}
+	leaf = make([]byte, head[2])
+	_, err = io.ReadFull(in, leaf)
+	return head[0], int(head[1]), leaf, err
+}
+
+// ReadLines visits a stream of [JSONLines].
+func ReadLines[T any](r io.Reader, visit func(*T) error) error {
+	in := bufio.NewReaderSize(r, 64<<10)
+	for {
+		line, err := in.ReadBytes('\n')
+		switch {
+		case errors.Is(err, io.EOF) && len(line) == 0:
+			return nil
+		case err != nil:
+			return fmt.Errorf("the answer breaks off: %w", err)
+		case bytes.HasPrefix(line, []byte(`{"problem":`)):
+			return readProblem(line)
+		}
+		item, err := Unmarshal[T](line)
+		if err == nil {
+			err = visit(&item)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

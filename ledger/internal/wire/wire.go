@@ -1,0 +1,89 @@
+// Package wire is what the HTTP server and its client agree on: names, query
+// parameters, bodies and problems.
+package wire
+
+import (
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+// Root is the start of the API's paths.
+const Root = "/api/v1"
+
+// Media types.
+const (
+	JSON        = "application/json"
+	JSONLines   = "application/x-ndjson"
+	ProblemJSON = "application/problem+json"
+	CSV         = "text/csv"
+	// Batches is what [events.Batch.AppendBinary] writes, and Records what [AppendRecord] does.
+	Batches = "application/vnd.benchledger.batches"
+	Records = "application/vnd.benchledger.records"
+)
+
+// Headers. Their values are percent-encoded.
+const (
+	// AuthorHeader names the author of a request that no token names.
+	AuthorHeader = "Benchledger-Author"
+	// DamageHeader has, as JSON, the damage that the server has found in its log.
+	DamageHeader = "Benchledger-Damage"
+)
+
+// Path joins segments below [Root], so that each stays one segment whatever it holds.
+func Path(segments ...string) string {
+	var path strings.Builder
+	path.WriteString(Root)
+	for _, s := range segments {
+		if s = url.PathEscape(s); s == "." || s == ".." {
+			s = strings.Repeat("%2E", len(s))
+		}
+		path.WriteString("/" + s)
+	}
+	return path.String()
+}
+
+// Hello is the answer at [Root]: the server, and whom it takes the caller for.
+type Hello struct {
+	Product string `json:"product"`
+	Version string `json:"version"`
+	Author  string `json:"author"`
+	Role    string `json:"role"`
+	Project string `json:"project,omitzero"`
+}
+
+// Product is [Hello.Product].
+const Product = "benchledger"
+
+// Page is part of a list.
+type Page[T any] struct {
+	Items []T `json:"items"`
+	// Position is the last event that the list reflects, on all of its pages.
+	Position uint64 `json:"position"`
+	// Next is the cursor of the next page, if there is one.
+	Next string `json:"next,omitzero"`
+}
+
+// Ancestry asks which commits would lack parents after some chains, and Commits answers.
+type (
+	Ancestry struct {
+		Chains []events.Chain `json:"chains"`
+	}
+	// Commits are ids.
+	Commits struct {
+		Commits []string `json:"commits"`
+	}
+)
+
+// Rebuilt is the answer to a rebuild.
+type Rebuilt struct {
+	Events uint64 `json:"events"`
+}
+
+// IsLoopback reports whether a host's name or address can only mean this computer.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || (err == nil && address.IsLoopback())
+}

@@ -1,0 +1,146 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/admission"
+	"github.com/benchledger/benchledger/ledger/internal/wire"
+)
+
+const anonymous = "anonymous"
+
+// caller is who sent a request. One who may do nothing has no role.
+type caller struct {
+	ledger.Grant
+	// token is the id of the caller's token, if there is one.
+	token string
+	// visitor says that the role is only that of public reading.
+	visitor bool
+	// owner says that the caller could open the store itself, so limits of size and time would guard nothing.
+	owner bool
+}
+
+// sees reports whether the caller may know of a project.
+func (c caller) sees(project string) bool { return c.Project == "" || c.Project == project }
+
+func (c caller) admission() admission.Caller {
+	return admission.Caller{Author: c.Name, Project: c.Project, Restricted: c.Role != ledger.RoleAdmin}
+}
+
+func bearer(r *http.Request) (secret string, given bool) {
+	header := r.Header.Get("Authorization")
+	if scheme, secret, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(secret), true
+	}
+	return "", header != ""
+}
+
+// identify knows the callers of the public door. A token counts wherever it is given.
+func (s *Server) identify(r *http.Request) (caller, error) {
+	if !s.options.RequireTokens {
+		if err := refuseWebPages(r); err != nil {
+			return caller{}, err
+		}
+	}
+	switch secret, given := bearer(r); {
+	case given && secret == "":
+		return caller{}, wire.Problemf(wire.Unauthorized, `the Authorization header must be "Bearer" and a token`)
+	case given:
+		t, err := s.ledger.Authenticate(r.Context(), secret)
+		return caller{Grant: t.Grant, token: t.ID}, err
+	case !s.options.RequireTokens:
+		author, err := statedAuthor(r)
+		return caller{Grant: ledger.Grant{Name: author, Role: ledger.RoleAdmin}}, err
+	case s.options.PublicRead:
+		return caller{Grant: ledger.Grant{Name: anonymous, Role: ledger.RoleRead}, visitor: true}, nil
+	}
+	return caller{}, nil
+}
+
+// refuseWebPages guards a server that asks for no token. Any page in the user's
+// browser can send it a request, which then has the page's Origin; and a page whose
+// own name is made to resolve to loopback has that name as the Host.
+func refuseWebPages(r *http.Request) error {
+	if !wire.IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
+		return wire.Problemf(wire.ForeignOrigin, "a server that asks for no token answers only as localhost, not as %.80q; behind a proxy, make it require tokens", r.Host)
+	}
+	if origin := r.Header.Get("Origin"); origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host {
+		return wire.Problemf(wire.ForeignOrigin, "a server that asks for no token does not answer the web pages of %.80q", origin)
+	}
+	return nil
+}
+
+func statedAuthor(r *http.Request) (string, error) {
+	author, err := url.PathUnescape(cmp.Or(r.Header.Get(wire.AuthorHeader), anonymous))
+	if err == nil {
+		err = ledger.Grant{Name: author, Role: ledger.RoleAdmin}.Check()
+	}
+	if err != nil {
+		return "", wire.Problemf(wire.Invalid, "%s is not a percent-encoded name of an author", wire.AuthorHeader)
+	}
+	return author, nil
+}
+
+// authorise holds the caller to the route's row.
+func (c *call) authorise() error {
+	r, who := c.route, c.caller
+	_, inProject := c.values["project"]
+	switch {
+	case r.role == "":
+		return nil
+	case who.Role == "" || (who.visitor && r.method != http.MethodGet) || (who.visitor && r.role != ledger.RoleRead):
+		return wire.Problemf(wire.Unauthorized, "this needs a token with the role %s", r.role)
+	case inProject && !who.sees(c.scope.Project):
+		return c.otherProject(c.scope.Project)
+	case !inProject && !r.confined && who.Project != "":
+		return wire.Problemf(wire.Forbidden, "this concerns every project, and the token is for project %s", who.Project)
+	}
+	return c.require(r.role)
+}
+
+func (c *call) require(role ledger.Role) error {
+	if !c.caller.Role.Allows(role) {
+		return wire.Problemf(wire.Forbidden, "this needs the role %s, and the token has the role %s", role, c.caller.Role)
+	}
+	return nil
+}
+
+func (c *call) otherProject(project string) error {
+	return wire.Problemf(wire.Forbidden, "the token is for project %s, not %s", c.caller.Project, project)
+}
+
+// confine narrows a choice of project, which may be empty, to the token's.
+func (c *call) confine(project string) (string, error) {
+	if project = projectNamed(project); project != "" && !c.caller.sees(project) {
+		return "", c.otherProject(project)
+	}
+	return cmp.Or(project, c.caller.Project), nil
+}
+
+// visible keeps from a token for one project the cause of damage, which may name another's run.
+func (c *call) visible(d *ledger.Damage) *ledger.Damage {
+	if d == nil || c.caller.Project == "" {
+		return d
+	}
+	return &ledger.Damage{Position: d.Position, Sequence: d.Sequence, Cause: "ask whoever runs the server"}
+}
+
+// whileWelcome ends a lasting request's context when its token is revoked.
+func (c *call) whileWelcome(ctx context.Context, end context.CancelCauseFunc) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+		if _, err := c.identify(c.request); err != nil && ledger.ProblemOf(err).Code == wire.Unauthorized {
+			end(err)
+		}
+	}
+}

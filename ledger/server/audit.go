@@ -1,0 +1,78 @@
+package server
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/wire"
+)
+
+// The handlers of the log itself.
+
+func appendEvents(c *call) (wire.Params, func() (wire.Receipt, error)) {
+	var project string
+	var dryRun bool
+	params := wire.Params{wire.Text("project", &project, `The project of events that name none; by default the token's, or "default"`), dryRunParam(&dryRun)}
+	return params, func() (wire.Receipt, error) {
+		project, err := c.confine(project)
+		if err != nil {
+			return wire.Receipt{}, err
+		}
+		batches, err := c.batches(cmp.Or(project, "default"))
+		if err != nil {
+			return wire.Receipt{}, err
+		}
+		return c.append(dryRun, batches...)
+	}
+}
+
+var getEvents = handler{
+	gives: []content{{media: wire.JSONLines}, {media: wire.Records}},
+	bind: func(c *call) (wire.Params, func() error) {
+		var f ledger.LogFilter
+		params := wire.Params{
+			wire.Text("project", &f.Project, "Only this project"),
+			wire.Count("after", &f.After, "Leave out the batches that end at or before this position"), c.asOf(),
+		}
+		return params, func() (err error) {
+			if f.Project, err = c.confine(f.Project); err != nil {
+				return err
+			}
+			f.AsOf = c.scope.AsOf
+			media, encode := wire.JSONLines, events.AppendJSON
+			if c.accepts(wire.Records) {
+				media, encode = wire.Records, func(dst []byte, r *events.Record) ([]byte, error) { return wire.AppendRecord(dst, r), nil }
+			}
+			return c.stream(media, func(out io.Writer) error {
+				var encoded []byte
+				return c.ledger.Log(c.ctx, f, func(r *events.Record) (err error) {
+					if encoded, err = encode(encoded[:0], r); err == nil {
+						_, err = out.Write(encoded)
+					}
+					return err
+				})
+			})
+		}
+	},
+}
+
+func verify(c *call) (wire.Params, func() (ledger.Verification, error)) {
+	var o ledger.VerifyOptions
+	params := wire.Params{wire.Flag("projections", &o.Projections, "Also replay the log and compare every row. Writes wait meanwhile, so it needs the role admin")}
+	return params, func() (ledger.Verification, error) {
+		if err := c.require(ledger.RoleAdmin); err != nil && o.Projections {
+			return ledger.Verification{}, err
+		}
+		return c.ledger.Verify(c.ctx, o)
+	}
+}
+
+func rebuild(c *call) (wire.Params, func() (wire.Rebuilt, error)) {
+	return nil, func() (wire.Rebuilt, error) {
+		// Half a rebuild helps nobody, so it outlasts the request.
+		count, err := c.ledger.Rebuild(c.stopping)
+		return wire.Rebuilt{Events: count}, err
+	}
+}

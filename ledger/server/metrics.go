@@ -1,0 +1,89 @@
+package server
+
+import (
+	"context"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/wire"
+)
+
+// metrics have no label that a caller chooses: those would grow without bound, and name projects.
+type metrics struct {
+	registry                    *prometheus.Registry
+	requests                    *prometheus.CounterVec
+	durations                   *prometheus.HistogramVec
+	events, results, duplicates prometheus.Counter
+}
+
+func newMetrics(s *Server) *metrics {
+	m := &metrics{registry: prometheus.NewRegistry()}
+	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	with := promauto.With(m.registry)
+	opts := func(name, help string) prometheus.Opts {
+		return prometheus.Opts{Namespace: wire.Product, Name: name, Help: help}
+	}
+	counter := func(name, help string) prometheus.Counter {
+		return with.NewCounter(prometheus.CounterOpts(opts(name, help)))
+	}
+	gauge := func(name, help string, value func() float64) {
+		with.NewGaugeFunc(prometheus.GaugeOpts(opts(name, help)), value)
+	}
+
+	m.requests = with.NewCounterVec(prometheus.CounterOpts(opts("http_requests_total", "Requests answered.")), []string{"route", "status"})
+	m.durations = with.NewHistogramVec(prometheus.HistogramOpts{
+		Namespace: wire.Product, Name: "http_request_duration_seconds", Help: "Time to answer, the wait for a turn included.",
+		Buckets: prometheus.ExponentialBuckets(0.001, 3, 11),
+	}, []string{"route"})
+	m.events = counter("events_appended_total", "Events that this server stored.")
+	m.results = counter("results_appended_total", "Results that this server stored.")
+	m.duplicates = counter("duplicate_events_total", "Events that were sent although the ledger had them.")
+	gauge("http_requests_in_progress", "Requests that have a turn.", func() float64 { return float64(len(s.limits.turns)) })
+	gauge("http_requests_waiting", "Requests that wait for a turn.", func() float64 { return float64(s.limits.waiting.Load()) })
+	gauge("projection_lag_entries", "Log entries that the projections have not folded; NaN if the log does not answer.", func() float64 {
+		lag, err := s.lag(context.Background())
+		if err != nil {
+			return math.NaN()
+		}
+		return float64(lag)
+	})
+	gauge("log_damaged", "1 once damage has been found in the log.", func() float64 {
+		if s.ledger.Damage() != nil {
+			return 1
+		}
+		return 0
+	})
+	return m
+}
+
+func (s *Server) lag(ctx context.Context) (uint64, error) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	return s.ledger.Lag(ctx)
+}
+
+func (m *metrics) observe(route string, status int, took time.Duration, lasting bool) {
+	if m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc(); !lasting {
+		m.durations.WithLabelValues(route).Observe(took.Seconds())
+	}
+}
+
+func (m *metrics) count(r ledger.Receipt) {
+	m.events.Add(float64(r.Events))
+	m.results.Add(float64(r.Results))
+	m.duplicates.Add(float64(r.DuplicateEvents))
+}
+
+var getMetrics = handler{gives: []content{{media: "text/plain"}}, bind: func(c *call) (wire.Params, func() error) {
+	return nil, func() error {
+		promhttp.HandlerFor(c.metrics.registry, promhttp.HandlerOpts{DisableCompression: true}).ServeHTTP(c.out, c.request)
+		return nil
+	}
+}}

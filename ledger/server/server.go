@@ -1,0 +1,174 @@
+// Package server serves a ledger over HTTP: the API under /api/v1, /healthz and /metrics.
+//
+// A request passes through dispatch.go: it is matched with a row of routes.go,
+// its caller is identified and checked (access.go), it waits for a turn
+// (limits.go), and its handler answers it. Who may change what is decided in
+// admission, together with the write.
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/folder"
+	"github.com/benchledger/benchledger/ledger/internal/wire"
+)
+
+// The defaults of [Options].
+const (
+	DefaultAddress       = "127.0.0.1:8470"
+	DefaultMaxBody       = 128 << 20
+	DefaultMaxConcurrent = 64
+	DefaultTimeout       = 2 * time.Minute
+)
+
+// Options configure [Listen]. The zero value serves loopback, to anyone on this computer.
+type Options struct {
+	// Address is a host and a port, which may be 0. Beyond loopback, requests need tokens.
+	Address string
+	// RequireTokens makes them need tokens on loopback too, as behind a proxy.
+	RequireTokens bool
+	// PublicRead lets anyone ask, and implies RequireTokens for all else.
+	PublicRead bool
+	// TLS, if set, has the server's certificate.
+	TLS *tls.Config
+	// Store, if set, is the ledger's folder. [ledger.Connect] then finds this server there.
+	Store string
+
+	// MaxBody bounds a request's body in bytes, before and after decompression.
+	MaxBody int64
+	// MaxConcurrent bounds the requests in progress. Sixteen times as many may wait.
+	MaxConcurrent int
+	// Timeout bounds the time of a request.
+	Timeout time.Duration
+
+	// ReadUpload reads harness output. Without it, only events are taken.
+	ReadUpload func(context.Context, Upload) (*Recording, error)
+	// CSV has the lists that can be had as CSV.
+	CSV CSV
+	// Logger gets a record of each request. The default is [slog.Default].
+	Logger  *slog.Logger
+	Version string
+}
+
+// ErrNoTokens is wrapped when a server would need tokens, and the ledger has none.
+var ErrNoTokens = errors.New("the ledger has no tokens")
+
+// Server is a ledger that listens.
+type Server struct {
+	ledger  *ledger.Ledger
+	options Options
+	routes  []route
+	limits  *limits
+	metrics *metrics
+	public  *door
+	doors   []*door
+	// stopping ends when shutdown begins.
+	stopping context.Context
+	stop     context.CancelFunc
+}
+
+// door is a port, and how its callers are known.
+type door struct {
+	net.Listener
+	url      string
+	identify func(*http.Request) (caller, error)
+}
+
+// Listen binds the address. The caller must then call [Server.Serve], and close the ledger after that.
+func Listen(ctx context.Context, l *ledger.Ledger, o Options) (*Server, error) {
+	if o.MaxBody < 0 || o.MaxConcurrent < 0 || o.Timeout < 0 {
+		return nil, errors.New("a limit cannot be negative")
+	}
+	o.Address, o.Logger, o.Version = cmp.Or(o.Address, DefaultAddress), cmp.Or(o.Logger, slog.Default()), cmp.Or(o.Version, "devel")
+	o.MaxBody, o.MaxConcurrent = cmp.Or(o.MaxBody, DefaultMaxBody), cmp.Or(o.MaxConcurrent, DefaultMaxConcurrent)
+	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
+	address, err := net.ResolveTCPAddr("tcp", o.Address)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not an address such as %s: %w", o.Address, DefaultAddress, err)
+	}
+	if o.RequireTokens = o.RequireTokens || o.PublicRead || !address.IP.IsLoopback(); o.RequireTokens {
+		tokens, err := l.Tokens(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(tokens, func(t ledger.Token) bool { return t.RevokedAt.IsZero() }) {
+			return nil, fmt.Errorf("requests to %s would need tokens, and %w", o.Address, ErrNoTokens)
+		}
+	}
+	s := &Server{ledger: l, options: o, routes: routes(), limits: newLimits(o.MaxConcurrent)}
+	s.metrics = newMetrics(s)
+	s.stopping, s.stop = context.WithCancel(context.Background())
+	if s.public, err = openDoor(address, o.TLS, s.identify); err != nil {
+		return nil, err
+	}
+	if s.doors = []*door{s.public}; o.Store != "" {
+		if err := s.openLocalDoor(); err != nil {
+			return nil, errors.Join(fmt.Errorf("tell local commands of the server: %w", err), s.public.Close())
+		}
+	}
+	if o.TLS == nil && !address.IP.IsLoopback() {
+		o.Logger.Warn("serving without TLS: tokens can be read on the network")
+	}
+	return s, nil
+}
+
+func openDoor(address *net.TCPAddr, config *tls.Config, identify func(*http.Request) (caller, error)) (*door, error) {
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	if config != nil {
+		return &door{tls.NewListener(listener, config), "https://" + listener.Addr().String(), identify}, nil
+	}
+	return &door{listener, "http://" + listener.Addr().String(), identify}, nil
+}
+
+// URL returns where the server listens.
+func (s *Server) URL() string { return s.public.url }
+
+// grace is how long requests in progress have to finish at shutdown.
+const grace = 25 * time.Second
+
+// Serve answers until ctx ends. It then ends lasting streams, lets the other
+// requests in progress finish, and returns.
+func (s *Server) Serve(ctx context.Context) (err error) {
+	var servers []*http.Server
+	ended := make(chan error, len(s.doors))
+	for _, d := range s.doors {
+		server := &http.Server{
+			Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.dispatch(d, w, r) }),
+			ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+			ErrorLog: slog.NewLogLogger(s.options.Logger.Handler(), slog.LevelWarn),
+		}
+		servers = append(servers, server)
+		go func() { ended <- server.Serve(d) }()
+	}
+	s.options.Logger.Info("serving", "url", s.URL(), "api", wire.Root, "needs_tokens", s.options.RequireTokens, "public_read", s.options.PublicRead)
+	select {
+	case <-ctx.Done():
+	case err = <-ended:
+	}
+	s.options.Logger.Info("stopping")
+	if s.stop(); s.options.Store != "" { // commands now wait for the store itself
+		err = errors.Join(err, folder.RemoveBeacon(s.options.Store))
+	}
+	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	defer cancel()
+	for _, server := range servers {
+		if server.Shutdown(patience) != nil {
+			s.options.Logger.Warn("breaking off requests that did not finish", "grace", grace)
+			err = errors.Join(err, server.Close())
+		}
+	}
+	return err
+}

@@ -1,0 +1,40 @@
+package server
+
+import (
+	"slices"
+
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/wire"
+)
+
+// The admin of one project manages the tokens of that project, and knows of no others.
+
+func (c *call) tokens() ([]ledger.Token, error) {
+	all, err := c.ledger.Tokens(c.ctx)
+	return slices.DeleteFunc(all, func(t ledger.Token) bool { return !c.caller.sees(t.Project) }), err
+}
+
+var listTokens = list[ledger.Token]{timeless: true, ask: whole(func(c *call) (wire.Params, func() ([]ledger.Token, error)) { return nil, c.tokens })}
+
+func createToken(c *call, g *ledger.Grant) (wire.Params, func() (ledger.NewToken, error)) {
+	return nil, func() (_ ledger.NewToken, err error) {
+		if g.Project, err = c.confine(g.Project); err != nil {
+			return ledger.NewToken{}, err
+		}
+		return c.ledger.CreateToken(c.ctx, *g)
+	}
+}
+
+func revokeToken(c *call) (wire.Params, func() (ledger.Token, error)) {
+	return nil, func() (ledger.Token, error) {
+		id := ledger.TokenID(c.values["id"])
+		visible, err := c.tokens()
+		if err != nil {
+			return ledger.Token{}, err
+		}
+		if !slices.ContainsFunc(visible, func(t ledger.Token) bool { return t.ID == id }) {
+			return ledger.Token{}, wire.Problemf(wire.NotFound, "there is no token with the id %.16q", id)
+		}
+		return c.ledger.RevokeToken(c.ctx, id)
+	}
+}
