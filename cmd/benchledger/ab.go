@@ -155,7 +155,7 @@ func (a *app) requireNewRun(ctx context.Context, project, key string) error {
 	if key == "" {
 		return nil
 	}
-	err := a.withLedger(ctx, false, func(ctx context.Context, l *ledger.Ledger) error {
+	err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) error {
 		if run, err := l.Run(ctx, ledger.Scope{Project: project}, key); err == nil && run.Key == key {
 			return fmt.Errorf("--run: the ledger already has a run %s; give this one a new key", key)
 		}

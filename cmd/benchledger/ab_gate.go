@@ -20,7 +20,7 @@ func (a *app) judgePaired(ctx context.Context, paired *runners.Paired, options c
 	}
 	a.warn(receipt.Warnings)
 	var report *comparator.RunReport
-	err = a.withLedger(ctx, false, func(ctx context.Context, l *ledger.Ledger) error {
+	err = a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) error {
 		report, err = l.CompareRun(ctx, ledger.Scope{Project: run.Project}, run.Key, comparator.RunOptions{Options: options})
 		return err
 	})

@@ -24,6 +24,7 @@ type app struct {
 	stdout, stderr io.Writer
 
 	storeFlag, projectFlag, asOfFlag string
+	serverFlag, serverCAFlag         string
 	format                           outputFormat
 	// started says that the command line was understood, so errors are not about usage.
 	started  bool
@@ -36,6 +37,8 @@ func (a *app) globalFlags(root *cobra.Command) {
 	a.format = formatText
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.storeFlag, "store", "", "the ledger's `DIR` (default: $BENCHLEDGER_STORE, else .benchledger at the top of the checkout)")
+	flags.StringVar(&a.serverFlag, "server", "", "work on the ledger at `URL`, with the token in $BENCHLEDGER_TOKEN (default: $BENCHLEDGER_SERVER)")
+	flags.StringVar(&a.serverCAFlag, "server-ca", "", "trust the server if the authority in this PEM `FILE` vouches for it (default: $BENCHLEDGER_SERVER_CA)")
 	flags.StringVar(&a.projectFlag, "project", "", "the project's `NAME` (default: from benchledger.toml, else the repository's name)")
 	flags.VarP(&a.format, "output", "o", "text, json, markdown or csv")
 	completeFlag(root, "output", fixedChoices(outputFormats...))
@@ -67,19 +70,16 @@ func (a *app) say(kind, format string, args ...any) {
 	fmt.Fprintf(a.stderr, "%s: %s\n", kind, render.Safe(fmt.Sprintf(format, args...)))
 }
 
-// withLedger holds the store for the length of use. Commands read their input
-// before it and write their output after it, so that nobody waits on our pipes.
-func (a *app) withLedger(ctx context.Context, create bool, use func(context.Context, *ledger.Ledger) error) error {
+// withLedger holds the store, or a connection to its server, for the length of use. Commands read
+// their input before it and write their output after it, so that nobody waits on our pipes.
+func (a *app) withLedger(ctx context.Context, create bool, use func(context.Context, ledger.API) error) error {
 	p, err := a.locate(ctx)
 	if err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	l, err := ledger.Open(ctx, p.store, ledger.Options{
-		Create: create, Author: author(),
-		Notify: func(message string) { a.say("note", "%s", message) }, Progress: a.progress.events,
-	})
+	l, err := a.connect(ctx, p, create)
 	if errors.Is(err, ledger.ErrNoLedger) {
 		return fmt.Errorf("%w; make one with 'benchledger record FILE', or name another with --store", err)
 	}
@@ -89,15 +89,18 @@ func (a *app) withLedger(ctx context.Context, create bool, use func(context.Cont
 			err = closeErr
 		}
 	}
-	if a.progress.clear(); errors.Is(err, context.Canceled) {
+	switch a.progress.clear(); {
+	case err != nil && ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))):
 		return errors.New("interrupted")
+	case errors.Is(err, ledger.ErrUnauthorized):
+		return fmt.Errorf("%w; BENCHLEDGER_TOKEN must hold one that 'benchledger token create' made", err)
 	}
 	return err
 }
 
 // session is an open ledger and what the user asked to look at.
 type session struct {
-	*ledger.Ledger
+	ledger.API
 	ledger.Scope
 	// others are the ledger's other projects, if the user named none.
 	others []string
@@ -109,8 +112,8 @@ func ask[T any](ctx context.Context, a *app, question func(context.Context, *ses
 	if err != nil {
 		return answer, fmt.Errorf("--as-of: %w", err)
 	}
-	err = a.withLedger(ctx, false, func(ctx context.Context, l *ledger.Ledger) error {
-		s := &session{Ledger: l, Scope: ledger.Scope{Project: a.place.project, AsOf: asOf}}
+	err = a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) error {
+		s := &session{API: l, Scope: ledger.Scope{Project: a.place.project, AsOf: asOf}}
 		if err := a.chooseProject(ctx, s); err != nil {
 			return err
 		}

@@ -131,9 +131,11 @@ func (a *app) baselineListCommand() *cobra.Command {
 			return err
 		}
 		list := &baselineList{found}
-		return a.print(output{list, list.page, "name run revision machine started_at saved_at author reason position retracted", list.rows})
+		return a.print(output{list, list.page, baselineColumns, list.rows})
 	})
 }
+
+const baselineColumns = "name run revision machine started_at saved_at author reason position retracted"
 
 func (l *baselineList) rows(c *render.CSV) {
 	for _, b := range l.Baselines {

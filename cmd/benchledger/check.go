@@ -158,7 +158,7 @@ func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, fl
 		}
 		defer cleanUp()
 	}
-	err = a.deliver(ctx, recording, func(ctx context.Context, l *ledger.Ledger, batch *events.Batch) (err error) {
+	err = a.deliver(ctx, recording, func(ctx context.Context, l ledger.API, batch *events.Batch) (err error) {
 		var receipt ledger.Receipt
 		if flags.record {
 			answer.Result, receipt, err = appendAndCheck(ctx, l, last, batch, options)
@@ -174,7 +174,7 @@ func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, fl
 	return answer, err
 }
 
-func appendAndCheck(ctx context.Context, l *ledger.Ledger, run runners.Run, b *events.Batch, o comparator.Options) (*gate.Result, ledger.Receipt, error) {
+func appendAndCheck(ctx context.Context, l ledger.API, run runners.Run, b *events.Batch, o comparator.Options) (*gate.Result, ledger.Receipt, error) {
 	receipt, err := l.Append(ctx, b)
 	if err != nil {
 		return nil, receipt, err
@@ -193,7 +193,7 @@ func appendAndCheck(ctx context.Context, l *ledger.Ledger, run runners.Run, b *e
 // check that records nothing must not make one.
 func (a *app) standInForNoStore(ctx context.Context) (cleanUp func(), err error) {
 	p, err := a.locate(ctx)
-	if err != nil || ledger.Exists(p.store) {
+	if err != nil || p.server != "" || ledger.Exists(p.store) {
 		return func() {}, err
 	}
 	a.say("note", "there is no ledger at %s, and so no history; 'benchledger record' or 'check --record' starts one", p.store)

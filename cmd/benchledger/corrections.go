@@ -32,9 +32,11 @@ func (a *app) correctionsCommand() *cobra.Command {
 			if list.table(p); len(all) == 0 {
 				p.Line(render.Plain, "No corrections.")
 			}
-		}, "position type what time author reason revoked_at", list.rows})
+		}, correctionColumns, list.rows})
 	})
 }
+
+const correctionColumns = "position type what time author reason revoked_at"
 
 func (l correctionList) rows(c *render.CSV) {
 	for _, one := range l.Corrections {

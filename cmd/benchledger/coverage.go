@@ -24,9 +24,9 @@ is never a failure.`,
 		Example: `  benchledger coverage poly_mult@1.0.0
   benchledger coverage poly_mult --point N4096-L2`,
 		Args: between(1, 1),
-	}, (*ledger.Ledger).Coverage, func(found []standings.Coverage) output {
+	}, ledger.API.Coverage, func(found []standings.Coverage) output {
 		list := coverageList{found}
-		return output{list, list.page, "spec implementation claim point claimed confirmed confirmed_by current", list.rows}
+		return output{list, list.page, coverageColumns, list.rows}
 	})
 }
 
@@ -37,6 +37,8 @@ func currentText(p standings.CoveredPoint) string {
 	}
 	return strings.Join(words, "; ")
 }
+
+const coverageColumns = "spec implementation claim point claimed confirmed confirmed_by current"
 
 func (l coverageList) rows(c *render.CSV) {
 	for _, one := range l.Implementations {

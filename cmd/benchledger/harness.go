@@ -82,11 +82,15 @@ func (h *harnessFlags) resolve(ctx context.Context, a *app) (o runners.Options, 
 
 func parseDirections(flags []string) (map[string]events.Direction, error) {
 	pairs, err := parsePairs("--direction", flags)
-	directions := map[string]events.Direction{}
+	return directions(pairs), err
+}
+
+func directions(pairs map[string]string) map[string]events.Direction {
+	ways := map[string]events.Direction{}
 	for name, way := range pairs {
-		directions[name] = direction(way)
+		ways[name] = direction(way)
 	}
-	return directions, err
+	return ways
 }
 
 func parseTime(s string) (time.Time, error) {

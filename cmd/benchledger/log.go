@@ -34,9 +34,9 @@ unless --project names one. With -o csv, each row has an event's envelope.`,
 		}
 		return a.spooled(func(out io.Writer) error {
 			write, flush := a.logWriter(out)
-			err := a.withLedger(ctx, false, func(ctx context.Context, l *ledger.Ledger) error {
+			err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) error {
 				if a.projectFlag != "" {
-					write = onlyProject(a.place.project, write)
+					filter.Project = a.place.project
 				}
 				return l.Log(ctx, filter, write)
 			})
@@ -62,26 +62,4 @@ func (a *app) logWriter(out io.Writer) (write func(*events.Record) error, flush 
 		}
 		return err
 	}, func() error { return nil }
-}
-
-// onlyProject passes on one project's events. It holds each back until the next
-// is known, so that the last of a batch can carry the number that were passed on.
-func onlyProject(project string, write func(*events.Record) error) func(*events.Record) error {
-	var held *events.Record
-	var count int
-	return func(r *events.Record) (err error) {
-		ends := r.BatchSize > 0
-		if r.Project == project {
-			if held != nil {
-				err = write(held)
-			}
-			kept := *r
-			held, count = &kept, count+1
-		}
-		if ends && held != nil && err == nil {
-			held.BatchSize = count
-			err, held, count = write(held), nil, 0
-		}
-		return err
-	}
 }

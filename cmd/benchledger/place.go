@@ -16,6 +16,8 @@ import (
 // place is the store and the project that a command works on.
 type place struct {
 	store, project string
+	// server, if set, is the URL that takes the place of the store.
+	server string
 	// projectChosen says that the user named the project, by flag or in the config file.
 	projectChosen bool
 }
@@ -25,6 +27,11 @@ func (a *app) locate(ctx context.Context) (*place, error) {
 		return a.place, nil
 	}
 	p := &place{store: cmp.Or(a.storeFlag, os.Getenv("BENCHLEDGER_STORE")), project: a.projectFlag}
+	if p.server = a.serverFlag; p.server != "" && a.storeFlag != "" {
+		return nil, errors.New("--store and --server name two ledgers; give one")
+	} else if p.server == "" && a.storeFlag == "" {
+		p.server = os.Getenv("BENCHLEDGER_SERVER")
+	}
 	var found checkout
 	if p.store == "" || p.project == "" {
 		var err error

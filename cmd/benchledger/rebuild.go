@@ -20,7 +20,7 @@ projections are rebuilt unasked; this shows that every answer follows from the l
 		var answer struct {
 			Events uint64 `json:"events"`
 		}
-		err := a.withLedger(ctx, false, func(ctx context.Context, l *ledger.Ledger) (err error) {
+		err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) (err error) {
 			answer.Events, err = l.Rebuild(ctx)
 			return err
 		})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,7 +90,7 @@ func (r *appended) output(page func(*render.Page)) output {
 }
 
 func (a *app) store(ctx context.Context, batches ...*events.Batch) (receipt ledger.Receipt, err error) {
-	err = a.withLedger(ctx, true, func(ctx context.Context, l *ledger.Ledger) error {
+	err = a.withLedger(ctx, true, func(ctx context.Context, l ledger.API) error {
 		receipt, err = l.Append(ctx, batches...)
 		return err
 	})
@@ -97,7 +98,7 @@ func (a *app) store(ctx context.Context, batches ...*events.Batch) (receipt ledg
 }
 
 func (a *app) storeRecording(ctx context.Context, recording *runners.Recording) (receipt ledger.Receipt, err error) {
-	err = a.deliver(ctx, recording, func(ctx context.Context, l *ledger.Ledger, batch *events.Batch) error {
+	err = a.deliver(ctx, recording, func(ctx context.Context, l ledger.API, batch *events.Batch) error {
 		receipt, err = l.Append(ctx, batch)
 		return err
 	})
@@ -106,10 +107,10 @@ func (a *app) storeRecording(ctx context.Context, recording *runners.Recording) 
 
 // deliver hands use a recording as a batch, with as much ancestry as the ledger lacks.
 // One opening is enough unless git has to be asked for more, between openings.
-func (a *app) deliver(ctx context.Context, recording *runners.Recording, use func(context.Context, *ledger.Ledger, *events.Batch) error) error {
+func (a *app) deliver(ctx context.Context, recording *runners.Recording, use func(context.Context, ledger.API, *events.Batch) error) error {
 	for {
 		var needsMore bool
-		err := a.withLedger(ctx, true, func(ctx context.Context, l *ledger.Ledger) (err error) {
+		err := a.withLedger(ctx, true, func(ctx context.Context, l ledger.API) (err error) {
 			if needsMore, err = recording.NeedsAncestry(ctx, l.MissingAncestry); needsMore || err != nil {
 				return err
 			}
@@ -186,7 +187,7 @@ func (a *app) describeRecording(p *render.Page, r *appended, read []runners.Run)
 	if skipped > 0 {
 		p.Fact("skipped", render.Count(skipped, "result"))
 	}
-	p.Fact("ledger", fmt.Sprintf("%s, position %d", a.place.store, r.Position))
+	p.Fact("ledger", fmt.Sprintf("%s, position %d", cmp.Or(a.place.server, a.place.store), r.Position))
 }
 
 func distinct(names []string) string {

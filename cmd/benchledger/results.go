@@ -47,7 +47,7 @@ A judged run has one for each point. With -o csv there is a row for each observa
 func (a *app) writeDocuments(out io.Writer, stream func(emit func(*events.Document) error) error) error {
 	switch a.format {
 	case formatCSV:
-		c := a.newCSV(out, "name parameters quantity value unit direction status suite revision time")
+		c := a.newCSV(out, documentColumns)
 		return errors.Join(stream(func(d *events.Document) error { documentRows(c, d); return nil }), c.Flush())
 	case formatMarkdown:
 		var page render.Page
@@ -79,6 +79,8 @@ func documentValues(m *events.Measurement) []float64 {
 	}
 	return values
 }
+
+const documentColumns = "name parameters quantity value unit direction status suite revision time"
 
 func documentRows(c *render.CSV, d *events.Document) {
 	w, m := &d.Coordinates.Workload, &d.Measurement

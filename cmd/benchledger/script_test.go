@@ -27,17 +27,51 @@ var update = flag.Bool("update", false, "rewrite the expected output in testdata
 //	cli [STATUS] ARG...   run benchledger, expect STATUS (default 0), and validate any JSON that it prints
 //	json PATH VALUE...    compare parts of the last standard output, as picked by [pick]
 //	corrupt STORE         flip the byte in the middle of the store's log
+//	serve ARG...          start a server, and set $URL; "serve stop" and "serve kill" end it
+//	setenv NAME           set a variable to the last standard output
+//
+// The condition [remote] holds in [TestScriptsThroughAServer].
 func TestScripts(t *testing.T) {
+	params := scriptParams(t, false)
+	params.Dir, params.UpdateScripts = "../../testdata/scripts", *update
+	testscript.Run(t, params)
+}
+
+// TestScriptsThroughAServer holds every command to the same output with BENCHLEDGER_SERVER set.
+func TestScriptsThroughAServer(t *testing.T) {
+	files, err := filepath.Glob("../../testdata/scripts/*.txtar")
+	require.NoError(t, err)
+	params := scriptParams(t, true)
+	params.Files = slices.DeleteFunc(files, func(file string) bool {
+		text, err := os.ReadFile(file)
+		require.NoError(t, err)
+		return strings.HasPrefix(string(text), "[remote] skip")
+	})
+	testscript.Run(t, params)
+}
+
+func scriptParams(t *testing.T, remote bool) testscript.Params {
 	leaderboard, err := filepath.Abs("../../testdata/demo/leaderboard.jsonl")
 	require.NoError(t, err)
-	testscript.Run(t, testscript.Params{
-		Dir: "../../testdata/scripts", UpdateScripts: *update, RequireExplicitExec: true, RequireUniqueNames: true,
+	return testscript.Params{
+		RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = slices.Concat(env.Vars, hermetic(env.WorkDir), []string{"LEADERBOARD=" + leaderboard, "TESTDATA=" + filepath.Dir(filepath.Dir(leaderboard)), "ESC=\x1b"})
+			if remote {
+				return serveScript(env)
+			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"cli": scriptCLI, "json": scriptJSON, "corrupt": scriptCorrupt},
-	})
+		Condition: func(name string) (bool, error) {
+			if name != "remote" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return remote, nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"cli": scriptCLI, "json": scriptJSON, "corrupt": scriptCorrupt, "serve": scriptServe, "setenv": scriptSetenv,
+		},
+	}
 }
 
 func scriptCLI(ts *testscript.TestScript, negated bool, args []string) {

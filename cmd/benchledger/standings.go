@@ -14,7 +14,7 @@ import (
 
 // specCommand defines a view of judged runs. SPEC is an id, or a name for every version.
 func specCommand[T any](a *app, cmd *cobra.Command,
-	fetch func(*ledger.Ledger, context.Context, ledger.Scope, ledger.SpecFilter) ([]T, error), present func([]T) output,
+	fetch func(ledger.API, context.Context, ledger.Scope, ledger.SpecFilter) ([]T, error), present func([]T) output,
 ) *cobra.Command {
 	var filter ledger.SpecFilter
 	cmd.Flags().StringVar(&filter.Point, "point", "", "only the point `NAME`, such as N1024-L2")
@@ -22,7 +22,7 @@ func specCommand[T any](a *app, cmd *cobra.Command,
 	cmd.ValidArgsFunction = a.completeArgs(listSpecs)
 	return a.query(cmd, func(ctx context.Context, args []string) error {
 		filter.Spec = argument(args, 0, "")
-		found, err := ask(ctx, a, func(ctx context.Context, s *session) ([]T, error) { return fetch(s.Ledger, ctx, s.Scope, filter) })
+		found, err := ask(ctx, a, func(ctx context.Context, s *session) ([]T, error) { return fetch(s.API, ctx, s.Scope, filter) })
 		if err != nil {
 			return err
 		}
@@ -45,11 +45,13 @@ the reason. SPEC is a spec's id, or its name for every version.`,
   benchledger standings poly_mult@1.0.0 --point N1024-L2 --machine m1
   benchledger standings --as-of 2026-01-31`,
 		Args: between(0, 1),
-	}, (*ledger.Ledger).Standings, func(boards []standings.Board) output {
+	}, ledger.API.Standings, func(boards []standings.Board) output {
 		list := boardList{boards}
-		return output{list, list.page, "spec point machine category rank implementation seconds throughput state reason run", list.rows}
+		return output{list, list.page, boardColumns, list.rows}
 	})
 }
+
+const boardColumns = "spec point machine category rank implementation seconds throughput state reason run"
 
 func (l boardList) rows(c *render.CSV) {
 	for _, b := range l.Boards {

@@ -25,11 +25,13 @@ and on each machine. Replays and retracted runs do not count.`,
 		Example: `  benchledger verdicts
   benchledger verdicts poly_mult --machine m1 -o csv`,
 		Args: between(0, 1),
-	}, (*ledger.Ledger).Verdicts, func(found []standings.Current) output {
+	}, ledger.API.Verdicts, func(found []standings.Current) output {
 		list := verdictList{found}
-		return output{list, list.page, "spec implementation machine category point verdict passed failed lost seconds state reason run", list.rows}
+		return output{list, list.page, verdictColumns, list.rows}
 	})
 }
+
+const verdictColumns = "spec implementation machine category point verdict passed failed lost seconds state reason run"
 
 func (l verdictList) rows(c *render.CSV) {
 	for _, v := range l.Verdicts {

@@ -22,7 +22,7 @@ The exit status is 1 if it is damaged. The head is a hash that covers all of it.
 	cmd.Flags().BoolVar(&options.Projections, "projections", false, "also replay the log, and compare every row with the projections")
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
 		var v ledger.Verification
-		err := a.withLedger(ctx, false, func(ctx context.Context, l *ledger.Ledger) (err error) {
+		err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) (err error) {
 			v, err = l.Verify(ctx, options)
 			return err
 		})

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/benchledger/benchledger/ledger"
+)
+
+// connect reaches the ledger: by the server that was named, by the one that holds the store, or directly.
+func (a *app) connect(ctx context.Context, p *place, create bool) (ledger.API, error) {
+	note := func(message string) { a.say("note", "%s", message) }
+	if p.server == "" {
+		return ledger.Connect(ctx, p.store, ledger.Options{Create: create, Author: author(), Notify: note, Progress: a.progress.events})
+	}
+	trust, err := trusting(cmp.Or(a.serverCAFlag, os.Getenv("BENCHLEDGER_SERVER_CA")))
+	if err != nil {
+		return nil, fmt.Errorf("--server-ca: %w", err)
+	}
+	client, err := ledger.Dial(ctx, p.server, ledger.DialOptions{Token: os.Getenv("BENCHLEDGER_TOKEN"), Author: author(), TLS: trust, Notify: note})
+	if errors.As(err, new(x509.UnknownAuthorityError)) {
+		err = fmt.Errorf("%w; name the authority's certificate with --server-ca", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return client, nil
+}
+
+// trusting returns nil, which trusts the system's authorities, if there is no file.
+func trusting(file string) (*tls.Config, error) {
+	if file == "" {
+		return nil, nil
+	}
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	config := &tls.Config{RootCAs: x509.NewCertPool()}
+	if !config.RootCAs.AppendCertsFromPEM(text) {
+		return nil, fmt.Errorf("%s holds no certificate in PEM form", file)
+	}
+	return config, nil
+}
