@@ -1,0 +1,134 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/server"
+)
+
+type serveFlags struct {
+	options           server.Options
+	maxBodyMiB        uint32
+	certFile, keyFile string
+	logLevel          string
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var flags serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Share the ledger over HTTP",
+		Long: `Serve the ledger, which is made if there is none: the API under /api/v1, /healthz
+and /metrics. Commands on the same store go through the server unasked, and others
+reach it with --server.
+
+On loopback, anyone on this computer may do anything. On any other address every
+request needs a token, so make one first with 'benchledger token create'.
+The log of requests goes to standard error, as JSON with -o json.`,
+		Example: `  benchledger serve
+  curl --data-binary @bench.txt 'http://127.0.0.1:8470/api/v1/projects/codec/runs?machine=rack-7'
+  benchledger serve --listen :8470 --tls-cert cert.pem --tls-key key.pem --public-read`,
+	}
+	f, o := cmd.Flags(), &flags.options
+	f.StringVar(&o.Address, "listen", server.DefaultAddress, "the `ADDR` to listen on; port 0 is any free one")
+	f.BoolVar(&o.RequireTokens, "require-tokens", false, "ask for tokens on loopback too, as behind a proxy")
+	f.BoolVar(&o.PublicRead, "public-read", false, "let anyone read, and ask for tokens for all else")
+	f.StringVar(&flags.certFile, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
+	f.StringVar(&flags.keyFile, "tls-key", "", "the PEM `FILE` with the certificate's key")
+	f.Uint32Var(&flags.maxBodyMiB, "max-body", server.DefaultMaxBody>>20, "refuse a request of more than `MIB` mebibytes, unpacked")
+	f.IntVar(&o.MaxConcurrent, "max-concurrent", server.DefaultMaxConcurrent, "work on `N` requests at a time")
+	f.DurationVar(&o.Timeout, "timeout", server.DefaultTimeout, "give up on a request after a `DURATION`")
+	f.StringVar(&flags.logLevel, "log-level", "info", "log from this `LEVEL` up: debug, info, warn or error")
+	completeFlag(cmd, "log-level", fixedChoices("debug", "info", "warn", "error"))
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	return a.command(cmd, func(ctx context.Context, _ []string) error {
+		options, err := flags.resolve(ctx, a)
+		if err != nil {
+			return err
+		}
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // a second signal does not wait for requests
+		l, err := openToServe(ctx, options)
+		if err != nil {
+			return err
+		}
+		return errors.Join(a.serve(ctx, l, options), l.Close())
+	})
+}
+
+func (f *serveFlags) resolve(ctx context.Context, a *app) (o server.Options, err error) {
+	o = f.options
+	var level slog.Level
+	switch {
+	case a.serverFlag != "":
+		return o, errors.New("serve needs a store, not --server; to choose its address, give --listen")
+	case f.maxBodyMiB == 0 || o.MaxConcurrent <= 0 || o.Timeout <= 0:
+		return o, errors.New("--max-body, --max-concurrent and --timeout must be above zero")
+	case level.UnmarshalText([]byte(f.logLevel)) != nil:
+		return o, errors.New("--log-level: choose debug, info, warn or error")
+	}
+	if f.certFile != "" || f.keyFile != "" {
+		certificate, err := tls.LoadX509KeyPair(f.certFile, f.keyFile)
+		if err != nil {
+			return o, fmt.Errorf("--tls-cert %s and --tls-key %s: %w", f.certFile, f.keyFile, err)
+		}
+		o.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
+	}
+	p, err := a.locate(ctx)
+	if err != nil {
+		return o, err
+	}
+	o.Store, o.MaxBody, o.Version, o.ReadUpload, o.CSV = p.store, int64(f.maxBodyMiB)<<20, version(), readUpload, csvWriters()
+	if o.Logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level})); a.format == formatJSON {
+		o.Logger = slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: level}))
+	}
+	return o, nil
+}
+
+func openToServe(ctx context.Context, o server.Options) (*ledger.Ledger, error) {
+	opened, err := ledger.Connect(ctx, o.Store, ledger.Options{Create: true, Notify: func(message string) { o.Logger.Warn(message) }})
+	if other, served := opened.(*ledger.Client); served {
+		return nil, errors.Join(fmt.Errorf("the ledger at %s is served already, at %s", o.Store, other.URL()), other.Close())
+	}
+	l, _ := opened.(*ledger.Ledger)
+	return l, err
+}
+
+func (a *app) serve(ctx context.Context, l *ledger.Ledger, o server.Options) error {
+	// Projections that need rebuilding are rebuilt now: no request's time limit is meant for that.
+	if _, err := l.Position(ctx, ledger.AsOf{}); err != nil && l.Damage() == nil {
+		return err
+	}
+	if d := l.Damage(); d != nil {
+		o.Logger.Error("writes are refused", "cause", d, "advice", damageAdvice)
+	}
+	s, err := server.Listen(ctx, l, o)
+	if errors.Is(err, server.ErrNoTokens) {
+		return fmt.Errorf("%w; make one with 'benchledger token create NAME --role admin'", err)
+	}
+	if err != nil {
+		return err
+	}
+	listening := struct {
+		URL   string `json:"url"`
+		Store string `json:"store"`
+	}{s.URL(), o.Store}
+	err = a.print(output{listening, func(p *render.Page) { p.Line(render.Plain, "Serving %s at %s", o.Store, s.URL()) }, "url store",
+		func(c *render.CSV) { c.Row(render.String(s.URL()), render.String(o.Store)) }})
+	if err != nil {
+		o.Logger.Warn("cannot print the address", "cause", err)
+	}
+	return s.Serve(ctx)
+}

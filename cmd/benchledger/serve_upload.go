@@ -1,0 +1,38 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/server"
+	"github.com/benchledger/benchledger/runners"
+)
+
+// readUpload is record for a file that came over HTTP.
+func readUpload(ctx context.Context, u server.Upload) (_ *server.Recording, err error) {
+	o := runners.Options{
+		Foreign: true, Version: version(), Project: u.Project, ProjectGiven: true, Format: u.Format, Run: u.Run, Suite: u.Suite,
+		Machine: u.Machine, Revision: u.Revision, Base: u.Base, Labels: u.Labels, Partial: u.Partial, Seal: u.Seal,
+		Directions: directions(u.Directions),
+	}
+	if u.Shard != "" {
+		if o.Shard, err = events.ParseShard(u.Shard); err != nil {
+			return nil, fmt.Errorf("shard: %w", err)
+		}
+	}
+	if o.Time, err = parseTime(u.Time); err != nil {
+		return nil, err
+	}
+	recording, err := runners.Read(ctx, []runners.Input{{
+		Name: u.Name, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(u.Content)), nil },
+	}}, o)
+	if err != nil {
+		return nil, err
+	}
+	batch := events.NewBatch()
+	batch.Independent = true
+	return &server.Recording{Batch: batch, Warnings: recording.Warnings}, recording.Emit(batch)
+}
