@@ -223,7 +223,7 @@ func (l *Ledger) compareWithReplay(ctx context.Context) (mismatch string, err er
 // Lag returns how many entries the log has beyond the last that the projections
 // have folded. It waits for no write or rebuild, and fails if the log does not answer.
 func (l *Ledger) Lag(ctx context.Context) (entries uint64, err error) {
-	last, err := l.journal.LastSequence(ctx)
+	last, err := l.journal.Last(ctx)
 	if err != nil {
 		return 0, err
 	}

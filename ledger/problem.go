@@ -20,7 +20,8 @@ var (
 // wrap one, besides what the same error of a [Ledger] would wrap.
 type Problem = wire.Problem
 
-// identities lists the errors that keep their identity over the wire.
+// identities lists the errors that keep their identity over the wire. Of those with
+// one code a client gets the first: a server that stops has closed nothing of the caller's.
 var identities = []struct {
 	code wire.Code
 	err  error
@@ -31,6 +32,7 @@ var identities = []struct {
 	{wire.NotFound, ErrNotFound},
 	{wire.NoLedger, ErrNoLedger},
 	{wire.Invalid, ErrInvalid},
+	{wire.Unavailable, ErrUnavailable},
 	{wire.Unavailable, ErrClosed},
 	{wire.Timeout, context.DeadlineExceeded},
 	{wire.Unavailable, context.Canceled},
@@ -70,9 +72,9 @@ func (r received) Unwrap() []error {
 	wrapped := []error{r.Problem}
 	var kind error
 	for _, known := range identities {
-		// A server that is busy or stopping has not closed or cancelled anything of the caller's.
-		if known.code == r.Code && r.Code != wire.Unavailable {
+		if known.code == r.Code {
 			kind, wrapped = known.err, append(wrapped, known.err)
+			break
 		}
 	}
 	if r.Input != nil {
