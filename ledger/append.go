@@ -179,6 +179,12 @@ func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, e
 		return -1, err
 	}
 	tx, stored := l.worker.Begin(), l.worker.View()
+	defer func() {
+		if cause := recover(); cause != nil {
+			tx.Discard() // or the projections would remember rows that were never stored
+			panic(cause)
+		}
+	}()
 	now := max(l.options.Now().UnixNano(), l.journal.Head().Time)
 	session := &admission.Session{
 		Tx: tx, Now: events.AtUnixNano(now), Author: l.options.Author,

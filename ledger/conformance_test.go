@@ -268,6 +268,31 @@ func TestARetryRepeatsNoCorrection(t *testing.T) {
 	assert.EqualValues(t, 4, posts.Load())
 }
 
+func TestLargeBatchesOverANetwork(t *testing.T) {
+	s := newStore(t)
+	address, _ := s.serve(server.Options{MaxBody: 2 << 20})
+	for _, far := range []bool{false, true} {
+		c := dial(t, address, ledger.DialOptions{})
+		if far {
+			c.ActAsIfFar()
+		}
+		send := func(results int) (ledger.Receipt, error) {
+			run := measured{key: fmt.Sprint(far, "-", results)}
+			for i := range results {
+				run.results = append(run.results, timed(fmt.Sprint(strings.Repeat("w", 1000), i), 1))
+			}
+			return c.Append(background, s.mustBatch(run))
+		}
+		receipt, err := send(1500)
+		require.NoError(t, err)
+		assert.Equal(t, 1500, receipt.Results)
+		_, err = send(3000)
+		problem, _ := errors.AsType[*ledger.Problem](err)
+		require.NotNil(t, problem, err)
+		assert.Equal(t, http.StatusRequestEntityTooLarge, problem.Status)
+	}
+}
+
 func TestDialSaysWhatIsThere(t *testing.T) {
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }))
 	_, err := ledger.Dial(background, other.URL, ledger.DialOptions{})

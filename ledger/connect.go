@@ -22,7 +22,7 @@ func Connect(ctx context.Context, dir string, o Options) (API, error) {
 	l, err := Open(waiting, dir, o)
 	stop()
 	switch c := <-found; {
-	case c != nil && err != nil:
+	case c != nil && l == nil: // finding it ended the wait
 		return c, nil
 	case c != nil: // it has stopped since
 		_ = c.Close() // which cannot fail

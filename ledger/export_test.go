@@ -22,3 +22,6 @@ func RaiseAProjectionVersion() (undo func()) {
 	registered[0].Version++
 	return func() { registered[0].Version-- }
 }
+
+// ActAsIfFar makes a client treat loopback as it would a network.
+func (c *Client) ActAsIfFar() { c.local = false }

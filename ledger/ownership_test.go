@@ -133,6 +133,34 @@ func TestRacingWritersDoNotShareARun(t *testing.T) {
 	}
 }
 
+func TestAPanicInAWriteAnswersItsWholeGroup(t *testing.T) {
+	s := newStore(t)
+	s.close()
+	options, once := s.options(), sync.Once{}
+	options.Progress = func(string, uint64, uint64) { once.Do(func() { panic("a bug") }) }
+	var err error
+	s.Ledger, err = ledger.Open(background, s.dir, options)
+	require.NoError(t, err)
+	c, release := s.dial(), s.HoldWrites()
+	var group sync.WaitGroup
+	for _, key := range []string{"a", "b"} {
+		b := s.mustBatch(measured{key: key}.with(timed("w", 1)))
+		group.Go(func() {
+			_, err := c.Append(background, b)
+			assert.Error(t, err)
+			receipt, err := c.Append(background, b)
+			assert.NoError(t, err)
+			assert.Equal(t, 1, receipt.Results)
+		})
+	}
+	s.AwaitQueued(2)
+	release()
+	group.Wait()
+	verified, err := c.Verify(background, ledger.VerifyOptions{Projections: true})
+	require.NoError(t, err)
+	assert.True(t, verified.OK, verified.Mismatch)
+}
+
 func BenchmarkConcurrentClients(b *testing.B) {
 	const writers, results = 64, 100
 	s := newStore(b)

@@ -62,7 +62,7 @@ func TestEveryRoute(t *testing.T) {
 	for _, public := range []bool{false, true} {
 		s := newSite(t, Options{RequireTokens: true, PublicRead: public})
 		s.add("other", run("theirs", "a"))
-		s.add("hidden", judgedRun, run("r", "a", "b", "c"), run("duel", "d", "d'"), run("gone", "a"))
+		s.add("hidden", judgedRun, run("r", "a", "b", "c"), run("duel", "d", "d/new"), run("gone", "a"))
 		position := s.add("hidden", `{"type":"baseline.saved","name":"main","run":"r"}`, `{"type":"run.retracted","run":"gone","reason":"hidden"}`)
 		revoked, stranger := s.token(admin, ""), s.token(admin, "other")
 		must(s.ledger.RevokeToken(background, revoked))

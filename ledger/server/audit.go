@@ -43,7 +43,7 @@ var getEvents = handler{
 			f.AsOf = c.scope.AsOf
 			media, encode := wire.JSONLines, events.AppendJSON
 			if c.accepts(wire.Records) {
-				media, encode = wire.Records, func(dst []byte, r *events.Record) ([]byte, error) { return wire.AppendRecord(dst, r), nil }
+				media, encode = wire.Records, appendRecord
 			}
 			return c.stream(media, func(out io.Writer) error {
 				var encoded []byte
@@ -56,6 +56,11 @@ var getEvents = handler{
 			})
 		}
 	},
+}
+
+//nolint:unparam // it stands in for events.AppendJSON
+func appendRecord(dst []byte, r *events.Record) ([]byte, error) {
+	return wire.AppendRecord(dst, r), nil
 }
 
 func verify(c *call) (wire.Params, func() (ledger.Verification, error)) {

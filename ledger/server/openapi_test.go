@@ -213,11 +213,11 @@ var described = sync.OnceValue(func() *jsonschema.Compiler {
 // conforms validates JSON against the schema at a place in the OpenAPI file.
 func conforms(t *testing.T, text string, place ...string) {
 	t.Helper()
-	var pointer string
+	var pointer strings.Builder
 	for _, step := range append(place, "schema") {
-		pointer += "/" + strings.NewReplacer("/", "~1", "{", "%7B", "}", "%7D").Replace(step)
+		pointer.WriteString("/" + strings.NewReplacer("/", "~1", "{", "%7B", "}", "%7D").Replace(step))
 	}
-	schema, err := described().Compile(describedAt + "openapi.json#" + pointer)
+	schema, err := described().Compile(describedAt + "openapi.json#" + pointer.String())
 	require.NoError(t, err)
 	assert.NoError(t, schema.Validate(must(jsonschema.UnmarshalJSON(strings.NewReader(text)))), place)
 }

@@ -38,18 +38,18 @@ func TestPagesHoldStill(t *testing.T) {
 		} `json:"workload"`
 	}
 	for list, want := range map[string]string{"runs": "r5 r4 |r3 r2 |r1 |", "series": "b d |f h |j |"} {
-		var got string
+		var got strings.Builder
 		for query := "?limit=2&as_of=20"; query != ""; {
 			r := s.do("GET /api/v1/projects/p/"+list+query, "", "")
 			for _, one := range must(wire.Unmarshal[wire.Page[item]]([]byte(r.body))).Items {
-				got += one.Run + one.Workload.Name + " "
+				got.WriteString(one.Run + one.Workload.Name + " ")
 			}
-			got += "|"
+			got.WriteString("|")
 			query, _, _ = strings.Cut(strings.TrimPrefix(r.header.Get("Link"), "<"), ">")
 			query = strings.Replace(query, "as_of=20", "", 1) // the cursor alone must hold the moment
-			s.add("p", run(list+fmt.Sprint(len(got)), "a"+list+fmt.Sprint(len(got))))
+			s.add("p", run(fmt.Sprint(list, got.Len()), fmt.Sprint("a", list, got.Len())))
 		}
-		assert.Equal(t, want, got)
+		assert.Equal(t, want, got.String())
 	}
 }
 

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -89,17 +90,19 @@ func (s *site) add(project string, lines ...string) uint64 {
 	return must(s.ledger.Append(background, must(events.ReadJSON(strings.NewReader(strings.Join(lines, "\n")), "test", project))...)).Position
 }
 
-// run is the events of a measured run with a result in each workload.
+// run is the events of a measured run with a result in each workload, which is NAME or NAME/IMPL.
 func run(key string, workloads ...string) string {
-	text := fmt.Sprintf(`{"type":"part.opened","run":%q}
+	var text strings.Builder
+	fmt.Fprintf(&text, `{"type":"part.opened","run":%q}
 {"type":"context.declared","producer":{"name":"h","version":"1","mapping_version":"v1"},"source":{"uri":"urn:x"},"revision":{"key":%[1]q,"native_time":"2026-01-01T00:00:00Z"},`+
 		`"subject":{"name":"s","components":[{"role":"primary"}]},"protocol":{},"environment":{"schema_version":"v1","identity":{"name":"m"}},`+
 		`"provenance":{"started_at":"2026-01-01T00:00:00Z","subject_dirty":"unknown","benchmark_dirty":"unknown"}}`, key)
 	for _, w := range workloads {
-		text += fmt.Sprintf("\n"+`{"type":"result.recorded","workload":{"name":%q,"parameters":{"impl":%q}},`+
-			`"measurement":{"quantity":{"name":"wall-time","unit":"s"},"status":"success","observations":[1,2]}}`, strings.TrimSuffix(w, "'"), map[bool]string{false: "old", true: "new"}[strings.HasSuffix(w, "'")])
+		name, impl, _ := strings.Cut(w, "/")
+		fmt.Fprintf(&text, "\n"+`{"type":"result.recorded","workload":{"name":%q,"parameters":{"impl":%q}},`+
+			`"measurement":{"quantity":{"name":"wall-time","unit":"s"},"status":"success","observations":[1,2]}}`, name, cmp.Or(impl, "old"))
 	}
-	return text
+	return text.String()
 }
 
 const judgedRun = `{"type":"spec.declared","spec":"sum@1.0.0","signature":"spec sum 1.0.0 \"sums\" { kernel sum<N: u32>(%a: tensor<N x i64>) -> %b: tensor<N x i64> }"}

@@ -53,7 +53,7 @@ func emptyToNil(v reflect.Value) {
 			emptyToNil(v.Elem())
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields would also describe each field, which is slow
 			if field := v.Field(i); field.CanSet() {
 				emptyToNil(field)
 			}
