@@ -21,6 +21,7 @@ type API interface {
 	Comparer
 	Auditor
 	Keyring
+	Watcher
 	Close() error
 }
 

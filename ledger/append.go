@@ -139,7 +139,7 @@ func (l *Ledger) write(group []*request) {
 		if len(group) > 1 { // one caller giving up must not fail the others
 			ctx = context.WithoutCancel(ctx)
 		}
-		culprit, err := l.tryWrite(ctx, group)
+		culprit, err := l.writeInTurn(ctx, group)
 		if culprit >= 0 {
 			group[culprit].err, group[culprit].answered = err, true
 			group = slices.Delete(group, culprit, culprit+1)

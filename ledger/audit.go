@@ -12,7 +12,10 @@ import (
 	"github.com/benchledger/benchledger/projections"
 )
 
-func (l *Ledger) head() (journal.Head, error) {
+func (l *Ledger) head(ctx context.Context) (journal.Head, error) {
+	if err := l.sync(ctx); err != nil {
+		return journal.Head{}, err
+	}
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	if l.closed {
@@ -37,7 +40,7 @@ func (l *Ledger) Log(ctx context.Context, f LogFilter, visit func(*events.Record
 		from, to    journal.Head
 		first, last uint64
 	}
-	head, err := l.head()
+	head, err := l.head(ctx)
 	want := extent{to: head, first: 1, last: head.Position}
 	if err == nil && (f.After != 0 || f.AsOf != AsOf{}) {
 		want, err = query(ctx, l, f.AsOf, func(v *projections.View) (extent, error) {
@@ -111,7 +114,7 @@ type VerifyOptions struct {
 // head, every event, every batch's size and every run's tally. Damage is an
 // answer, not an error.
 func (l *Ledger) Verify(ctx context.Context, o VerifyOptions) (Verification, error) {
-	head, err := l.head()
+	head, err := l.head(ctx)
 	if err != nil {
 		return Verification{}, err
 	}

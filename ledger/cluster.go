@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/benchledger/benchledger/ledger/internal/journal"
@@ -36,18 +38,41 @@ func (l *Ledger) sync(ctx context.Context) error {
 	}
 	last, err := l.journal.Last(ctx)
 	if err != nil || last <= l.worker.Checkpoint().Sequence {
-		return err
+		return l.closedOr(err)
 	}
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	if l.closed {
 		return ErrClosed
 	}
-	if err := l.journal.Advance(ctx, last); err != nil {
+	if err := l.journal.Advance(ctx, last); err != nil && l.Damage() == nil {
 		return err
 	}
 	if err := l.catchUp(ctx); err != nil {
 		l.current.Store(false) // a query then tries again, and repairs the projections
 	}
 	return nil
+}
+
+// writeInTurn is [Ledger.tryWrite] among other nodes. Each try is admitted against
+// all that they have written, and a node that loses asks them to wait.
+func (l *Ledger) writeInTurn(ctx context.Context, group []*request) (culprit int, err error) {
+	if l.options.Cluster == nil || l.closed || l.Damage() != nil {
+		return l.tryWrite(ctx, group)
+	}
+	const mostTries = 200
+	turn := l.journal.Turn()
+	defer turn.Release()
+	for try := 1; try <= mostTries; try++ {
+		turn.Wait(ctx)
+		if err := l.journal.Refresh(ctx); err != nil {
+			return -1, err
+		}
+		if culprit, err = l.tryWrite(ctx, group); !errors.Is(err, journal.ErrMoved) {
+			return culprit, err
+		}
+		turn.Claim()
+		sleep(ctx, time.Duration(try-1)*time.Millisecond)
+	}
+	return -1, fmt.Errorf("%w: other writes came first %d times", ErrUnavailable, mostTries)
 }

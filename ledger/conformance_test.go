@@ -24,6 +24,7 @@ import (
 	"github.com/benchledger/benchledger/ledger/server"
 	"github.com/benchledger/benchledger/projections/changes"
 	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/feed"
 	gatepolicy "github.com/benchledger/benchledger/projections/policy"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -197,6 +198,15 @@ func TestConformance(t *testing.T) {
 	for _, f := range []ledger.LogFilter{{}, {After: 20, AsOf: ledger.AtPosition(40), Project: odd}} {
 		same("Log", `"Leaf":"`, func(l ledger.API) (any, error) {
 			return gather(func(visit func(*events.Record) error) error { return l.Log(ctx, f, visit) })
+		})
+	}
+	for want, o := range map[string]ledger.WatchOptions{
+		"standings.changed": {From: &feed.Cursor{}, NoFollow: true},
+		"run.judged":        {From: &feed.Cursor{Position: 3, Index: 1}, NoFollow: true, Filter: feed.Filter{Project: odd, Types: []feed.Type{"run"}}},
+		"is not found":      {From: &feed.Cursor{Position: 1 << 40}},
+	} {
+		same("Watch", want, func(l ledger.API) (any, error) {
+			return gather(func(deliver func(*feed.Event) error) error { return l.Watch(ctx, o, deliver) })
 		})
 	}
 	same("Rebuild", "1", func(l ledger.API) (any, error) { return l.Rebuild(ctx) })

@@ -71,9 +71,17 @@ func (a AsOf) rewind(v *projections.View) {
 	}
 }
 
-// query answers from a view. Projections that turn out to be damaged are rebuilt,
-// and the question is asked again.
+// query answers from a view that has every acknowledged write.
 func query[T any](ctx context.Context, l *Ledger, asOf AsOf, ask func(*projections.View) (T, error)) (answer T, err error) {
+	if err := l.sync(ctx); err != nil {
+		return answer, err
+	}
+	return queryFolded(ctx, l, asOf, ask)
+}
+
+// queryFolded answers from what this node has seen. Projections that turn out to
+// be damaged are rebuilt, and the question is asked again.
+func queryFolded[T any](ctx context.Context, l *Ledger, asOf AsOf, ask func(*projections.View) (T, error)) (answer T, err error) {
 	for repaired := false; ; {
 		if err = ctx.Err(); err == nil && !l.current.Load() {
 			l.writing.Lock()

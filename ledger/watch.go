@@ -31,7 +31,7 @@ type WatchOptions struct {
 // fails. Nothing is held while deliver runs, so a slow subscriber delays only itself.
 func (l *Ledger) Watch(ctx context.Context, o WatchOptions, deliver func(*feed.Event) error) error {
 	if err := o.Check(); err != nil {
-		return err
+		return invalid{err}
 	}
 	present, err := query(ctx, l, AsOf{}, func(v *projections.View) (feed.Cursor, error) { return feed.After(v.Position()), nil })
 	if err != nil {
@@ -76,7 +76,7 @@ func (l *Ledger) nextEvents(ctx context.Context, after feed.Cursor) ([]*feed.Eve
 	}
 	for {
 		changed := l.worker.Changed()
-		p, err := query(ctx, l, AsOf{}, func(v *projections.View) (page, error) {
+		p, err := queryFolded(ctx, l, AsOf{}, func(v *projections.View) (page, error) {
 			derived := feed.Progress(v)
 			found, reached := feed.Read(v, after, pageSize)
 			return page{found, reached, derived, v.Position()}, nil
@@ -102,7 +102,7 @@ func (l *Ledger) nextEvents(ctx context.Context, after feed.Cursor) ([]*feed.Eve
 func (l *Ledger) derive(ctx context.Context, from uint64) error {
 	l.deriving.Lock()
 	defer l.deriving.Unlock()
-	_, err := query(ctx, l, AsOf{}, func(v *projections.View) (none struct{}, err error) {
+	_, err := queryFolded(ctx, l, AsOf{}, func(v *projections.View) (none struct{}, err error) {
 		if feed.Progress(v) != from {
 			return none, nil
 		}
@@ -151,7 +151,7 @@ func (l *Ledger) FeedLag(ctx context.Context) (uint64, error) {
 }
 
 func (l *Ledger) feedLag(ctx context.Context) (behind, derived uint64, err error) {
-	behind, err = query(ctx, l, AsOf{}, func(v *projections.View) (uint64, error) {
+	behind, err = queryFolded(ctx, l, AsOf{}, func(v *projections.View) (uint64, error) {
 		derived = min(feed.Progress(v), v.Position())
 		return v.Position() - derived, nil
 	})

@@ -193,7 +193,7 @@ func (r *recorder) checkHistory(parts []*part) error {
 // seal validates a part's events, counts its results, and gives it its digest and key.
 func (r *recorder) seal(p *part) (Run, error) {
 	first := p.sections[0].context
-	run := Run{Project: p.project, Suite: first.Subject.Name, Revision: first.Revision.Key, Time: p.started()}
+	run := Run{Project: p.project, Suite: first.Subject.Name, Revision: first.Revision.Key, Tree: first.Provenance.SubjectDirty, Time: p.started()}
 	var hash events.PartHash
 	var result events.Result
 	for _, s := range p.sections {

@@ -28,7 +28,8 @@ func TestEmitWritesAWholeRun(t *testing.T) {
 	recording := read(t, opts, goOutput+"--- FAIL: BenchmarkA\n--- SKIP: BenchmarkB\n")
 	digest := recording.Runs[0].Revision
 	assert.Equal(t, []runners.Run{{
-		Key: recording.Runs[0].Key, Project: "codec", Suite: "codec", Revision: digest, Time: events.At(fileTime), Results: 3, Failed: 1, Skipped: 1,
+		Key: recording.Runs[0].Key, Project: "codec", Suite: "codec", Revision: digest, Tree: events.UnknownState,
+		Time: events.At(fileTime), Results: 3, Failed: 1, Skipped: 1,
 	}}, recording.Runs)
 	var got []string
 	list := emitted(t, recording)

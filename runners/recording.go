@@ -29,6 +29,7 @@ type Recording struct {
 // are those of its first result.
 type Run struct {
 	Key, Project, Suite, Revision string
+	Tree                          events.TreeState
 	// Time is when the run started.
 	Time events.Time
 	// Results counts all results. Failed counts the errors among them, and Skipped the skips.

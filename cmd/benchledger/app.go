@@ -81,7 +81,7 @@ func (a *app) withLedger(ctx context.Context, create bool, use func(context.Cont
 	defer stop()
 	l, err := a.connect(ctx, p, create)
 	if errors.Is(err, ledger.ErrNoLedger) {
-		return fmt.Errorf("%w; make one with 'benchledger record FILE', or name another with --store", err)
+		return adviseOnStore(err)
 	}
 	if err == nil {
 		err = use(ctx, l)

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -78,7 +80,8 @@ could not be judged. In CI, choose --policy fail-closed, which rejects that too.
 
 func (g *gateFlags) register(cmd *cobra.Command) {
 	f, o, defaults := cmd.Flags(), &g.options, baselines.Defaults()
-	f.Float64Var(&o.Threshold, "threshold", defaults.Threshold, "the smallest change that matters, in `PERCENT`")
+	o.Threshold = defaults.Threshold
+	f.Var((*percentage)(&o.Threshold), "threshold", "the smallest change that matters, in `PERCENT`")
 	f.Float64Var(&o.Confidence, "confidence", defaults.Confidence, "the interval's coverage, in `PERCENT` from 50 to 99.9")
 	f.IntVar(&o.Resamples, "resamples", defaults.Resamples, "draw `N` bootstrap resamples, from 100 to 10000")
 	f.Int64Var(&o.Seed, "seed", defaults.Seed, "the bootstrap's `SEED`")
@@ -144,6 +147,20 @@ func (g *gateFlags) shape(baseline, current *baselines.Source, currentArg string
 		}
 		one.Fingerprint = cmp.Or(g.fingerprint, one.Fingerprint)
 		one.Direction = cmp.Or(directions[events.Untoken(one.Quantity)], directions[one.OriginalUnit], one.Direction)
+	}
+	return nil
+}
+
+// percentage is a number of percent, which may be written with its sign.
+type percentage float64
+
+func (p *percentage) String() string { return strconv.FormatFloat(float64(*p), 'g', -1, 64) }
+func (*percentage) Type() string     { return "PERCENT" }
+
+func (p *percentage) Set(s string) error {
+	value, err := strconv.ParseFloat(strings.TrimSuffix(s, "%"), 64)
+	if *p = percentage(value); err != nil {
+		return errors.New("give a percentage such as 5")
 	}
 	return nil
 }

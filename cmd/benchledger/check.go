@@ -147,7 +147,10 @@ func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, fl
 		return nil, err
 	}
 	answer := &checked{Warnings: recording.Warnings, recorded: flags.record}
-	last := recording.Runs[len(recording.Runs)-1]
+	last, faults := recording.Runs[len(recording.Runs)-1], recording.Faults
+	if failure != nil {
+		faults = append(faults, failure.Error())
+	}
 	if n := len(recording.Runs); n > 1 {
 		answer.Warnings = append(answer.Warnings, fmt.Sprintf("the input has %d runs; the last is checked, with the others as its history", n))
 	}
@@ -168,10 +171,13 @@ func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, fl
 		answer.Warnings = append(answer.Warnings, receipt.Warnings...)
 		return err
 	})
-	if err == nil && failure != nil {
-		answer.Add(policy.Failed, failure.Error())
+	if err != nil {
+		return nil, err
 	}
-	return answer, err
+	for _, fault := range faults {
+		answer.Add(policy.Failed, fault)
+	}
+	return answer, nil
 }
 
 func appendAndCheck(ctx context.Context, l ledger.API, run runners.Run, b *events.Batch, o comparator.Options) (*gate.Result, ledger.Receipt, error) {

@@ -14,15 +14,15 @@ import (
 
 // connect reaches the ledger: by the server that was named, by the one that holds the store, or directly.
 func (a *app) connect(ctx context.Context, p *place, create bool) (ledger.API, error) {
-	note := func(message string) { a.say("note", "%s", message) }
+	o := a.storeOptions(create)
 	if p.server == "" {
-		return ledger.Connect(ctx, p.store, ledger.Options{Create: create, Author: author(), Notify: note, Progress: a.progress.events})
+		return ledger.Connect(ctx, p.store, o)
 	}
 	trust, err := trusting(cmp.Or(a.serverCAFlag, os.Getenv("BENCHLEDGER_SERVER_CA")))
 	if err != nil {
 		return nil, fmt.Errorf("--server-ca: %w", err)
 	}
-	client, err := ledger.Dial(ctx, p.server, ledger.DialOptions{Token: os.Getenv("BENCHLEDGER_TOKEN"), Author: author(), TLS: trust, Notify: note})
+	client, err := ledger.Dial(ctx, p.server, ledger.DialOptions{Token: os.Getenv("BENCHLEDGER_TOKEN"), Author: o.Author, TLS: trust, Notify: o.Notify})
 	if errors.As(err, new(x509.UnknownAuthorityError)) {
 		err = fmt.Errorf("%w; name the authority's certificate with --server-ca", err)
 	}
@@ -30,6 +30,18 @@ func (a *app) connect(ctx context.Context, p *place, create bool) (ledger.API, e
 		return nil, err
 	}
 	return client, nil
+}
+
+func (a *app) storeOptions(create bool) ledger.Options {
+	note := func(message string) { a.say("note", "%s", message) }
+	return ledger.Options{Create: create, Author: author(), Notify: note, Progress: a.progress.events}
+}
+
+func adviseOnStore(err error) error {
+	if errors.Is(err, ledger.ErrNoLedger) {
+		return fmt.Errorf("%w; make one with 'benchledger record FILE', or name another with --store", err)
+	}
+	return err
 }
 
 // trusting returns nil, which trusts the system's authorities, if there is no file.

@@ -13,7 +13,9 @@ import (
 )
 
 // TestMain puts this test binary on the PATH as benchledger.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"benchledger": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"benchledger": main, "nats-server": natsServerMain})
+}
 
 // hermetic is all the environment that a command in dir gets besides PATH: no CI
 // job, no user's git settings, and no repository around the test's folder.

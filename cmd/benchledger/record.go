@@ -179,7 +179,10 @@ func (a *app) describeRecording(p *render.Page, r *appended, read []runners.Run)
 	p.Fact("project", distinct(projects))
 	p.Fact("suite", distinct(suites))
 	if len(read) == 1 {
-		p.Fact("revision", shortRevision(read[0].Revision))
+		p.Fact("revision", revisionText(read[0].Revision, read[0].Tree))
+		if read[0].Tree == events.Dirty {
+			p.Fact("note", "the checkout has uncommitted changes, so later runs are not compared with this one")
+		}
 	}
 	if failed > 0 {
 		p.Fact("failed", render.Count(failed, "result"))

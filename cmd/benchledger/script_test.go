@@ -102,10 +102,11 @@ func validateLines(text string) error {
 		var kind struct {
 			Version any    `json:"schema_version"`
 			Type    string `json:"type"`
+			Cursor  string `json:"cursor"`
 		}
 		err := json.Unmarshal([]byte(line), &kind)
 		switch {
-		case err != nil, kind.Type == "baseline_gate":
+		case err != nil, kind.Type == "baseline_gate", kind.Cursor != "":
 		case strings.HasPrefix(fmt.Sprint(kind.Version), "benchx/comparison-document/"):
 			err = schemas.ValidateComparison([]byte(line))
 		case kind.Version != nil:

@@ -22,6 +22,8 @@ type serveFlags struct {
 	maxBodyMiB        uint32
 	certFile, keyFile string
 	logLevel          string
+	cluster           clusterFlags
+	feed              feedFlags
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -38,7 +40,9 @@ request needs a token, so make one first with 'benchledger token create'.
 The log of requests goes to standard error, as JSON with -o json.`,
 		Example: `  benchledger serve
   curl --data-binary @bench.txt 'http://127.0.0.1:8470/api/v1/projects/codec/runs?machine=rack-7'
-  benchledger serve --listen :8470 --tls-cert cert.pem --tls-key key.pem --public-read`,
+  benchledger serve --listen :8470 --tls-cert cert.pem --tls-key key.pem --public-read
+  benchledger serve --webhooks hooks.toml --nats-listen 127.0.0.1:4222
+  benchledger serve --nats nats://n1:4222,nats://n2:4222,nats://n3:4222`,
 	}
 	f, o := cmd.Flags(), &flags.options
 	f.StringVar(&o.Address, "listen", server.DefaultAddress, "the `ADDR` to listen on; port 0 is any free one")
@@ -50,6 +54,8 @@ The log of requests goes to standard error, as JSON with -o json.`,
 	f.IntVar(&o.MaxConcurrent, "max-concurrent", server.DefaultMaxConcurrent, "work on `N` requests at a time")
 	f.DurationVar(&o.Timeout, "timeout", server.DefaultTimeout, "give up on a request after a `DURATION`")
 	f.StringVar(&flags.logLevel, "log-level", "info", "log from this `LEVEL` up: debug, info, warn or error")
+	flags.feed.register(cmd)
+	flags.cluster.register(cmd)
 	completeFlag(cmd, "log-level", fixedChoices("debug", "info", "warn", "error"))
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
@@ -57,14 +63,22 @@ The log of requests goes to standard error, as JSON with -o json.`,
 		if err != nil {
 			return err
 		}
-		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		context.AfterFunc(ctx, stop) // a second signal does not wait for requests
-		l, err := openToServe(ctx, options)
+		cluster, err := flags.cluster.resolve()
 		if err != nil {
 			return err
 		}
-		return errors.Join(a.serve(ctx, l, options), l.Close())
+		flags.feed.clustered = cluster != nil
+		if flags.feed.webhooks, err = readWebhooks(flags.feed.webhooksFile, options.Store); err != nil {
+			return err
+		}
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // a second signal does not wait for requests
+		l, err := openToServe(ctx, options, cluster)
+		if err != nil {
+			return err
+		}
+		return errors.Join(a.serve(ctx, l, options, &flags.feed), l.Close())
 	})
 }
 
@@ -97,8 +111,8 @@ func (f *serveFlags) resolve(ctx context.Context, a *app) (o server.Options, err
 	return o, nil
 }
 
-func openToServe(ctx context.Context, o server.Options) (*ledger.Ledger, error) {
-	opened, err := ledger.Connect(ctx, o.Store, ledger.Options{Create: true, Notify: func(message string) { o.Logger.Warn(message) }})
+func openToServe(ctx context.Context, o server.Options, cluster *ledger.Cluster) (*ledger.Ledger, error) {
+	opened, err := ledger.Connect(ctx, o.Store, ledger.Options{Create: true, Cluster: cluster, Notify: func(message string) { o.Logger.Warn(message) }})
 	if other, served := opened.(*ledger.Client); served {
 		return nil, errors.Join(fmt.Errorf("the ledger at %s is served already, at %s", o.Store, other.URL()), other.Close())
 	}
@@ -106,7 +120,7 @@ func openToServe(ctx context.Context, o server.Options) (*ledger.Ledger, error) 
 	return l, err
 }
 
-func (a *app) serve(ctx context.Context, l *ledger.Ledger, o server.Options) error {
+func (a *app) serve(ctx context.Context, l *ledger.Ledger, o server.Options, feed *feedFlags) error {
 	// Projections that need rebuilding are rebuilt now: no request's time limit is meant for that.
 	if _, err := l.Position(ctx, ledger.AsOf{}); err != nil && l.Damage() == nil {
 		return err
@@ -114,7 +128,12 @@ func (a *app) serve(ctx context.Context, l *ledger.Ledger, o server.Options) err
 	if d := l.Damage(); d != nil {
 		o.Logger.Error("writes are refused", "cause", d, "advice", damageAdvice)
 	}
-	s, err := server.Listen(ctx, l, o)
+	var s *server.Server
+	natsURL, stopFeed, err := feed.start(ctx, l, &o)
+	if err == nil {
+		defer stopFeed()
+		s, err = server.Listen(ctx, l, o)
+	}
 	if errors.Is(err, server.ErrNoTokens) {
 		return fmt.Errorf("%w; make one with 'benchledger token create NAME --role admin'", err)
 	}
@@ -124,7 +143,11 @@ func (a *app) serve(ctx context.Context, l *ledger.Ledger, o server.Options) err
 	listening := struct {
 		URL   string `json:"url"`
 		Store string `json:"store"`
-	}{s.URL(), o.Store}
+		NATS  string `json:"nats,omitzero"`
+	}{s.URL(), o.Store, natsURL}
+	if natsURL != "" {
+		o.Logger.Info("serving verdict events to NATS clients", "url", natsURL)
+	}
 	err = a.print(output{listening, func(p *render.Page) { p.Line(render.Plain, "Serving %s at %s", o.Store, s.URL()) }, "url store",
 		func(c *render.CSV) { c.Row(render.String(s.URL()), render.String(o.Store)) }})
 	if err != nil {

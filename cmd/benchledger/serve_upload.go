@@ -34,5 +34,5 @@ func readUpload(ctx context.Context, u server.Upload) (_ *server.Recording, err 
 	}
 	batch := events.NewBatch()
 	batch.Independent = true
-	return &server.Recording{Batch: batch, Warnings: recording.Warnings}, recording.Emit(batch)
+	return &server.Recording{Batch: batch, Warnings: recording.Warnings, Faults: recording.Faults}, recording.Emit(batch)
 }

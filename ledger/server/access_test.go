@@ -52,7 +52,7 @@ var probes = map[string]probe{
 	"getIdentity": {read, "", "", 403}, "setIdentity": {admin, "", `{"name":"ours/v1","rules":[{"pointer":"/coordinates/protocol","role":"ignore"}],"reason":"r"}`, 403},
 	"listCorrections": {read, "", "", 403}, "getCorrection": {read, "", "", 404}, "revokeCorrection": {write, "", "", 403},
 
-	"getEvents": {read, "", "", 200}, "verify": {read, "", "", 403}, "rebuild": {admin, "", "", 403},
+	"watch": {read, "no_follow=true&from=start", "", 200}, "getEvents": {read, "", "", 200}, "verify": {read, "", "", 403}, "rebuild": {admin, "", "", 403},
 	"listTokens": {admin, "", "", 200}, "createToken": {admin, "", `{"name":"n","role":"read","project":"hidden"}`, 403}, "revokeToken": {admin, "", "", 404},
 }
 

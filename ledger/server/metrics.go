@@ -54,6 +54,14 @@ func newMetrics(s *Server) *metrics {
 		}
 		return float64(lag)
 	})
+	gauge("subscribers", "Open streams of verdict events.", func() float64 { return float64(s.subscribers.Load()) })
+	gauge("feed_lag_events", "Events whose verdict events are not derived yet.", func() float64 {
+		lag, err := s.ledger.FeedLag(s.stopping)
+		if err != nil {
+			return math.NaN()
+		}
+		return float64(lag)
+	})
 	gauge("log_damaged", "1 once damage has been found in the log.", func() float64 {
 		if s.ledger.Damage() != nil {
 			return 1

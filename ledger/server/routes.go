@@ -103,6 +103,8 @@ func routes() []route {
 		{id: "revokeCorrection", method: post, path: project + "/corrections/{position}/revoke", role: write, handler: correcting(revokeCorrection),
 			summary: "Undo a correction"},
 
+		{id: "watch", method: get, path: api + "/watch", role: read, confined: true, lasting: true, handler: watch,
+			summary: "Subscribe to verdict events, as server-sent events"},
 		{id: "getEvents", method: get, path: api + "/events", role: read, confined: true, handler: getEvents,
 			summary: "Get the log"},
 		{id: "verify", method: post, path: api + "/verify", role: read, handler: answering(verify),

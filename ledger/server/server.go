@@ -16,6 +16,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/benchledger/benchledger/ledger"
@@ -70,8 +71,10 @@ type Server struct {
 	routes  []route
 	limits  *limits
 	metrics *metrics
-	public  *door
-	doors   []*door
+	// subscribers counts the streams of verdict events.
+	subscribers atomic.Int64
+	public      *door
+	doors       []*door
 	// stopping ends when shutdown begins.
 	stopping context.Context
 	stop     context.CancelFunc

@@ -32,6 +32,8 @@ type Recording struct {
 	// Batch has at least one run.
 	Batch    *events.Batch
 	Warnings []string
+	// Faults are failures of the harness that no result stands for.
+	Faults []string
 }
 
 var harnessOutput = content{media: "*/*"}
@@ -107,14 +109,19 @@ func checkUpload(c *call) (wire.Params, func() (*wire.Checked, error)) {
 		if err != nil {
 			return nil, err
 		}
+		var checked *wire.Checked
 		if record {
-			return c.recordAndCheck(r, o)
-		}
-		checked, err := c.checkUnrecorded(r.Batch, o)
-		if err == nil {
+			checked, err = c.recordAndCheck(r, o)
+		} else if checked, err = c.checkUnrecorded(r.Batch, o); err == nil {
 			checked.Receipt.Warnings = slices.Concat(r.Warnings, checked.Receipt.Warnings)
 		}
-		return checked, err
+		if err != nil {
+			return nil, err
+		}
+		for _, fault := range r.Faults {
+			checked.Add(policy.Failed, fault)
+		}
+		return checked, nil
 	}
 }
 

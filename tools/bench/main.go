@@ -55,7 +55,7 @@ func run(ctx context.Context, s settings) (err error) {
 	}
 	fmt.Printf("%d results of %d samples; %d cores, %s/%s, %s\n\n", s.results, samples, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
 	b := &bench{settings: s, dir: dir, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	for _, step := range []func(context.Context) error{b.ingest, b.commands, b.repositories} {
+	for _, step := range []func(context.Context) error{b.ingest, b.commands, b.repositories, b.serving} {
 		if err := step(ctx); err != nil {
 			return err
 		}

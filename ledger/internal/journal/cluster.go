@@ -78,7 +78,7 @@ func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
 	s.name, s.subjects = Names(c.Name)
 	options := []nats.Option{
 		nats.Name("benchledger"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond),
-		nats.PingInterval(5 * time.Second), nats.NoEcho(),
+		nats.PingInterval(5 * time.Second), nats.NoEcho(), nats.CustomInboxPrefix("_LEDGER"), // out of readers' reach
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.log.Errorf("%v", err) }),
 	}
 	if s.conn, err = nats.Connect(c.URL, append(options, c.Options...)...); err != nil {

@@ -79,10 +79,9 @@ func (t *Turn) Claim() {
 	}
 }
 
-// Wait returns once no other node has an older claim, and reports whether one had.
-func (t *Turn) Wait(ctx context.Context) (waited bool) {
+// Wait returns once no other node has an older claim.
+func (t *Turn) Wait(ctx context.Context) {
 	for t.turns != nil && t.outranked() && ctx.Err() == nil {
-		waited = true
 		t.Claim()
 		select {
 		case <-t.turns.changed:
@@ -90,7 +89,6 @@ func (t *Turn) Wait(ctx context.Context) (waited bool) {
 		case <-ctx.Done():
 		}
 	}
-	return waited
 }
 
 func (t *Turn) outranked() (found bool) {

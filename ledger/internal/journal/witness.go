@@ -48,6 +48,12 @@ func (w *witness) read() (Head, bool, error) {
 	return h, true, nil
 }
 
+// Witnessed returns what changes whenever a store's log grows. It needs no lock.
+func Witnessed(dir string) []byte {
+	line, _ := os.ReadFile(filepath.Join(dir, "head")) // whoever opens the store reports what is wrong with it
+	return line
+}
+
 func (w *witness) write(h Head) error {
 	line := witnessLine(h)
 	if w.file == nil {

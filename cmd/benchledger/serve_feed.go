@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/server"
+	"github.com/benchledger/benchledger/ledger/webhook"
+)
+
+// feedFlags say where a server sends verdict events, besides to those who ask over HTTP.
+type feedFlags struct {
+	webhooksFile, natsAddress string
+
+	webhooks  []*webhook.Sender
+	clustered bool
+}
+
+func (f *feedFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.webhooksFile, "webhooks", "", "post verdict events to the endpoints in this TOML `FILE`")
+	cmd.Flags().StringVar(&f.natsAddress, "nats-listen", "", "let NATS clients read verdict events at `ADDR`, such as 127.0.0.1:4222")
+}
+
+// start begins to deliver. It returns where NATS clients connect, if anywhere, and what ends it all.
+func (f *feedFlags) start(ctx context.Context, l *ledger.Ledger, o *server.Options) (natsURL string, stop func(), err error) {
+	for _, sender := range f.webhooks {
+		if err := sender.Begin(ctx, l); err != nil {
+			return "", nil, fmt.Errorf("--webhooks: %w", err)
+		}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var working sync.WaitGroup
+	stop = func() {
+		cancel()
+		working.Wait()
+	}
+	if f.natsAddress != "" {
+		listener, err := listenNATS(ctx, l, f.natsAddress, o)
+		if err != nil {
+			stop()
+			return "", nil, fmt.Errorf("--nats-listen: %w", err)
+		}
+		natsURL = "nats://" + listener.Addr().String()
+		working.Go(func() {
+			<-ctx.Done()
+			listener.Close()
+		})
+	}
+	for _, sender := range f.webhooks {
+		working.Go(func() { sender.Run(ctx, l, o.Logger) })
+	}
+	work := l.KeepFeedReady
+	if f.clustered {
+		work = l.PublishVerdicts
+	}
+	working.Go(func() {
+		if err := work(ctx); ctx.Err() == nil {
+			o.Logger.Error("verdict events are now derived only on request", "cause", err)
+		}
+	})
+	return natsURL, stop, nil
+}
+
+// listenNATS admits whoever could read every project over HTTP, and asks for tokens wherever HTTP would.
+func listenNATS(ctx context.Context, l *ledger.Ledger, address string, o *server.Options) (*ledger.NATSListener, error) {
+	loopback := func(address string) bool {
+		resolved, err := net.ResolveTCPAddr("tcp", address)
+		return err == nil && resolved.IP.IsLoopback()
+	}
+	open := o.PublicRead || (!o.RequireTokens && loopback(address) && loopback(o.Address))
+	if tokens, err := l.Tokens(ctx); err != nil || (!open && len(tokens) == 0) {
+		return nil, errors.Join(err, fmt.Errorf("clients of %s would need tokens, and %w", address, server.ErrNoTokens))
+	}
+	return l.ListenNATS(ctx, ledger.NATSOptions{Address: address, TLS: o.TLS, Admit: func(secret string) bool {
+		if secret == "" {
+			return open
+		}
+		token, err := l.Authenticate(ctx, secret)
+		return err == nil && token.Project == ""
+	}})
+}
