@@ -2,10 +2,27 @@ package comparator
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/policy"
 	"github.com/benchledger/benchledger/projections/runs"
 )
+
+// accepting has the number of each run that was ever sealed with a line that
+// accepts a change, so that the seals of the others need not be read.
+const accepting projections.Table = "comparator/accepting"
+
+func noteLines(tx *projections.Tx, project string, seal *events.RunSealed) {
+	if !strings.Contains(seal.Policy.String(), `"accept":`) {
+		return
+	}
+	key := accepting.Key().Uint(runs.Number(&tx.View, project, seal.Run))
+	if _, noted := tx.Fact(key); !noted {
+		tx.SetFact(key, nil)
+	}
+}
 
 // Subject describes a series to a policy.
 func (p Place) Subject(w Workload, quantity string) *policy.Subject {
@@ -21,7 +38,9 @@ func (c *comparison) subject(t *target) *policy.Subject {
 func (c *comparison) linesOf(run uint64) []policy.Line {
 	lines, ok := c.lines[run]
 	if !ok {
-		lines = policy.Logged(runs.At(c.View, run).Seal).Accept
+		if _, some := c.Fact(accepting.Key().Uint(run)); some {
+			lines = policy.Logged(runs.At(c.View, run).Seal).Accept
+		}
 		c.lines[run] = lines
 	}
 	return lines

@@ -13,7 +13,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "comparator", Version: 1, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "comparator", Version: 2, New: func() projections.Folder { return folder{} }}
 
 // timelines holds every origin that could be a reference, once for each ordering
 // that it has: project, ordering, place of its revision, position → setting. Under
@@ -23,8 +23,11 @@ const timelines projections.Table = "comparator/timeline"
 type folder struct{}
 
 func (folder) Fold(tx *projections.Tx, r *events.Record) {
-	switch r.Body.(type) {
+	switch e := r.Body.(type) {
 	case *events.Context, *events.RunFinished:
+	case *events.RunSealed:
+		noteLines(tx, r.Project, e)
+		return
 	default:
 		return
 	}

@@ -58,7 +58,8 @@ func (c *comparison) listSources(t *target, unit *Unit, detail *Detail) {
 	}
 	for _, p := range slices.Backward(t.evidence.points) {
 		for _, a := range p {
-			unit.Reference = append(unit.Reference, a.ref())
+			ref := a.ref()
+			unit.Reference = append(unit.Reference, ref)
 			for _, difference := range c.Differences(t.origin, t.series, a.origin, a.series) {
 				if !difference.Matched {
 					differences = append(differences, events.Token(difference.Pointer))
@@ -67,7 +68,7 @@ func (c *comparison) listSources(t *target, unit *Unit, detail *Detail) {
 			if c.options.Explain {
 				detail.Used = append(detail.Used, c.source(a))
 			}
-			c.consume(a)
+			c.consumeAs(ref, &a)
 		}
 	}
 	for _, a := range slices.Backward(t.evidence.excluded) {
@@ -120,13 +121,15 @@ func sameCode(a, b *series.Origin) bool {
 }
 
 // consume lists a result among the inputs, and reports whether it is new there.
-func (c *comparison) consume(a attempt) bool {
+func (c *comparison) consume(a attempt) bool { return c.consumeAs(a.ref(), &a) }
+
+func (c *comparison) consumeAs(ref events.ResultRef, a *attempt) bool {
 	if c.listed[a.stored] {
 		return false
 	}
 	doc := &c.report.Document
 	c.listed[a.stored] = true
-	doc.Inputs, doc.LocalOnly = append(doc.Inputs, a.ref()), doc.LocalOnly || a.origin.Tree != events.Clean
+	doc.Inputs, doc.LocalOnly = append(doc.Inputs, ref), doc.LocalOnly || a.origin.Tree != events.Clean
 	return true
 }
 

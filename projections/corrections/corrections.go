@@ -153,3 +153,11 @@ func Policy(v *projections.View, project string) Correction {
 	newest.Policy = cmp.Or(newest.Policy, events.DefaultIdentity)
 	return newest
 }
+
+// Any reports whether a project has had a correction, in force or not.
+func Any(v *projections.View, project string) bool {
+	for range v.Facts(order.Key().Text(project)) {
+		return true
+	}
+	return false
+}

@@ -24,7 +24,7 @@ func (r *Reader) Withdrawn(o *Origin) string {
 		switch {
 		case o.Shard != 0 && runs.PartAt(r.View, o.Run, o.Shard).Superseded:
 			return Superseded
-		case runs.Retracted(r.View, o.Run) != nil:
+		case r.corrected && runs.Retracted(r.View, o.Run) != nil:
 			return Retracted
 		case o.Replay:
 			return Replay
@@ -51,6 +51,9 @@ func (r *Reader) Excluded(o *Origin, number uint64) string {
 
 // Corrections returns those in force that name an origin's run and cover a stored series.
 func (r *Reader) Corrections(o *Origin, number uint64) (found []*corrections.Correction) {
+	if !r.corrected {
+		return nil
+	}
 	all := r.corrections.get(o.Run, func() []corrections.Correction {
 		return corrections.InForce(r.View, &corrections.Correction{Project: r.project, Run: o.RunKey})
 	})

@@ -14,6 +14,8 @@ type Reader struct {
 	*projections.View
 	project string
 	policy  policy
+	// corrected says that the project has corrections, without which none is looked for.
+	corrected bool
 
 	settings    memo[uint64, *Setting]
 	machines    memo[uint64, string]
@@ -42,7 +44,7 @@ type Reader struct {
 
 // NewReader returns a reader of a project in a view.
 func NewReader(v *projections.View, project string) *Reader {
-	return &Reader{View: v, project: project, policy: newPolicy(corrections.Policy(v, project))}
+	return &Reader{View: v, project: project, policy: newPolicy(corrections.Policy(v, project)), corrected: corrections.Any(v, project)}
 }
 
 // memo is a map that fills itself.
