@@ -84,6 +84,12 @@ func TestNATSClientsCanReadVerdictsAndNothingElse(t *testing.T) {
 		require.NoError(t, conn.Publish(subject, nil))
 		require.ErrorIs(t, <-refusals, nats.ErrPermissionViolation, subject)
 	}
+	require.NoError(t, conn.PublishRequest("$JS.API.INFO", "benchledger.verdicts.demo.run.judged", nil))
+	require.NoError(t, conn.PublishRequest("$JS.API.INFO", "_R_.benchledger.verdicts.demo.run.judged", nil))
+	require.ErrorIs(t, <-refusals, nats.ErrPermissionViolation)
+	stream, err := js.Stream(t.Context(), verdictStream)
+	require.NoError(t, err)
+	assert.EqualValues(t, len(s.feedAsJSON()), stream.CachedInfo().State.Msgs, "no answer to a request is stored")
 	revoked.Store(true)
 	<-gone
 

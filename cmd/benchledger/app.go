@@ -89,6 +89,9 @@ func (a *app) withLedger(ctx context.Context, create bool, use func(context.Cont
 			err = closeErr
 		}
 	}
+	if errors.Is(err, ledger.ErrForbidden) && !p.projectChosen && strings.Contains(err.Error(), "the token is for project") {
+		err = fmt.Errorf("%w; name it with --project, or in %s", err, configName)
+	}
 	switch a.progress.clear(); {
 	case err != nil && ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))):
 		return errors.New("interrupted")

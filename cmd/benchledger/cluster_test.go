@@ -185,6 +185,13 @@ func TestClusterLosesNothing(t *testing.T) {
 	orphan := w.command("runs", "--store", "b")
 	require.Error(t, orphan.Run())
 	assert.Contains(t, fmt.Sprint(orphan.Stderr), "its server is not running")
+	stranger := w.command("serve", "--store", "c", "--nats", cluster.url("ledger:one"), "--nats-ledger", "web")
+	require.Error(t, stranger.Run())
+	assert.Contains(t, fmt.Sprint(stranger.Stderr), "must be allowed the subjects benchledger-web.>")
+	first := w.command("token", "create", "ops", "--role", "admin", "--store", "b")
+	first.Env = append(first.Env, "BENCHLEDGER_NATS="+cluster.url("ledger:one"))
+	require.NoError(t, first.Run(), "%s", first.Stderr)
+	assert.Equal(t, "ops", w.ask("token", "list", "--server", urlA).at("tokens.0.name"))
 	_, urlB = start("b")
 	_, urlC := start("new")
 	answers := func(url string) (all []string) {

@@ -34,7 +34,11 @@ func (a *app) connect(ctx context.Context, p *place, create bool) (ledger.API, e
 
 func (a *app) storeOptions(create bool) ledger.Options {
 	note := func(message string) { a.say("note", "%s", message) }
-	return ledger.Options{Create: create, Author: author(), Notify: note, Progress: a.progress.events}
+	o := ledger.Options{Create: create, Author: author(), Notify: note, Progress: a.progress.events}
+	if url := os.Getenv("BENCHLEDGER_NATS"); url != "" { // the command is then a node for as long as it runs
+		o.Cluster = &ledger.Cluster{URL: url}
+	}
+	return o
 }
 
 func adviseOnStore(err error) error {

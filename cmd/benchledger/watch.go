@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
@@ -39,7 +42,7 @@ All projects are included unless one is named. The store is not held while waiti
 	f.StringVar(&from, "from", "", "begin at the `start|CURSOR` (default: the present, or with --no-follow the start)")
 	f.BoolVar(&o.NoFollow, "no-follow", false, "end at the present")
 	f.StringSliceVar(&types, "type", nil, "only this `TYPE`, or those that start with this word; repeatable")
-	f.StringVar(&o.Run, "run", "", "only the run with this `KEY`")
+	f.StringVar(&o.Run, "run", "", "only this `RUN`")
 	f.StringVar(&o.Spec, "spec", "", "only this `SPEC`")
 	f.StringVar(&o.Implementation, "implementation", "", "only the implementation with this `NAME`")
 	f.StringVar(&o.Machine, "machine", "", "only the machine with this `NAME`")
@@ -85,10 +88,54 @@ func (a *app) watch(ctx context.Context, o ledger.WatchOptions) error {
 	if p.projectChosen {
 		o.Project = p.project
 	}
+	if o.Run != "" {
+		if o.Run, err = a.runToWatch(ctx, o.Run); err != nil {
+			return err
+		}
+	}
 	if p.server != "" {
-		return a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) error { return l.Watch(ctx, o, write) })
+		return a.watchServer(ctx, o, write)
 	}
 	return adviseOnStore(ledger.WatchStore(ctx, p.store, a.storeOptions(false), o, write))
+}
+
+// runToWatch resolves RUN. One that the ledger lacks is taken for the whole key of a run to come.
+func (a *app) runToWatch(ctx context.Context, ref string) (string, error) {
+	run, err := ask(ctx, a, func(ctx context.Context, s *session) (*ledger.RunDetail, error) { return s.findRun(ctx, ref) })
+	if errors.Is(err, ledger.ErrNotFound) && ref != events.LastRun {
+		a.say("note", "there is no run %s yet", ref)
+		return ref, nil
+	} else if err != nil {
+		return "", err
+	}
+	return run.Key, nil
+}
+
+// watchServer, once it has begun to follow, waits for a server for however long that is away.
+func (a *app) watchServer(ctx context.Context, o ledger.WatchOptions, write func(*feed.Event) error) error {
+	var begun bool
+	var unwritten error
+	o.Reached = func(cursor feed.Cursor) error {
+		o.From, begun = &cursor, true
+		return nil
+	}
+	for {
+		err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) error {
+			return l.Watch(ctx, o, func(e *feed.Event) error {
+				o.From, unwritten = &e.Cursor, write(e)
+				return unwritten
+			})
+		})
+		refusal, refused := errors.AsType[*ledger.Problem](err)
+		if !begun || o.NoFollow || unwritten != nil || ctx.Err() != nil || (refused && refusal.Status < http.StatusTooManyRequests) {
+			return err
+		}
+		a.say("warning", "%v; still trying, from cursor %s", err, o.From)
+		select {
+		case <-time.After(5 * time.Second):
+		case <-ctx.Done():
+		}
+	}
 }
 
 // eventWriter writes each event whole and at once, so that a reader that is cut off has a cursor that it can trust.
@@ -122,7 +169,7 @@ func (a *app) eventWriter() (func(*feed.Event) error, error) {
 func eventSummary(e *feed.Event) string {
 	switch c := e.Comparison; {
 	case c != nil:
-		what := fmt.Sprintf("%s %s %s", new(namer).name(c.Workload.Name, c.Workload.Parameters), events.Untoken(c.Quantity), render.Change(c.Effect))
+		what := fmt.Sprintf("%s %s %s", new(namer).name(c.Workload.Name, c.Workload.Parameters), events.Untoken(c.Quantity), render.Change(cmp.Or(c.OpenedEffect, c.Effect)))
 		if c.Resolution != "" {
 			return fmt.Sprintf("%s of run %s is %s at %s", what, c.OpenedBy, c.Resolution, shortRevision(c.Revision))
 		}

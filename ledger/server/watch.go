@@ -49,6 +49,8 @@ func (s *subscriber) run(o ledger.WatchOptions) error {
 	var beating sync.WaitGroup
 	defer beating.Wait()
 	defer cancel()
+	// A write to a client that does not read would otherwise outlast a shutdown.
+	defer context.AfterFunc(s.ctx, func() { _ = s.control.SetWriteDeadline(time.Now()) })() // on a dead connection, it has failed by itself
 	o.NoFollow = o.NoFollow || s.request.Method == http.MethodHead
 	o.Reached = func(cursor feed.Cursor) error {
 		s.mu.Lock()
@@ -94,6 +96,9 @@ func (s *subscriber) beat(ctx context.Context) {
 
 // write needs the lock.
 func (s *subscriber) write(data []byte) error {
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
 	s.told = s.reached
 	if _, err := s.out.Write(wire.AppendMessage(nil, s.reached, data)); err != nil {
 		return err

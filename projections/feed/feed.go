@@ -83,17 +83,18 @@ type Comparison struct {
 	Series   string              `json:"series"`
 	Unit     string              `json:"unit"`
 	Value    *float64            `json:"value,omitzero"`
-	// The figures are those of this run or, once resolved, of the one that opened the regression.
+	// Effect is that of Value on Reference, which for a resolved regression is the level before it.
 	Reference   float64 `json:"reference_estimate"`
 	Effect      float64 `json:"effect"`
 	Threshold   float64 `json:"threshold"`
 	Provisional bool    `json:"provisional,omitzero"`
 	// Action is what the run's policy does about a regression in history mode.
 	Action policy.Action `json:"action,omitzero"`
-	// OpenedBy is the run that opened a resolved regression, and Resolution is
-	// "fixed", "accepted" or "withdrawn".
-	OpenedBy   string `json:"opened_by,omitzero"`
-	Resolution string `json:"resolution,omitzero"`
+	// OpenedBy is the run that opened a resolved regression, with OpenedEffect.
+	// Resolution is "fixed", "accepted" or "withdrawn".
+	OpenedBy     string  `json:"opened_by,omitzero"`
+	OpenedEffect float64 `json:"opened_effect,omitzero"`
+	Resolution   string  `json:"resolution,omitzero"`
 }
 
 // Cursor is a place among a ledger's verdict events: just after the Index-th, from

@@ -8,6 +8,7 @@ import (
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/gate"
+	"github.com/benchledger/benchledger/projections/internal/effect"
 	"github.com/benchledger/benchledger/projections/policy"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
@@ -122,7 +123,8 @@ func (d *derivation) resolve(run *runs.Run, r openRegression, how string, e Even
 		return
 	}
 	c := e.Comparison
-	c.Reference, c.Effect, c.Threshold, c.Provisional, c.Action = r.Reference, r.Effect, r.Threshold, false, ""
+	c.Reference, c.Effect, c.Threshold, c.OpenedEffect = r.Reference, effect.Between(r.Reference, *c.Value), r.Threshold, r.Effect
+	e.Verdict, c.Provisional, c.Action = "", false, ""
 	c.OpenedBy, c.Resolution = runs.At(d.view, r.Run).Key, how
 	d.emit(Resolved, e, r.Series, c.OpenedBy)
 	d.Delete(d.openKey(run).Text(r.Series).Uint(r.Run))

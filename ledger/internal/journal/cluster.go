@@ -39,6 +39,7 @@ const (
 	clusterFile = "cluster"
 	// attemptTimeout is how long one request to a cluster may take before it is sent again.
 	attemptTimeout = 2 * time.Second
+	startPatience  = 10 * time.Second
 )
 
 var ledgerName = regexp.MustCompile(`^[a-z0-9-]{0,40}$`)
@@ -59,7 +60,7 @@ func (j *Journal) checkKind(c *Cluster, known Head) error {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err
 	case c == nil && bound != "":
-		return fmt.Errorf("%s is a node of a ledger in a NATS cluster, and its server is not running: start 'benchledger serve --nats', or give --server", j.dir)
+		return fmt.Errorf("%s is a node of a ledger in a NATS cluster, and its server is not running: start 'benchledger serve --nats', set BENCHLEDGER_NATS, or give --server", j.dir)
 	case c == nil:
 		return nil
 	case !ledgerName.MatchString(c.Name):
@@ -79,9 +80,20 @@ func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
 	options := []nats.Option{
 		nats.Name("benchledger"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond),
 		nats.PingInterval(5 * time.Second), nats.NoEcho(), nats.CustomInboxPrefix("_LEDGER"), // out of readers' reach
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.log.Errorf("%v", err) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			if s.log.Errorf("%v", err); errors.Is(err, nats.ErrPermissionViolation) {
+				s.denials.Add(1)
+			}
+		}),
 	}
-	if s.conn, err = nats.Connect(c.URL, append(options, c.Options...)...); err != nil {
+	// The servers may be starting together with us.
+	for deadline := time.Now().Add(startPatience); ; time.Sleep(250 * time.Millisecond) {
+		s.conn, err = nats.Connect(c.URL, append(options, c.Options...)...)
+		if !errors.Is(err, nats.ErrNoServers) || time.Now().After(deadline) || ctx.Err() != nil {
+			break
+		}
+	}
+	if err != nil {
 		return fmt.Errorf("connect to NATS: %w", err)
 	}
 	if j.stream = s; s.conn.MaxPayload() < 1<<20 {
@@ -92,6 +104,9 @@ func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
 	}
 	if s.turns, err = newTurns(s.conn, s.subjects+".turn"); err != nil {
 		return err
+	}
+	if err := errors.Join(s.conn.Publish(s.subjects+".appended", nil), s.conn.Flush(), s.conn.LastError()); errors.Is(err, nats.ErrPermissionViolation) {
+		return fmt.Errorf("the NATS user must be allowed the subjects %s.>: %w", s.subjects, err)
 	}
 	if err := s.persist(ctx, s.find); err != nil {
 		return fmt.Errorf("look for the stream %s: %w", s.name, err)
@@ -131,10 +146,13 @@ func (s *stream) persist(ctx context.Context, request func(context.Context) erro
 	}
 	for deadline := time.Now().Add(timeout); ; {
 		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
+		denials := s.denials.Load()
 		err := request(attempt)
 		switch cancel(); {
 		case err == nil || !passing(err) || ctx.Err() != nil:
 			return err
+		case s.denials.Load() != denials: // NATS answers a denied request with silence, and tells the connection
+			return s.log.explain(errors.New("the NATS user lacks a permission"))
 		case time.Now().After(deadline):
 			return fmt.Errorf("%w: %s", ErrUnavailable, s.log.explain(err).Error())
 		}

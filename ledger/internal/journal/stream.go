@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -26,6 +27,7 @@ type stream struct {
 	server   *server.Server
 	turns    *turns
 	appended chan struct{}
+	denials  atomic.Int64
 
 	log  *serverLog
 	conn *nats.Conn

@@ -41,6 +41,9 @@ func Listen(ctx context.Context, address, dir, name, subjects string, config *tl
 		return nil, fmt.Errorf("%.80q is not an address such as 127.0.0.1:4222", address)
 	}
 	l := &Listener{Stream: NewStream(nil, name, subjects, 1), secret: rand.Text(), admit: admit, tokens: map[uint64]string{}}
+	// NATS checks no permission for a request's reply subject, so a reader could have an answer
+	// sent into the stream. But it keeps this prefix for itself, and refuses it as a reply.
+	l.inlet = "_R_."
 	l.server, err = server.NewServer(&server.Options{
 		ServerName: "benchledger-verdicts", Host: cmp.Or(host, "0.0.0.0"), Port: cmp.Or(int(port), server.RANDOM_PORT), NoSigs: true,
 		JetStream: true, StoreDir: dir, SyncAlways: true, DisableJetStreamBanner: true, JetStreamMaxStore: 1 << 60, JetStreamMaxMemory: 1 << 20,
@@ -92,7 +95,7 @@ func (l *Listener) Check(c server.ClientAuthentication) bool {
 			api + "CONSUMER.*." + l.Name, api + "CONSUMER.*." + l.Name + ".>", api + "CONSUMER.DURABLE.CREATE." + l.Name + ".*",
 			api + "CONSUMER.MSG.NEXT." + l.Name + ".*", "$JS.ACK.>", "$JS.FC.>",
 		}},
-		Subscribe: &server.SubjectPermission{Allow: []string{"_INBOX.>", l.Subjects + ".>"}},
+		Subscribe: &server.SubjectPermission{Allow: []string{"_INBOX.>"}},
 	}})
 	l.mu.Lock()
 	defer l.mu.Unlock()

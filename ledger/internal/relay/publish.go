@@ -34,11 +34,13 @@ type Stream struct {
 	JS             jetstream.JetStream
 	Name, Subjects string
 	Replicas       int
+	// inlet, unless empty, goes before each subject on the way in, and is then taken off.
+	inlet string
 }
 
 // NewStream names a ledger's stream after the prefixes of its others.
 func NewStream(js jetstream.JetStream, name, subjects string, replicas int) *Stream {
-	return &Stream{js, name + "_VERDICTS", subjects + ".verdicts", replicas}
+	return &Stream{js, name + "_VERDICTS", subjects + ".verdicts", replicas, ""}
 }
 
 // Open makes the stream if there is none.
@@ -49,10 +51,14 @@ func (s *Stream) Open(ctx context.Context) (jetstream.Stream, error) {
 	if !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return handle, err
 	}
-	return s.JS.CreateStream(ctx, jetstream.StreamConfig{
-		Name: s.Name, Subjects: []string{s.Subjects + ".>"}, Storage: jetstream.FileStorage, Replicas: s.Replicas,
+	config := jetstream.StreamConfig{
+		Name: s.Name, Subjects: []string{s.inlet + s.Subjects + ".>"}, Storage: jetstream.FileStorage, Replicas: s.Replicas,
 		DenyDelete: true, DenyPurge: true, Duplicates: 100 * time.Millisecond,
-	})
+	}
+	if s.inlet != "" {
+		config.SubjectTransform = &jetstream.SubjectTransformConfig{Source: config.Subjects[0], Destination: s.Subjects + ".>"}
+	}
+	return s.JS.CreateStream(ctx, config)
 }
 
 // Publish goes on from the stream's last event until something fails. Each message
@@ -100,7 +106,7 @@ func (s *Stream) end(ctx context.Context) (c feed.Cursor, last uint64, err error
 
 func (s *Stream) message(e *feed.Event, sequence uint64) (msg *nats.Msg, err error) {
 	const headerRoom = 4096
-	msg = nats.NewMsg(s.Subjects + "." + subjectToken(e.Project) + "." + string(e.Type))
+	msg = nats.NewMsg(s.inlet + s.Subjects + "." + subjectToken(e.Project) + "." + string(e.Type))
 	msg.Header.Set(cursorHeader, e.Cursor.String())
 	msg.Header.Set(sequenceHeader, strconv.FormatUint(sequence, 10))
 	if msg.Data, err = json.Marshal(e, json.Deterministic(true)); int64(len(msg.Data)) > s.JS.Conn().MaxPayload()-headerRoom {
