@@ -20,6 +20,8 @@ type settings struct {
 	results int
 	repeats int
 	profile string
+	// serving leaves out all else.
+	serving bool
 }
 
 func main() {
@@ -28,6 +30,7 @@ func main() {
 	flag.IntVar(&s.results, "results", 1_000_000, "how many results to store")
 	flag.IntVar(&s.repeats, "repeats", 21, "how often to time each command")
 	flag.StringVar(&s.profile, "cpuprofile", "", "write a CPU profile of this process to `file`")
+	flag.BoolVar(&s.serving, "serving", false, "measure only the server")
 	flag.Parse()
 	if err := run(context.Background(), s); err != nil {
 		log.Fatal(err)
@@ -55,7 +58,11 @@ func run(ctx context.Context, s settings) (err error) {
 	}
 	fmt.Printf("%d results of %d samples; %d cores, %s/%s, %s\n\n", s.results, samples, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
 	b := &bench{settings: s, dir: dir, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	for _, step := range []func(context.Context) error{b.ingest, b.commands, b.repositories, b.serving} {
+	steps := []func(context.Context) error{b.ingest, b.commands, b.repositories, b.server}
+	if s.serving {
+		steps = []func(context.Context) error{b.server}
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}

@@ -24,8 +24,8 @@ const (
 	latencyTarget            = 20 * time.Millisecond
 )
 
-// serving measures the built binary's server from this process, over loopback.
-func (b *bench) serving(ctx context.Context) error {
+// server measures the built binary's server from this process, over loopback.
+func (b *bench) server(ctx context.Context) error {
 	fmt.Fprintln(b.table, "Through serve\tMeasured\tTarget")
 	return errors.Join(b.withServer(ctx, "written", b.manyWriters), b.withServer(ctx, "watched", b.manySubscribers))
 }
