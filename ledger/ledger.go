@@ -99,7 +99,10 @@ type Ledger struct {
 	current atomic.Bool
 	queue   requestQueue
 	// deriving is held by the one subscriber that derives verdict events for all. It is taken first.
-	deriving sync.Mutex
+	deriving  sync.Mutex
+	feedCache series.Cache
+	// lookups has a *lookup for each feed.Cursor at which subscribers wait.
+	lookups sync.Map
 	// stopFollowing ends the work that a node of a cluster does unasked.
 	stopFollowing func()
 }

@@ -29,6 +29,7 @@ type WatchOptions struct {
 
 // Watch delivers verdict events in order, each once, until ctx ends or deliver
 // fails. Nothing is held while deliver runs, so a slow subscriber delays only itself.
+// Subscribers share events, so deliver must not change them.
 func (l *Ledger) Watch(ctx context.Context, o WatchOptions, deliver func(*feed.Event) error) error {
 	if err := o.Check(); err != nil {
 		return invalid{err}
@@ -53,7 +54,7 @@ func (l *Ledger) Watch(ctx context.Context, o WatchOptions, deliver func(*feed.E
 			return nil
 		}
 		var found []*feed.Event
-		if found, cursor, err = l.nextEvents(ctx, cursor); err != nil {
+		if found, cursor, err = l.sharedEvents(ctx, cursor); err != nil {
 			return err
 		}
 		for _, e := range found {
@@ -64,6 +65,41 @@ func (l *Ledger) Watch(ctx context.Context, o WatchOptions, deliver func(*feed.E
 			}
 		}
 	}
+}
+
+// lookup is the wait for what follows a cursor.
+type lookup struct {
+	done    chan struct{}
+	events  []*feed.Event
+	reached feed.Cursor
+	failed  bool
+}
+
+// sharedEvents is [Ledger.nextEvents], done once for all who are at the same cursor.
+func (l *Ledger) sharedEvents(ctx context.Context, after feed.Cursor) ([]*feed.Event, feed.Cursor, error) {
+	for {
+		stored, joined := l.lookups.LoadOrStore(after, &lookup{done: make(chan struct{}), failed: true})
+		shared, _ := stored.(*lookup)
+		if !joined {
+			return l.lead(ctx, after, shared)
+		}
+		select {
+		case <-shared.done:
+		case <-ctx.Done():
+			return nil, after, ctx.Err()
+		}
+		if !shared.failed { // or else its leader may only have left
+			return shared.events, shared.reached, nil
+		}
+	}
+}
+
+func (l *Ledger) lead(ctx context.Context, after feed.Cursor, shared *lookup) (_ []*feed.Event, _ feed.Cursor, err error) {
+	defer close(shared.done)
+	defer l.lookups.Delete(after)
+	shared.events, shared.reached, err = l.nextEvents(ctx, after)
+	shared.failed = err != nil
+	return shared.events, shared.reached, err
 }
 
 // nextEvents waits until it can move a cursor on.
@@ -109,7 +145,7 @@ func (l *Ledger) derive(ctx context.Context, from uint64) error {
 		outbox, until := l.worker.Outbox(), time.Now().Add(10*time.Millisecond)
 		err = feed.Advance(outbox, func(v *projections.View, run *runs.Run, emit func(*events.Document) error) error {
 			return l.documents(ctx, v, run)(emit)
-		}, func() bool { return time.Now().Before(until) })
+		}, &l.feedCache, func() bool { return time.Now().Before(until) })
 		if closeErr := outbox.Close(err == nil); closeErr != nil {
 			err = closeErr
 		}

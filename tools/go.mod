@@ -2,7 +2,10 @@ module github.com/benchledger/benchledger/tools
 
 go 1.26.0
 
-require github.com/benchledger/benchledger v0.0.0
+require (
+	github.com/benchledger/benchledger v0.0.0
+	github.com/go-json-experiment/json v1.27.2
+)
 
 require (
 	github.com/DataDog/zstd v1.5.7 // indirect
@@ -19,7 +22,6 @@ require (
 	github.com/cockroachdb/swiss v0.0.0-20260820225851-333444432258 // indirect
 	github.com/cockroachdb/tokenbucket v0.0.0-20230807174530-cc333fc44b06 // indirect
 	github.com/getsentry/sentry-go v0.27.0 // indirect
-	github.com/go-json-experiment/json v1.27.2 // indirect
 	github.com/gofrs/flock v0.13.2 // indirect
 	github.com/gogo/protobuf v1.3.2 // indirect
 	github.com/golang/snappy v0.0.5-0.20231225225746-43d5d4cd4e0e // indirect

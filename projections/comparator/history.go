@@ -130,7 +130,7 @@ func (c *comparison) judge(visits []*visit, targets []*target) {
 
 // History compares each series of a run with the points that precede it.
 func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
-	c, err := newComparison(series.NewReader(v, run.Project), run, o)
+	c, err := newComparison(series.NewReader(v, run.Project).Use(o.Cache), run, o)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/series"
 )
 
 var (
@@ -28,12 +29,13 @@ func Progress(v *projections.View) uint64 {
 }
 
 // Advance derives the events of the next causes, at least one and then for as long as more says.
-func Advance(o *projections.Outbox, documents Documents, more func() bool) error {
+func Advance(o *projections.Outbox, documents Documents, cache *series.Cache, more func() bool) error {
 	reached, from := o.Position(), Progress(&o.View)+1
 	for row := range o.FactsFrom(causes.Key().Uint(from), causes.Key().End()) {
-		d := &derivation{Outbox: o, cause: projections.Decode[cause](&o.View, row.Value), view: o.At(row.Position), documents: documents}
+		d := &derivation{Outbox: o, cause: projections.Decode[cause](&o.View, row.Value), view: o.At(row.Position), documents: documents, cache: cache}
 		err := d.derive()
 		if d.view.Err() != nil {
+			*cache = series.Cache{}
 			return d.view.Err()
 		}
 		if err != nil {
@@ -54,6 +56,7 @@ type derivation struct {
 	cause     cause
 	view      *projections.View
 	documents Documents
+	cache     *series.Cache
 	count     uint64
 }
 

@@ -115,7 +115,24 @@ func (n Near) Add(series uint64) { n[series/bandSize] = true }
 // Entries yields an origin's results: all of them if near is nil, and otherwise at
 // least those of its series. The entry is reused between calls.
 func (r *Reader) Entries(o *Origin, near Near) iter.Seq[*Entry] {
+	tiles := r.storedTiles
+	if r.cache != nil {
+		tiles = r.cachedTiles
+	}
 	return func(yield func(*Entry) bool) {
+		for band, row := range tiles(o, near) {
+			for e := range r.tile(band, row) {
+				if !yield(e) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// storedTiles yields an origin's rows with their bands. A row is valid until the next.
+func (r *Reader) storedTiles(o *Origin, near Near) iter.Seq2[uint64, []byte] {
+	return func(yield func(uint64, []byte) bool) {
 		list, _ := r.Fact(tileLists.Key().Uint(o.Position))
 		cursor := r.Cursor()
 		defer cursor.Close()
@@ -126,10 +143,8 @@ func (r *Reader) Entries(o *Origin, near Near) iter.Seq[*Entry] {
 			}
 			key := o.tileKey(band)
 			for row := range cursor.Facts(key, key.End(), false) {
-				for e := range r.tile(band, row.Value) {
-					if !yield(e) {
-						return
-					}
+				if !yield(band, row.Value) {
+					return
 				}
 			}
 		}

@@ -33,12 +33,19 @@ func fingerprint(policy, identity, quantity string, by Estimator) string {
 	return hashJoined("benchmark-series-v6", comparison, quantity, estimatorFingerprints()[by])
 }
 
+type fingerprintKey struct {
+	series uint64
+	by     Estimator
+}
+
 // storedFingerprint is that under the default policy.
 func (r *Reader) storedFingerprint(number uint64, by Estimator) string {
-	d := r.Definition(number)
-	// The canonical text is put together from parts, as most of it is the setting's.
-	around := r.identities.get(d.Setting, func() [2]string { return r.identityAround(r.Setting(d.Setting)) })
-	return fingerprint(events.DefaultIdentity, around[0]+r.canonicalWorkload(&d.Workload)+around[1], d.Quantity, by)
+	return r.fingerprints.get(fingerprintKey{number, by}, func() string {
+		d := r.Definition(number)
+		// The canonical text is put together from parts, as most of it is the setting's.
+		around := r.identities.get(d.Setting, func() [2]string { return r.identityAround(r.Setting(d.Setting)) })
+		return fingerprint(events.DefaultIdentity, around[0]+r.canonicalWorkload(&d.Workload)+around[1], d.Quantity, by)
+	})
 }
 
 // identityAround returns a series' canonical identity before and after its workload.

@@ -17,13 +17,16 @@ type Reader struct {
 	// corrected says that the project has corrections, without which none is looked for.
 	corrected bool
 
-	settings    memo[uint64, *Setting]
-	machines    memo[uint64, string]
-	origins     memo[uint64, *Origin]
-	contexts    memo[uint64, *events.Context]
-	definitions memo[uint64, *Definition]
-	parameters  memo[string, events.Object]
-	named       memo[string, []uint64]
+	cache *Cache
+
+	fingerprints memo[fingerprintKey, string]
+	settings     memo[uint64, *Setting]
+	machines     memo[uint64, string]
+	origins      memo[uint64, *Origin]
+	contexts     memo[uint64, *events.Context]
+	definitions  memo[uint64, *Definition]
+	parameters   memo[string, events.Object]
+	named        memo[string, []uint64]
 
 	identities   memo[uint64, [2]string]
 	settingParts memo[uint64, string]

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/feed"
@@ -27,7 +29,8 @@ const (
 // server measures the built binary's server from this process, over loopback.
 func (b *bench) server(ctx context.Context) error {
 	fmt.Fprintln(b.table, "Through serve\tMeasured\tTarget")
-	return errors.Join(b.withServer(ctx, "written", b.manyWriters), b.withServer(ctx, "watched", b.manySubscribers))
+	return errors.Join(b.withServer(ctx, "written", b.manyWriters),
+		b.withServer(ctx, "judged", b.judgedLatency), b.withServer(ctx, "measured", b.measuredLatency))
 }
 
 func (b *bench) withServer(ctx context.Context, store string, use func(context.Context, *ledger.Client) error) (err error) {
@@ -85,10 +88,32 @@ func (b *bench) manyWriters(ctx context.Context, client *ledger.Client) error {
 	return errors.Join(errs...)
 }
 
-// manySubscribers writes runs of 100 results, each with a full window of history and one
-// new regression, and times that event from the write's acknowledgement to each subscriber.
-func (b *bench) manySubscribers(ctx context.Context, client *ledger.Client) error {
-	const history, timed = 50, 10 * runsASecond
+// judgedLatency writes runs of five cases by ten implementations, each of which moves the board.
+func (b *bench) judgedLatency(ctx context.Context, client *ledger.Client) error {
+	const spec, signature = "id@1.0.0", `spec id 1.0.0 "" { kernel id<N: u32>(%a: tensor<N x i8>) -> %b: tensor<N x i8> }`
+	if err := send(ctx, client, []events.Body{&events.SpecDeclared{Spec: spec, Signature: signature}}); err != nil {
+		return err
+	}
+	var point events.Point
+	if err := json.Unmarshal([]byte(`{"N":1}`), &point); err != nil {
+		return err
+	}
+	return b.latency(ctx, client, "judged runs of 5 cases", feed.RunJudged, 0, func(n int) []events.Body {
+		who, at, seeds := fmt.Sprint("entrant-", n%10), events.At(epoch.Add(time.Duration(n)*time.Minute)), []uint64{1, 2, 3, 4, 5}
+		bodies := []events.Body{&events.ImplementationDeclared{Spec: spec, Implementation: who}, &events.RunStarted{
+			Run: runKey(n), Spec: spec, Implementation: who, Submission: commit(n), Machine: "m1", StartedAt: at,
+			Bundle: events.Bundle{ID: "b"}, Plan: []events.Sample{{Point: point, Seeds: seeds}},
+		}}
+		for _, seed := range seeds {
+			bodies = append(bodies, &events.CaseFinished{Run: runKey(n), Point: point, Seed: seed, Verdict: events.Passed, Seconds: new(float64(1 + n*7%13))})
+		}
+		return append(bodies, &events.RunFinished{Run: runKey(n), FinishedAt: at})
+	})
+}
+
+// measuredLatency writes runs of 100 results, each with a full window of history and one new regression.
+func (b *bench) measuredLatency(ctx context.Context, client *ledger.Client) error {
+	const history = 50
 	work := shape{1, 100}
 	run := func(n int) []events.Body {
 		bodies := work.run(n)
@@ -110,6 +135,12 @@ func (b *bench) manySubscribers(ctx context.Context, client *ledger.Client) erro
 			return err
 		}
 	}
+	return b.latency(ctx, client, "measured runs of 100 series", feed.Regressed, history, run)
+}
+
+// latency times one event of each run, from the write's acknowledgement to each subscriber.
+func (b *bench) latency(ctx context.Context, client *ledger.Client, title string, awaited feed.Type, first int, run func(int) []events.Body) error {
+	const timed = 10 * runsASecond
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	received, errs, complete := make([]map[string]time.Time, subscribers), make([]error, subscribers), errors.New("complete")
@@ -120,7 +151,7 @@ func (b *bench) manySubscribers(ctx context.Context, client *ledger.Client) erro
 		subscribed := sync.OnceFunc(ready.Done)
 		group.Go(func() {
 			defer subscribed()
-			o := ledger.WatchOptions{Filter: feed.Filter{Types: []feed.Type{feed.Regressed}}, Reached: func(feed.Cursor) error { subscribed(); return nil }}
+			o := ledger.WatchOptions{Filter: feed.Filter{Types: []feed.Type{awaited}}, Reached: func(feed.Cursor) error { subscribed(); return nil }}
 			errs[s] = client.Watch(ctx, o, func(e *feed.Event) error {
 				if received[s][e.Run] = time.Now(); len(received[s]) == timed {
 					return complete
@@ -132,12 +163,12 @@ func (b *bench) manySubscribers(ctx context.Context, client *ledger.Client) erro
 	ready.Wait()
 	acknowledged, start := map[string]time.Time{}, time.Now()
 	for i := range timed {
-		bodies := run(history + i)
+		bodies := run(first + i)
 		time.Sleep(time.Until(start.Add(time.Duration(i) * time.Second / runsASecond)))
 		if err := send(ctx, client, bodies); err != nil {
 			return err
 		}
-		acknowledged[runKey(history+i)] = time.Now()
+		acknowledged[runKey(first+i)] = time.Now()
 	}
 	rate := timed / time.Since(start).Seconds()
 	group.Wait()
@@ -152,7 +183,7 @@ func (b *bench) manySubscribers(ctx context.Context, client *ledger.Client) erro
 	}
 	slices.Sort(delays)
 	median, p99 := delays[len(delays)/2], delays[len(delays)*99/100]
-	fmt.Fprintf(b.table, "acknowledgement to %d subscribers, %.0f runs/s\tmedian %.1f ms, p99 %.1f ms\t%v %s\n",
-		subscribers, rate, median.Seconds()*1000, p99.Seconds()*1000, latencyTarget, outcome(p99 < latencyTarget))
+	fmt.Fprintf(b.table, "%s to %d subscribers, %.0f runs/s\tmedian %.1f ms, p99 %.1f ms\t%v %s\n",
+		title, subscribers, rate, median.Seconds()*1000, p99.Seconds()*1000, latencyTarget, outcome(p99 < latencyTarget))
 	return nil
 }
