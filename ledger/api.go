@@ -39,6 +39,7 @@ type Writer interface {
 
 // Reader says what was recorded.
 type Reader interface {
+	Position(ctx context.Context, asOf AsOf) (uint64, error)
 	Projects(ctx context.Context, asOf AsOf) ([]string, error)
 	Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, error)
 	Run(ctx context.Context, s Scope, ref string) (*RunDetail, error)

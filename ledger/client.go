@@ -79,6 +79,12 @@ func (c *Client) MissingAncestry(ctx context.Context, project string, chains []e
 	return missing.Commits, err
 }
 
+// Position is [Ledger.Position]. Every page of a list says where it is.
+func (c *Client) Position(ctx context.Context, asOf AsOf) (uint64, error) {
+	page, err := fetch[wire.Page[string]](ctx, c, asking(asOf, wire.Params{wire.Fixed("limit", "1")}, "projects"))
+	return page.Position, err
+}
+
 // Projects is [Ledger.Projects].
 func (c *Client) Projects(ctx context.Context, asOf AsOf) ([]string, error) {
 	return list[string](ctx, c, 0, asking(asOf, nil, "projects"))

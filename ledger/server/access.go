@@ -22,6 +22,8 @@ type caller struct {
 	token string
 	// visitor says that the role is only that of public reading.
 	visitor bool
+	// cookie says that the token came from a browser that has signed in.
+	cookie bool
 	// owner says that the caller could open the store itself, so limits of size and time would guard nothing.
 	owner bool
 }
@@ -57,10 +59,12 @@ func (s *Server) identify(r *http.Request) (caller, error) {
 	case !s.options.RequireTokens:
 		author, err := statedAuthor(r)
 		return caller{Grant: ledger.Grant{Name: author, Role: ledger.RoleAdmin}}, err
-	case s.options.PublicRead:
-		return caller{Grant: ledger.Grant{Name: anonymous, Role: ledger.RoleRead}, visitor: true}, nil
 	}
-	return caller{}, nil
+	who, err := s.signedIn(r)
+	if err == nil && !who.cookie && s.options.PublicRead {
+		who = caller{Grant: ledger.Grant{Name: anonymous, Role: ledger.RoleRead}, visitor: true}
+	}
+	return who, err
 }
 
 // refuseWebPages guards a server that asks for no token. Any page in the user's
@@ -94,6 +98,8 @@ func (c *call) authorise() error {
 	switch {
 	case r.role == "":
 		return nil
+	case who.cookie && r.role != ledger.RoleRead:
+		return wire.Problemf(wire.Unauthorized, "signing in is for reading; this needs a token with the role %s in the Authorization header", r.role)
 	case who.Role == "" || (who.visitor && r.method != http.MethodGet) || (who.visitor && r.role != ledger.RoleRead):
 		return wire.Problemf(wire.Unauthorized, "this needs a token with the role %s", r.role)
 	case inProject && !who.sees(c.scope.Project):
@@ -139,7 +145,11 @@ func (c *call) whileWelcome(ctx context.Context, end context.CancelCauseFunc) {
 			return
 		case <-time.After(time.Second):
 		}
-		if _, err := c.identify(c.request); err != nil && ledger.ProblemOf(err).Code == wire.Unauthorized {
+		who, err := c.identify(c.request)
+		if err == nil && who.token != c.caller.token { // a cookie's token lapses without an error
+			err = wire.Problemf(wire.Unauthorized, "the token is revoked")
+		}
+		if err != nil && ledger.ProblemOf(err).Code == wire.Unauthorized {
 			end(err)
 		}
 	}

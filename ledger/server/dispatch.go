@@ -91,7 +91,8 @@ func (c *call) match() (unrouted error) {
 			allowed = append(allowed, r.methods()...)
 		}
 	}
-	if allowed == nil {
+	slices.Sort(allowed)
+	if allowed = slices.Compact(allowed); allowed == nil {
 		return wire.Problemf(wire.NoRoute, "there is no such route; %s/openapi.json describes them all", wire.Root)
 	}
 	return wrongMethod{wire.Problemf(wire.WrongMethod, "this route takes %s", strings.Join(allowed, ", ")), allowed}
@@ -161,6 +162,9 @@ func (c *call) run() error {
 		query += "&" + string(c.body)
 	}
 	params, answer := c.route.bind(c)
+	if c.route.page {
+		return answer()
+	}
 	if err := params.Decode(query); err != nil {
 		return err
 	}
@@ -203,7 +207,8 @@ func (c *call) send(media string, body []byte) error {
 	return err
 }
 
-func (c *call) fail(err error) {
+// disclose notes a failure for the log, and returns what the caller may know of it.
+func (c *call) disclose(err error) wire.Problem {
 	c.problem = ledger.ProblemOf(err)
 	p := *c.problem
 	if c.request.Context().Err() != nil && p.Code == wire.Internal { // a write to a client that has gone
@@ -215,6 +220,11 @@ func (c *call) fail(err error) {
 	} else if p.Code == wire.Internal && c.caller.Role != ledger.RoleAdmin {
 		p.Detail = "the server failed on this request; its log says how"
 	}
+	return p
+}
+
+func (c *call) fail(err error) {
+	p := c.disclose(err)
 	// From here on, an error means that there is nobody left to tell.
 	if c.sent != "" {
 		if c.sent == wire.JSONLines || c.sent == wire.Records {
@@ -223,6 +233,14 @@ func (c *call) fail(err error) {
 		_ = http.NewResponseController(c.out).Flush()
 		panic(http.ErrAbortHandler)
 	}
+	c.advise(&p, err)
+	text, _ := wire.Marshal(p)
+	c.begin(p.Status, wire.ProblemJSON)
+	_, _ = c.out.Write(text)
+}
+
+// advise sets the headers that go with a problem.
+func (c *call) advise(p *wire.Problem, err error) {
 	switch h := c.out.Header(); p.Code {
 	case wire.Unauthorized:
 		h.Set("WWW-Authenticate", `Bearer realm="benchledger"`)
@@ -232,9 +250,6 @@ func (c *call) fail(err error) {
 		wrong, _ := errors.AsType[wrongMethod](err)
 		h.Set("Allow", strings.Join(wrong.allowed, ", "))
 	}
-	text, _ := wire.Marshal(p)
-	c.begin(p.Status, wire.ProblemJSON)
-	_, _ = c.out.Write(text)
 }
 
 func (c *call) routeName() string {

@@ -30,6 +30,8 @@ type route struct {
 	// lasting routes are outside the limits of time and concurrency, and are not
 	// compressed. Their context ends at shutdown, or when their token is revoked.
 	lasting bool
+	// page routes are for browsers. They check the caller and read the query themselves.
+	page bool
 	handler
 }
 

@@ -1,4 +1,4 @@
-// Package server serves a ledger over HTTP: the API under /api/v1, /healthz and /metrics.
+// Package server serves a ledger over HTTP: the API under /api/v1, /healthz, /metrics and pages.
 //
 // A request passes through dispatch.go: it is matched with a row of routes.go,
 // its caller is identified and checked (access.go), it waits for a turn
@@ -56,6 +56,8 @@ type Options struct {
 	ReadUpload func(context.Context, Upload) (*Recording, error)
 	// CSV has the lists that can be had as CSV.
 	CSV CSV
+	// Pages, if set, are served at /.
+	Pages Pages
 	// Logger gets a record of each request. The default is [slog.Default].
 	Logger  *slog.Logger
 	Version string
@@ -109,6 +111,9 @@ func Listen(ctx context.Context, l *ledger.Ledger, o Options) (*Server, error) {
 		}
 	}
 	s := &Server{ledger: l, options: o, routes: routes(), limits: newLimits(o.MaxConcurrent)}
+	if o.Pages != nil {
+		s.routes = withPages(s.routes)
+	}
 	s.metrics = newMetrics(s)
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	if s.public, err = openDoor(address, o.TLS, s.identify); err != nil {
