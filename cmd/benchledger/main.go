@@ -105,7 +105,7 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 			a.acceptCommand(), a.resetCommand(), a.linkCommand(), a.retractCommand(), a.identityCommand(),
 			a.correctionsCommand(), a.revokeCommand(),
 		}},
-		{"Serve and audit", []*cobra.Command{a.serveCommand(), a.watchCommand(), a.tokenCommand(), a.logCommand(), a.verifyCommand(), a.rebuildCommand()}},
+		{"Serve and audit", []*cobra.Command{a.serveCommand(), a.watchCommand(), a.tokenCommand(), a.siteCommand(), a.logCommand(), a.verifyCommand(), a.rebuildCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {

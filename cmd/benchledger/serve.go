@@ -31,9 +31,9 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Share the ledger over HTTP",
-		Long: `Serve the ledger, which is made if there is none: the API under /api/v1, /healthz
-and /metrics. Commands on the same store go through the server unasked, and others
-reach it with --server.
+		Long: `Serve the ledger, which is made if there is none: the dashboard at /, the API under
+/api/v1, /healthz and /metrics. Commands on the same store go through the server
+unasked, and others reach it with --server.
 
 On loopback, anyone on this computer may do anything. On any other address every
 request needs a token, so make one first with 'benchledger token create'.
@@ -128,6 +128,7 @@ func (a *app) serve(ctx context.Context, l *ledger.Ledger, o server.Options, fee
 	if d := l.Damage(); d != nil {
 		o.Logger.Error("writes are refused", "cause", d, "advice", damageAdvice)
 	}
+	o.Pages = newDashboard(l)
 	var s *server.Server
 	natsURL, stopFeed, err := feed.start(ctx, l, &o)
 	if err == nil {

@@ -1,0 +1,68 @@
+package chart
+
+import (
+	"fmt"
+	"html/template"
+	"math"
+	"strings"
+)
+
+// The charts that fit in a table's cell. Figures beside them say the same, so readers of the screen skip them.
+
+// Sparkline draws values, oldest first. NaN is a result without one.
+func Sparkline(values []float64, last Tone) template.HTML {
+	const width, height, margin = 120, 26, 3
+	a := newAxis(values, math.Inf(1))
+	var path, gaps strings.Builder
+	var x, y float64
+	pen := 'M'
+	for _, i := range thin(values, width/4) {
+		at := width - margin - float64(len(values)-1-i)*(width-2*margin)/float64(max(len(values)-1, 1))
+		if !finite(values[i]) {
+			fmt.Fprintf(&gaps, "M%.1f %dl4 4m0-4l-4 4", at-2, height-6)
+			continue
+		}
+		x, y = at, 1+(height-2)*(1-a.share(values[i]))
+		fmt.Fprintf(&path, "%c%.1f %.1f", pen, x, y)
+		pen = 'L'
+	}
+	var c canvas
+	c.add(`<svg class="spark" width="%d" height="%d" aria-hidden="true"><path class="line c0" d="%s"/>`, width, height, path.String())
+	if gaps.Len() > 0 {
+		c.add(`<path class="mark cross" d="%s"/>`, gaps.String())
+	}
+	if path.Len() > 0 {
+		c.add(`<circle class="mark %s" cx="%.1f" cy="%.1f" r="2.5"/>`, last, x, y)
+	}
+	c.add(`</svg>`)
+	return c.html()
+}
+
+// Effect draws a change as a bar from the middle, over the band of its threshold.
+// Either end stands for limit, and a bar that goes further ends in an arrow.
+func Effect(effect, threshold, limit float64, tone Tone) template.HTML {
+	const half = 70
+	pixels := func(v float64) float64 { return half * min(math.Abs(v)/limit, 1) }
+	band, bar := pixels(threshold), max(pixels(effect), 1.5)
+	var c canvas
+	c.add(`<svg class="effect" width="%d" height="18" viewBox="%d -9 %[1]d 18" aria-hidden="true">`, 2*half+16, -half-8)
+	c.add(`<path class="grid" d="M%d 0H%d"/><rect class="band" x="%.1f" y="-8" width="%.1f" height="16" rx="2"/>`, -half, half, -band, 2*band)
+	end := "v6"
+	if math.Abs(effect) > limit {
+		end = fmt.Sprintf("v-3l%.0f 6l%.0f 6v-3", math.Copysign(7, effect), math.Copysign(7, -effect))
+	}
+	c.add(`<path class="mark %s" d="M0-3h%.1f%sH0z"/><path class="axis" d="M0-9v18"/></svg>`, tone, math.Copysign(bar, effect), end)
+	return c.html()
+}
+
+// Score draws a value as a bar, with a whisker over its interval. The whole width stands for limit.
+func Score(value float64, interval Span, limit float64) template.HTML {
+	x := func(v float64) float64 { return 1 + 98*min(v/limit, 1) }
+	var c canvas
+	c.add(`<svg class="score" width="100%%" height="18" aria-hidden="true"><rect class="bar" y="2" width="%.2f%%" height="14" rx="3"/>`, x(value))
+	if interval.High > interval.Low {
+		c.stretched(18, "whisker", fmt.Sprintf("M%.2f 5v8m0-4H%.2fm0-4v8", x(interval.Low), x(interval.High)))
+	}
+	c.add(`</svg>`)
+	return c.html()
+}

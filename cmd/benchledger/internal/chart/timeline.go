@@ -1,0 +1,180 @@
+package chart
+
+import (
+	"fmt"
+	"html/template"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Timeline is series over revisions, which are evenly spaced.
+type Timeline struct {
+	Label, Unit string
+	Slots       []Slot
+	// Lines has first the one whose spread and noise are drawn.
+	Lines [][]Point
+}
+
+// Slot is a place across.
+type Slot struct{ Date, Revision string }
+
+// Span is an interval of values.
+type Span struct{ Low, High float64 }
+
+// Point is a result.
+type Point struct {
+	Slot int
+	// Value is NaN for a result that has none.
+	Value         float64
+	Spread, Noise *Span
+	Mark          Mark
+	// Boundary names a break just before the point.
+	Boundary string
+	// Describe returns its title and its link. It is asked only of points that are drawn.
+	Describe func() (title, url string)
+}
+
+// Mark is what a point's shape says.
+type Mark int
+
+// The marks. The line passes by the last two.
+const (
+	Ordinary Mark = iota
+	Regressed
+	Improved
+	Changed
+	Failed
+	Excluded
+)
+
+var marks = map[Mark]struct{ class, shape string }{
+	Regressed: {"bad", "M0-7L7 5H-7z"},
+	Improved:  {"good", "M0 7L7-5H-7z"},
+	Changed:   {"warn", "M0-7L7 0 0 7-7 0z"},
+	Failed:    {"cross", "M-4-4l8 8m0-8l-8 8"},
+	Excluded:  {"hollow", "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"},
+}
+
+// Key is the mark, for a legend.
+func (m Mark) Key() template.HTML { return key(marks[m].class, marks[m].shape) }
+
+func (p *Point) counts() bool { return p.Mark < Failed && finite(p.Value) }
+
+const (
+	buckets = 200
+	// crowded is the number of points from which ordinary ones show only when pointed at.
+	crowded = 120
+)
+
+func (t *Timeline) x(slot float64) float64 { return 100 * (slot + 0.5) / float64(len(t.Slots)) }
+
+// axis spans what counts, so that a wild result that was retracted flattens nothing.
+// Spread and noise may stretch it only so far, for the same reason.
+func (t *Timeline) axis() axis {
+	var counted, all []float64
+	for _, line := range t.Lines {
+		for i := range line {
+			if all = append(all, line[i].Value); line[i].counts() {
+				counted = append(counted, line[i].Value)
+			}
+		}
+	}
+	if counted == nil {
+		return newAxis(all, 30)
+	}
+	low, high := slices.Min(counted), slices.Max(counted)
+	room := max((high-low)/2, math.Abs(high)/5)
+	for _, p := range t.Lines[0] {
+		for _, s := range []*Span{p.Spread, p.Noise} {
+			if s != nil && p.counts() {
+				counted = append(counted, max(s.Low, low-min(room, math.Abs(low)/2)), min(s.High, high+room))
+			}
+		}
+	}
+	return newAxis(counted, 30)
+}
+
+// Draw returns the chart.
+func (t *Timeline) Draw() template.HTML {
+	var c canvas
+	a := t.axis()
+	c.begin(a, t.Unit, t.Label)
+	ticks := min(len(t.Slots), 5)
+	for i := range ticks {
+		slot := i * (len(t.Slots) - 1) / max(ticks-1, 1)
+		c.tick(t.x(float64(slot)), i%2 == 1, t.Slots[slot].Date, t.Slots[slot].Revision)
+	}
+	t.bands(&c, a)
+	for i, line := range slices.Backward(t.Lines) {
+		t.line(&c, a, i, line)
+	}
+	c.add(`</svg>`)
+	return c.html()
+}
+
+func (t *Timeline) bands(c *canvas, a axis) {
+	var noise, spread strings.Builder
+	line := t.Lines[0]
+	for i, p := range line {
+		if p.Noise != nil {
+			until := p.Slot + 1
+			if i+1 < len(line) {
+				until = line[i+1].Slot
+			}
+			fmt.Fprintf(&noise, "M%.2f %.1fH%.2fV%.1fH%.2[1]fz", t.x(float64(p.Slot)-0.5), a.y(p.Noise.Low), t.x(float64(until)-0.5), a.y(p.Noise.High))
+		}
+	}
+	// Neighbours that share a place share a whisker, which spans them all.
+	for group := range slices.Chunk(line, 1+len(line)/(2*buckets)) {
+		low, high := math.Inf(1), math.Inf(-1)
+		for _, p := range group {
+			if p.Spread != nil && p.counts() {
+				low, high = min(low, p.Spread.Low), max(high, p.Spread.High)
+			}
+		}
+		if low < high {
+			fmt.Fprintf(&spread, "M%.2f %.1fV%.1f", t.x(float64(group[len(group)/2].Slot)), a.y(low), a.y(high))
+		}
+	}
+	c.stretched(plotHeight, "noise", noise.String())
+	c.stretched(plotHeight, "spread", spread.String())
+}
+
+func (t *Timeline) line(c *canvas, a axis, index int, line []Point) {
+	var counting []int
+	var values []float64
+	for i := range line {
+		if line[i].counts() {
+			counting, values = append(counting, i), append(values, line[i].Value)
+		}
+	}
+	var path strings.Builder
+	drawn, pen := map[int]bool{}, 'M'
+	for _, i := range thin(values, buckets) {
+		p := &line[counting[i]]
+		fmt.Fprintf(&path, "%c%.2f %.1f", pen, t.x(float64(p.Slot)), a.y(p.Value))
+		drawn[counting[i]], pen = true, 'L'
+	}
+	c.stretched(plotHeight, "line "+lineClass(index), path.String())
+	for i, p := range line {
+		if p.Boundary != "" && index == 0 {
+			x, anchor, dx := t.x(float64(p.Slot)-0.5), "start", 5
+			if x > 70 {
+				anchor, dx = "end", -5
+			}
+			c.add(`<line class="boundary" x1="%.2f%%" x2="%.2[1]f%%" y2="%d"/><text x="%.2[1]f%%" y="10" dx="%[3]d" text-anchor="%s">%s</text>`, x, plotHeight, dx, anchor, p.Boundary)
+		}
+		class, shape := lineClass(index), shapes[index%MostLines]
+		switch {
+		case p.Mark != Ordinary:
+			class, shape = marks[p.Mark].class, marks[p.Mark].shape
+		case !drawn[i]:
+			continue
+		case len(line) > crowded && (len(t.Lines) == 1 || i%(len(line)/20) != 0):
+			class += " quiet"
+		}
+		title, url := p.Describe()
+		c.dot(t.x(float64(p.Slot)), a.y(p.Value), "mark "+class, shape, title, url)
+	}
+}

@@ -1,0 +1,175 @@
+package dashboard
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"strconv"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/ledger/server"
+)
+
+// model is what a view found. It comes in the formats whose fields are set.
+type model struct {
+	Title string
+	// Body is what the template is given. section is the part of the menu that it belongs to.
+	Body              any
+	template, section string
+
+	json func() (any, error)
+	csv  func(io.Writer) error
+	svg  func() []byte
+	// badge is the address of the page's badge, if it has one.
+	badge *address
+}
+
+// pagePolicy is also in each page, as a site has no headers. Forms and frames are the server's concern alone.
+const pagePolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'"
+
+// filePolicy allows a chart's own style sheet, and nothing else.
+var filePolicy = func() string {
+	sum := sha256.Sum256([]byte(chart.CSS))
+	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}()
+
+//go:embed assets templates
+var files embed.FS
+
+var assetMedia = map[string]string{".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+var assets = sync.OnceValue(func() map[string][]byte {
+	all := map[string][]byte{"chart.css": []byte(chart.CSS)}
+	entries, _ := fs.ReadDir(files, "assets") // what is embedded can be read
+	for _, entry := range entries {
+		all[entry.Name()], _ = files.ReadFile("assets/" + entry.Name())
+	}
+	return all
+})
+
+// templates are parsed on first use, which spares every other command the time.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html"))
+})
+
+func (v *visit) answer(m *model) (page server.Page, err error) {
+	page = server.Page{Status: http.StatusOK, Policy: filePolicy}
+	var body bytes.Buffer
+	switch f := v.at.format; {
+	case f == asHTML && m.template != "":
+		page.Media, page.Policy, err = "text/html", pagePolicy+"; frame-ancestors 'none'", v.writePage(&body, m)
+	case f == asJSON && m.json != nil:
+		var value any
+		if value, err = m.json(); err == nil {
+			page.Media, err = "application/json", json.MarshalWrite(&body, value, json.Deterministic(true))
+		}
+	case f == asCSV && m.csv != nil:
+		page.Media, err = "text/csv", m.csv(&body)
+	case f == asSVG && m.svg != nil:
+		page.Media = "image/svg+xml"
+		body.Write(m.svg())
+	default:
+		err = notFoundf("there is no such page in that format")
+	}
+	page.Body = body.Bytes()
+	return page, err
+}
+
+// frame is what surrounds every page.
+type frame struct {
+	*model
+	Content template.HTML
+	Policy  string
+	Assets  string
+
+	Home, Project link
+	Menu, Data    []link
+	// Embeds are images for a README.
+	Embeds []link
+
+	Position uint64
+	// Past is the moment that was asked for. Present leads back from it, and Permalink stays at this position.
+	Past, Present, Permalink string
+	// Travel is the form that goes to another moment.
+	Travel *form
+	// Events is the stream to follow, if the page is live.
+	Events string
+
+	Behind  bool
+	Damage  string
+	Request server.Visit
+	// Next is where signing in leads.
+	Next string
+}
+
+// form asks for an address, with some of its parameters left to fields.
+type form struct {
+	Action string
+	Hidden url.Values
+}
+
+// formFor returns nil in a site, where nothing answers forms.
+func (v *visit) formFor(a address, field string) *form {
+	if v.site != nil {
+		return nil
+	}
+	return &form{a.view, a.with("project", v.scope.Project, "as_of", v.past).with(field, "").query}
+}
+
+func (v *visit) writePage(out io.Writer, m *model) error {
+	f := frame{model: m, Policy: pagePolicy, Assets: "assets/", Home: link{URL: "./"}, Position: v.position, Past: v.past, Behind: v.behind, Request: v.request}
+	if v.scope.Project != "" {
+		f.Project = link{Text: name(v.scope.Project), URL: v.link(to("overview"))}
+		for _, item := range [][2]string{{"Overview", "overview"}, {"Series", "search"}, {"Runs", "runs"}, {"Standings", "standings"}} {
+			f.Menu = append(f.Menu, link{item[0], v.link(to(item[1])), item[1] == m.section})
+		}
+	}
+	v.offer(&f)
+	if v.site != nil {
+		f.Assets, f.Home.URL = "", f.Project.URL
+	} else if f.Next = (address{view: v.request.Name, query: v.request.Query}).url(); views[v.at.view] != nil {
+		f.Present, f.Permalink = v.at.with("as_of", "").url(), v.at.with("project", v.scope.Project, "as_of", strconv.FormatUint(v.position, 10)).url()
+		if f.Travel = v.formFor(v.at, "as_of"); v.past == "" {
+			f.Events = to("api/v1/watch", "project", v.scope.Project).url()
+		}
+	}
+	if v.request.Name == "sign-in" {
+		f.Next = v.request.Query.Get("next")
+	}
+	if d := v.ledger.Damage(); d != nil && views[v.at.view] != nil {
+		f.Damage = fmt.Sprint("The log is damaged at position ", d.Position) // its cause may name another project
+	}
+	var content bytes.Buffer
+	if err := templates().ExecuteTemplate(&content, m.template, f); err != nil {
+		return err
+	}
+	f.Content = template.HTML(content.String())
+	return templates().ExecuteTemplate(out, "frame", f)
+}
+
+// offer links to the page's other formats.
+func (v *visit) offer(f *frame) {
+	whole := v.at.with("page", "")
+	if f.json != nil {
+		f.Data = append(f.Data, link{Text: "JSON", URL: v.link(whole.as(asJSON))})
+	}
+	if f.csv != nil {
+		f.Data = append(f.Data, link{Text: "CSV", URL: v.link(whole.as(asCSV))})
+	}
+	if f.badge != nil {
+		f.Embeds = append(f.Embeds, link{Text: "Badge", URL: v.link(f.badge.as(asSVG))})
+	}
+	if f.svg != nil {
+		f.Embeds = append(f.Embeds, link{Text: "Chart", URL: v.link(whole.as(asSVG))})
+	}
+}

@@ -1,0 +1,170 @@
+// What pages do beyond HTML: the theme, figures on hover, searching a site, and live updates.
+"use strict";
+
+const root = document.documentElement;
+const find = (selector) => document.querySelector(selector);
+
+// The theme is set before the page is drawn. A browser may forbid storage, and then forgets it.
+try {
+  root.dataset.theme = localStorage.getItem("benchledger-theme") ?? "";
+} catch {}
+
+function offerTheme() {
+  const button = find("#theme");
+  const other = () => {
+    const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    return dark ? "light" : "dark";
+  };
+  const label = () => {
+    button.textContent = other() === "dark" ? "Dark" : "Light";
+    button.ariaLabel = `Use the ${other()} theme`;
+  };
+  button.addEventListener("click", () => {
+    root.dataset.theme = other();
+    label();
+    try {
+      localStorage.setItem("benchledger-theme", root.dataset.theme);
+    } catch {}
+  });
+  label();
+  button.hidden = false;
+}
+
+// explore shows the figures of the point that is nearest the pointer, or that the arrow keys reach.
+function explore(plot) {
+  const tip = Object.assign(document.createElement("div"), { className: "tip", role: "status", hidden: true });
+  plot.append(tip);
+  const dots = [...plot.querySelectorAll(".dot")].map((element) => {
+    const title = element.querySelector("title");
+    element.ariaLabel = title.textContent;
+    title.remove(); // or the browser would show it too
+    return { element, share: parseFloat(element.getAttribute("x")) / 100, y: parseFloat(element.getAttribute("y")) };
+  }).sort((a, b) => a.share - b.share);
+  const area = () => plot.firstElementChild.getBoundingClientRect();
+  let current;
+  const show = (dot) => {
+    current?.element.classList.remove("pointed");
+    current = dot;
+    tip.hidden = !dot;
+    if (!dot) return;
+    dot.element.classList.add("pointed");
+    tip.textContent = dot.element.ariaLabel;
+    const inner = area(), outer = plot.getBoundingClientRect();
+    const x = inner.left - outer.left + dot.share * inner.width;
+    tip.style.left = `${Math.max(4, x + tip.offsetWidth + 18 > outer.width ? x - tip.offsetWidth - 14 : x + 14)}px`;
+    tip.style.top = `${Math.max(4, inner.top - outer.top + dot.y - tip.offsetHeight / 2)}px`;
+  };
+  const nearest = (event) => {
+    const { left, top, width } = area();
+    const distance = (dot) => Math.hypot(left + dot.share * width - event.clientX, (top + dot.y - event.clientY) / 3);
+    return dots.reduce((best, dot) => (distance(dot) < distance(best) ? dot : best), dots[0]);
+  };
+  const open = () => {
+    const link = current?.element.closest("a");
+    if (link) location.assign(link.getAttribute("href"));
+  };
+  plot.addEventListener("pointermove", (event) => event.pointerType === "touch" || show(nearest(event)));
+  plot.addEventListener("pointerleave", (event) => event.pointerType === "touch" || show());
+  plot.addEventListener("blur", () => show());
+  plot.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const dot = nearest(event); // a first tap shows it, and a second opens it
+    if (dot === current) open();
+    else show(dot);
+  });
+  plot.addEventListener("keydown", (event) => {
+    const last = dots.length - 1, at = current ? dots.indexOf(current) : dots.length;
+    const next = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: last }[event.key];
+    if (event.key === "Enter") open();
+    if (event.key === "Escape") show();
+    if (next === undefined || event.altKey) return;
+    event.preventDefault();
+    show(dots[Math.min(Math.max(next, 0), last)]);
+  });
+}
+
+function enliven() {
+  document.querySelectorAll(".plot").forEach(explore);
+  for (const code of document.querySelectorAll("[data-embed]")) {
+    code.textContent = `[![${code.dataset.embed}](${code.previousElementSibling.href})](${location.href})`;
+  }
+  find("[data-filter]")?.addEventListener("input", (event) => {
+    const wanted = event.target.value.toLowerCase();
+    for (const row of document.querySelectorAll("#found tbody tr")) {
+      row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
+    }
+  });
+}
+
+// replace puts in a newer page, keeping what the reader has opened, typed and focused.
+function replace(fresh) {
+  const old = find("main"), focused = old.contains(document.activeElement) ? document.activeElement : null;
+  const twin = (element) => element.id && fresh.querySelector(`#${element.id}`);
+  for (const details of old.querySelectorAll("details")) twin(details)?.toggleAttribute("open", details.open);
+  old.replaceWith(fresh);
+  for (const input of old.querySelectorAll("input[id]")) if (twin(input)) twin(input).value = input.value;
+  enliven();
+  if (focused) {
+    const same = twin(focused) || [...fresh.querySelectorAll("a")].find((a) => a.getAttribute("href") === focused.getAttribute("href"));
+    same?.focus({ preventScroll: true });
+  }
+}
+
+// follow keeps the page current. A verdict event updates it at once; a run that
+// changes nothing causes none, so the log's position is asked for now and then too.
+function follow(url) {
+  const status = find("#live");
+  const say = (on) => {
+    status.textContent = on ? "Live" : "Offline";
+    status.classList.toggle("on", on);
+  };
+  const get = async (address) => {
+    const answer = await fetch(address);
+    if (!answer.ok) throw new Error(answer.statusText);
+    return answer.text();
+  };
+  let source, timer, busy = false, again = false;
+  const soon = (delay) => {
+    timer ??= setTimeout(refresh, delay);
+  };
+  async function refresh() {
+    timer = undefined;
+    if (document.hidden) return;
+    if (busy) return void (again = true);
+    busy = true;
+    try {
+      const { position, behind } = find("main").dataset;
+      if (behind !== undefined || (await get("position.json")) !== position) {
+        const page = new DOMParser().parseFromString(await get(location.href), "text/html");
+        if (!page.querySelector("header nav") !== !find("header nav")) return location.reload(); // the ledger's first project has come
+        replace(page.querySelector("main"));
+      }
+      if (source?.readyState === EventSource.CLOSED) listen();
+    } catch {
+      say(false);
+    }
+    busy = false;
+    if (again || "behind" in find("main").dataset) soon(1000);
+    again = false;
+  }
+  // A browser has few connections to a server, so a hidden tab gives up its own.
+  function listen() {
+    source?.close();
+    if (document.hidden) return;
+    source = new EventSource(url);
+    source.onopen = () => (say(true), soon(0));
+    source.onerror = () => say(false);
+    source.onmessage = () => soon(200);
+  }
+  document.addEventListener("visibilitychange", listen);
+  addEventListener("pagehide", () => source?.close());
+  setInterval(() => soon(0), 5000);
+  listen();
+}
+
+addEventListener("DOMContentLoaded", () => {
+  offerTheme();
+  enliven();
+  if (document.body.dataset.events) follow(document.body.dataset.events);
+});

@@ -1,0 +1,129 @@
+package dashboard
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/runs"
+)
+
+const (
+	latestRuns  = 10
+	mostOpen    = 20
+	mostMovers  = 8
+	sparkPoints = 40
+	// overviewBudget is how many series the overview may compare, for what verdict events leave out:
+	// imported and local runs, and what could not be judged.
+	overviewBudget = 300
+)
+
+type overviewPage struct {
+	Open, Movers []changeRow
+	OpenCount    int
+	// Judging says that some of the latest runs could have opened a regression.
+	Judging bool
+	Runs    []runRow
+	AllRuns string
+}
+
+func overview(v *visit) (*model, error) {
+	latest, err := v.ledger.Runs(v.ctx, v.scope, ledger.RunFilter{Limit: latestRuns})
+	if err != nil {
+		return nil, err
+	}
+	open, err := v.openRegressions()
+	if err != nil {
+		return nil, err
+	}
+	p := &overviewPage{OpenCount: len(open), Judging: slices.ContainsFunc(latest, canOpen), AllRuns: v.link(to("runs"))}
+	var moved []*change
+	budget := overviewBudget
+	for i := range latest {
+		changes, err := v.changesOf(&latest[i], &budget)
+		if err != nil {
+			return nil, err
+		}
+		row := v.runRow(&latest[i])
+		row.Changes = tally(len(changes), func(i int) comparator.Verdict { return changes[i].Verdict })
+		if p.Runs = append(p.Runs, row); !latest[i].Paired {
+			moved = append(moved, changes...)
+		}
+	}
+	movers := largest(moved)
+	m := &model{Title: name(v.scope.Project), template: "overview", section: "overview", Body: p, badge: new(to("badge"))}
+	m.json = func() (any, error) {
+		return map[string]any{"position": v.position, "open_regressions": open, "movers": movers, "runs": latest}, nil
+	}
+	if len(latest) == 0 {
+		m.template, m.badge = "empty", nil
+	}
+	if p.Open, err = v.changeRows(open[:min(len(open), mostOpen)]); err != nil {
+		return nil, err
+	}
+	p.Movers, err = v.changeRows(movers)
+	return m, err
+}
+
+func canOpen(r ledger.RunSummary) bool {
+	return r.Kind == runs.Measured && r.Complete && !r.Imported && !r.Paired && r.Retraction == nil && r.Tree == events.Clean
+}
+
+// changesOf compares a run if the budget allows, and otherwise returns what was announced of it.
+func (v *visit) changesOf(r *ledger.RunSummary, budget *int) ([]*change, error) {
+	switch {
+	case r.Kind != runs.Measured || r.Retraction != nil:
+		return nil, nil
+	case r.Paired || r.Counts.Results > *budget:
+		return v.announced(r.Key), nil
+	}
+	*budget -= r.Counts.Results
+	c, err := v.compare(r.Key, verdictsOnly)
+	if err != nil {
+		return nil, err
+	}
+	changes := make([]*change, len(c.units))
+	for i := range c.units {
+		changes[i] = &c.units[i].change
+	}
+	return changes, nil
+}
+
+// largest returns the series that moved most, each once, and those beyond their noise first.
+func largest(changes []*change) (movers []*change) {
+	quiet := func(c *change) int {
+		if c.Verdict == comparator.NoChangeDetected {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(changes, func(a, b *change) int {
+		return cmp.Or(cmp.Compare(quiet(a), quiet(b)), cmp.Compare(size(b.Effect), size(a.Effect)))
+	})
+	for _, c := range changes {
+		if len(movers) < mostMovers && size(c.Effect) > 0 && !slices.ContainsFunc(movers, func(m *change) bool { return m.subject == c.subject }) {
+			movers = append(movers, c)
+		}
+	}
+	return movers
+}
+
+func (v *visit) changeRows(changes []*change) (rows []changeRow, _ error) {
+	labels := v.labeller(len(changes), func(i int) subject { return changes[i].subject })
+	for _, c := range changes {
+		row := changeRow{change: c, Label: labels.label(c.subject, c.Series), Tag: lookOf(c.Verdict).tag, By: v.runLink("compare", c.Run)}
+		row.By.Text = v.revision(c.Revision, "")
+		s, err := v.history(c.subject, c.Series, sparkPoints)
+		if err != nil {
+			return nil, err
+		}
+		if s != nil {
+			row.Spark = chart.Sparkline(counting(s.Points), chart.Neutral)
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}

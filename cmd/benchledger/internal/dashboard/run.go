@@ -1,0 +1,167 @@
+package dashboard
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/corrections"
+	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/verdicts"
+)
+
+type runPage struct {
+	Run                          runRow
+	Tabs                         []link
+	Environment, Provenance, Log facts
+	Warnings                     []string
+	Bar                          string
+	Points                       []pointRow
+	Parts                        []runs.Part
+	Corrections                  []correctionRow
+	// Changes are the worst that were announced, of Changed.
+	Changes []changeRow
+	Changed int
+}
+
+type pointRow struct {
+	*verdicts.Point
+	Board link
+	Tag   tag
+	Cases []caseRow
+}
+
+type caseRow struct {
+	runs.Case
+	Tag     tag
+	Metrics string
+}
+
+type correctionRow struct {
+	*corrections.Correction
+	What string
+}
+
+func (v *visit) runTabs(run *ledger.RunDetail) []link {
+	tabs := []link{{"Run", v.link(to("run", "run", run.Key)), v.at.view == "run"}}
+	if run.Kind == runs.Measured || run.Complete {
+		tabs = append(tabs, link{"Comparison", v.link(to("compare", "run", run.Key)), v.at.view == "compare"})
+	}
+	return tabs
+}
+
+func runView(v *visit) (*model, error) {
+	run, err := v.ledger.Run(v.ctx, v.scope, v.param("run"))
+	if err != nil {
+		return nil, err
+	}
+	p := &runPage{Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Parts: run.Parts}
+	m := &model{Title: "Run " + render.Safe(run.Key), template: "run", section: "runs", Body: p, json: func() (any, error) { return run, nil }}
+	if run.Kind == runs.Measured || run.Complete {
+		m.csv = func(out io.Writer) error {
+			return v.words.CSV.Results(out, func(emit func(*events.Document) error) error { return v.ledger.Results(v.ctx, v.scope, run.Key, emit) })
+		}
+	}
+	if v.at.format != asHTML {
+		return m, nil
+	}
+	p.Run.Revision.URL = commitOf(run)
+	p.Environment.add("Machine", run.Machine, "")
+	p.Provenance.add("Started", moment(run.StartedAt), "")
+	if run.Kind == runs.Judged {
+		p.judged(v, run)
+	} else if err := p.measured(v, run); err != nil {
+		return nil, err
+	}
+	for i := range run.Corrections {
+		p.Corrections = append(p.Corrections, correctionRow{&run.Corrections[i], v.words.Correction(&run.Corrections[i])})
+	}
+	p.Log.add("Positions", fmt.Sprintf("%d to %d", run.Position, run.LastPosition), "")
+	p.Log.add("Recorded", moment(run.RecordedAt), "")
+	p.Log.add("Author", run.Author, "")
+	if v.site == nil {
+		p.Log.add("Then", "The project just after this run", to("overview", "project", v.scope.Project, "as_of", strconv.FormatUint(run.LastPosition, 10)).url())
+	}
+	return m, nil
+}
+
+func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
+	if run.Hardware != nil {
+		p.Environment.add("Hardware", run.Hardware.String(), "")
+	}
+	p.Environment.add("Image", run.Image, "")
+	p.Environment.add("Category", string(run.Category), "")
+	p.Provenance.add("Finished", moment(run.FinishedAt), "")
+	p.Provenance.add("Spec", run.Spec, "")
+	p.Provenance.add("Implementation", run.Implementation, "")
+	p.Provenance.add("Submission", run.Submission, "")
+	p.Provenance.add("Bundle", run.Bundle.ID, "")
+	p.Provenance.add("Note", run.Note, "")
+	if p.Bar = "every case must pass"; run.Bundle.Accept != nil {
+		p.Bar = fmt.Sprintf("%d of %s must pass", run.Bundle.Accept.Passed, render.Count(run.Bundle.Accept.Seeds, "seed"))
+	}
+	for i := range run.Points {
+		point := &run.Points[i]
+		row := pointRow{Point: point, Board: link{Text: point.Name}, Tag: tagOf(v.words.Verdict(point.Verdict))}
+		if run.Complete && !run.Replay && run.Retraction == nil {
+			row.Board.URL = v.link(boardAddress(run.Spec, run.Machine, run.Category, point.Name))
+		}
+		for _, c := range point.Cases {
+			one := caseRow{c, tagOf(v.words.Verdict(c.Verdict)), v.words.Members(c.Metrics.Members())}
+			if c.Verdict == events.Undefined {
+				one.Tag = tag{"awaited", chart.Faint}
+			}
+			row.Cases = append(row.Cases, one)
+		}
+		p.Points = append(p.Points, row)
+	}
+}
+
+func (p *runPage) measured(v *visit, run *ledger.RunDetail) (err error) {
+	// A run of keyed results may have a context for each. Its JSON has them all.
+	const mostContexts = 16
+	for _, c := range run.Contexts[:min(len(run.Contexts), mostContexts)] {
+		for _, m := range slices.Concat(c.Environment.Identity.Members(), c.Environment.System.Members()) {
+			if m.Text() != run.Machine {
+				p.Environment.add(render.Safe(m.Name), m.Text(), "")
+			}
+		}
+		p.Environment.add("Configuration", v.words.Members(c.Subject.Configuration.Members()), "")
+		p.Environment.add("Protocol", v.words.Members(c.Protocol.Members()), "")
+		p.addProvenance(v, c)
+	}
+	if err := v.catchUp(); err != nil || run.Retraction != nil {
+		return err
+	}
+	changes := v.announced(run.Key)
+	p.Changed = len(changes)
+	p.Changes, err = v.changeRows(largest(changes))
+	return err
+}
+
+func (p *runPage) addProvenance(v *visit, c *events.Context) {
+	f := &p.Provenance
+	f.add("Suite", events.Untoken(c.Subject.Name), "")
+	f.add("Revision", events.Untoken(c.Revision.Key), commitURL(c.Source.URI, c.Revision.Key))
+	f.add("Checkout", string(c.Provenance.SubjectDirty), "")
+	f.add("Branch", c.Placement.Branch, "")
+	if base := c.Placement.Base; base != nil {
+		f.add("Base", base.Branch+" "+base.Revision, commitURL(c.Source.URI, base.Revision))
+	}
+	f.add("Source", c.Source.URI, external(c.Source.URI))
+	f.add("Labels", v.words.Members(c.Provenance.Labels.Members()), "")
+	f.add("Producer", c.Producer.Name+" "+c.Producer.Version, "")
+	f.add("File", events.Untoken(c.Provenance.SourcePayloadURI), external(c.Provenance.SourcePayloadURI))
+	f.add("File's SHA-256", c.Provenance.SourcePayloadSHA256, "")
+	f.add("CI job", c.Provenance.CIURI, external(c.Provenance.CIURI))
+	for _, warning := range c.Warnings {
+		if !slices.Contains(p.Warnings, warning) {
+			p.Warnings = append(p.Warnings, warning)
+		}
+	}
+}

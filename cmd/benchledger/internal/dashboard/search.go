@@ -1,0 +1,78 @@
+package dashboard
+
+import (
+	"html/template"
+	"io"
+	"strconv"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/series"
+)
+
+const (
+	seriesPerPage = 50
+	mostListed    = 3200
+)
+
+type searchPage struct {
+	Query string
+	Form  *form
+	Rows  []seriesRow
+	// Cut says that there are more series, and More lists some more of them.
+	Cut  bool
+	More string
+}
+
+type seriesRow struct {
+	Label          label
+	Spark          template.HTML
+	Latest         *series.Point
+	Unit, Revision string
+	State          tag
+}
+
+func search(v *visit) (*model, error) {
+	return v.seriesList(series.Selector{Pattern: v.param("q"), Quantity: v.param("quantity"), Suite: v.param("suite"), Machine: v.param("machine")})
+}
+
+func (v *visit) seriesList(pick series.Selector) (*model, error) {
+	limit, err := v.number("limit", seriesPerPage)
+	if err != nil {
+		return nil, err
+	}
+	limit = min(max(limit, 1), mostListed)
+	filter := ledger.SeriesFilter{Selector: pick, Limit: limit + 1, Last: sparkPoints}
+	if v.site != nil || v.at.format != asHTML { // a site is searched in the browser
+		filter.Limit = 0
+	}
+	if v.at.format != asHTML {
+		filter.Last = 1
+	}
+	found, err := v.ledger.History(v.ctx, v.scope, filter)
+	if err != nil {
+		return nil, err
+	}
+	p := &searchPage{Query: pick.Pattern, Form: v.formFor(to("search", "quantity", pick.Quantity, "suite", pick.Suite, "machine", pick.Machine), "q")}
+	if p.Cut = filter.Limit > 0 && len(found) > limit; p.Cut {
+		if found = found[:limit]; limit < mostListed {
+			p.More = v.link(v.at.with("limit", strconv.Itoa(4*limit)))
+		}
+	}
+	labels := v.labeller(len(found), func(i int) subject { return subjectOf(&found[i]) })
+	for i := range found {
+		s := &found[i]
+		latest := &s.Points[len(s.Points)-1]
+		p.Rows = append(p.Rows, seriesRow{
+			labels.label(subjectOf(s), s.Fingerprint), chart.Sparkline(counting(s.Points), chart.Neutral),
+			latest, s.Unit, v.revision(latest.Revision, latest.Tree), stateOf(latest),
+		})
+	}
+	return v.withSeries(&model{Title: "Series", template: "search", section: "search", Body: p}, found), nil
+}
+
+func (v *visit) withSeries(m *model, all []series.Series) *model {
+	m.json = func() (any, error) { return map[string]any{"series": all}, nil }
+	m.csv = func(out io.Writer) error { return v.words.CSV.Series(out, all) }
+	return m
+}

@@ -1,0 +1,245 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/series"
+)
+
+const (
+	defaultRange = 100
+	mostSiblings = 200
+	pointsListed = 30
+)
+
+type seriesPage struct {
+	*series.Series
+	Facts                        facts
+	Quantities, Ranges, Overlays []link
+	Chart                        template.HTML
+	// Lines names the series of an overlay, and Crowded says that more would belong there.
+	Lines   []link
+	Crowded bool
+	Legend  []legendItem
+	// Compared is how many of the latest points have a noise band.
+	Compared int
+	Rows     []historyRow
+}
+
+type historyRow struct {
+	*series.Point
+	Run, Revision link
+	When          string
+	Tags          []tag
+	Effect        *float64
+}
+
+// findSeries returns the series that the visit asks for, if it names just one, and all of its benchmark.
+func (v *visit) findSeries() (found *series.Series, siblings []series.Series, err error) {
+	token, id, quantity := v.param("name"), v.param("id"), v.param("quantity")
+	if token+id == "" {
+		return nil, nil, invalidf("name a series with name or id")
+	}
+	siblings, err = v.ledger.History(v.ctx, v.scope, ledger.SeriesFilter{Selector: series.Selector{Pattern: cmp.Or(token, id)}, Limit: mostSiblings, Last: 1})
+	identified := func(s series.Series) bool { return id != "" && strings.HasPrefix(s.Fingerprint, id) }
+	if err == nil && len(siblings) == mostSiblings && !slices.ContainsFunc(siblings, identified) {
+		siblings, err = v.ledger.History(v.ctx, v.scope, ledger.SeriesFilter{Selector: series.Selector{Pattern: cmp.Or(token, id), Quantity: quantity}, Last: 1})
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	// A selector would take part of a name too.
+	siblings = slices.DeleteFunc(siblings, func(s series.Series) bool {
+		return token != "" && s.Workload.Name != token && s.Workload.Name != events.Token(token)
+	})
+	if i := slices.IndexFunc(siblings, identified); i >= 0 {
+		return &siblings[i], siblings, nil
+	}
+	// An id from another estimator or identity policy fits nothing, and the name must do.
+	fitting := slices.DeleteFunc(slices.Clone(siblings), func(s series.Series) bool {
+		return (quantity != "" && s.Quantity != quantity) || (v.param("machine") != "" && s.Machine != v.param("machine"))
+	})
+	switch len(fitting) {
+	case 0:
+		return nil, nil, notFoundf("project %s has no series %.100q", name(v.scope.Project), cmp.Or(token, id))
+	case 1:
+		found = &fitting[0]
+	}
+	return found, siblings, nil
+}
+
+func seriesView(v *visit) (*model, error) {
+	found, siblings, err := v.findSeries()
+	if err != nil {
+		return nil, err
+	}
+	if found == nil {
+		return v.seriesList(series.Selector{Pattern: siblings[0].Workload.Name, Quantity: v.param("quantity")})
+	}
+	last, err := v.number("last", defaultRange)
+	if err != nil {
+		return nil, err
+	}
+	p := &seriesPage{}
+	others, err := p.chooseOverlay(v, found, siblings)
+	if err != nil {
+		return nil, err
+	}
+	var lines []series.Series
+	for _, s := range append([]series.Series{*found}, others...) {
+		whole, err := v.history(subjectOf(&s), s.Fingerprint, last)
+		if whole == nil {
+			return nil, cmp.Or(err, notFoundf("series %s has no points", s.Fingerprint))
+		}
+		lines = append(lines, *whole)
+	}
+	p.Series = &lines[0]
+	own := seriesAddress(subjectOf(found), found.Fingerprint)
+	m := v.withSeries(&model{Title: name(found.Workload.Name), template: "series", section: "search", Body: p, badge: &address{view: "badge", query: own.query}}, lines)
+	if v.at.format == asJSON || v.at.format == asCSV {
+		return m, nil
+	}
+	judged, err := v.judgePoints(p.Series)
+	if err != nil {
+		return nil, err
+	}
+	p.draw(v, lines, judged)
+	m.svg = func() []byte {
+		var names []string
+		for _, line := range p.Lines {
+			names = append(names, line.Text)
+		}
+		return chart.File(m.Title+" · "+name(found.Quantity), p.Chart, names)
+	}
+	if v.at.format == asSVG {
+		return m, nil
+	}
+	p.describe(v, siblings, last)
+	return m, p.list(v, judged)
+}
+
+// chooseOverlay offers the overlays that there are, and returns the other series of the one that is chosen.
+func (p *seriesPage) chooseOverlay(v *visit, s *series.Series, siblings []series.Series) (chosen []series.Series, err error) {
+	own, relatives := subjectOf(s), siblings
+	// Some harnesses put a parameter in the name, after a slash.
+	if cut := strings.LastIndex(own.Name, "/"); cut > 0 {
+		pick := own.selector()
+		pick.Pattern = events.Untoken(own.Name[:cut]) + "/*"
+		if relatives, err = v.ledger.History(v.ctx, v.scope, ledger.SeriesFilter{Selector: pick, Limit: chart.MostLines + 1, Last: 1}); err != nil {
+			return nil, err
+		}
+	}
+	for _, overlay := range []struct {
+		name, title string
+		among       []series.Series
+		fits        func(subject) bool
+	}{
+		{"machines", "Machines", siblings, func(o subject) bool { return o.Workload == own.Workload && o.Suite == own.Suite }},
+		{"parameters", "Parameters", relatives, func(o subject) bool { return o.Workload != own.Workload && o.Place == own.Place }},
+	} {
+		others := slices.DeleteFunc(slices.Clone(overlay.among), func(o series.Series) bool {
+			return o.Fingerprint == s.Fingerprint || o.Quantity != s.Quantity || o.Unit != s.Unit || !overlay.fits(subjectOf(&o))
+		})
+		if len(others) == 0 {
+			continue
+		}
+		current := v.param("overlay") == overlay.name
+		if p.Overlays = append(p.Overlays, link{overlay.title, v.link(v.at.with("overlay", overlay.name)), current}); current {
+			chosen, p.Crowded = others[:min(len(others), chart.MostLines-1)], len(others) >= chart.MostLines
+		}
+	}
+	if p.Overlays != nil {
+		p.Overlays = slices.Insert(p.Overlays, 0, link{"None", v.link(v.at.with("overlay", "")), chosen == nil})
+	}
+	return chosen, nil
+}
+
+func (p *seriesPage) describe(v *visit, siblings []series.Series, last int) {
+	own := subjectOf(p.Series)
+	for i := range siblings {
+		if s := subjectOf(&siblings[i]); s.Workload == own.Workload && s.Place == own.Place && (s.Quantity != own.Quantity || siblings[i].Fingerprint == p.Fingerprint) {
+			p.Quantities = append(p.Quantities, link{name(s.Quantity), v.link(seriesAddress(s, siblings[i].Fingerprint)), s == own})
+		}
+	}
+	for _, n := range []int{30, defaultRange, 1000, 0} {
+		at, text := v.at.with("last", strconv.Itoa(n)), fmt.Sprint("Last ", n)
+		switch n {
+		case defaultRange:
+			at = at.with("last", "")
+		case 0:
+			text = "All"
+		}
+		whole := !p.Earlier && (n == 0 || n >= len(p.Points))
+		if whole && n != last && (last == 0 || last > n) && n != defaultRange {
+			continue // it would show the same as this page
+		}
+		if p.Ranges = append(p.Ranges, link{text, v.link(at), n == last}); whole && n == last {
+			p.Ranges[len(p.Ranges)-1].Text = "All"
+			break
+		}
+	}
+	if !p.Earlier && len(p.Points) <= 30 && last == defaultRange {
+		p.Ranges = nil
+	}
+	p.Facts.add("Suite", events.Untoken(p.Suite), "")
+	p.Facts.add("Machine", p.Machine, "")
+	p.Facts.add("Parameters", v.words.Members(p.Workload.Parameters.Members()), "")
+	p.Facts.add("Direction", cmp.Or(strings.ReplaceAll(string(p.Direction), "-", " "), "none"), "")
+	p.Facts.add("Fingerprint", p.Fingerprint, "")
+}
+
+// list has the latest points, for those who read the chart by keyboard or by ear.
+func (p *seriesPage) list(v *visit, judged map[string]*change) error {
+	run, err := v.ledger.Run(v.ctx, v.scope, p.Points[len(p.Points)-1].Run)
+	if err != nil {
+		return err
+	}
+	for i := len(p.Points) - 1; i >= max(len(p.Points)-pointsListed, 0); i-- {
+		point := &p.Points[i]
+		row := historyRow{Point: point, Run: v.runLink("run", point.Run), Revision: link{Text: v.revision(point.Revision, point.Tree)}, When: when(timeOf(point))}
+		if len(run.Contexts) > 0 {
+			row.Revision.URL = commitURL(run.Contexts[0].Source.URI, point.Revision)
+		}
+		if state := stateOf(point); state.Text != "" {
+			row.Tags = append(row.Tags, state)
+		}
+		if c := judged[point.Run]; c != nil && point.Excluded == "" {
+			row.Tags, row.Effect = append(row.Tags, lookOf(c.Verdict).tag), c.Effect
+		}
+		p.Rows = append(p.Rows, row)
+	}
+	return nil
+}
+
+func timeOf(p *series.Point) events.Time {
+	if p.Time.IsZero() {
+		return p.StartedAt
+	}
+	return p.Time
+}
+
+// stateOf says what is special about a point, if anything.
+func stateOf(p *series.Point) tag {
+	switch {
+	case p.Excluded != "":
+		return tag{p.Excluded, chart.Faint}
+	case p.Status != events.StatusSuccess:
+		return tag{string(p.Status), chart.Bad}
+	case p.Boundary != "":
+		return tag{boundaries[p.Boundary], chart.Neutral}
+	case p.LinkedFrom != "":
+		return tag{"linked from " + render.Safe(events.Untoken(p.LinkedFrom)), chart.Faint}
+	}
+	return tag{}
+}
+
+var boundaries = map[events.Type]string{events.TypeChangeAccepted: "accepted", events.TypeDistributionReset: "reset"}

@@ -1,0 +1,188 @@
+package dashboard
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"html/template"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/series"
+)
+
+// A threshold depends on the whole run, so a chart compares only its latest runs
+// again: at most mostCompared, and no more once it has compared chartBudget series.
+const (
+	mostCompared = 30
+	chartBudget  = 600
+	// narrowestBand is the fewest points that the noise band spans, so that it can be seen.
+	narrowestBand = 10
+)
+
+// judgePoints returns a series' verdicts by run: those of the latest runs as they are now, and the changes announced of the others.
+func (v *visit) judgePoints(s *series.Series) (map[string]*change, error) {
+	if err := v.catchUp(); err != nil {
+		return nil, err
+	}
+	own, judged := subjectOf(s), map[string]*change{}
+	budget, compared := chartBudget, 0
+	for _, p := range slices.Backward(s.Points) {
+		if p.Excluded != "" || judged[p.Run] != nil {
+			continue
+		}
+		var changes []*change
+		if budget <= 0 || compared == mostCompared {
+			changes = v.announced(p.Run)
+		} else if c, err := v.compare(p.Run, verdictsOnly); err == nil {
+			for i := range c.units {
+				changes = append(changes, &c.units[i].change)
+			}
+			budget, compared = budget-len(changes), compared+1
+		} else if !errors.Is(err, ledger.ErrInvalid) { // such a run has no verdicts
+			return nil, err
+		}
+		for _, c := range changes {
+			if c.Series == s.Fingerprint || (c.subject == own && judged[p.Run] == nil) {
+				judged[p.Run] = c
+			}
+		}
+	}
+	return judged, nil
+}
+
+type legendItem struct {
+	Key  template.HTML
+	Text string
+}
+
+func (p *seriesPage) draw(v *visit, lines []series.Series, judged map[string]*change) {
+	t := chart.Timeline{Label: name(p.Quantity) + " over revisions. The table below lists the latest points.", Unit: p.Unit}
+	slots := v.align(&t, lines)
+	labels := v.labeller(len(lines), func(i int) subject { return subjectOf(&lines[i]) })
+	for i := range lines {
+		s := &lines[i]
+		var title string
+		if len(lines) > 1 {
+			title = strings.Join(append([]string{name(s.Workload.Name)}, labels.differences(subjectOf(s))...), " · ")
+			p.Lines = append(p.Lines, link{Text: title, URL: v.link(seriesAddress(subjectOf(s), s.Fingerprint))})
+		}
+		line := make([]chart.Point, len(s.Points))
+		for j := range s.Points {
+			var verdict *change
+			if i == 0 && s.Points[j].Excluded == "" {
+				verdict = judged[s.Points[j].Run]
+			}
+			line[j] = v.chartPoint(s, j, verdict, title)
+			line[j].Slot = slots[i][j]
+		}
+		t.Lines = append(t.Lines, line)
+	}
+	p.widenBand(t.Lines[0])
+	for _, item := range []struct {
+		mark chart.Mark
+		text string
+	}{{chart.Regressed, "regressed"}, {chart.Improved, "improved"}, {chart.Changed, "changed"}, {chart.Failed, "failed"}, {chart.Excluded, "does not count"}} {
+		if slices.ContainsFunc(slices.Concat(t.Lines...), func(p chart.Point) bool { return p.Mark == item.mark }) {
+			p.Legend = append(p.Legend, legendItem{item.mark.Key(), item.text})
+		}
+	}
+	p.Chart = t.Draw()
+}
+
+// widenBand draws the earliest band back over some of the points that it was worked out from.
+func (p *seriesPage) widenBand(line []chart.Point) {
+	first := slices.IndexFunc(line, func(p chart.Point) bool { return p.Noise != nil })
+	if first < 0 {
+		return
+	}
+	p.Compared = len(line) - first
+	for i := first; i > max(len(line)-narrowestBand, 0) && line[i].Boundary == ""; i-- {
+		line[i-1].Noise = line[i].Noise
+	}
+}
+
+// align gives each point a slot. Series share the slots of the revisions that they share.
+func (v *visit) align(t *chart.Timeline, lines []series.Series) [][]int {
+	type key struct {
+		revision string
+		repeat   int
+	}
+	type slot struct {
+		key
+		point *series.Point
+	}
+	var order []slot
+	keys, index := make([][]key, len(lines)), map[key]int{}
+	for i := range lines {
+		repeats := map[string]int{}
+		for j := range lines[i].Points {
+			p := &lines[i].Points[j]
+			k := key{p.Revision, repeats[p.Revision]}
+			if _, known := index[k]; !known {
+				index[k], order = 0, append(order, slot{k, p})
+			}
+			keys[i], repeats[p.Revision] = append(keys[i], k), k.repeat+1
+		}
+	}
+	if len(order) > len(lines[0].Points) {
+		slices.SortStableFunc(order, func(a, b slot) int {
+			if a.point.Order != nil && b.point.Order != nil {
+				return cmp.Compare(*a.point.Order, *b.point.Order)
+			}
+			return timeOf(a.point).Compare(timeOf(b.point))
+		})
+	}
+	for i, s := range order {
+		index[s.key], t.Slots = i, append(t.Slots, chart.Slot{Date: formatTime(timeOf(s.point), time.DateOnly), Revision: v.revision(s.revision, "")})
+	}
+	slots := make([][]int, len(lines))
+	for i := range keys {
+		for _, k := range keys[i] {
+			slots[i] = append(slots[i], index[k])
+		}
+	}
+	return slots
+}
+
+func (v *visit) chartPoint(s *series.Series, index int, verdict *change, line string) chart.Point {
+	p := &s.Points[index]
+	point := chart.Point{Value: valueOf(p), Boundary: boundaries[p.Boundary]}
+	if index > 0 && s.Points[index-1].LinkedFrom != p.LinkedFrom {
+		point.Boundary = cmp.Or(point.Boundary, "linked")
+	}
+	if p.Min != nil && p.Max != nil {
+		point.Spread = &chart.Span{Low: *p.Min, High: *p.Max}
+	}
+	switch {
+	case p.Excluded != "":
+		point.Mark = chart.Excluded
+	case math.IsNaN(point.Value):
+		point.Mark = chart.Failed
+	case verdict != nil:
+		point.Mark = lookOf(verdict.Verdict).mark
+		if verdict.position == 0 && verdict.Threshold != nil && verdict.Reference != nil { // it was compared, and not just announced
+			reach := math.Abs(*verdict.Reference * *verdict.Threshold)
+			point.Noise = &chart.Span{Low: *verdict.Reference - reach, High: *verdict.Reference + reach}
+		}
+	}
+	point.Describe = func() (title, url string) {
+		lines := []string{figure(p.Value, s.Unit), line, stateOf(p).Text}
+		if verdict != nil && verdict.Effect != nil && verdict.Threshold != nil {
+			lines = append(lines, fmt.Sprintf("%s: %s, threshold ±%s", lookOf(verdict.Verdict).Text, render.Change(*verdict.Effect), render.Percent(*verdict.Threshold)))
+		}
+		if point.Spread != nil && p.Samples > 1 {
+			lines = append(lines, fmt.Sprintf("%s to %s in %s", figure(p.Min, s.Unit), figure(p.Max, s.Unit), render.Count(p.Samples, "sample")))
+		}
+		if lines = append(lines, strings.TrimSpace(v.revision(p.Revision, p.Tree)+" "+render.Safe(p.Branch)), when(timeOf(p))); v.at.format == asHTML {
+			url = v.runLink("run", p.Run).URL
+		}
+		return strings.Join(slices.DeleteFunc(lines, func(l string) bool { return l == "" }), "\n"), url
+	}
+	return point
+}

@@ -1,0 +1,189 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/standings"
+)
+
+type standingsPage struct {
+	Board *standings.Board
+	// Specs, Machines and Points lead to the other boards.
+	Specs, Machines, Points []link
+	Ranked                  []rankedRow
+	Unranked                []unrankedRow
+	Grid                    []gridRow
+	Scaling                 *scaling
+}
+
+type rankedRow struct {
+	*standings.Ranked
+	Link  link
+	Tied  bool
+	Bar   template.HTML
+	Ratio string
+	Badge string
+}
+
+type unrankedRow struct {
+	Link link
+	Tag  tag
+}
+
+type gridRow struct {
+	Implementation string
+	Cells          []gridCell
+}
+
+// gridCell has a rank and a score, or else a state.
+type gridCell struct {
+	Rank  int
+	Score string
+	Tag   tag
+	URL   string
+}
+
+func boardAddress(spec, machine string, category events.Category, point string) address {
+	return to("standings", "spec", spec, "machine", machine, "category", string(category), "point", point)
+}
+
+func addressOf(b *standings.Board) address {
+	return boardAddress(b.Spec, b.Machine, b.Category, b.Point)
+}
+
+// findBoard returns all boards, and the one that the visit asks for: of those that fit, the last that ranks the most.
+func (v *visit) findBoard() (all []standings.Board, found *standings.Board, err error) {
+	if all, err = v.ledger.Standings(v.ctx, v.scope, ledger.SpecFilter{}); err != nil {
+		return nil, nil, err
+	}
+	fits := func(parameter, value string) bool { return cmp.Or(v.param(parameter), value) == value }
+	for i := range all {
+		b := &all[i]
+		if fits("spec", b.Spec) && fits("machine", b.Machine) && fits("point", b.Point) && fits("category", string(b.Category)) &&
+			(found == nil || (len(b.Ranked) >= len(found.Ranked) && (b.Category == found.Category || len(b.Ranked) > len(found.Ranked)))) {
+			found = b
+		}
+	}
+	return all, found, nil
+}
+
+func standingsView(v *visit) (*model, error) {
+	all, board, err := v.findBoard()
+	if err != nil {
+		return nil, err
+	}
+	p := &standingsPage{Board: board}
+	var peers []standings.Board
+	m := &model{
+		Title: "Standings", template: "standings", section: "standings", Body: p,
+		json: func() (any, error) { return map[string]any{"boards": peers}, nil },
+		csv:  func(out io.Writer) error { return v.words.CSV.Standings(out, peers) },
+	}
+	if board == nil {
+		return m, nil
+	}
+	offer := func(links *[]link, text string, a address, current bool) {
+		if text = render.Safe(text); !slices.ContainsFunc(*links, func(l link) bool { return l.Text == text }) {
+			*links = append(*links, link{text, v.link(a), current})
+		}
+	}
+	for i := range all {
+		b := &all[i]
+		if offer(&p.Specs, b.Spec, to("standings", "spec", b.Spec), b.Spec == board.Spec); b.Spec != board.Spec {
+			continue
+		}
+		peer := b.Machine == board.Machine && b.Category == board.Category
+		if offer(&p.Machines, machineOf(b), addressOf(b).with("point", ""), peer); peer {
+			offer(&p.Points, b.Point, addressOf(b), b == board)
+			peers = append(peers, *b)
+		}
+	}
+	m.Title = render.Safe(board.Spec)
+	p.rank(v)
+	p.fillGrid(v, peers)
+	if p.Scaling, err = v.scaling(peers, board); p.Scaling != nil {
+		m.svg = func() []byte {
+			return chart.File(m.Title+" on "+render.Safe(machineOf(board)), p.Scaling.Chart, p.Scaling.Lines)
+		}
+	}
+	return m, err
+}
+
+func machineOf(b *standings.Board) string {
+	if b.Category == "" {
+		return b.Machine
+	}
+	return b.Machine + " (" + string(b.Category) + ")"
+}
+
+func scoreOf(r *standings.Ranked) string {
+	if r.Throughput > 0 {
+		return render.Quantity(r.Throughput, "1/s")
+	}
+	return render.Quantity(r.Seconds, "s")
+}
+
+// cost is the seconds for each input, which is what a score's interval bounds.
+func cost(r *standings.Ranked) float64 {
+	if r.Throughput > 0 {
+		return 1 / r.Throughput
+	}
+	return r.Seconds
+}
+
+func (p *standingsPage) rank(v *visit) {
+	ranked := p.Board.Ranked
+	var limit float64
+	sharing := map[int]int{}
+	for i := range ranked {
+		limit = max(limit, cost(&ranked[i]), min(ranked[i].High, 1.5*cost(&ranked[i])))
+		sharing[ranked[i].Rank]++
+	}
+	for i := range ranked {
+		r := &ranked[i]
+		row := rankedRow{
+			Ranked: r, Link: link{Text: render.Safe(r.Implementation), URL: v.runLink("run", r.Run).URL}, Tied: sharing[r.Rank] > 1,
+			Bar: chart.Score(cost(r), chart.Span{Low: r.Low, High: r.High}, limit), Ratio: fmt.Sprintf("%.2f×", cost(r)/cost(&ranked[0])),
+		}
+		row.Badge = v.link(address{"badge", asSVG, addressOf(p.Board).with("implementation", r.Implementation).query})
+		p.Ranked = append(p.Ranked, row)
+	}
+	for _, u := range p.Board.Unranked {
+		p.Unranked = append(p.Unranked, unrankedRow{link{Text: render.Safe(u.Implementation), URL: v.runLink("run", u.Run).URL}, tagOf(v.words.State(u.State, u.Reason))})
+	}
+}
+
+var shortStates = map[standings.State]string{
+	standings.StateMeasured: "measured", standings.StateLostCases: "lost cases", standings.StateFailed: "failed",
+	standings.StateNotRun: "not run", standings.StateNotClaimed: "NOT CLAIMED",
+}
+
+func (p *standingsPage) fillGrid(v *visit, boards []standings.Board) {
+	rows := map[string]int{}
+	cell := func(implementation string, column int) *gridCell {
+		if _, ok := rows[implementation]; !ok {
+			rows[implementation], p.Grid = len(p.Grid), append(p.Grid, gridRow{render.Safe(implementation), make([]gridCell, len(boards))})
+		}
+		return &p.Grid[rows[implementation]].Cells[column]
+	}
+	for _, r := range p.Board.Ranked { // rows follow the board above
+		cell(r.Implementation, 0)
+	}
+	for column, b := range boards {
+		// An implementation that is ranked may also be listed apart, for a newer run that is too small.
+		for _, u := range b.Unranked {
+			*cell(u.Implementation, column) = gridCell{Tag: tag{shortStates[u.State], tagOf(v.words.State(u.State, u.Reason)).Tone}, URL: v.runLink("run", u.Run).URL}
+		}
+		for _, r := range b.Ranked {
+			*cell(r.Implementation, column) = gridCell{Rank: r.Rank, Score: scoreOf(&r), URL: v.runLink("run", r.Run).URL}
+		}
+	}
+}

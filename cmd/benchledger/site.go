@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+)
+
+type siteReport struct {
+	Folder  string `json:"folder"`
+	Files   int    `json:"files"`
+	Removed int    `json:"removed"`
+}
+
+func (a *app) siteCommand() *cobra.Command {
+	var runs uint16
+	cmd := &cobra.Command{
+		Use:   "site DIR",
+		Short: "Write the dashboard as static pages",
+		Long: `Write a project's dashboard as files that work under any path, such as on GitHub
+Pages, or straight from the disk. A later call replaces and removes the files that
+an earlier one wrote, and never any others.`,
+		Example: `  benchledger site public
+  benchledger site public --runs 0 --as-of 2026-01-31`,
+		Args: between(1, 1), ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+	}
+	cmd.Flags().Uint16Var(&runs, "runs", 100, "give pages to the latest `N` runs, or to all for 0; charts show every run")
+	return a.query(cmd, func(ctx context.Context, args []string) error {
+		r, err := ask(ctx, a, func(ctx context.Context, s *session) (r siteReport, err error) {
+			folder, err := openSiteFolder(args[0])
+			if err != nil {
+				return r, err
+			}
+			defer func() { err = errors.Join(err, folder.close()) }()
+			if err := newDashboard(s.API).Export(ctx, s.Scope, int(runs), folder.write); err != nil {
+				return r, err
+			}
+			removed, err := folder.sweep()
+			return siteReport{args[0], len(folder.written), removed}, err
+		})
+		if err != nil {
+			return err
+		}
+		page := func(p *render.Page) {
+			p.Line(render.Plain, "Wrote %s; the first page is %s", render.Count(r.Files, "file"), filepath.Join(r.Folder, "index.html"))
+		}
+		return a.print(output{r, page, "folder files removed", func(c *render.CSV) { c.Row(render.String(r.Folder), render.Int(r.Files), render.Int(r.Removed)) }})
+	})
+}
