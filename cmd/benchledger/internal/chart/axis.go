@@ -65,14 +65,14 @@ func (a axis) ticks() (ticks []float64) {
 	if !a.logarithmic {
 		rough := (a.high/2 - a.low/2) / 3
 		step := math.Pow(10, math.Floor(math.Log10(rough)))
-		for _, multiple := range []float64{1, 2, 5, 10} {
+		for _, multiple := range []float64{1, 2, 2.5, 5, 10} {
 			if step*multiple >= rough {
 				step *= multiple
 				break
 			}
 		}
 		for n := math.Ceil(a.low / step); n*step <= a.high && len(ticks) < most; n++ {
-			ticks = append(ticks, n*step+0)
+			ticks = append(ticks, n*step)
 		}
 		return ticks
 	}

@@ -39,9 +39,10 @@ func Sparkline(values []float64, last Tone) template.HTML {
 }
 
 // Effect draws a change as a bar from the middle, over the band of its threshold.
-// Either end stands for limit, and a bar that goes further ends in an arrow.
+// Either end stands for limit, or for more if the band needs it, and a bar that goes further ends in an arrow.
 func Effect(effect, threshold, limit float64, tone Tone) template.HTML {
 	const half = 70
+	limit = max(limit, 1.25*threshold)
 	pixels := func(v float64) float64 { return half * min(math.Abs(v)/limit, 1) }
 	band, bar := pixels(threshold), max(pixels(effect), 1.5)
 	var c canvas

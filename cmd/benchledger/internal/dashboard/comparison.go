@@ -2,9 +2,12 @@ package dashboard
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/gate"
@@ -111,12 +114,27 @@ func (v *visit) ofHistory(r *comparator.Report) *comparison {
 		if one.take(&u.Outcome); d.Value != nil {
 			one.evidence = append(slices.Clip(d.Points), *d.Value)
 		}
+		one.band = bandOf(&u.Outcome, strings.HasSuffix(doc.Method.Name, "/prediction") && !slices.ContainsFunc(one.evidence, func(v float64) bool { return v <= 0 }))
 		c.units = append(c.units, one)
 	}
 	for i, m := range doc.Missing {
 		c.units = append(c.units, unit{change: change{subject: subject{m.Workload, m.Quantity, r.Absent[i]}, Series: m.Series, Verdict: missing}})
 	}
 	return c
+}
+
+// bandOf returns the values within a threshold. A method that works on logarithms states the
+// threshold of the side that the value is on, and the other side is as many times away.
+func bandOf(o *comparator.Outcome, logarithmic bool) *chart.Span {
+	if o.Threshold == nil || o.ReferenceEstimate == nil || o.Effect == nil {
+		return nil
+	}
+	reference := *o.ReferenceEstimate
+	if factor := 1 + math.Copysign(*o.Threshold, *o.Effect); logarithmic && factor > 0 {
+		return &chart.Span{Low: min(reference*factor, reference/factor), High: max(reference*factor, reference/factor)}
+	}
+	reach := math.Abs(reference * *o.Threshold)
+	return &chart.Span{Low: reference - reach, High: reference + reach}
 }
 
 func (v *visit) ofSides(r *comparator.RunReport) *comparison {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/feed"
@@ -43,6 +44,8 @@ type change struct {
 	Threshold *float64           `json:"threshold"`
 	// position is where the log caused it, and resolved where it ended, or 0.
 	position, resolved uint64
+	// band is the values that would have been no change. Only a comparison gives it.
+	band *chart.Span
 }
 
 // patience is how long a served page waits for verdict events, before it says that it lacks some.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
@@ -112,7 +113,7 @@ func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
 			row.Board.URL = v.link(boardAddress(run.Spec, run.Machine, run.Category, point.Name))
 		}
 		for _, c := range point.Cases {
-			one := caseRow{c, tagOf(v.words.Verdict(c.Verdict)), v.words.Members(c.Metrics.Members())}
+			one := caseRow{c, tagOf(v.words.Verdict(c.Verdict)), v.metrics(c.Metrics)}
 			if c.Verdict == events.Undefined {
 				one.Tag = tag{"awaited", chart.Faint}
 			}
@@ -120,6 +121,19 @@ func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
 		}
 		p.Points = append(p.Points, row)
 	}
+}
+
+// metrics shortens digests as it would a commit's id. The JSON has them whole.
+func (v *visit) metrics(all events.Object) string {
+	var words []string
+	for _, m := range all.Members() {
+		text := m.Text()
+		if commitID.MatchString(text) {
+			text = v.revision(text, "")
+		}
+		words = append(words, m.Name+"="+text)
+	}
+	return strings.Join(words, ", ")
 }
 
 func (p *runPage) measured(v *visit, run *ledger.RunDetail) (err error) {

@@ -48,7 +48,7 @@ func sizeAt(p events.Point, parameter string) float64 {
 	return size
 }
 
-// sizes returns the parameters that have several values above zero, those with the most first.
+// sizes returns the parameters that have several values above zero, those with the most first, and then the largest.
 func sizes(points map[string]events.Point) []string {
 	values := map[string]map[float64]bool{}
 	for _, p := range points {
@@ -62,7 +62,10 @@ func sizes(points map[string]events.Point) []string {
 		}
 	}
 	maps.DeleteFunc(values, func(_ string, seen map[float64]bool) bool { return len(seen) < 2 })
-	return slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(values[b])-len(values[a]), cmp.Compare(a, b)) })
+	greatest := func(parameter string) float64 { return slices.Max(slices.Collect(maps.Keys(values[parameter]))) }
+	return slices.SortedFunc(maps.Keys(values), func(a, b string) int {
+		return cmp.Or(len(values[b])-len(values[a]), cmp.Compare(greatest(b), greatest(a)), cmp.Compare(a, b))
+	})
 }
 
 // besides names a point's parameters but one.
@@ -86,14 +89,24 @@ func (v *visit) scaling(boards []standings.Board, chosen *standings.Board) (*sca
 	}
 	s := &scaling{Parameter: parameters[max(slices.Index(parameters, v.param("size")), 0)]}
 	for _, parameter := range parameters {
-		s.Parameters = append(s.Parameters, link{parameter, v.link(addressOf(chosen).with("size", parameter)), parameter == s.Parameter})
+		if len(parameters) > 1 {
+			s.Parameters = append(s.Parameters, link{parameter, v.link(addressOf(chosen).with("size", parameter)), parameter == s.Parameter})
+		}
+	}
+	// Where the size alone tells the points apart, an implementation needs only one line.
+	distinct := map[events.Number]bool{}
+	for _, p := range points {
+		distinct[p[s.Parameter]] = true
 	}
 	var lines [][]chart.Sample
 	others := slices.DeleteFunc(slices.Clone(boards), func(b standings.Board) bool { return b.Point == chosen.Point })
 	for _, b := range slices.Insert(others, 0, *chosen) {
 		size := sizeAt(points[b.Point], s.Parameter)
 		for _, r := range b.Ranked {
-			line := render.Safe(strings.TrimSuffix(r.Implementation+" · "+besides(points[b.Point], s.Parameter), " · "))
+			line := render.Safe(r.Implementation)
+			if len(distinct) < len(points) {
+				line += " · " + besides(points[b.Point], s.Parameter)
+			}
 			i := slices.Index(s.Lines, line)
 			switch {
 			case size <= 0:

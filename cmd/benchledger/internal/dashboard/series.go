@@ -32,7 +32,9 @@ type seriesPage struct {
 	Legend  []legendItem
 	// Compared is how many of the latest points have a noise band.
 	Compared int
-	Rows     []historyRow
+	// Spread says that some point has several samples.
+	Spread bool
+	Rows   []historyRow
 }
 
 type historyRow struct {
@@ -170,31 +172,31 @@ func (p *seriesPage) describe(v *visit, siblings []series.Series, last int) {
 			p.Quantities = append(p.Quantities, link{name(s.Quantity), v.link(seriesAddress(s, siblings[i].Fingerprint)), s == own})
 		}
 	}
-	for _, n := range []int{30, defaultRange, 1000, 0} {
-		at, text := v.at.with("last", strconv.Itoa(n)), fmt.Sprint("Last ", n)
-		switch n {
-		case defaultRange:
-			at = at.with("last", "")
-		case 0:
-			text = "All"
-		}
-		whole := !p.Earlier && (n == 0 || n >= len(p.Points))
-		if whole && n != last && (last == 0 || last > n) && n != defaultRange {
-			continue // it would show the same as this page
-		}
-		if p.Ranges = append(p.Ranges, link{text, v.link(at), n == last}); whole && n == last {
-			p.Ranges[len(p.Ranges)-1].Text = "All"
-			break
-		}
-	}
-	if !p.Earlier && len(p.Points) <= 30 && last == defaultRange {
-		p.Ranges = nil
-	}
+	p.offerRanges(v, last)
 	p.Facts.add("Suite", events.Untoken(p.Suite), "")
 	p.Facts.add("Machine", p.Machine, "")
 	p.Facts.add("Parameters", v.words.Members(p.Workload.Parameters.Members()), "")
 	p.Facts.add("Direction", cmp.Or(strings.ReplaceAll(string(p.Direction), "-", " "), "none"), "")
 	p.Facts.add("Fingerprint", p.Fingerprint, "")
+}
+
+// offerRanges offers those that differ, up to the first that holds the whole series.
+func (p *seriesPage) offerRanges(v *visit, last int) {
+	const shortest = 30
+	if !p.Earlier && len(p.Points) <= shortest {
+		return
+	}
+	for _, n := range []int{shortest, defaultRange, 1000, 0} {
+		at := v.at.with("last", strconv.Itoa(n))
+		if n == defaultRange {
+			at = at.with("last", "")
+		}
+		if n == 0 || (!p.Earlier && n >= len(p.Points)) {
+			p.Ranges = append(p.Ranges, link{"All", v.link(at), !p.Earlier})
+			return
+		}
+		p.Ranges = append(p.Ranges, link{fmt.Sprint("Last ", n), v.link(at), n == last})
+	}
 }
 
 // list has the latest points, for those who read the chart by keyboard or by ear.

@@ -84,6 +84,7 @@ func (p *seriesPage) draw(v *visit, lines []series.Series, judged map[string]*ch
 		t.Lines = append(t.Lines, line)
 	}
 	p.widenBand(t.Lines[0])
+	p.Spread = slices.ContainsFunc(p.Points, func(p series.Point) bool { return p.Samples > 1 })
 	for _, item := range []struct {
 		mark chart.Mark
 		text string
@@ -166,10 +167,7 @@ func (v *visit) chartPoint(s *series.Series, index int, verdict *change, line st
 		point.Mark = chart.Failed
 	case verdict != nil:
 		point.Mark = lookOf(verdict.Verdict).mark
-		if verdict.position == 0 && verdict.Threshold != nil && verdict.Reference != nil { // it was compared, and not just announced
-			reach := math.Abs(*verdict.Reference * *verdict.Threshold)
-			point.Noise = &chart.Span{Low: *verdict.Reference - reach, High: *verdict.Reference + reach}
-		}
+		point.Noise = verdict.band
 	}
 	point.Describe = func() (title, url string) {
 		lines := []string{figure(p.Value, s.Unit), line, stateOf(p).Text}

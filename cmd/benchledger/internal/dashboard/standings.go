@@ -97,7 +97,10 @@ func standingsView(v *visit) (*model, error) {
 	}
 	for i := range all {
 		b := &all[i]
-		if offer(&p.Specs, b.Spec, to("standings", "spec", b.Spec), b.Spec == board.Spec); b.Spec != board.Spec {
+		if all[0].Spec != all[len(all)-1].Spec {
+			offer(&p.Specs, b.Spec, to("standings", "spec", b.Spec), b.Spec == board.Spec)
+		}
+		if b.Spec != board.Spec {
 			continue
 		}
 		peer := b.Machine == board.Machine && b.Category == board.Category
