@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -126,8 +127,18 @@ func TestDashboardInABrowser(t *testing.T) {
 	b.do(chromedp.Navigate(base + "/series.svg?name=%3D1%2B1"))
 	b.holds(`getComputedStyle(document.querySelector(".line")).fill === "none"`)
 
+	for i := range 2 { // runs so large that the band comes after the page
+		var text strings.Builder
+		for n := range 1400 {
+			fmt.Fprintf(&text, "b%d,%d,ms\n", n/2, 100+n%2)
+		}
+		s.ask("record", s.write("large.csv", "name,value,unit\n"+text.String()), "--project", "large", "--run", fmt.Sprint("l", i))
+	}
+	b.do(chromedp.Navigate(base + "/series?project=large&name=b7"))
+	b.shows(".legend", "noise band: the thresholds of the latest 1 point")
+
 	dir := t.TempDir()
-	s.ask("site", dir)
+	s.ask("site", dir, "--project", "shop")
 	pages := httptest.NewServer(http.StripPrefix("/owner/shop", http.FileServer(http.Dir(dir))))
 	defer pages.Close()
 	b.do(chromedp.Navigate(pages.URL + "/owner/shop/"))

@@ -60,25 +60,25 @@ func (b *bench) timePages(ctx context.Context, base string) error {
 	}
 	perRun := len(shape{10, 1000}.run(0))
 	series := "series?name=" + url.QueryEscape(benchmarkName(0, 7))
-	// Each cold request steps one run further back. Pages that share comparisons take different steps.
+	// Each cold request steps one run further back. No two of these pages share a comparison.
 	for _, p := range []struct {
 		title, path string
-		skipped     int
 	}{
-		{"overview", "overview?", 0},
-		{"list of series", "search?", 0},
-		{"search of series", "search?q=Suite9/case%3D99", 0},
-		{"series", series, 0},
-		{"series, with eight overlaid", series + "&overlay=parameters", b.repeats},
-		{"list of runs", "runs?", 0},
-		{"run of 1,000", "run?run=last", 0},
-		{"comparison of 1,000 series", "compare?run=last", 0},
-		{"the same, with the policy applied", "compare?run=last&decide=1", 0},
-		{"standings (this store has none)", "standings?", 0},
+		{"overview", "overview?"},
+		{"list of series", "search?"},
+		{"search of series", "search?q=Suite9/case%3D99"},
+		{"series, at first without its noise band", series},
+		{"the same, with eight overlaid", series + "&overlay=parameters"},
+		{"series, as its script then fetches it with the band", series + "&band=1"},
+		{"list of runs", "runs?"},
+		{"run of 1,000", "run?run=last"},
+		{"comparison of 1,000 series", "compare?run=last"},
+		{"the same, with the policy applied", "compare?run=last&decide=1"},
+		{"standings (this store has none)", "standings?"},
 	} {
 		var cold, warm []time.Duration
 		for repeat := range b.repeats {
-			address := fmt.Sprintf("%s%s&as_of=%d", base, p.path, max(head-(p.skipped+repeat)*perRun, perRun))
+			address := fmt.Sprintf("%s%s&as_of=%d", base, p.path, max(head-repeat*perRun, perRun))
 			for _, times := range []*[]time.Duration{&cold, &warm} {
 				took, _, err := get(ctx, address)
 				if err != nil {

@@ -26,6 +26,8 @@ type model struct {
 	// Body is what the template is given. section is the part of the menu that it belongs to.
 	Body              any
 	template, section string
+	// Fuller is the URL of the same page with what takes long, which its script puts in its place.
+	Fuller string
 
 	json func() (any, error)
 	csv  func(io.Writer) error

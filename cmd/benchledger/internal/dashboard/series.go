@@ -91,7 +91,8 @@ func seriesView(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &seriesPage{}
+	p, band := &seriesPage{}, v.param("band") != ""
+	v.at = v.at.with("band", "")
 	others, err := p.chooseOverlay(v, found, siblings)
 	if err != nil {
 		return nil, err
@@ -110,7 +111,16 @@ func seriesView(v *visit) (*model, error) {
 	if v.at.format == asJSON || v.at.format == asCSV {
 		return m, nil
 	}
-	judged, err := v.judgePoints(p.Series)
+	latest, err := v.ledger.Run(v.ctx, v.scope, p.Points[len(p.Points)-1].Run)
+	if err != nil {
+		return nil, err
+	}
+	// The band of a large run takes longer than all the rest, so the page comes first and then asks for it.
+	budget := chartBudget
+	if latest.Counts.Results > budget && !band && v.site == nil && v.at.format == asHTML {
+		budget, m.Fuller = 0, v.link(v.at.with("band", "1"))
+	}
+	judged, err := v.judgePoints(p.Series, budget)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +136,8 @@ func seriesView(v *visit) (*model, error) {
 		return m, nil
 	}
 	p.describe(v, siblings, last)
-	return m, p.list(v, judged)
+	p.list(v, latest, judged)
+	return m, nil
 }
 
 // chooseOverlay offers the overlays that there are, and returns the other series of the one that is chosen.
@@ -200,11 +211,7 @@ func (p *seriesPage) offerRanges(v *visit, last int) {
 }
 
 // list has the latest points, for those who read the chart by keyboard or by ear.
-func (p *seriesPage) list(v *visit, judged map[string]*change) error {
-	run, err := v.ledger.Run(v.ctx, v.scope, p.Points[len(p.Points)-1].Run)
-	if err != nil {
-		return err
-	}
+func (p *seriesPage) list(v *visit, run *ledger.RunDetail, judged map[string]*change) {
 	for i := len(p.Points) - 1; i >= max(len(p.Points)-pointsListed, 0); i-- {
 		point := &p.Points[i]
 		row := historyRow{Point: point, Run: v.runLink("run", point.Run), Revision: link{Text: v.revision(point.Revision, point.Tree)}, When: when(timeOf(point))}
@@ -219,7 +226,6 @@ func (p *seriesPage) list(v *visit, judged map[string]*change) error {
 		}
 		p.Rows = append(p.Rows, row)
 	}
-	return nil
 }
 
 func timeOf(p *series.Point) events.Time {

@@ -26,12 +26,12 @@ const (
 )
 
 // judgePoints returns a series' verdicts by run: those of the latest runs as they are now, and the changes announced of the others.
-func (v *visit) judgePoints(s *series.Series) (map[string]*change, error) {
+func (v *visit) judgePoints(s *series.Series, budget int) (map[string]*change, error) {
 	if err := v.catchUp(); err != nil {
 		return nil, err
 	}
 	own, judged := subjectOf(s), map[string]*change{}
-	budget, compared := chartBudget, 0
+	compared := 0
 	for _, p := range slices.Backward(s.Points) {
 		if p.Excluded != "" || judged[p.Run] != nil {
 			continue

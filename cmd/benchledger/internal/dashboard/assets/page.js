@@ -97,6 +97,14 @@ function enliven() {
   });
 }
 
+async function get(address) {
+  const answer = await fetch(address);
+  if (!answer.ok) throw new Error(answer.statusText);
+  return answer.text();
+}
+
+const getPage = async (address) => new DOMParser().parseFromString(await get(address), "text/html");
+
 // replace puts in a newer page, keeping what the reader has opened, typed and focused.
 function replace(fresh) {
   const old = find("main"), focused = old.contains(document.activeElement) ? document.activeElement : null;
@@ -113,16 +121,11 @@ function replace(fresh) {
 
 // follow keeps the page current. A verdict event updates it at once; a run that
 // changes nothing causes none, so the log's position is asked for now and then too.
-function follow(url) {
+function follow(url, address) {
   const status = find("#live");
   const say = (on) => {
     status.textContent = on ? "Live" : "Offline";
     status.classList.toggle("on", on);
-  };
-  const get = async (address) => {
-    const answer = await fetch(address);
-    if (!answer.ok) throw new Error(answer.statusText);
-    return answer.text();
   };
   let source, timer, busy = false, again = false;
   const soon = (delay) => {
@@ -136,7 +139,7 @@ function follow(url) {
     try {
       const { position, behind } = find("main").dataset;
       if (behind !== undefined || (await get("position.json")) !== position) {
-        const page = new DOMParser().parseFromString(await get(location.href), "text/html");
+        const page = await getPage(address);
         if (!page.querySelector("header nav") !== !find("header nav")) return location.reload(); // the ledger's first project has come
         replace(page.querySelector("main"));
       }
@@ -163,8 +166,12 @@ function follow(url) {
   listen();
 }
 
-addEventListener("DOMContentLoaded", () => {
+addEventListener("DOMContentLoaded", async () => {
   offerTheme();
   enliven();
-  if (document.body.dataset.events) follow(document.body.dataset.events);
+  const { fuller } = find("main").dataset, { events } = document.body.dataset;
+  try {
+    if (fuller) replace((await getPage(fuller)).querySelector("main"));
+  } catch {} // the page still has a link to it
+  if (events) follow(events, fuller ?? location.href);
 });
