@@ -59,6 +59,7 @@ func (b *bench) timePages(ctx context.Context, base string) error {
 		return err
 	}
 	perRun := len(shape{10, 1000}.run(0))
+	head = min(head, b.results/1000*perRun) // other steps may have added small runs
 	series := "series?name=" + url.QueryEscape(benchmarkName(0, 7))
 	// Each cold request steps one run further back. No two of these pages share a comparison.
 	for _, p := range []struct {
