@@ -91,8 +91,7 @@ func (c *call) match() (unrouted error) {
 			allowed = append(allowed, r.methods()...)
 		}
 	}
-	slices.Sort(allowed)
-	if allowed = slices.Compact(allowed); allowed == nil {
+	if allowed = slices.Compact(allowed); allowed == nil { // the route of pages also matches /healthz
 		return wire.Problemf(wire.NoRoute, "there is no such route; %s/openapi.json describes them all", wire.Root)
 	}
 	return wrongMethod{wire.Problemf(wire.WrongMethod, "this route takes %s", strings.Join(allowed, ", ")), allowed}
