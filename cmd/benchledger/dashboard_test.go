@@ -44,34 +44,35 @@ func (s *shop) sh(script string) {
 	require.NoError(s.t, err, out)
 }
 
-func (s *shop) record(script, formula float64) answer {
+func (s *shop) record(script, formula float64) {
 	s.runs++
-	text := "name,value,unit\n"
+	var text strings.Builder
 	for name, level := range map[string]float64{scriptName: script, "=1+1": formula, "../a%2F?#/n=1": 5, "../a%2F?#/n=2": 7, longName: 9} {
 		for i := range 5 {
-			text += fmt.Sprintf("%s,%g,ms\n", name, level*(1+0.001*float64(i+s.runs%3)))
+			fmt.Fprintf(&text, "%s,%g,ms\n", name, level*(1+0.001*float64(i+s.runs%3)))
 		}
 	}
 	s.sh("git commit -q --allow-empty -m change")
-	return s.ask("record", s.write("bench.csv", text), "--project", "shop", "--suite", "shop", "--machine", "m1", "--run", fmt.Sprint("r", s.runs))
+	s.ask("record", s.write("bench.csv", "name,value,unit\n"+text.String()), "--project", "shop", "--suite", "shop", "--machine", "m1", "--run", fmt.Sprint("r", s.runs))
 }
 
 // judge adds a leaderboard with a tie, a failure and a point that is not claimed.
 func (s *shop) judge() {
-	text := `{"type":"spec.declared","spec":"sum@1.0.0","signature":"spec sum 1.0.0 \"x\" { kernel sum<N: u32>(%a: tensor<N x i64>) -> %c: tensor<N x i64> }"}` + "\n"
+	var text strings.Builder
+	text.WriteString(`{"type":"spec.declared","spec":"sum@1.0.0","signature":"spec sum 1.0.0 \"x\" { kernel sum<N: u32>(%a: tensor<N x i64>) -> %c: tensor<N x i64> }"}` + "\n")
 	for _, one := range []struct {
 		name, verdict string
 		sizes         []int
 	}{{"loop", "passed", []int{8, 64}}, {"unrolled", "passed", []int{8, 64}}, {"wrong", "failed", []int{8, 64}}, {"small", "passed", []int{8}}} {
-		text += fmt.Sprintf(`{"type":"implementation.declared","spec":"sum@1.0.0","implementation":%q,"coverage":[{"N":{"max":%d}}]}`+"\n", one.name, one.sizes[len(one.sizes)-1])
+		fmt.Fprintf(&text, `{"type":"implementation.declared","spec":"sum@1.0.0","implementation":%q,"coverage":[{"N":{"max":%d}}]}`+"\n", one.name, one.sizes[len(one.sizes)-1])
 		for _, n := range one.sizes {
-			text += fmt.Sprintf(`{"type":"run.started","run":"%s/%d","spec":"sum@1.0.0","implementation":%[1]q,"submission":"4be1","machine":"m1","started_at":"2026-01-05T10:00:00Z","bundle":{"id":"b1"},"plan":[{"point":{"N":%[2]d},"seeds":[1]}]}
+			fmt.Fprintf(&text, `{"type":"run.started","run":"%s/%d","spec":"sum@1.0.0","implementation":%[1]q,"submission":"4be1","machine":"m1","started_at":"2026-01-05T10:00:00Z","bundle":{"id":"b1"},"plan":[{"point":{"N":%[2]d},"seeds":[1]}]}
 {"type":"case.finished","run":"%[1]s/%[2]d","point":{"N":%[2]d},"seed":1,"verdict":%q,"seconds":%[2]d}
 {"type":"run.finished","run":"%[1]s/%[2]d","finished_at":"2026-01-05T10:00:09Z"}
 `, one.name, n, one.verdict)
 		}
 	}
-	s.ask("append", s.write("judged.jsonl", text), "--project", "shop")
+	s.ask("append", s.write("judged.jsonl", text.String()), "--project", "shop")
 }
 
 func fetchPage(t *testing.T, method, address, body string, headers ...string) (status int, header http.Header, text string) {
