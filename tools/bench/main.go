@@ -58,7 +58,7 @@ func run(ctx context.Context, s settings) (err error) {
 	}
 	fmt.Printf("%d results of %d samples; %d cores, %s/%s, %s\n\n", s.results, samples, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
 	b := &bench{settings: s, dir: dir, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	steps := []func(context.Context) error{b.ingest, b.commands, b.repositories, b.server}
+	steps := []func(context.Context) error{b.ingest, b.commands, b.pages, b.repositories, b.server}
 	if s.serving {
 		steps = []func(context.Context) error{b.server}
 	}
