@@ -148,12 +148,16 @@ func TestDashboardPages(t *testing.T) {
 	past := get("overview?as_of=" + before)
 	assert.Regexp(t, `(?s)looking at the past.*Open regressions <span class="tag bad">1<`, past)
 	assert.NotContains(t, past, "data-events")
-	assert.Contains(t, get("overview?as_of=0"), "benchledger record bench.txt")
+	assert.Contains(t, get("overview?as_of=0"), "Nothing had been recorded by then")
+	_, unused := newWorkspace(t).serve()
+	_, _, empty := fetchPage(t, "GET", unused+"/", "")
+	assert.Contains(t, empty, "benchledger record bench.txt")
+	assert.Regexp(t, `(?s)id="results".*&lt;script&gt;alert.*success`, get("run?run=r5"))
 	s.ask("retract", "r2", "--reason", "a busy runner", "--project", "shop")
 	assert.Contains(t, get("series?name=%3D1%2B1"), "mark hollow")
 
 	for link, want := range map[string]int{
-		"nothing": 404, "run?run=zz": 404, "runs.svg": 404, "overview?project=other": 404, "series?name=1": 404, "compare?run=r5&page=2": 404,
+		"nothing": 404, "standings?point=N7": 404, "run?run=zz": 404, "runs.svg": 404, "overview?project=other": 404, "series?name=1": 404, "compare?run=r5&page=2": 404,
 		"overview?as_of=soon": 400, "runs?before=-1": 400, "series": 400,
 	} {
 		status, header, _ := fetchPage(t, "GET", base+"/"+link, "")
@@ -174,6 +178,11 @@ func TestComparisonPagesShowWhatWasNotJudged(t *testing.T) {
 	_, base := s.serve()
 	_, _, few := fetchPage(t, "GET", base+"/compare?run=few", "")
 	assert.Regexp(t, `(?s)undecided.*4 missing.*Left out of the evidence: 1 result \(retracted\).*still open`, few)
+	s.sh("benchledger ab --project shop --run broken --rounds 3 true false || test $? -eq 3")
+	_, _, broken := fetchPage(t, "GET", base+"/run?run=broken", "")
+	assert.Regexp(t, `(?s)id="results".*>error<.*>success<`, broken)
+	_, _, overview := fetchPage(t, "GET", base+"/", "")
+	assert.Regexp(t, `(?s)broken.*(not judged|failed invariant)`, overview)
 	_, _, sides := fetchPage(t, "GET", base+"/compare?run=sides", "")
 	assert.Contains(t, sides, "Baseline → contender")
 	_, _, document := fetchPage(t, "GET", base+"/compare.json?run=sides", "")

@@ -111,9 +111,9 @@ func (c *canvas) begin(a axis, unit, label string) {
 // tick labels a place across. A narrow page hides the minor ones.
 func (c *canvas) tick(x float64, minor bool, first, second string) {
 	anchor, class := "middle", "major"
-	if x < 3 {
+	if x < 8 {
 		anchor = "start"
-	} else if x > 97 {
+	} else if x > 92 {
 		anchor = "end"
 	}
 	if minor {

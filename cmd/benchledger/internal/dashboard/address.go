@@ -93,6 +93,9 @@ var commitID = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 
 // commitURL returns a commit's page as GitHub, GitLab and Gitea have it, or "".
 func commitURL(repository, revision string) string {
+	if u, err := url.Parse(repository); err == nil && u.Scheme == "ssh" { // such hosts have their pages at the same path
+		repository = (&url.URL{Scheme: "https", Host: u.Hostname(), Path: u.Path}).String()
+	}
 	repository = external(strings.TrimSuffix(strings.TrimSuffix(repository, "/"), ".git"))
 	if repository == "" || strings.ContainsAny(repository, "?#") || !commitID.MatchString(revision) {
 		return ""

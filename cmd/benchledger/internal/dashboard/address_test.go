@@ -24,5 +24,6 @@ func TestOnlyWebAddressesBecomeLinks(t *testing.T) {
 		assert.Empty(t, commitURL(text, "0123abc"), text)
 	}
 	assert.Equal(t, "https://example.org/a/commit/0123abc", commitURL("https://user:secret@example.org/a.git", "0123abc"))
+	assert.Equal(t, "https://example.org/a/commit/0123abc", commitURL("ssh://git@example.org:22/a.git", "0123abc"))
 	assert.Empty(t, commitURL("https://example.org/a", "../settings"))
 }

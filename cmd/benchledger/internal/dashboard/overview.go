@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
@@ -49,6 +50,10 @@ func overview(v *visit) (*model, error) {
 		}
 		row := v.runRow(&latest[i])
 		row.Changes = tally(len(changes), func(i int) comparator.Verdict { return changes[i].Verdict })
+		if r := &latest[i]; r.Pairing != nil && r.Retraction == nil && r.Counts.Results <= budget {
+			budget -= r.Counts.Results
+			row.Changes = v.tallySides(r.Key)
+		}
 		if p.Runs = append(p.Runs, row); !latest[i].Paired {
 			moved = append(moved, changes...)
 		}
@@ -66,6 +71,19 @@ func overview(v *visit) (*model, error) {
 	}
 	p.Movers, err = v.changeRows(movers)
 	return m, err
+}
+
+// tallySides shows what no verdict event tells of a paired run: its missing units and failed invariants.
+func (v *visit) tallySides(run string) []tag {
+	c, err := v.compare(run, betweenSides)
+	if err != nil { // its own page says why
+		return []tag{{"not compared", chart.Bad}}
+	}
+	tags := tally(len(c.units), func(i int) comparator.Verdict { return c.units[i].Verdict })
+	if n := len(c.Invariants); n > 0 {
+		tags = slices.Insert(tags, 0, tag{render.Count(n, "failed invariant"), chart.Bad})
+	}
+	return tags
 }
 
 func canOpen(r ledger.RunSummary) bool {

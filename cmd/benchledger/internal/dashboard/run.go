@@ -23,6 +23,7 @@ type runPage struct {
 	Warnings                     []string
 	Bar                          string
 	Points                       []pointRow
+	Results                      []resultRow
 	Parts                        []runs.Part
 	Corrections                  []correctionRow
 	// Changes are the worst that were announced, of Changed.
@@ -148,6 +149,9 @@ func (p *runPage) measured(v *visit, run *ledger.RunDetail) (err error) {
 		p.Environment.add("Configuration", v.words.Members(c.Subject.Configuration.Members()), "")
 		p.Environment.add("Protocol", v.words.Members(c.Protocol.Members()), "")
 		p.addProvenance(v, c)
+	}
+	if p.Results, err = v.listResults(run); err != nil {
+		return err
 	}
 	if err := v.catchUp(); err != nil || run.Retraction != nil {
 		return err

@@ -63,7 +63,10 @@ func (v *visit) findSeries() (found *series.Series, siblings []series.Series, er
 	siblings = slices.DeleteFunc(siblings, func(s series.Series) bool {
 		return token != "" && s.Workload.Name != token && s.Workload.Name != events.Token(token)
 	})
-	if i := slices.IndexFunc(siblings, identified); i >= 0 {
+	if i := slices.IndexFunc(siblings, identified); i >= 0 && token == "" { // its siblings go by its name
+		v.at = v.at.with("name", siblings[i].Workload.Name)
+		return v.findSeries()
+	} else if i >= 0 {
 		return &siblings[i], siblings, nil
 	}
 	// An id from another estimator or identity policy fits nothing, and the name must do.
@@ -83,6 +86,9 @@ func seriesView(v *visit) (*model, error) {
 	found, siblings, err := v.findSeries()
 	if err != nil {
 		return nil, err
+	}
+	if found == nil && v.at.format == asSVG {
+		return nil, invalidf("several series have that name; choose with quantity, machine or id")
 	}
 	if found == nil {
 		return v.seriesList(series.Selector{Pattern: siblings[0].Workload.Name, Quantity: v.param("quantity")})

@@ -87,6 +87,9 @@ func standingsView(v *visit) (*model, error) {
 		json: func() (any, error) { return map[string]any{"boards": peers}, nil },
 		csv:  func(out io.Writer) error { return v.words.CSV.Standings(out, peers) },
 	}
+	if board == nil && len(all) > 0 {
+		return nil, notFoundf("none of the project's %d boards has that spec, machine, point and category", len(all))
+	}
 	if board == nil {
 		return m, nil
 	}

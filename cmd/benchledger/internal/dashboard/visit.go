@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
@@ -31,7 +32,7 @@ type visit struct {
 
 // begin settles the moment and the project.
 func (v *visit) begin() (err error) {
-	v.past = v.param("as_of")
+	v.past = strings.ReplaceAll(v.param("as_of"), ",", "") // pages print positions with their digits grouped
 	asOf, err := ledger.ParseAsOf(v.past)
 	if err != nil {
 		return invalidf("%v", err)
@@ -65,6 +66,8 @@ func (v *visit) show() (server.Page, error) {
 	switch {
 	case view == nil:
 		return server.Page{}, notFoundf("there is no such page")
+	case v.scope.Project == "" && v.at.format != asHTML && v.at.view != "overview" && v.at.view != "badge":
+		return server.Page{}, invalidf("give project, since the ledger does not have just one")
 	case v.scope.Project == "":
 		view = projectList
 	}

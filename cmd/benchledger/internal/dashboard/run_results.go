@@ -1,0 +1,59 @@
+package dashboard
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+)
+
+// resultsListed is the most results on a run's page. Its CSV has them all.
+const resultsListed = 100
+
+type resultRow struct {
+	Name, Parameters, Quantity, Unit, Note string
+	Tag                                    tag
+	Samples                                int
+	Median                                 *float64
+}
+
+// listResults returns the first of a measured run's results, those that did not succeed before the others.
+func (v *visit) listResults(run *ledger.RunDetail) ([]resultRow, error) {
+	var sound, unsound []resultRow
+	enough := errors.New("enough")
+	err := v.ledger.Results(v.ctx, v.scope, run.Key, func(d *events.Document) error {
+		if d.Measurement.Status != events.StatusSuccess {
+			unsound = append(unsound, v.resultRow(d))
+		} else if len(sound) < resultsListed {
+			sound = append(sound, v.resultRow(d))
+		}
+		if len(sound)+len(unsound) >= resultsListed && len(unsound) >= min(resultsListed, run.Counts.Failed+run.Counts.Skipped) {
+			return enough
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, enough) {
+		return nil, err
+	}
+	rows := slices.Concat(unsound, sound)
+	return rows[:min(len(rows), resultsListed)], nil
+}
+
+func (v *visit) resultRow(d *events.Document) resultRow {
+	m, w := &d.Measurement, &d.Coordinates.Workload
+	row := resultRow{
+		Name: name(w.Name), Parameters: v.words.Members(slices.Concat(w.Parameters.Members(), d.Provenance.Labels.Members())),
+		Quantity: name(m.Quantity.Name), Unit: m.Quantity.Unit, Tag: tag{string(m.Status), chart.Faint},
+	}
+	if m.Status != events.StatusSuccess {
+		row.Tag.Tone, row.Note = chart.Bad, m.Reason+" "+v.words.Members(d.Provenance.Info.Members())
+	}
+	samples := m.Observations.AppendIncluded(nil)
+	if row.Samples = len(samples); row.Samples > 0 {
+		slices.Sort(samples)
+		row.Median = new(samples[(row.Samples-1)/2]/2 + samples[row.Samples/2]/2)
+	}
+	return row
+}
