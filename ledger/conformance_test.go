@@ -144,6 +144,8 @@ func TestConformance(t *testing.T) {
 	for _, past := range []ledger.AsOf{ledger.AtPosition(0), ledger.AtTime(minute(0).Std())} {
 		same("Projects", "[]", func(l ledger.API) (any, error) { return l.Projects(ctx, past) })
 	}
+	same("Position", "0", func(l ledger.API) (any, error) { return l.Position(ctx, ledger.AtPosition(0)) })
+	same("Position", "", func(l ledger.API) (any, error) { return l.Position(ctx, ledger.AsOf{}) })
 	same("Runs", `[{"run":"m15"`, func(l ledger.API) (any, error) {
 		return l.Runs(ctx, s, ledger.RunFilter{Suite: "core", Limit: 3, Before: 91})
 	})
