@@ -16,7 +16,7 @@ import (
 // slipIn chains a batch to the log without admission.
 func (s *store) slipIn(t *testing.T, leaves ...[]byte) {
 	s.close()
-	j, err := journal.Open(t.Context(), s.dir)
+	j, err := journal.Open(t.Context(), s.dir, nil)
 	require.NoError(t, err)
 	var pack journal.Pack
 	for _, leaf := range leaves {

@@ -126,7 +126,7 @@ func Open(ctx context.Context, dir string, o Options) (*Ledger, error) {
 	var opening sync.WaitGroup
 	var workerErr error
 	opening.Go(func() { l.worker, workerErr = projections.Open(filepath.Join(dir, "projections"), registered...) })
-	l.journal, err = journal.OpenIn(ctx, dir, o.Cluster)
+	l.journal, err = journal.Open(ctx, dir, o.Cluster)
 	opening.Wait()
 	if err = errors.Join(err, workerErr); err == nil {
 		err = l.matchCheckpoint(ctx)

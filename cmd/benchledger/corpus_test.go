@@ -43,7 +43,7 @@ func TestCorpusHistory(t *testing.T) {
 
 	comparison := w.ask("compare", "history")
 	assert.Equal(t, w.ask("show", "last").at("counts.results"), comparison.at("units.length"))
-	assert.Equal(t, "20", comparison.at("units.0.reference.length"))
+	assert.Equal(t, "50", comparison.at("units.0.reference.length"))
 	assert.NotContains(t, comparison.at("units.*.verdict"), "indeterminate")
 }
 

@@ -45,10 +45,8 @@ func (j *Journal) path(name string) string { return filepath.Join(j.dir, name) }
 
 // Open opens the log in a locked store directory. A damaged log opens too, for
 // reading what is left: see [Journal.Damage].
-func Open(ctx context.Context, dir string) (*Journal, error) { return OpenIn(ctx, dir, nil) }
-
-// OpenIn is [Open] for a log in a cluster, unless that is nil. The directory then has only the head.
-func OpenIn(ctx context.Context, dir string, c *Cluster) (*Journal, error) {
+// With a cluster, the log is there, and the directory has only its head.
+func Open(ctx context.Context, dir string, c *Cluster) (*Journal, error) {
 	j := &Journal{dir: dir}
 	j.witness.path = j.path("head")
 	known, witnessed, err := j.witness.read()

@@ -15,7 +15,7 @@ import (
 
 func mustOpen(t *testing.T, dir string) *Journal {
 	t.Helper()
-	j, err := Open(t.Context(), dir)
+	j, err := Open(t.Context(), dir, nil)
 	require.NoError(t, err)
 	return j
 }
@@ -146,7 +146,7 @@ func TestAChangedEntryIsFound(t *testing.T) {
 }
 
 func TestANewerEntryIsRefusedByName(t *testing.T) {
-	_, err := Open(t.Context(), republished(t, func(m [][]byte) { m[2][5] = 2 }))
+	_, err := Open(t.Context(), republished(t, func(m [][]byte) { m[2][5] = 2 }), nil)
 	assert.ErrorIs(t, err, events.ErrNewer)
 	assert.ErrorContains(t, err, "log entry 3 has store format 2")
 }
