@@ -4,22 +4,33 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+
+	"github.com/cockroachdb/pebble/v2"
 )
 
-// Compare returns the first difference between the worker's rows and those of a
-// fresh replay, or nil. It leaves out those of an [Outbox].
-func (w *Worker) Compare(replay *Worker) (err error) {
-	have, err := w.db.NewIter(nil)
+// Compare returns the first difference between the worker's folded rows and those
+// of a fresh replay, or nil.
+func (w *Worker) Compare(replay *Worker) error {
+	return w.compare(replay, &pebble.IterOptions{UpperBound: []byte(outboxPrefix)})
+}
+
+// CompareTable is [Worker.Compare] for the rows of a table that an [Outbox] writes.
+func (w *Worker) CompareTable(replay *Worker, t Table) error {
+	return w.compare(replay, &pebble.IterOptions{LowerBound: t.Key(), UpperBound: t.Key().End()})
+}
+
+func (w *Worker) compare(replay *Worker, bounds *pebble.IterOptions) (err error) {
+	have, err := w.db.NewIter(bounds)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(have.Close(), err) }()
-	want, err := replay.db.NewIter(nil)
+	want, err := replay.db.NewIter(bounds)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(want.Close(), err) }()
-	for more, wanted := have.First(), want.First(); (more && !inOutbox(have.Key())) || wanted; more, wanted = have.Next(), want.Next() {
+	for more, wanted := have.First(), want.First(); more || wanted; more, wanted = have.Next(), want.Next() {
 		switch {
 		case !more || (wanted && bytes.Compare(want.Key(), have.Key()) < 0):
 			return fmt.Errorf("row %q is missing", want.Key())

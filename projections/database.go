@@ -8,11 +8,13 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // database is Pebble, tuned for a process that may live for 50 ms or for months.
 type database struct {
 	*pebble.DB
+	files   *failsafe
 	corrupt atomic.Bool
 	// failed says that background work met an error, such as a full disk, and is being retried.
 	failed atomic.Bool
@@ -24,15 +26,17 @@ const (
 	eagerThreshold = 1
 )
 
-func openDatabase(dir string, threshold int) (_ *database, err error) {
+func openDatabase(disk vfs.FS, dir string, threshold int) (_ *database, err error) {
 	defer func() { // Pebble reports some damaged files by panicking
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	db := &database{}
+	db := &database{files: newFailsafe(disk, dir)}
 	options := &pebble.Options{
 		FormatMajorVersion: pebble.FormatTableFormatV6,
+		FS:                 db.files,
+		Merger:             adding,
 		CacheSize:          64 << 20,
 		MemTableSize:       16 << 20,
 		// Every write touches rows all over the key space, so compacting level 0
@@ -75,14 +79,14 @@ func (db *database) checkEmpty() error {
 // tidies up, so that the next command, which may be a small one, need not.
 func (db *database) closeAfter(written int, dir string) error {
 	const bulk = 2 << 20
-	if written == 0 {
+	if written == 0 || db.files.failure() != nil {
 		return db.Close()
 	}
-	if err := db.settleAndClose(); err != nil || written < bulk || db.failed.Load() {
+	if err := db.settleAndClose(); err != nil || written < bulk || db.failed.Load() || db.files.failure() != nil {
 		return err
 	}
 	// Opening again empties level 0 and deletes the write-ahead logs kept for reuse.
-	again, err := openDatabase(dir, eagerThreshold)
+	again, err := openDatabase(db.files.FS, dir, eagerThreshold)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,6 @@
 package projections
 
 import (
-	"bytes"
-
 	"github.com/cockroachdb/pebble/v2"
 )
 
@@ -11,8 +9,6 @@ const outboxPrefix = "~"
 
 // OutboxTable names a family of rows that an [Outbox] writes.
 func OutboxTable(name string) Table { return Table(outboxPrefix + name) }
-
-func inOutbox(key []byte) bool { return bytes.HasPrefix(key, []byte(outboxPrefix)) }
 
 // Outbox writes rows that are derived from views of the past, and cost too much
 // for a write to wait for. They are still a pure function of the log, and are dropped
@@ -47,7 +43,7 @@ func (o *Outbox) Delete(key Key) { o.Fail(o.batch.Delete(key, nil)) }
 func (o *Outbox) Close(keep bool) error {
 	if keep && o.err == nil {
 		o.worker.written.Add(int64(o.batch.Len()))
-		o.Fail(o.batch.Commit(pebble.NoSync))
+		o.Fail(o.worker.derivations.commit(o.batch))
 	}
 	o.Fail(o.batch.Close())
 	return o.err

@@ -92,7 +92,7 @@ func (tx *Tx) Commit() error {
 	tx.Fail(tx.batch.Set(checkpointKey, Encode(&tx.View, checkpoint{w.versions, tx.checkpoint}), nil))
 	size := tx.Size()
 	if tx.err == nil {
-		tx.Fail(tx.batch.Commit(pebble.NoSync))
+		tx.Fail(w.folds.commit(tx.batch))
 	}
 	if tx.err != nil {
 		tx.Discard()

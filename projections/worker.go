@@ -8,10 +8,11 @@ import (
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // layoutVersion is the version of keys, values and the timeline.
-const layoutVersion = 2
+const layoutVersion = 3
 
 var checkpointKey = Table("checkpoint").Key()
 
@@ -28,32 +29,67 @@ type Worker struct {
 	dir         string
 	projections []Projection
 	versions    []string
+	disk        vfs.FS
 	db          *database
-	folders     []Folder
-	checkpoint  atomic.Pointer[Mark]
-	written     atomic.Int64
-	changed     atomic.Pointer[chan struct{}]
+	// diskErr says why the rows are in memory alone.
+	diskErr error
+	// folds and derivations count the commits of each [Tx] and each [Outbox].
+	folds, derivations commitCount
+	folders            []Folder
+	checkpoint         atomic.Pointer[Mark]
+	written            atomic.Int64
+	changed            atomic.Pointer[chan struct{}]
 }
 
 // Open opens the projections in dir. If they are unreadable, or were written by
 // other projections or versions, it starts them afresh: the checkpoint is then zero.
 func Open(dir string, projections ...Projection) (*Worker, error) {
-	w := &Worker{dir: dir, projections: projections, versions: []string{fmt.Sprint("layout/", layoutVersion)}}
+	w := &Worker{dir: dir, disk: vfs.Default, folds: newCommitCount("fold"), derivations: newCommitCount("outbox"), projections: projections, versions: []string{fmt.Sprint("layout/", layoutVersion)}}
 	for _, p := range projections {
 		w.versions = append(w.versions, fmt.Sprint(p.Name, "/", p.Version))
 	}
 	w.announce()
-	if w.open() != nil {
-		return w, w.Reset()
+	return w, w.Reopen()
+}
+
+// Reopen opens the rows that the disk has, which may lack the latest. No view or Tx may be in use.
+func (w *Worker) Reopen() error {
+	w.drop()
+	if w.diskErr = nil; w.open() != nil {
+		return w.Reset()
 	}
-	return w, nil
+	return nil
+}
+
+func (w *Worker) drop() {
+	if w.db != nil {
+		_ = w.db.Close() // a damaged database may complain, and is about to go
+		w.db = nil
+	}
+	w.written.Store(0)
+}
+
+// Unwritable returns the failure of the disk since which new rows are kept in
+// memory alone, or nil. [Worker.Reopen] tries the disk again.
+func (w *Worker) Unwritable() error {
+	if w.diskErr != nil || w.db == nil {
+		return w.diskErr
+	}
+	return w.db.files.failure()
 }
 
 func (w *Worker) open() (err error) {
 	w.checkpoint.Store(&Mark{})
 	w.resetFolders()
-	if w.db, err = openDatabase(w.dir, usualThreshold); err != nil {
+	disk := w.disk
+	if w.diskErr != nil {
+		disk = vfs.NewMem()
+	}
+	if w.db, err = openDatabase(disk, w.dir, usualThreshold); err != nil {
 		return fmt.Errorf("open the projections in %s: %w", w.dir, err)
+	}
+	if err := errors.Join(w.folds.load(w.db), w.derivations.load(w.db)); err != nil {
+		return err
 	}
 	data, closer, err := w.db.Get(checkpointKey)
 	if errors.Is(err, pebble.ErrNotFound) {
@@ -80,20 +116,21 @@ func (w *Worker) resetFolders() {
 
 // Reset drops every row. No view or Tx may be in use.
 func (w *Worker) Reset() error {
-	if w.db != nil {
-		_ = w.db.Close() // a damaged database may complain, and is about to go
-		w.db = nil
-	}
+	w.drop()
+	w.diskErr = w.removeFiles()
+	return w.open()
+}
+
+func (w *Worker) removeFiles() error {
 	// Renaming first means that a crash cannot leave half a database in place.
 	old := w.dir + ".old"
-	if err := os.RemoveAll(old); err != nil {
+	if err := w.disk.RemoveAll(old); err != nil {
 		return err
 	}
-	if err := os.Rename(w.dir, old); err != nil && !errors.Is(err, os.ErrNotExist) {
+	if err := w.disk.Rename(w.dir, old); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	w.written.Store(0)
-	return errors.Join(os.RemoveAll(old), w.open())
+	return w.disk.RemoveAll(old)
 }
 
 // Checkpoint returns how far the log has been folded.
