@@ -175,6 +175,11 @@ func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, e
 	if d := l.Damage(); d != nil {
 		return -1, d
 	}
+	if group[0].dry == nil {
+		if err := l.resume(ctx); err != nil {
+			return -1, err
+		}
+	}
 	if err := l.catchUp(ctx); err != nil {
 		return -1, err
 	}
@@ -185,7 +190,7 @@ func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, e
 			panic(cause)
 		}
 	}()
-	now := max(l.options.Now().UnixNano(), l.journal.Head().Time)
+	now := l.appendTime()
 	session := &admission.Session{
 		Tx: tx, Now: events.AtUnixNano(now), Author: l.options.Author,
 		Documents: func(run *runs.Run, emit func(*events.Document) error) error {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/cockroachdb/pebble/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -16,7 +15,7 @@ import (
 // slipIn chains a batch to the log without admission.
 func (s *store) slipIn(t *testing.T, leaves ...[]byte) {
 	s.close()
-	j, err := journal.Open(t.Context(), s.dir, nil)
+	j, err := journal.Open(t.Context(), s.dir, nil, func(string) {})
 	require.NoError(t, err)
 	var pack journal.Pack
 	for _, leaf := range leaves {
@@ -63,18 +62,9 @@ func TestANewerEventIsRefusedByNameAndIsNoDamage(t *testing.T) {
 	assert.Nil(t, s.Damage())
 }
 
-type testLogger struct{ *testing.T }
-
-func (l testLogger) Infof(format string, args ...any) { l.Logf(format, args...) }
-
 func TestVerifyFindsARowThatTheLogDoesNotExplain(t *testing.T) {
 	s := filled(t)
-	s.close()
-	db, err := pebble.Open(s.path("projections"), &pebble.Options{Logger: testLogger{t}})
-	require.NoError(t, err)
-	require.NoError(t, db.Set([]byte("stray"), nil, pebble.Sync))
-	require.NoError(t, db.Close())
-	s.open()
+	require.NoError(t, s.SetRow([]byte("stray"), nil))
 
 	v, err := s.Verify(t.Context(), ledger.VerifyOptions{Projections: true})
 	require.NoError(t, err)

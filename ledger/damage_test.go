@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -61,7 +60,6 @@ func (s *store) resumes(t *testing.T, events uint64) {
 	require.Nil(t, s.Damage())
 	s.add(measured{key: "resumed"}.with(timed("a", 1)))
 	assert.Equal(t, events+4, s.verify().Events)
-	assert.NoDirExists(t, s.path("rescue"))
 }
 
 func TestAFlippedBit(t *testing.T) {
@@ -74,22 +72,25 @@ func TestAFlippedBit(t *testing.T) {
 	}
 	inSequence := func(block []byte, entry int) int { return inLength(block, entry) + 8 }
 	inBody := func(_ []byte, entry int) int { return entry + 100 }
+	inTime := func(block []byte, entry int) int { return inLength(block, entry) + 12 }
 	for _, c := range []struct {
-		name          string
-		position      uint64
-		where         func([]byte, int) int
-		rot, headless bool
+		name                  string
+		position              uint64
+		where                 func([]byte, int) int
+		rot, headless, healed bool
 	}{
 		{name: "in the first entry", position: 1, where: inBody},
 		{name: "in a middle entry", position: 12, where: inBody},
 		{name: "in the last entry", position: 27, where: inBody},
-		{name: "in a record's length", position: 12, where: inLength},
-		{name: "in a record's sequence number", position: 12, where: inSequence},
-		{name: "in the first record's length", position: 1, where: inLength},
 		{name: "with no head file", position: 12, where: inBody, headless: true},
+		{name: "in the last entry, with no head file", position: 27, where: inBody, headless: true},
 		{name: "by rot", position: 12, where: inBody, rot: true},
 		{name: "by rot in the last entry", position: 27, where: inBody, rot: true},
-		{name: "by rot in a record's length", position: 12, where: inLength, rot: true},
+		{name: "in a record's length", position: 12, where: inLength, healed: true},
+		{name: "in a record's sequence number", position: 12, where: inSequence, healed: true},
+		{name: "in a record's time", position: 27, where: inTime, healed: true},
+		{name: "in the first record's length", position: 1, where: inLength, healed: true},
+		{name: "by rot in a record's length", position: 12, where: inLength, rot: true, healed: true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := cloned(t, sound)
@@ -104,14 +105,18 @@ func TestAFlippedBit(t *testing.T) {
 			if c.headless {
 				remove(t, s.path("head"))
 			}
+			if c.healed {
+				s.resumes(t, 31)
+				assert.Contains(t, s.notices.text, "no event is lost")
+				assert.Equal(t, flipped, read(t, files(t, s.path("damaged"), "*.blk")[0]), "the evidence is kept")
+				return
+			}
 			s.reportsDamage(t, c.position)
 			s.open()
 			assert.Equal(t, boards, s.boards(), "the projections still answer")
 			s.close()
 
-			rescued := s.path("rescue", filepath.Base(block))
-			require.True(t, bytes.Equal(flipped, read(t, rescued)), "the good bytes are kept")
-			write(t, block, read(t, rescued))
+			require.True(t, bytes.Equal(flipped, read(t, block)), "the file is left as it is")
 			flip(t, block, offset)
 			s.resumes(t, 31)
 		})
@@ -155,17 +160,22 @@ func TestLostFiles(t *testing.T) {
 			s.resumes(t, 33)
 		})
 	}
-	t.Run("recovery cuts a block, and nothing else knows how long the log was", func(t *testing.T) {
+	t.Run("a gap shows though nothing else knows how long the log was", func(t *testing.T) {
 		s := cloned(t, sound)
 		block := s.blocks(t)[0]
 		flip(t, block, offsetOf(t, read(t, block), 12)+100)
-		flipped := read(t, block)
 		remove(t, append(files(t, s.path("log"), "index.db"), s.path("head"), s.path("projections"))...)
 		s.reportsDamage(t, 12)
-		assert.True(t, bytes.Equal(flipped, read(t, s.path("rescue", filepath.Base(block)))), "the good bytes are kept")
-		remove(t, s.path("rescue"))
-		s.resumes(t, 11)
 	})
+	for _, name := range []string{"meta.inf", "meta.sum", "index.db"} {
+		t.Run("JetStream's own "+name+" is made again", func(t *testing.T) {
+			for _, harm := range []func(string){func(path string) { remove(t, path) }, func(path string) { rot(t, path, 5) }} {
+				s := cloned(t, sound)
+				harm(files(t, s.path("log"), name)[0])
+				s.resumes(t, 33)
+			}
+		})
+	}
 	t.Run("a write that a crash tore is no damage", func(t *testing.T) {
 		s := cloned(t, older)
 		write(t, s.blocks(t)[0], read(t, sound.blocks(t)[0])[:len(read(t, s.blocks(t)[0]))+50])
@@ -202,19 +212,33 @@ func TestOneBlockAmongSeveral(t *testing.T) {
 			s.resumes(t, 41)
 		})
 	}
+	readBig := func(t *testing.T, s *store) error {
+		return s.Results(t.Context(), s.scope, "big", func(*events.Document) error { return nil })
+	}
 	t.Run("rotten, and found by the first read", func(t *testing.T) {
 		s := cloned(t, sound)
 		block := s.blocks(t)[1]
-		rot(t, block, 10) // in the sequence number of its first record
+		rot(t, block, 1000)
+		rotten := read(t, block)
 		s.open()
-		assert.ErrorAs(t, s.Results(t.Context(), s.scope, "big", func(*events.Document) error { return nil }), new(*ledger.Damage))
+		require.Nil(t, s.Damage())
+		assert.ErrorAs(t, readBig(t, s), new(*ledger.Damage))
 		s.close()
 		s.reportsDamage(t, 32)
 
-		require.Len(t, files(t, s.path("rescue"), "*"), 1)
-		write(t, block, read(t, s.path("rescue", filepath.Base(block))))
-		flip(t, block, 10)
+		require.True(t, bytes.Equal(rotten, read(t, block)), "the file is left as it is")
+		flip(t, block, 1000)
 		s.resumes(t, 41)
+	})
+	t.Run("rotten between entries, and healed by the next write", func(t *testing.T) {
+		s := cloned(t, sound)
+		rot(t, s.blocks(t)[1], 10) // in the sequence number of its first record
+		s.open()
+		require.NoError(t, readBig(t, s))
+		s.add(retract("m3"))
+		assert.DirExists(t, s.path("damaged"))
+		s.close()
+		s.resumes(t, 42)
 	})
 }
 

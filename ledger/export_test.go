@@ -25,3 +25,10 @@ func RaiseAProjectionVersion() (undo func()) {
 
 // ActAsIfFar makes a client treat loopback as it would a network.
 func (c *Client) ActAsIfFar() { c.local = false }
+
+// SetRow writes a row of the projections that no event gave.
+func (l *Ledger) SetRow(key, value []byte) error {
+	tx := l.worker.Begin()
+	tx.SetFact(key, value)
+	return tx.Commit()
+}

@@ -7,6 +7,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -58,7 +59,10 @@ var (
 	// ErrUnavailable is wrapped when a cluster does not answer. The request is safe to make again.
 	ErrUnavailable = journal.ErrUnavailable
 	// ErrClosed is returned by a ledger that has been closed.
-	ErrClosed = errors.New("the ledger is closed")
+	ErrClosed = journal.ErrClosed
+	// ErrUnwritable is wrapped when the store's disk is full, read-only or failing.
+	// Queries still answer, and writes succeed again once the cause is gone.
+	ErrUnwritable = folder.ErrUnwritable
 )
 
 // Damage is the error that says where the log stops being trustworthy. A damaged
@@ -75,6 +79,8 @@ type Options struct {
 	Author string
 	// Now is the clock; the default is time.Now.
 	Now func() time.Time
+	// LockTimeout is how long to wait for another process to release the store. The default is ten minutes.
+	LockTimeout time.Duration
 	// Notify receives what a user should know although it is no error, such as
 	// that another process holds the store.
 	Notify func(message string)
@@ -98,6 +104,8 @@ type Ledger struct {
 	// current says that the projections have reached the head of the log.
 	current atomic.Bool
 	queue   requestQueue
+	// clockBehind says that the user has been told so. It is under writing.
+	clockBehind bool
 	// deriving is held by the one subscriber that derives verdict events for all. It is taken first.
 	deriving  sync.Mutex
 	feedCache series.Cache
@@ -107,8 +115,8 @@ type Ledger struct {
 	stopFollowing func()
 }
 
-// Open opens the store in dir, waiting while another process has it.
-func Open(ctx context.Context, dir string, o Options) (*Ledger, error) {
+func (o *Options) fillIn() {
+	o.LockTimeout = cmp.Or(o.LockTimeout, 10*time.Minute)
 	if o.Now == nil {
 		o.Now = time.Now
 	}
@@ -118,7 +126,16 @@ func Open(ctx context.Context, dir string, o Options) (*Ledger, error) {
 	if o.Progress == nil {
 		o.Progress = func(string, uint64, uint64) {}
 	}
-	f, err := folder.Open(ctx, dir, o.Create, func() { o.Notify("waiting for another process to finish with " + dir) })
+}
+
+func (o *Options) patience(dir string) folder.Patience {
+	return folder.Patience{Limit: o.LockTimeout, Waiting: func() { o.Notify("waiting for another process to finish with " + dir) }}
+}
+
+// Open opens the store in dir, waiting while another process has it.
+func Open(ctx context.Context, dir string, o Options) (*Ledger, error) {
+	o.fillIn()
+	f, err := folder.Open(ctx, dir, o.Create, o.patience(dir))
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +143,7 @@ func Open(ctx context.Context, dir string, o Options) (*Ledger, error) {
 	var opening sync.WaitGroup
 	var workerErr error
 	opening.Go(func() { l.worker, workerErr = projections.Open(filepath.Join(dir, "projections"), registered...) })
-	l.journal, err = journal.Open(ctx, dir, o.Cluster)
+	l.journal, err = journal.Open(ctx, dir, o.Cluster, o.Notify)
 	opening.Wait()
 	if err = errors.Join(err, workerErr); err == nil {
 		err = l.matchCheckpoint(ctx)

@@ -109,6 +109,9 @@ func (l *Ledger) CreateToken(ctx context.Context, g Grant) (NewToken, error) {
 
 // Tokens lists the tokens, revoked ones too, oldest first.
 func (l *Ledger) Tokens(ctx context.Context) (all []Token, err error) {
+	if err := l.checkOpen(); err != nil {
+		return nil, err
+	}
 	ids, err := l.journal.TokenIDs(ctx)
 	if err != nil {
 		return nil, l.closedOr(err)
@@ -147,6 +150,9 @@ func (l *Ledger) Authenticate(ctx context.Context, secret string) (Token, error)
 }
 
 func (l *Ledger) token(ctx context.Context, id string) (t storedToken, err error) {
+	if err := l.checkOpen(); err != nil {
+		return t, err
+	}
 	var record []byte
 	if idPattern.MatchString(id) {
 		if record, err = l.journal.Token(ctx, id); err != nil {
@@ -167,7 +173,10 @@ func (l *Ledger) putToken(ctx context.Context, t storedToken) error {
 	if err != nil {
 		return err
 	}
-	return l.closedOr(l.journal.PutToken(ctx, t.ID, record))
+	if err := l.checkOpen(); err != nil {
+		return err
+	}
+	return l.closedOr(l.journal.PutToken(ctx, t.ID, record, !t.RevokedAt.IsZero()))
 }
 
 // closedOr explains the error of work that takes no lock, and so meets a closed connection.
@@ -175,10 +184,12 @@ func (l *Ledger) closedOr(err error) error {
 	if err == nil {
 		return nil
 	}
-	l.views.RLock()
-	defer l.views.RUnlock()
-	if l.closed {
+	return cmp.Or(l.checkOpen(), err)
+}
+
+func (l *Ledger) checkOpen() error {
+	if errors.Is(l.journal.Stopped(), ErrClosed) {
 		return ErrClosed
 	}
-	return err
+	return nil
 }

@@ -53,8 +53,10 @@ func checkHealth(c *call) (wire.Params, func() (health, error)) {
 			c.options.Logger.Warn("the log does not answer", "cause", err)
 			return health{}, wire.Problemf(wire.Unavailable, "the log does not answer")
 		}
-		if c.ledger.Damage() != nil {
+		if err := c.ledger.Writable(c.ctx); c.ledger.Damage() != nil {
 			return health{}, wire.Problemf(wire.Unavailable, "the log is damaged, so writes are refused")
+		} else if err != nil {
+			return health{}, wire.Problemf(wire.Unavailable, "the store cannot be written, so writes are refused")
 		}
 		return health{"ok"}, nil
 	}

@@ -11,12 +11,27 @@ const tempSuffix = ".tmp"
 
 // WriteFile replaces a file atomically and durably. The caller holds the lock.
 func WriteFile(path string, data []byte) error {
-	f, err := os.Create(path + tempSuffix)
+	return writeThrough(path+tempSuffix, path, data, 0o666)
+}
+
+// WriteFinal is [WriteFile] for a file that is never to change. What a crash
+// leaves of one is taken away by the next in its folder.
+func WriteFinal(path string, data []byte) error {
+	temp := filepath.Join(filepath.Dir(path), "next"+tempSuffix)
+	if err := os.RemoveAll(temp); err != nil {
+		return err
+	}
+	return writeThrough(temp, path, data, 0o444)
+}
+
+func writeThrough(temp, path string, data []byte, mode os.FileMode) error {
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
 	if err != nil {
 		return err
 	}
 	_, err = f.Write(data)
 	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
+		_ = os.Remove(f.Name()) // it may be what fills the disk
 		return err
 	}
 	if err := os.Rename(f.Name(), path); err != nil {

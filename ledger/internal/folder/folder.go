@@ -1,4 +1,5 @@
-// Package folder owns the store's directory: its format version and its lock.
+// Package folder owns the store's directory: its format version, its lock, its
+// room on the disk and the small files beside the log.
 package folder
 
 import (
@@ -9,9 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/gofrs/flock"
+	"strings"
 )
 
 // Format is the newest store format that this release reads and the one it writes.
@@ -24,6 +23,8 @@ const (
 	ignoreFile = ".gitignore"
 )
 
+var formatAdvice = fmt.Sprintf("If no later release has used the store, write the line %q into it", strings.TrimSpace(fmt.Sprintf(formatLine, Format)))
+
 // ErrNoStore means that the directory holds no store.
 var ErrNoStore = errors.New("no ledger")
 
@@ -31,12 +32,11 @@ var ErrNoStore = errors.New("no ledger")
 // no lock of its own, and two servers on one directory lose messages.
 type Folder struct {
 	Path string
-	lock *flock.Flock
+	*Lock
 }
 
-// Open locks the store at path, making it first if create is set. If another
-// process holds it for more than a second, waiting is called once.
-func Open(ctx context.Context, path string, create bool, waiting func()) (*Folder, error) {
+// Open locks the store at path, making it first if create is set.
+func Open(ctx context.Context, path string, create bool, p Patience) (*Folder, error) {
 	err := checkFormat(path)
 	if errors.Is(err, ErrNoStore) && create {
 		err = claim(path)
@@ -44,12 +44,12 @@ func Open(ctx context.Context, path string, create bool, waiting func()) (*Folde
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{Path: path, lock: flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o666))}
-	if err := f.acquire(ctx, waiting); err != nil {
+	f := &Folder{Path: path}
+	if f.Lock, err = Acquire(ctx, path, p); err != nil {
 		return nil, fmt.Errorf("lock the ledger at %s: %w", path, err)
 	}
 	if err = checkFormat(path); errors.Is(err, ErrNoStore) && create {
-		err = initialise(path)
+		err = Unwritable(path, initialise(path))
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
@@ -57,28 +57,20 @@ func Open(ctx context.Context, path string, create bool, waiting func()) (*Folde
 	return f, nil
 }
 
-func (f *Folder) acquire(ctx context.Context, waiting func()) error {
-	const poll = 3 * time.Millisecond
-	patience, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	_, err := f.lock.TryLockContext(patience, poll)
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		waiting()
-		_, err = f.lock.TryLockContext(ctx, poll)
-	}
-	return err
-}
-
 // Exists reports whether there is a store at path, sound or not.
 func Exists(path string) bool { return !errors.Is(checkFormat(path), ErrNoStore) }
-
-// Close releases the lock.
-func (f *Folder) Close() error { return f.lock.Close() }
 
 func checkFormat(path string) error {
 	file := filepath.Join(path, formatFile)
 	text, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
+		// The format file comes first, so only a store that has just been made lacks it at one look and has a log at the next.
+		if _, err := os.Stat(filepath.Join(path, "log", "jetstream")); err == nil {
+			if _, err := os.Stat(file); err != nil {
+				return fmt.Errorf("%s is missing from a store that has a log. %s", file, formatAdvice)
+			}
+			return checkFormat(path)
+		}
 		return fmt.Errorf("%w at %s", ErrNoStore, path)
 	}
 	if err != nil {
@@ -86,7 +78,7 @@ func checkFormat(path string) error {
 	}
 	var version int
 	if _, err := fmt.Sscanf(string(text), formatLine, &version); err != nil || version < 1 {
-		return fmt.Errorf("%s does not name a store format: it holds %.60q, not %q", file, text, fmt.Sprintf(formatLine, Format))
+		return fmt.Errorf("%s does not name a store format: it holds %.60q. %s", file, text, formatAdvice)
 	}
 	if version > Format {
 		return fmt.Errorf("the ledger at %s has store format %d, and this benchledger reads up to format %d: upgrade benchledger", path, version, Format)

@@ -81,6 +81,14 @@ func (p *Pack) compress() {
 	}
 }
 
+// storedSize is about what the compressed blocks will take on disk.
+func (p *Pack) storedSize() (size int64) {
+	for _, b := range p.blocks {
+		size += int64(len(b.data)) + 1024
+	}
+	return size
+}
+
 var errBadBlock = errors.New("holds a malformed block")
 
 // items unpacks a block whose first event is at the given position.

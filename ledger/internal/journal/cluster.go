@@ -40,6 +40,8 @@ const (
 	// attemptTimeout is how long one request to a cluster may take before it is sent again.
 	attemptTimeout = 2 * time.Second
 	startPatience  = 10 * time.Second
+	// replicaPatience is how long the replicas are asked for an entry before it counts as lost.
+	replicaPatience = 5 * time.Second
 )
 
 var ledgerName = regexp.MustCompile(`^[a-z0-9-]{0,40}$`)
@@ -66,7 +68,7 @@ func (j *Journal) checkKind(c *Cluster, known Head) error {
 	case !ledgerName.MatchString(c.Name):
 		return fmt.Errorf("%.60q cannot name a ledger: use up to 40 lower-case letters, digits and hyphens", c.Name)
 	case bound == "" && known.Sequence > 0:
-		return fmt.Errorf("%s has a log of its own: give the node a new folder, and move the events with 'benchledger log | benchledger append --server URL -'", j.dir)
+		return fmt.Errorf("%s has a log of its own: give the node a new folder, and move the ledger with 'benchledger backup DIR' and 'benchledger restore DIR --nats URL --store NEW'", j.dir)
 	}
 	if name, _ := Names(c.Name); bound != "" && bound != name {
 		return fmt.Errorf("%s is a node of the stream %s, not of %s: give the node a new folder", j.dir, bound, name)
@@ -75,7 +77,8 @@ func (j *Journal) checkKind(c *Cluster, known Head) error {
 }
 
 func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
-	s := &stream{log: &serverLog{}, replicas: cmp.Or(c.Replicas, 3), appended: make(chan struct{}, 1)}
+	s := &stream{log: newServerLog(), replicas: cmp.Or(c.Replicas, 3)}
+	j.appended = make(chan struct{}, 1)
 	s.name, s.subjects = Names(c.Name)
 	options := []nats.Option{
 		nats.Name("benchledger"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond),
@@ -99,10 +102,10 @@ func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
 	if j.stream = s; s.conn.MaxPayload() < 1<<20 {
 		return fmt.Errorf("the NATS server's max_payload is %d bytes; it must be 1 MiB or more", s.conn.MaxPayload())
 	}
-	if _, err = s.conn.Subscribe(s.subjects+".appended", func(*nats.Msg) { signal(s.appended) }); err != nil {
+	if _, err = s.conn.Subscribe(s.subjects+".appended", func(*nats.Msg) { signal(j.appended) }); err != nil {
 		return err
 	}
-	if s.turns, err = newTurns(s.conn, s.subjects+".turn"); err != nil {
+	if j.turns, err = newTurns(s.conn, s.subjects+".turn"); err != nil {
 		return err
 	}
 	if err := errors.Join(s.conn.Publish(s.subjects+".appended", nil), s.conn.Flush(), s.conn.LastError()); errors.Is(err, nats.ErrPermissionViolation) {
@@ -181,14 +184,14 @@ var errNoLeader = errors.New("the stream has no leader")
 
 // getReplicated asks again for a message that one replica lacks, since requests are
 // spread over them all: it may be behind, or damaged.
-func (s *stream) getReplicated(ctx context.Context, sequence uint64) (msg *jetstream.RawStreamMsg, err error) {
-	const patience = 5 * time.Second
-	for deadline, wait := time.Now().Add(patience), time.Millisecond/4; ; wait = min(2*wait, 100*time.Millisecond) {
+func (s *stream) getReplicated(ctx context.Context, sequence uint64, patience time.Duration) (msg *jetstream.RawStreamMsg, err error) {
+	for deadline, wait := time.Now().Add(patience), time.Millisecond/4; ; wait = min(2*wait, patience/50) {
 		err = s.persist(ctx, func(attempt context.Context) error {
 			msg, err = s.handle.GetMsg(attempt, sequence)
 			return err
 		})
-		if !errors.Is(err, jetstream.ErrMsgNotFound) || time.Now().After(deadline) {
+		again := errors.Is(err, jetstream.ErrMsgNotFound) || (err == nil && !intact(msg.Data))
+		if !again || time.Now().After(deadline) {
 			return msg, err
 		}
 		time.Sleep(wait)
@@ -223,7 +226,7 @@ func (s *stream) publishReplicated(ctx context.Context, data []byte, last uint64
 }
 
 // Appended has a value when another node may have appended. It is nil without a cluster.
-func (j *Journal) Appended() <-chan struct{} { return j.stream.appended }
+func (j *Journal) Appended() <-chan struct{} { return j.appended }
 
 // JetStream returns the connection to the log's NATS, for streams that are kept beside it, and its replicas.
 func (j *Journal) JetStream() (js jetstream.JetStream, replicas int) {

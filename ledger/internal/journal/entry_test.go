@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"strings"
 	"testing"
@@ -14,9 +15,10 @@ import (
 )
 
 func TestTheLayoutOfFormatOne(t *testing.T) {
-	e := entry{kind: packed, previous: events.Digest{0xaa}, time: 5, first: 7, count: 2, body: packOf("ab", "c").open}
+	e := entry{kind: packed, previous: events.Digest{0xaa}, time: 5, first: 7, count: 2, sequence: 3, body: packOf("ab", "c").open}
 	zeros := strings.Repeat("00", 31)
 	assert.Equal(t, "424c4752"+"0001"+"01"+"aa"+zeros+"0000000000000005"+"0000000000000007"+"00000002"+
+		"0000000000000003"+"00000026"+"6dc5e84c"+
 		"046162"+"0363"+"02"+"01"+zeros, hex.EncodeToString(e.marshal()))
 }
 
@@ -36,14 +38,25 @@ func TestMalformedBlocks(t *testing.T) {
 	}
 }
 
+// resealed makes a changed entry's length and checksum right, as a forger would.
+func resealed(raw []byte) []byte {
+	if len(raw) >= headerSize {
+		binary.BigEndian.PutUint32(raw[lengthAt:], uint32(len(raw)-headerSize))
+		binary.BigEndian.PutUint32(raw[checksumAt:], checksum(raw))
+	}
+	return raw
+}
+
 func FuzzEntry(f *testing.F) {
 	f.Add([]byte(magic + "\x00\x00\x01" + strings.Repeat("0", headerSize))) // there is no format 0
 	for _, kind := range []entryKind{packed, fragment, closing} {
-		f.Add((&entry{kind: kind, first: 1, count: 1, body: make([]byte, fragmentRefSize)}).marshal())
+		f.Add((&entry{kind: kind, first: 1, count: 1, sequence: 1, body: make([]byte, fragmentRefSize)}).marshal())
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if e, err := parseEntry(data); err == nil {
-			require.Equal(t, data, e.marshal())
+		for _, data := range [][]byte{data, resealed(bytes.Clone(data))} {
+			if e, err := parseEntry(data); err == nil {
+				require.Equal(t, data, e.marshal())
+			}
 		}
 	})
 }

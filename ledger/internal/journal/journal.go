@@ -3,7 +3,9 @@
 //
 // JetStream hides damage: it skips bad records and forgets lost ones. So every
 // read checks continuity and hashes, the head is also kept outside the stream,
-// and the first [Damage] found stops all writes.
+// and the first [Damage] found stops all writes. JetStream also cuts a file at its
+// first bad record, so it is never shown one: a log that is damaged, or on a disk
+// that takes no writes, is read straight from its files.
 package journal
 
 import (
@@ -11,7 +13,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
+
+	"github.com/benchledger/benchledger/ledger/internal/folder"
 )
 
 // ErrMoved means that the log has entries past the head. Call [Journal.Refresh].
@@ -29,56 +34,59 @@ func (d *Damage) Error() string {
 	return fmt.Sprintf("the log is damaged at position %d: %s", d.Position, d.Cause)
 }
 
-// Journal is an open log. Reads may run concurrently with anything; Head,
-// Append, Refresh and Advance belong to one writer at a time.
+// Journal is an open log. Reads may run concurrently with anything; Head, Resume,
+// Append, Refresh, Advance and Restore belong to one writer at a time.
 type Journal struct {
 	dir     string
-	stream  *stream
+	notify  func(message string)
 	witness witness
-	keeper  *keeper
 	head    Head
 	damage  atomic.Pointer[Damage]
-	tokens  tokenStream
+
+	// mu is held for reading to use the stream or the files, and for writing to change between them.
+	mu     sync.RWMutex
+	stream *stream
+	keeper *keeper
+	// files answers reads while there is no stream, and stopped says why there is none.
+	files   *Survey
+	stopped error
+
+	// These are for a cluster, whose stream is never replaced.
+	clustered bool
+	turns     *turns
+	appended  chan struct{}
+	tokens    tokenStream
 }
 
 func (j *Journal) path(name string) string { return filepath.Join(j.dir, name) }
 
-// Open opens the log in a locked store directory. A damaged log opens too, for
-// reading what is left: see [Journal.Damage].
+// Open opens the log in a locked store directory. One that is damaged or cannot
+// be written opens too, for reading: see [Journal.Damage] and [Journal.Resume].
 // With a cluster, the log is there, and the directory has only its head.
-func Open(ctx context.Context, dir string, c *Cluster) (*Journal, error) {
-	j := &Journal{dir: dir}
+func Open(ctx context.Context, dir string, c *Cluster, notify func(message string)) (*Journal, error) {
+	j := &Journal{dir: dir, notify: notify, clustered: c != nil}
 	j.witness.path = j.path("head")
-	known, witnessed, err := j.witness.read()
+	known, _, err := j.witness.read()
 	if err != nil {
 		return nil, err
 	}
 	if err := j.checkKind(c, known); err != nil {
 		return nil, err
 	}
-	if j.keeper, err = openKeeper(j.path("log"), j.path("stamp"), j.path("rescue"), known); err != nil {
-		return nil, err
+	if j.head = known; c == nil {
+		err = j.start(ctx)
+	} else if err = j.openCluster(ctx, c); err == nil {
+		err = j.inspect(ctx, known == Head{})
 	}
-	if c != nil {
-		err = j.openCluster(ctx, c)
-	} else {
-		j.stream, err = openStream(ctx, j.path("log"))
-	}
-	if err != nil {
-		j.stream.close()
-		return nil, err
-	}
-	j.head = known
-	if err := j.inspect(ctx, witnessed); err != nil && j.Damage() == nil {
-		j.stream.close()
-		return nil, errors.Join(err, j.witness.close())
+	if err != nil && j.Damage() == nil {
+		return nil, errors.Join(err, j.Close())
 	}
 	return j, nil
 }
 
 // inspect checks the witnessed head or, in any doubt, the chain up to it, and
 // then takes in entries that were stored but never acknowledged.
-func (j *Journal) inspect(ctx context.Context, witnessed bool) error {
+func (j *Journal) inspect(ctx context.Context, doubt bool) error {
 	if j.stream.handle == nil && j.head.Sequence == 0 {
 		if err := errors.Join(j.stream.create(ctx), j.witness.write(j.head)); err != nil {
 			return err
@@ -88,37 +96,16 @@ func (j *Journal) inspect(ctx context.Context, witnessed bool) error {
 	if err != nil {
 		return err
 	}
-	// Only the witness can tell that what recovery cut was never acknowledged.
-	if !witnessed {
-		if cut := j.keeper.cutBlock(); cut != "" {
-			return j.reportCut(ctx, last, cut)
-		}
+	holds, err := j.Holds(ctx, j.head)
+	if err != nil {
+		return err
 	}
-	whole := j.keeper.doubt || !witnessed
-	if !whole {
-		holds, err := j.Holds(ctx, j.head)
-		if err != nil {
-			return err
-		}
-		whole = holes || last < j.head.Sequence || !holds
-	}
-	if whole {
+	if doubt || holes || last < j.head.Sequence || !holds {
 		if err := j.Scan(ctx, Head{}, j.head, nil); err != nil {
 			return err
 		}
 	}
-	if err := j.Advance(ctx, last); err != nil || !whole {
-		return err
-	}
-	return j.keeper.acquit()
-}
-
-func (j *Journal) reportCut(ctx context.Context, last uint64, kept string) (err error) {
-	if j.head, err = j.walk(ctx, j.head, last, nil); err != nil {
-		return err
-	}
-	return j.damaged(j.head.Position+1, j.head.Sequence+1,
-		fmt.Errorf("was cut off in recovery, and is kept in %s (to go on without it, move that file away)", kept))
+	return j.Advance(ctx, last)
 }
 
 // Head returns the end of the log; in a damaged log, the last known end.
@@ -131,12 +118,6 @@ func (j *Journal) Damage() *Damage { return j.damage.Load() }
 func (j *Journal) Report(d *Damage) error {
 	j.damage.CompareAndSwap(nil, d)
 	return d
-}
-
-// Last returns the sequence number of the stream's last entry, which may be past the head.
-func (j *Journal) Last(ctx context.Context) (uint64, error) {
-	last, _, err := j.stream.extent(ctx)
-	return last, err
 }
 
 // Refresh moves the head over entries that this Journal did not see acknowledged.
@@ -158,8 +139,10 @@ func (j *Journal) Advance(ctx context.Context, last uint64) error {
 	if j.head, err = j.walk(ctx, j.head, last, nil); err != nil {
 		return err
 	}
-	return j.witness.write(j.head)
+	return j.saveHead()
 }
+
+func (j *Journal) saveHead() error { return folder.Unwritable(j.dir, j.witness.write(j.head)) }
 
 // Append makes a pack durable and returns the new head. at is the time of
 // appending, which must not be before the head's. After an error the pack may
@@ -169,6 +152,11 @@ func (j *Journal) Append(ctx context.Context, p *Pack, at int64) (Head, error) {
 		return Head{}, d
 	}
 	p.compress()
+	if !j.clustered {
+		if err := folder.CheckRoom(j.dir, p.storedSize()); err != nil {
+			return Head{}, err
+		}
+	}
 	last := &entry{kind: packed, time: at, first: j.head.Position + 1, count: uint32(p.total)}
 	if len(p.blocks) == 1 && len(p.blocks[0].data) <= maxBody {
 		last.body = p.blocks[0].data
@@ -182,7 +170,7 @@ func (j *Journal) Append(ctx context.Context, p *Pack, at int64) (Head, error) {
 	if err := j.publish(ctx, last); err != nil {
 		return Head{}, err
 	}
-	return j.head, j.witness.write(j.head)
+	return j.head, j.saveHead()
 }
 
 func (j *Journal) appendFragments(ctx context.Context, blocks []block, at int64) (refs []byte, err error) {
@@ -207,11 +195,11 @@ func (j *Journal) publish(ctx context.Context, e *entry) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	e.previous = j.head.Hash
+	e.previous, e.sequence = j.head.Hash, j.head.Sequence+1
 	if err := j.head.admits(e); err != nil {
 		return fmt.Errorf("the new entry %w", err)
 	}
-	if err := j.stream.publish(ctx, e.marshal(), j.head.Sequence); err != nil {
+	if err := j.put(ctx, e.marshal()); err != nil {
 		return err
 	}
 	j.head = j.head.after(e)
@@ -220,6 +208,13 @@ func (j *Journal) publish(ctx context.Context, e *entry) error {
 
 // Close stops the server.
 func (j *Journal) Close() error {
-	j.stream.close()
-	return errors.Join(j.witness.close(), j.keeper.close(j.Damage() != nil))
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.clustered {
+		j.stream.close()
+	} else {
+		j.stopStream(j.Damage() != nil)
+	}
+	j.files, j.stopped = nil, ErrClosed
+	return j.witness.close()
 }

@@ -15,7 +15,7 @@ import (
 
 func mustOpen(t *testing.T, dir string) *Journal {
 	t.Helper()
-	j, err := Open(t.Context(), dir, nil)
+	j, err := Open(t.Context(), dir, nil, func(string) {})
 	require.NoError(t, err)
 	return j
 }
@@ -88,7 +88,7 @@ func republished(t *testing.T, change func(messages [][]byte)) (dir string) {
 	var messages [][]byte
 	for sequence := range uint64(3) {
 		mustAppend(t, j, "first", "second")
-		data, err := j.stream.get(t.Context(), sequence+1)
+		data, err := j.stream.get(t.Context(), sequence+1, 0)
 		require.NoError(t, err)
 		messages = append(messages, data)
 	}
@@ -96,12 +96,12 @@ func republished(t *testing.T, change func(messages [][]byte)) (dir string) {
 	change(messages)
 
 	require.NoError(t, os.Rename(filepath.Join(dir, "log"), filepath.Join(dir, "original")))
-	s, err := openStream(t.Context(), filepath.Join(dir, "log"))
+	s, err := openStream(t.Context(), filepath.Join(dir, "log"), true)
 	require.NoError(t, err)
 	defer s.close()
 	require.NoError(t, s.create(t.Context()))
 	for i, data := range messages {
-		require.NoError(t, s.publish(t.Context(), data, uint64(i)))
+		require.NoError(t, s.publish(t.Context(), resealed(data), uint64(i)))
 	}
 	return dir
 }
@@ -114,16 +114,15 @@ func TestAChangedEntryIsFound(t *testing.T) {
 		position uint64
 		cause    string
 	}{
-		{"in the middle", func(m [][]byte) { m[1][inBody]++ }, 5, "it, or the entry before it, was changed"},
+		{"in the middle", func(m [][]byte) { m[1][inBody]++ }, 3, "is not the one that was written"},
 		{"at the end", func(m [][]byte) { m[2][inBody]++ }, 5, "is not the one that was written"},
 		{"with the chain mended", func(m [][]byte) {
 			m[1][inBody]++
-			hash := sha256.Sum256(m[1])
+			hash := sha256.Sum256(resealed(m[1]))
 			copy(m[2][7:], hash[:])
 		}, 5, "is not the one that was written"},
-		{"swapped", func(m [][]byte) { m[1], m[2] = m[2], m[1] }, 3, "breaks the hash chain"},
-		{"renumbered", func(m [][]byte) { m[1][54]++ }, 3, "starts at position 4"},
-		{"by another program's message", func(m [][]byte) { m[0] = []byte("hello") }, 1, "is not a benchledger entry"},
+		{"renumbered", func(m [][]byte) { m[1][54]++ }, 3, "is not the one that was written"},
+		{"by another program's message", func(m [][]byte) { m[0] = []byte("hello") }, 1, "the log has a gap"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			dir := republished(t, c.change)
@@ -146,7 +145,7 @@ func TestAChangedEntryIsFound(t *testing.T) {
 }
 
 func TestANewerEntryIsRefusedByName(t *testing.T) {
-	_, err := Open(t.Context(), republished(t, func(m [][]byte) { m[2][5] = 2 }), nil)
+	_, err := Open(t.Context(), republished(t, func(m [][]byte) { m[2][5] = 2 }), nil, func(string) {})
 	assert.ErrorIs(t, err, events.ErrNewer)
-	assert.ErrorContains(t, err, "log entry 3 has store format 2")
+	assert.ErrorContains(t, err, "has store format 2")
 }

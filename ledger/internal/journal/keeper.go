@@ -1,193 +1,136 @@
 package journal
 
 import (
-	"fmt"
+	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
+	"strconv"
+	"strings"
 	"sync"
-
-	"github.com/benchledger/benchledger/ledger/internal/folder"
+	"time"
 )
 
-// keeper copies a doubtful block file to the rescue folder before JetStream reads
-// it. JetStream cuts a block at its first bad record, and with it the good ones
-// that follow, both when it starts and when it first loads the block.
-//
-// A block is doubtful if it differs from the stamp. Sizes and times are compared
-// at the start. Rot changes neither, so contents are compared too, but each only
-// before its first read: a short command must not pay for a long log.
-type keeper struct {
-	logDir, stampFile, rescueDir string
-	// highest bounds the sequence numbers that the blocks can hold.
-	highest uint64
-
-	mu    sync.Mutex
-	stamp stamp
-	// doubt says that the log needs a check of the whole chain.
-	doubt bool
-	// seen holds the stamp's blocks that have been compared with it.
-	seen map[string]bool
+func blocksDir(logDir string) string {
+	return filepath.Join(logDir, "jetstream", "$G", "streams", streamName, "msgs")
 }
 
-// openKeeper must run before JetStream starts.
-func openKeeper(logDir, stampFile, rescueDir string, known Head) (*keeper, error) {
-	k := &keeper{logDir: logDir, stampFile: stampFile, rescueDir: rescueDir, stamp: loadStamp(stampFile), seen: map[string]bool{}}
-	found, err := listBlocks(logDir)
-	if err != nil {
+type blockFile struct {
+	path  string
+	index uint64
+}
+
+// listBlocks lists a log's block files in order.
+func listBlocks(logDir string) (blocks []blockFile, err error) {
+	entries, err := os.ReadDir(blocksDir(logDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	k.doubt, k.highest = k.stamp.Suspect, known.Sequence
-	for _, file := range found {
-		k.highest += uint64(file.Size) / headerSize
-	}
-	for name := range k.stamp.Blocks {
-		if _, ok := found[name]; !ok {
-			k.seen[name], k.doubt = true, true
+	for _, entry := range entries {
+		number, isBlock := strings.CutSuffix(entry.Name(), ".blk")
+		if index, err := strconv.ParseUint(number, 10, 32); isBlock && err == nil {
+			blocks = append(blocks, blockFile{filepath.Join(blocksDir(logDir), entry.Name()), index})
 		}
 	}
-	for name, file := range found {
-		if file != k.stamp.Blocks[name].blockFile {
-			if err := k.rescue(name); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if err := k.beforeReading(math.MaxUint64); err != nil || !k.doubt { // a start reads the last block
-		return k, err
-	}
-	for name := range found { // and a recovery may read any
-		if err := k.compare(name); err != nil {
-			return nil, err
-		}
-	}
-	return k, nil
+	slices.SortFunc(blocks, func(a, b blockFile) int { return cmp.Compare(a.index, b.index) })
+	return blocks, nil
 }
 
-// beforeReading compares the block that holds a message with the stamp.
-func (k *keeper) beforeReading(sequence uint64) error {
+// numbers returns the sequence numbers that a block's records claim first and last, if it is sound.
+func (b blockFile) numbers() (first, last uint64, sound bool) {
+	data, err := os.ReadFile(b.path) // at most 8 MiB
+	state, last := checkBlock(b.index, data)
+	return firstSequence(data), last, err == nil && state == blockSound
+}
+
+// claimedFirst is the first of [blockFile.numbers], unchecked and cheap.
+func (b blockFile) claimedFirst() uint64 {
+	file, err := os.Open(b.path)
+	if err != nil {
+		return 0
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	var start [recordHeader]byte
+	n, _ := file.ReadAt(start[:], 0)
+	return firstSequence(start[:n])
+}
+
+func (b blockFile) empty() bool {
+	info, err := os.Stat(b.path)
+	return err == nil && info.Size() == 0
+}
+
+// trustFor is how long a look at a block counts. JetStream keeps a block that it
+// has read in memory for longer, so it loads none that was not just checked.
+const trustFor = 5 * time.Second
+
+// keeper looks at each block file just before JetStream reads it. Rot changes
+// neither a file's size nor its time, and a short command must not pay for a long log.
+type keeper struct {
+	logDir, stampFile string
+	// opened is the stamp that the files matched at the start, or nil.
+	opened stamp
+
+	mu sync.Mutex
+	// checked holds the sequence numbers of the blocks that were found sound since.
+	checked [][2]uint64
+	since   time.Time
+}
+
+func openKeeper(logDir, stampFile string) (*keeper, error) {
+	k := &keeper{logDir: logDir, stampFile: stampFile, opened: loadStamp(stampFile)}
+	found, err := takeStamp(logDir)
+	if !maps.Equal(found, k.opened) || !k.vouches(math.MaxUint64) { // a start reads the last block
+		k.opened = nil
+	}
+	return k, err
+}
+
+// vouches reports whether JetStream can be trusted with the block that has a
+// message. Beside a write, the last one may look torn.
+func (k *keeper) vouches(sequence uint64) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	var name string
-	var first uint64
-	for candidate, b := range k.stamp.Blocks {
-		if b.First <= sequence && b.First > first {
-			name, first = candidate, b.First
-		}
+	if time.Since(k.since) > trustFor {
+		k.checked, k.since = nil, time.Now()
 	}
-	return k.compare(name)
+	covered := func() bool {
+		return slices.ContainsFunc(k.checked, func(r [2]uint64) bool { return r[0] <= sequence && sequence <= r[1] })
+	}
+	if covered() {
+		return true
+	}
+	blocks, err := listBlocks(k.logDir)
+	if n := len(blocks); n > 0 && blocks[n-1].empty() { // a crash came just after it was made
+		blocks = blocks[:n-1]
+	}
+	if err != nil || len(blocks) == 0 {
+		return err == nil
+	}
+	// A false claim leads the search astray, to a block that then does not cover the message.
+	i := sort.Search(len(blocks)-1, func(i int) bool { return blocks[i+1].claimedFirst() > sequence })
+	first, last, sound := blocks[i].numbers()
+	if i == len(blocks)-1 { // it takes what is written from now on
+		last = math.MaxUint64
+	}
+	if sound {
+		k.checked = append(k.checked, [2]uint64{first, last})
+	}
+	return covered()
 }
 
-func (k *keeper) compare(name string) error {
-	want, stamped := k.stamp.Blocks[name]
-	if !stamped || k.seen[name] {
-		return nil
+// close saves the stamp, after JetStream has stopped. Without one, the next start checks all of the log.
+func (k *keeper) close(suspect bool) {
+	found, err := takeStamp(k.logDir)
+	switch {
+	case suspect || err != nil:
+		_ = os.Remove(k.stampFile) // or else the damage is found again when it is next read
+	case k.opened == nil || !maps.Equal(found, k.opened):
+		_ = found.save(k.stampFile) // the old one matches no longer
 	}
-	content, err := readBlock(filepath.Join(k.logDir, name))
-	if err == nil && content != want.blockContent {
-		want.blockFile = blockFile{} // from now on it counts as changed
-		k.stamp.Blocks[name] = want
-		err = k.rescue(name)
-	}
-	k.seen[name] = err == nil
-	return err
-}
-
-// rescue copies a block, and then makes it safe for JetStream to load.
-func (k *keeper) rescue(name string) error {
-	k.seen[name], k.doubt = true, true
-	path := filepath.Join(k.logDir, name)
-	block, err := os.ReadFile(path) // at most 8 MiB
-	if err == nil {
-		err = keep(block, k.copyOf(name))
-	}
-	if err != nil {
-		return fmt.Errorf("keep a copy of the log before recovering it: %w", err)
-	}
-	if length := plausibleLength(block, k.highest); length < len(block) {
-		return os.Truncate(path, int64(length))
-	}
-	return nil
-}
-
-// cutBlock returns the path of a copy that is longer than its block now is, or "".
-func (k *keeper) cutBlock() string {
-	found, _ := listBlocks(k.logDir) // an unreadable log fails its first read
-	for _, name := range slices.Sorted(maps.Keys(found)) {
-		if info, err := os.Stat(k.copyOf(name)); err == nil && info.Size() > found[name].Size {
-			return k.copyOf(name)
-		}
-	}
-	return ""
-}
-
-func (k *keeper) copyOf(name string) string { return filepath.Join(k.rescueDir, filepath.Base(name)) }
-
-// acquit records that the whole chain is sound.
-func (k *keeper) acquit() error {
-	k.doubt = false
-	return os.RemoveAll(k.rescueDir)
-}
-
-// close saves the stamp, after JetStream has stopped. A log that is damaged or
-// in doubt keeps its last sound one, and every start checks all of it until it is mended.
-func (k *keeper) close(damaged bool) error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	found, err := listBlocks(k.logDir)
-	if err != nil {
-		return err
-	}
-	if damaged || k.doubt {
-		if err := (stamp{true, k.stamp.Blocks}).save(k.stampFile); err != nil {
-			return err
-		}
-		return k.forgetLosses(found)
-	}
-	blocks := map[string]blockStamp{}
-	for name, file := range found {
-		b := k.stamp.Blocks[name]
-		if b.blockFile != file {
-			b.blockFile = file
-			if b.blockContent, err = readBlock(filepath.Join(k.logDir, name)); err != nil {
-				return err
-			}
-		}
-		blocks[name] = b
-	}
-	if !k.stamp.Suspect && maps.Equal(blocks, k.stamp.Blocks) {
-		return nil
-	}
-	return stamp{Blocks: blocks}.save(k.stampFile)
-}
-
-// forgetLosses removes the index and the tombstones in which JetStream lists lost
-// messages as deleted. They would hide those messages when their block is put back.
-func (k *keeper) forgetLosses(found map[string]blockFile) error {
-	const small = 100 * tombstoneSize
-	for name, file := range found {
-		if path := filepath.Join(k.logDir, name); file.Size <= small {
-			block, err := os.ReadFile(path)
-			if err == nil && onlyTombstones(block) {
-				err = os.Remove(path)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return os.RemoveAll(filepath.Join(k.logDir, "jetstream", "$G", "streams", streamName, "msgs", "index.db"))
-}
-
-// keep writes a copy unless there is an earlier one, which is closer to the original.
-func keep(block []byte, path string) error {
-	if _, err := os.Stat(path); err == nil {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return folder.WriteFile(path, block)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/benchledger/benchledger/events"
 )
@@ -24,34 +23,18 @@ func (j *Journal) damaged(position, sequence uint64, cause error) error {
 	return j.Report(&Damage{position, sequence, fmt.Sprintf("entry %d %v", sequence, cause)})
 }
 
-func (j *Journal) get(ctx context.Context, sequence uint64) ([]byte, error) {
-	if err := j.keeper.beforeReading(sequence); err != nil {
-		return nil, err
-	}
-	return j.stream.get(ctx, sequence)
-}
-
 // fetch reads an entry. position is where to report damage.
 func (j *Journal) fetch(ctx context.Context, sequence, position uint64) (*entry, error) {
 	data, err := j.get(ctx, sequence)
 	if err != nil {
 		return nil, err
 	}
-	if j.stream.handle == nil && j.stream.server == nil {
-		return nil, j.damaged(position, sequence, fmt.Errorf("and all after it are out of reach: the cluster has no stream %s", j.stream.name))
-	}
-	if j.stream.handle == nil {
-		return nil, j.damaged(position, sequence, errors.New("and all after it are out of reach: the log folder is gone, or its meta.inf or meta.sum is damaged"))
-	}
 	if data == nil {
-		last, _, err := j.stream.extent(ctx)
+		cause, err := j.whyAbsent(ctx, sequence)
 		if err != nil {
 			return nil, err
 		}
-		if sequence > last {
-			return nil, j.damaged(position, sequence, errors.New("and all after it are gone: the log has lost its tail"))
-		}
-		return nil, j.damaged(position, sequence, errors.New("is missing or corrupt: the log has a gap"))
+		return nil, j.damaged(position, sequence, errors.New(cause))
 	}
 	e, err := parseEntry(data)
 	if err != nil {
@@ -60,7 +43,10 @@ func (j *Journal) fetch(ctx context.Context, sequence, position uint64) (*entry,
 	return e, nil
 }
 
-var errReplaced = errors.New("is not the one that was written")
+var (
+	errReplaced    = errors.New("is not the one that was written")
+	errBrokenChain = errors.New("breaks the hash chain: it, or the entry before it, was changed")
+)
 
 // Holds reports whether the log has the entry that h follows. It records no damage.
 func (j *Journal) Holds(ctx context.Context, h Head) (bool, error) {
@@ -123,11 +109,40 @@ func (j *Journal) CommitAt(ctx context.Context, h Head, position uint64) (*Commi
 	return &Commit{h, j, e}, nil
 }
 
+// Entries visits the stored bytes of the entries after a sequence number, up to a
+// head. Each is visited once the next has vouched for it, or the head has.
+func (j *Journal) Entries(ctx context.Context, after uint64, to Head, visit func(raw []byte) error) error {
+	var held *entry
+	for sequence := after + 1; sequence <= to.Sequence; sequence++ {
+		position := to.Position // a guess, where the walk starts at damage; a survey is exact
+		if held != nil && held.kind != fragment {
+			position = held.first + uint64(held.count)
+		}
+		e, err := j.fetch(ctx, sequence, position)
+		if err == nil && held != nil {
+			if e.previous != held.hash {
+				return j.damaged(position, sequence, errBrokenChain)
+			}
+			err = visit(held.raw)
+		}
+		if err != nil {
+			return err
+		}
+		held = e
+	}
+	switch {
+	case held == nil:
+		return nil
+	case held.hash != to.Hash:
+		return j.damaged(max(held.first, 1), to.Sequence, errReplaced)
+	}
+	return visit(held.raw)
+}
+
 // Items visits the commit's events from position first to last, reading only the
 // fragments that hold them.
 func (c *Commit) Items(ctx context.Context, first, last uint64, visit func(*Item) error) error {
-	position := c.entry.first
-	visitBlock := func(b block, sequence uint64) error {
+	visitBlock := func(b block, position, sequence uint64) error {
 		items, err := b.items(position)
 		if err != nil {
 			return c.j.damaged(position, sequence, err)
@@ -146,27 +161,23 @@ func (c *Commit) Items(ctx context.Context, first, last uint64, visit func(*Item
 		return ctx.Err()
 	}
 	if c.entry.kind == packed {
-		return visitBlock(block{c.entry.body, c.entry.count}, c.Head.Sequence)
+		return visitBlock(block{c.entry.body, c.entry.count}, c.entry.first, c.Head.Sequence)
 	}
-	var pieces []fragmentRef
-	for raw := range slices.Chunk(c.entry.body, fragmentRefSize) {
-		ref := parseFragmentRef(raw)
-		if pieces = append(pieces, ref); ref.events == 0 {
+	spans, err := c.entry.spans()
+	if err != nil {
+		return c.j.damaged(c.entry.first, c.Head.Sequence, err)
+	}
+	for _, s := range spans {
+		if s.first > last || s.first+uint64(s.events) <= first {
 			continue
 		}
-		if position <= last && position+uint64(ref.events) > first {
-			data, err := c.assemble(ctx, pieces, position)
-			if err != nil {
-				return err
-			}
-			if err := visitBlock(block{data, ref.events}, ref.sequence); err != nil {
-				return err
-			}
+		data, err := c.assemble(ctx, s.pieces, s.first)
+		if err != nil {
+			return err
 		}
-		position, pieces = position+uint64(ref.events), pieces[:0]
-	}
-	if position != c.Head.Position+1 || len(pieces) > 0 {
-		return c.j.damaged(c.entry.first, c.Head.Sequence, errors.New("lists fragments that do not add up to its events"))
+		if err := visitBlock(block{data, s.events}, s.first, s.pieces[len(s.pieces)-1].sequence); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -1,50 +1,91 @@
 package journal
 
-import "encoding/binary"
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
 
-// A JetStream block file is a run of records. This is all that we rely on of
-// their layout, which is little-endian:
+	"github.com/minio/highwayhash"
+)
+
+// A JetStream block file, N.blk, is a run of records, which are little-endian:
 //
-//	offset  size
-//	0       4     length of the whole record; the top bit is a flag
-//	4       8     sequence number; the top two bits are flags
-const recordStart = 12
+//	size
+//	4     length of the whole record; the top bit says that it has headers
+//	8     sequence number
+//	8     time
+//	2     length of the subject, and then the subject
+//	4     length of the headers, and then the headers; only if it has any
+//	      the message
+//	8     HighwayHash-64 of all but the lengths, keyed by the SHA-256 of "STREAM-N"
+//
+// We rely on this only to tell whether JetStream can be trusted with a file.
+// Should it change, files look damaged and are written anew from their entries.
+const (
+	recordHeader = 22
+	recordHash   = 8
+	hasHeaders   = 1 << 31
+)
 
-func parseRecordStart(b []byte) (length int, sequence uint64) {
-	return int(binary.LittleEndian.Uint32(b) &^ (1 << 31)), binary.LittleEndian.Uint64(b[4:]) &^ (3 << 62)
+type blockState int
+
+const (
+	blockSound blockState = iota
+	// blockTorn ends in part of a record, as a crash leaves it.
+	blockTorn
+	blockBad
+)
+
+func firstSequence(block []byte) uint64 {
+	if len(block) < 12 {
+		return 0
+	}
+	return binary.LittleEndian.Uint64(block[4:])
 }
 
-// plausibleLength returns where a block's first record with a sequence number
-// above highest starts, or the block's length. JetStream indexes a block before
-// it checks any checksum, and spends memory on every number that is skipped: one
-// flipped bit can take all that the machine has.
-func plausibleLength(block []byte, highest uint64) int {
-	for rest := block; len(rest) >= recordStart; {
-		length, sequence := parseRecordStart(rest)
-		if sequence > highest {
-			return len(block) - len(rest)
+// checkBlock says whether JetStream would find fault with the content of a block
+// file, and returns the sequence number of the last record before any.
+func checkBlock(index uint64, block []byte) (_ blockState, last uint64) {
+	key := sha256.Sum256(fmt.Appendf(nil, "%s-%d", streamName, index))
+	hash, _ := highwayhash.New64(key[:]) // which fails only for a key of another size
+	for rest := block; len(rest) > 0; {
+		if len(rest) < recordHeader {
+			return blockTorn, last
 		}
-		if length < recordStart || length > len(rest) { // JetStream stops here too
-			break
+		length := int(binary.LittleEndian.Uint32(rest) &^ hasHeaders)
+		if length > len(rest) {
+			if holdsEntry(rest) { // then it is the length that is wrong
+				return blockBad, last
+			}
+			return blockTorn, last
 		}
-		rest = rest[length:]
+		subjectEnd := recordHeader + int(binary.LittleEndian.Uint16(rest[20:]))
+		if length < subjectEnd+headerSize+recordHash {
+			return blockBad, last
+		}
+		content := rest[subjectEnd : length-recordHash]
+		message := content
+		if binary.LittleEndian.Uint32(rest)&hasHeaders != 0 {
+			headers := binary.LittleEndian.Uint32(content)
+			content = content[4:]
+			message = content[min(uint64(headers), uint64(len(content))):]
+		}
+		hash.Reset()
+		hash.Write(rest[4:20])
+		hash.Write(rest[recordHeader:subjectEnd])
+		hash.Write(content)
+		if entrySize(message) != len(message) || !bytes.Equal(hash.Sum(nil), rest[length-recordHash:length]) {
+			return blockBad, last
+		}
+		last, rest = firstSequence(rest), rest[length:]
 	}
-	return len(block)
+	return blockSound, last
 }
 
-// tombstoneSize is the length of a record with no message in it.
-const tombstoneSize = 30
-
-// onlyTombstones reports a block in which JetStream has done nothing but mark
-// messages as deleted. Nothing is ever deleted from a log, so they are lost ones.
-func onlyTombstones(block []byte) bool {
-	for rest := block; len(rest) > 0; rest = rest[tombstoneSize:] {
-		if len(rest) < tombstoneSize {
-			return false
-		}
-		if length, _ := parseRecordStart(rest); length != tombstoneSize {
-			return false
-		}
+func holdsEntry(data []byte) bool {
+	for range intactEntries(data) {
+		return true
 	}
-	return len(block) > 0
+	return false
 }

@@ -2,8 +2,6 @@ package journal
 
 import (
 	"errors"
-	"hash/crc32"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,39 +11,21 @@ import (
 	"github.com/benchledger/benchledger/ledger/internal/folder"
 )
 
-// A stamp describes JetStream's block files as they were when a sound log was
-// last closed. If they still match it at the next start, checking the head is
-// enough; if not, something stopped uncleanly or touched them, and the whole
-// chain is checked.
-type stamp struct {
-	// Suspect asks for the whole check even if the files match.
-	Suspect bool `json:"suspect,omitzero"`
-	// Blocks are keyed by their paths within the log's folder.
-	Blocks map[string]blockStamp `json:"blocks"`
-}
+// A stamp describes JetStream's files, by their paths within the log's folder, as
+// they were when a sound log was last closed. If they still match it at the next
+// start, checking the head is enough; if not, something stopped uncleanly or
+// touched them, and all of the log is checked.
+type stamp map[string]fileStamp
 
-type blockStamp struct {
-	blockFile
-	blockContent
-}
-
-// blockFile is what can be known of a block without reading it.
-type blockFile struct {
+type fileStamp struct {
 	Size     int64 `json:"size"`
 	Modified int64 `json:"modified"`
 }
 
-type blockContent struct {
-	// First is the sequence number of the block's first message, or 0 if it has none.
-	First uint64 `json:"first"`
-	CRC   uint32 `json:"crc"`
-}
-
-// listBlocks lists the blocks of the log, and not those of the streams beside it.
-func listBlocks(logDir string) (map[string]blockFile, error) {
-	found := map[string]blockFile{}
+func takeStamp(logDir string) (stamp, error) {
+	found := stamp{}
 	err := filepath.WalkDir(logDir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".blk" || filepath.Base(filepath.Dir(filepath.Dir(path))) != streamName {
+		if err != nil || entry.IsDir() {
 			return err
 		}
 		info, err := entry.Info()
@@ -53,36 +33,20 @@ func listBlocks(logDir string) (map[string]blockFile, error) {
 			return err
 		}
 		name, err := filepath.Rel(logDir, path)
-		found[filepath.ToSlash(name)] = blockFile{info.Size(), info.ModTime().UnixNano()}
+		found[filepath.ToSlash(name)] = fileStamp{info.Size(), info.ModTime().UnixNano()}
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return stamp{}, nil
 	}
 	return found, err
 }
 
-func readBlock(path string) (content blockContent, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return content, err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	var start [recordStart]byte
-	if n, _ := file.ReadAt(start[:], 0); n == len(start) {
-		_, content.First = parseRecordStart(start[:])
-	}
-	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
-	_, err = io.Copy(sum, file)
-	content.CRC = sum.Sum32()
-	return content, err
-}
-
-// loadStamp returns an empty stamp for an unreadable one, which then matches no log.
+// loadStamp returns nil for an unreadable one.
 func loadStamp(path string) (s stamp) {
 	text, _ := os.ReadFile(path)
 	if json.Unmarshal(text, &s) != nil {
-		return stamp{}
+		return nil
 	}
 	return s
 }

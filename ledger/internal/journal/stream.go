@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,11 +24,9 @@ const timeout = 30 * time.Second
 type stream struct {
 	name, subjects string
 	replicas       int
-	// server is nil in a cluster, and turns and appended are nil outside one.
-	server   *server.Server
-	turns    *turns
-	appended chan struct{}
-	denials  atomic.Int64
+	// server is nil in a cluster.
+	server  *server.Server
+	denials atomic.Int64
 
 	log  *serverLog
 	conn *nats.Conn
@@ -36,19 +35,20 @@ type stream struct {
 	handle jetstream.Stream
 }
 
-func openStream(ctx context.Context, dir string) (*stream, error) {
+// openStream starts a server. Unless it is durable, the caller must sync its files.
+func openStream(ctx context.Context, dir string, durable bool) (*stream, error) {
 	srv, err := server.NewServer(&server.Options{
 		ServerName: "benchledger", DontListen: true, NoSigs: true,
 		JetStream: true, StoreDir: dir, DisableJetStreamBanner: true,
 		// Without this JetStream acknowledges first and syncs two minutes later.
-		SyncAlways: true,
+		SyncAlways: durable,
 		// The default cap, a share of the free disk, would refuse writes that fit.
 		JetStreamMaxStore: 1 << 60, JetStreamMaxMemory: 1 << 20,
 	})
 	if err != nil {
 		return nil, err
 	}
-	s := &stream{server: srv, log: &serverLog{}}
+	s := &stream{server: srv, log: newServerLog()}
 	s.name, s.subjects = Names("")
 	srv.SetLogger(s.log, false, false)
 	srv.Start()
@@ -125,7 +125,7 @@ func (s *stream) extent(ctx context.Context) (last uint64, holes bool, err error
 }
 
 // get returns nil for a message that is absent or that JetStream found corrupt.
-func (s *stream) get(ctx context.Context, sequence uint64) ([]byte, error) {
+func (s *stream) get(ctx context.Context, sequence uint64, patience time.Duration) ([]byte, error) {
 	if s.handle == nil {
 		return nil, nil
 	}
@@ -134,7 +134,7 @@ func (s *stream) get(ctx context.Context, sequence uint64) ([]byte, error) {
 	if s.server != nil {
 		msg, err = s.handle.GetMsg(ctx, sequence)
 	} else {
-		msg, err = s.getReplicated(ctx, sequence)
+		msg, err = s.getReplicated(ctx, sequence, patience)
 	}
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return nil, nil
@@ -162,6 +162,7 @@ func (s *stream) publish(ctx context.Context, data []byte, last uint64) error {
 func (s *stream) publishOnce(ctx context.Context, data []byte, last uint64) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	defer context.AfterFunc(s.log.broken, cancel)()
 	_, err := s.js.Publish(ctx, s.subjects+".log", data, jetstream.WithExpectLastSequence(last))
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
 		const whileAnotherIsInFlight = 10164
@@ -187,6 +188,15 @@ func (s *stream) close() {
 type serverLog struct {
 	mu   sync.Mutex
 	last string
+	// broken ends once the server's disk has failed it, after which it answers no write.
+	broken context.Context
+	breaks func()
+}
+
+func newServerLog() *serverLog {
+	l := &serverLog{}
+	l.broken, l.breaks = context.WithCancel(context.Background())
+	return l
 }
 
 func (l *serverLog) explain(err error) error {
@@ -195,13 +205,21 @@ func (l *serverLog) explain(err error) error {
 	if l.last == "" {
 		return err
 	}
+	if l.broken.Err() != nil {
+		return errors.New(l.last)
+	}
 	return fmt.Errorf("%w (%s)", err, l.last)
 }
 
 func (l *serverLog) Errorf(format string, args ...any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.last = fmt.Sprintf(format, args...)
+	if l.broken.Err() != nil { // what follows is only its effects
+		return
+	}
+	if l.last = fmt.Sprintf(format, args...); strings.Contains(l.last, "Critical write error") {
+		l.breaks()
+	}
 }
 
 func (l *serverLog) Fatalf(format string, args ...any) { l.Errorf(format, args...) }

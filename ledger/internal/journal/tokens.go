@@ -9,12 +9,14 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/benchledger/benchledger/ledger/internal/folder"
 )
 
-// Tokens are kept in a stream beside the log, with one message for each. So all
-// who share the log share them, while no merge or export carries them. It is no
+// A cluster keeps tokens in a stream beside the log, with one message for each. So
+// all who share the log share them, while no merge or export carries them. It is no
 // key-value bucket, since any replica may answer for one, and a stale answer
-// would bring a revoked token back.
+// would bring a revoked token back. An embedded store keeps them in files.
 
 type tokenStream = atomic.Pointer[jetstream.Stream]
 
@@ -35,7 +37,11 @@ func (s *stream) createTokens(ctx context.Context) error {
 }
 
 // PutToken stores or replaces a token's record, durably. The id is letters and digits.
-func (j *Journal) PutToken(ctx context.Context, id string, record []byte) error {
+// A final record is the token's last.
+func (j *Journal) PutToken(ctx context.Context, id string, record []byte, final bool) error {
+	if !j.clustered {
+		return folder.PutToken(j.dir, id, record, final)
+	}
 	s := j.stream
 	err := s.persist(ctx, func(ctx context.Context) error {
 		_, err := s.js.Stream(ctx, s.tokensName())
@@ -55,6 +61,9 @@ func (j *Journal) PutToken(ctx context.Context, id string, record []byte) error 
 
 // Token returns a token's record, or nil if there is none.
 func (j *Journal) Token(ctx context.Context, id string) (record []byte, err error) {
+	if !j.clustered {
+		return folder.Token(j.dir, id)
+	}
 	s := j.stream
 	err = s.persist(ctx, func(ctx context.Context) error {
 		if j.tokens.Load() == nil {
@@ -78,6 +87,9 @@ func (j *Journal) Token(ctx context.Context, id string) (record []byte, err erro
 
 // TokenIDs lists the tokens, in no order.
 func (j *Journal) TokenIDs(ctx context.Context) (ids []string, err error) {
+	if !j.clustered {
+		return folder.TokenIDs(j.dir)
+	}
 	s := j.stream
 	var info *jetstream.StreamInfo
 	err = s.persist(ctx, func(ctx context.Context) error {

@@ -53,7 +53,7 @@ type Turn struct {
 }
 
 // Turn returns that of a new write, which must be released.
-func (j *Journal) Turn() *Turn { return &Turn{turns: j.stream.turns} }
+func (j *Journal) Turn() *Turn { return &Turn{turns: j.turns} }
 
 // Claim asks the other nodes to hold their writes until Release.
 func (t *Turn) Claim() {

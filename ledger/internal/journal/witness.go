@@ -24,7 +24,8 @@ type witness struct {
 
 const witnessLayout = "%020d %020d %020d %x"
 
-func witnessLine(h Head) []byte {
+// Line returns the head as a head file has it.
+func (h Head) Line() []byte {
 	line := fmt.Appendf(nil, witnessLayout, h.Sequence, h.Position, h.Time, h.Hash[:])
 	return fmt.Appendf(line, " %08x\n", crc32.ChecksumIEEE(line))
 }
@@ -38,14 +39,18 @@ func (w *witness) read() (Head, bool, error) {
 	if err != nil {
 		return Head{}, false, err
 	}
-	var h Head
+	h, ok := ParseHead(line)
+	return h, ok, nil
+}
+
+// ParseHead reads what [Head.Line] returned, and nothing else.
+func ParseHead(line []byte) (h Head, ok bool) {
 	var hash []byte
-	_, err = fmt.Sscanf(string(line), witnessLayout, &h.Sequence, &h.Position, &h.Time, &hash)
-	copy(h.Hash[:], hash)
-	if ok := err == nil && bytes.Equal(line, witnessLine(h)); !ok {
-		return Head{}, false, nil
+	_, err := fmt.Sscanf(string(line), witnessLayout, &h.Sequence, &h.Position, &h.Time, &hash)
+	if copy(h.Hash[:], hash); err != nil || !bytes.Equal(line, h.Line()) {
+		return Head{}, false
 	}
-	return h, true, nil
+	return h, true
 }
 
 // Witnessed returns what changes whenever a store's log grows. It needs no lock.
@@ -55,16 +60,16 @@ func Witnessed(dir string) []byte {
 }
 
 func (w *witness) write(h Head) error {
-	line := witnessLine(h)
+	line := h.Line()
 	if w.file == nil {
 		file, err := os.OpenFile(w.path, os.O_WRONLY|os.O_CREATE, 0o666)
 		if err != nil {
 			return err
 		}
-		w.file = file
 		if err := errors.Join(file.Truncate(int64(len(line))), folder.SyncDir(filepath.Dir(w.path))); err != nil {
-			return err
+			return errors.Join(err, file.Close())
 		}
+		w.file = file
 	}
 	if _, err := w.file.WriteAt(line, 0); err != nil {
 		return err
@@ -76,5 +81,6 @@ func (w *witness) close() error {
 	if w.file == nil {
 		return nil
 	}
+	defer func() { w.file = nil }()
 	return w.file.Close()
 }

@@ -1,0 +1,251 @@
+package journal
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/benchledger/benchledger/events"
+)
+
+// intactEntries yields the offset and bytes of each entry in data that passes its
+// checksum, whatever lies between them.
+func intactEntries(data []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for offset := 0; ; {
+			next := bytes.Index(data[offset:], []byte(magic))
+			if next < 0 {
+				return
+			}
+			offset += next
+			size := entrySize(data[offset:])
+			if size > len(data)-offset || !intact(data[offset:offset+size]) {
+				size = 1
+			} else if !yield(offset, data[offset:offset+size]) {
+				return
+			}
+			offset += size
+		}
+	}
+}
+
+// located is an entry that was found. It has a body only if it is a closing one.
+type located struct {
+	entry
+	size int
+	load func(context.Context) ([]byte, error)
+}
+
+// Survey is what is left of a log: the entries that can be found in files or a
+// stream, without JetStream's help and past any damage.
+type Survey struct {
+	// known is the head that the log is known to have reached.
+	known Head
+	found map[uint64][]*located
+	// chosen has those of found that belong to the log, and order their sequence numbers.
+	chosen map[uint64]*located
+	order  []uint64
+	// sound ends the unbroken chain from the start, which takes size bytes.
+	sound Head
+	size  int64
+
+	// bad lists the block files that JetStream would cut. torn says that the last ends in part of a record.
+	bad  []string
+	torn bool
+}
+
+// NewSurvey returns a survey that has found nothing yet, of a log that has reached a head.
+func NewSurvey(known Head) *Survey { return &Survey{known: known, found: map[uint64][]*located{}} }
+
+func (s *Survey) add(raw []byte, load func(context.Context) ([]byte, error)) error {
+	e, err := parseEntry(raw)
+	if errors.Is(err, events.ErrNewer) {
+		return fmt.Errorf("an entry of the log %w: upgrade benchledger", err)
+	}
+	if err != nil || slices.ContainsFunc(s.found[e.sequence], func(l *located) bool { return l.hash == e.hash }) {
+		return nil //nolint:nilerr // what is no entry is passed over
+	}
+	if e.raw = nil; e.kind == closing {
+		e.body = bytes.Clone(e.body)
+	} else {
+		e.body = nil
+	}
+	s.found[e.sequence] = append(s.found[e.sequence], &located{*e, len(raw), load})
+	return nil
+}
+
+func (s *Survey) addData(path string, data []byte) error {
+	for offset, raw := range intactEntries(data) {
+		size := len(raw)
+		if err := s.add(raw, func(context.Context) ([]byte, error) { return readAt(path, offset, size) }); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+func readAt(path string, offset, size int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size)
+	_, err = file.ReadAt(data, int64(offset))
+	return data, errors.Join(err, file.Close())
+}
+
+// AddFiles looks for entries in files of any kind.
+func (s *Survey) AddFiles(ctx context.Context, paths ...string) error {
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err = errors.Join(err, ctx.Err()); err == nil {
+			err = s.addData(path, data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	s.choose()
+	return nil
+}
+
+// surveyBlocks looks at the files of an embedded log.
+func surveyBlocks(ctx context.Context, logDir string, known Head) (*Survey, error) {
+	s := NewSurvey(known)
+	blocks, err := listBlocks(logDir)
+	if err != nil {
+		return nil, err
+	}
+	for i, b := range blocks {
+		// What a failing disk gives before its error is still worth a look.
+		data, err := os.ReadFile(b.path)
+		if errors.Is(err, os.ErrPermission) || ctx.Err() != nil {
+			return nil, errors.Join(err, ctx.Err())
+		}
+		switch state, _ := checkBlock(b.index, data); {
+		case err == nil && state == blockTorn && i == len(blocks)-1:
+			s.torn = true
+		case err != nil || state != blockSound:
+			s.bad = append(s.bad, b.path)
+		}
+		if err := s.addData(b.path, data); err != nil {
+			return nil, err
+		}
+	}
+	s.choose()
+	return s, nil
+}
+
+// choose goes back from the end, where each entry names the one before it. After
+// a gap nothing vouches for an entry but its checksum, and the first found is taken.
+func (s *Survey) choose() {
+	s.chosen = map[uint64]*located{}
+	for _, sequence := range slices.Backward(slices.Sorted(maps.Keys(s.found))) {
+		want, next := s.found[sequence][0].hash, s.chosen[sequence+1]
+		if sequence == s.known.Sequence {
+			if want = s.known.Hash; next != nil && next.previous != want { // they go on from another log
+				clear(s.chosen)
+			}
+		} else if next != nil {
+			want = next.previous
+		}
+		if i := slices.IndexFunc(s.found[sequence], func(l *located) bool { return l.hash == want }); i >= 0 {
+			s.chosen[sequence] = s.found[sequence][i]
+		}
+	}
+	s.order, s.sound, s.size = slices.Sorted(maps.Keys(s.chosen)), Head{}, 0
+	for e := s.chosen[1]; e != nil && s.sound.admits(&e.entry) == nil; e = s.chosen[s.sound.Sequence+1] {
+		s.sound, s.size = s.sound.after(&e.entry), s.size+int64(e.size)
+	}
+}
+
+// Contradicts reports whether two surveys cannot be of one log: they differ on an
+// entry that the next vouches for in both, or agree on none.
+func (s *Survey) Contradicts(other *Survey) bool {
+	agree := len(s.order) == 0 || len(other.order) == 0
+	for sequence, theirs := range other.chosen {
+		ours, next := s.chosen[sequence], s.chosen[sequence+1]
+		if ours != nil && next != nil && ours.hash != theirs.hash {
+			return true
+		}
+		agree = agree || (ours != nil && ours.hash == theirs.hash) || (next != nil && next.previous == theirs.hash) ||
+			(sequence == s.known.Sequence && theirs.hash == s.known.Hash)
+	}
+	return !agree
+}
+
+// With returns a survey of what either has found, and the later of their known heads.
+func (s *Survey) With(other *Survey) *Survey {
+	both := NewSurvey(s.known)
+	if both.bad = s.bad; other.known.Sequence > s.known.Sequence && (s.known.Sequence == 0 || other.holds(s.known)) {
+		both.known = other.known
+	}
+	for _, from := range []*Survey{s, other} {
+		for sequence, found := range from.found {
+			both.found[sequence] = append(both.found[sequence], found...)
+		}
+	}
+	both.choose()
+	return both
+}
+
+func (s *Survey) holds(h Head) bool {
+	e := s.chosen[h.Sequence]
+	return h.Sequence == 0 || (e != nil && e.hash == h.Hash)
+}
+
+// last returns the highest sequence number that was found.
+func (s *Survey) last() uint64 {
+	if len(s.order) == 0 {
+		return 0
+	}
+	return s.order[len(s.order)-1]
+}
+
+// Whole reports whether the chain is unbroken up to the known head and all that was found past it.
+func (s *Survey) Whole() bool { return s.sound.Sequence >= max(s.known.Sequence, s.last()) }
+
+// Anchored reports whether the log's head is known from outside it.
+func (s *Survey) Anchored() bool { return s.known.Sequence > 0 }
+
+// Sound returns the end of the chain that is unbroken from the start.
+func (s *Survey) Sound() Head { return s.sound }
+
+// get returns nil for an entry that was not found, or has changed since.
+func (s *Survey) get(ctx context.Context, sequence uint64) ([]byte, error) {
+	e := s.chosen[sequence]
+	if e == nil {
+		return nil, nil
+	}
+	raw, err := e.load(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read log entry %d: %w", sequence, err)
+	}
+	if !intact(raw) {
+		return nil, nil
+	}
+	return raw, nil
+}
+
+// whyAbsent completes "entry N".
+func (s *Survey) whyAbsent(sequence uint64) string {
+	switch e := s.chosen[sequence]; {
+	case e != nil && sequence == s.sound.Sequence+1:
+		return s.sound.admits(&e.entry).Error()
+	case e == nil && len(s.found[sequence]) > 0:
+		return errReplaced.Error()
+	case sequence > s.last() && len(s.bad) == 0:
+		return lostTail
+	}
+	return gap
+}
+
+const (
+	lostTail = "and all after it are gone: the log has lost its tail"
+	gap      = "is missing or corrupt: the log has a gap"
+)
