@@ -45,19 +45,22 @@ func TestARevokedTokenStaysRevoked(t *testing.T) {
 	s := newStore(t)
 	token, err := s.CreateToken(t.Context(), ledger.Grant{Name: "ci", Role: ledger.RoleWrite})
 	require.NoError(t, err)
-	path := s.path("tokens", token.ID)
-	live := read(t, path)
-	flip(t, path, strings.Index(string(live), "write"))
-	_, err = s.Authenticate(t.Context(), token.Secret)
-	assert.ErrorContains(t, err, "is damaged")
-
-	for _, harm := range []func(){func() { write(t, path, live) }, func() { remove(t, path+".revoked") }} {
-		remove(t, path+".revoked")
-		write(t, path, live)
-		_, err = s.RevokeToken(t.Context(), token.ID)
-		require.NoError(t, err)
-		harm()
-		_, err = s.Authenticate(t.Context(), token.Secret)
-		assert.ErrorIs(t, err, ledger.ErrUnauthorized)
+	paths := files(t, s.path("tokens"), "*")
+	require.Len(t, paths, 2)
+	live := read(t, paths[0])
+	_, err = s.RevokeToken(t.Context(), token.ID)
+	require.NoError(t, err)
+	revoked := read(t, paths[0])
+	for _, path := range paths {
+		for _, harm := range []func(){func() { write(t, path, live) }, func() { flip(t, path, 9) }, func() { remove(t, path) }} {
+			harm()
+			_, err = s.Authenticate(t.Context(), token.Secret)
+			assert.ErrorIs(t, err, ledger.ErrUnauthorized)
+			write(t, path, revoked)
+		}
 	}
+	flip(t, paths[0], 9)
+	flip(t, paths[1], 9)
+	_, err = s.Tokens(t.Context())
+	assert.ErrorContains(t, err, "is damaged")
 }

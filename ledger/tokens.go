@@ -176,7 +176,7 @@ func (l *Ledger) putToken(ctx context.Context, t storedToken) error {
 	if err := l.checkOpen(); err != nil {
 		return err
 	}
-	return l.closedOr(l.journal.PutToken(ctx, t.ID, record, !t.RevokedAt.IsZero()))
+	return l.closedOr(l.journal.PutToken(ctx, t.ID, record))
 }
 
 // closedOr explains the error of work that takes no lock, and so meets a closed connection.

@@ -14,6 +14,11 @@ func WriteFile(path string, data []byte) error {
 	return writeThrough(path+tempSuffix, path, data, 0o666)
 }
 
+// WriteSecret is [WriteFile] for a file that only its owner may read.
+func WriteSecret(path string, data []byte) error {
+	return writeThrough(path+tempSuffix, path, data, 0o600)
+}
+
 // WriteFinal is [WriteFile] for a file that is never to change. What a crash
 // leaves of one is taken away by the next in its folder.
 func WriteFinal(path string, data []byte) error {

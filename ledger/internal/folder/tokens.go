@@ -9,52 +9,65 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// Each token is a file in tokens/, named by its id: a line with the record, and a
-// line with that line's CRC-32 in hex. A revoked token has a second file, which is
-// read first, so that neither an older copy nor a lost file brings it back.
-const (
-	tokensDir   = "tokens"
-	finalSuffix = ".revoked"
-)
+// Each token is two equal files in tokens/, ID.a and ID.b, of three lines: a version
+// that grows, the record, and the CRC-32 of those two lines in hex. The newer sound
+// one counts, so the loss or an older copy of one never brings a revoked token back.
+const tokensDir = "tokens"
 
-func sealToken(record []byte) []byte {
-	return fmt.Appendf(nil, "%s\n%08x\n", record, crc32.ChecksumIEEE(record))
+var tokenCopies = []string{".a", ".b"}
+
+func tokenFile(version uint64, record []byte) []byte {
+	lines := fmt.Appendf(nil, "%d\n%s\n", version, record)
+	return fmt.Appendf(lines, "%08x\n", crc32.ChecksumIEEE(lines))
 }
 
 // PutToken stores or replaces a token's record, which is one line.
-func PutToken(store, id string, record []byte, final bool) error {
-	path := filepath.Join(store, tokensDir, id)
-	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), SyncDir(store))
-	if err == nil && final {
-		err = WriteFile(path+finalSuffix, sealToken(record))
+func PutToken(store, id string, record []byte) error {
+	_, version, err := readToken(store, id)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = WriteFile(path, sealToken(record))
+	err = errors.Join(os.MkdirAll(filepath.Join(store, tokensDir), 0o777), SyncDir(store))
+	for _, suffix := range tokenCopies {
+		if err == nil {
+			err = WriteFile(filepath.Join(store, tokensDir, id+suffix), tokenFile(version+1, record))
+		}
 	}
 	return Unwritable(store, err)
 }
 
 // Token returns a token's record, or nil if there is none.
 func Token(store, id string) ([]byte, error) {
-	for _, name := range []string{id + finalSuffix, id} {
-		path := filepath.Join(store, tokensDir, name)
+	record, _, err := readToken(store, id)
+	return record, err
+}
+
+func readToken(store, id string) (record []byte, version uint64, damage error) {
+	for _, suffix := range tokenCopies {
+		path := filepath.Join(store, tokensDir, id+suffix)
 		text, err := os.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		record, _, _ := bytes.Cut(text, []byte("\n"))
-		if !bytes.Equal(text, sealToken(record)) {
-			return nil, fmt.Errorf("%s is damaged: delete the files of token %s, and make a new one if it was in use", path, id)
+		number, rest, _ := bytes.Cut(text, []byte("\n"))
+		line, _, _ := bytes.Cut(rest, []byte("\n"))
+		if n, _ := strconv.ParseUint(string(number), 10, 64); !bytes.Equal(text, tokenFile(n, line)) {
+			damage = fmt.Errorf("%s is damaged: delete the files of token %s, and make a new one if it was in use", path, id)
+		} else if n > version {
+			record, version = line, n
 		}
-		return record, nil
 	}
-	return nil, nil
+	if record != nil {
+		return record, version, nil
+	}
+	return nil, 0, damage
 }
 
 // TokenIDs lists the tokens.
@@ -64,8 +77,8 @@ func TokenIDs(store string) (ids []string, err error) {
 		return nil, err
 	}
 	for _, entry := range entries {
-		if id := strings.TrimSuffix(entry.Name(), finalSuffix); !strings.Contains(id, ".") {
-			ids = append(ids, id)
+		if suffix := filepath.Ext(entry.Name()); slices.Contains(tokenCopies, suffix) {
+			ids = append(ids, strings.TrimSuffix(entry.Name(), suffix))
 		}
 	}
 	return slices.Compact(ids), nil

@@ -75,7 +75,7 @@ func checkBlock(index uint64, block []byte) (_ blockState, last uint64) {
 		hash.Write(rest[4:20])
 		hash.Write(rest[recordHeader:subjectEnd])
 		hash.Write(content)
-		if entrySize(message) != len(message) || !bytes.Equal(hash.Sum(nil), rest[length-recordHash:length]) {
+		if len(message) == 0 || entrySize(message) != len(message) || !bytes.Equal(hash.Sum(nil), rest[length-recordHash:length]) {
 			return blockBad, last
 		}
 		last, rest = firstSequence(rest), rest[length:]

@@ -37,10 +37,9 @@ func (s *stream) createTokens(ctx context.Context) error {
 }
 
 // PutToken stores or replaces a token's record, durably. The id is letters and digits.
-// A final record is the token's last.
-func (j *Journal) PutToken(ctx context.Context, id string, record []byte, final bool) error {
+func (j *Journal) PutToken(ctx context.Context, id string, record []byte) error {
 	if !j.clustered {
-		return folder.PutToken(j.dir, id, record, final)
+		return folder.PutToken(j.dir, id, record)
 	}
 	s := j.stream
 	err := s.persist(ctx, func(ctx context.Context) error {
