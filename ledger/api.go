@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/proof"
 	"github.com/benchledger/benchledger/projections/changes"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/corrections"
@@ -67,10 +68,14 @@ type Comparer interface {
 	Changes(ctx context.Context, s Scope, o changes.Options) (*changes.Report, error)
 }
 
-// Auditor reads and checks the log itself.
+// Auditor reads, checks and signs the log itself.
 type Auditor interface {
 	Log(ctx context.Context, f LogFilter, visit func(*events.Record) error) error
 	Verify(ctx context.Context, o VerifyOptions) (Verification, error)
+	Entries(ctx context.Context, after uint64, visit func(entry []byte) error) error
+	Checkpoint(ctx context.Context, o CheckpointOptions) (*proof.Checkpoint, error)
+	Prove(ctx context.Context, s Scope, ref string) (*proof.Proof, error)
+	PublicKey(ctx context.Context) (string, error)
 	Rebuild(ctx context.Context) (uint64, error)
 	Damage() *Damage
 }

@@ -196,26 +196,6 @@ func (c *Client) Changes(ctx context.Context, s Scope, o changes.Options) (*chan
 	return fetch[*changes.Report](ctx, c, s.asking(wire.Changes(&o), "changes"))
 }
 
-// Log is [Ledger.Log]. A token for one project gets the events of that one.
-func (c *Client) Log(ctx context.Context, f LogFilter, visit func(*events.Record) error) error {
-	x := asking(f.AsOf, wire.Params{wire.Count("after", &f.After, ""), wire.Fixed("project", f.Project)}, "events")
-	x.accept = wire.Records
-	return c.send(ctx, x, func(body io.Reader) error { return wire.ReadRecords(body, visit) })
-}
-
-// Verify is [Ledger.Verify].
-func (c *Client) Verify(ctx context.Context, o VerifyOptions) (Verification, error) {
-	return fetch[Verification](ctx, c, exchange{
-		method: http.MethodPost, path: wire.Path("verify"), params: wire.Params{wire.Flag("projections", &o.Projections, "")},
-	})
-}
-
-// Rebuild is [Ledger.Rebuild].
-func (c *Client) Rebuild(ctx context.Context) (uint64, error) {
-	rebuilt, err := fetch[wire.Rebuilt](ctx, c, exchange{method: http.MethodPost, path: wire.Path("rebuild")})
-	return rebuilt.Events, err
-}
-
 // CreateToken is [Ledger.CreateToken]. It is the one request that is not sent again
 // after a broken connection, since that could leave a token that nobody knows of.
 func (c *Client) CreateToken(ctx context.Context, g Grant) (NewToken, error) {

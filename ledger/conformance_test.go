@@ -211,6 +211,21 @@ func TestConformance(t *testing.T) {
 			return gather(func(deliver func(*feed.Event) error) error { return l.Watch(ctx, o, deliver) })
 		})
 	}
+	same("PublicKey", "is not found", func(l ledger.API) (any, error) { return l.PublicKey(ctx) })
+	older, err := here.Checkpoint(ctx, ledger.CheckpointOptions{AsOf: ledger.AtPosition(40)})
+	require.NoError(t, err)
+	write(t, there.path("signing.key"), read(t, here.path("signing.key")))
+	same("PublicKey", older.PublicKey, func(l ledger.API) (any, error) { return l.PublicKey(ctx) })
+	same("Checkpoint", `"consistency":["`, func(l ledger.API) (any, error) { return l.Checkpoint(ctx, ledger.CheckpointOptions{Since: 7}) })
+	same("Prove", `"leaf":"`, func(l ledger.API) (any, error) { return l.Prove(ctx, s, "j") })
+	same("Verify", `"extends":true`, func(l ledger.API) (any, error) { return l.Verify(ctx, ledger.VerifyOptions{Since: older}) })
+	older.Root[0]++
+	same("Verify", `"extends":false`, func(l ledger.API) (any, error) { return l.Verify(ctx, ledger.VerifyOptions{Since: older}) })
+	same("Entries", `["QkxHU`, func(l ledger.API) (any, error) {
+		return gather(func(visit func(*[]byte) error) error {
+			return l.Entries(ctx, 3, func(e []byte) error { return visit(&e) })
+		})
+	})
 	same("Rebuild", "1", func(l ledger.API) (any, error) { return l.Rebuild(ctx) })
 	same("Verify", `"ok":true`, func(l ledger.API) (any, error) { return l.Verify(ctx, ledger.VerifyOptions{Projections: true}) })
 	same("Damage", "null", func(l ledger.API) (any, error) { return l.Damage(), nil })

@@ -79,6 +79,8 @@ type Options struct {
 	Author string
 	// Now is the clock; the default is time.Now.
 	Now func() time.Time
+	// SigningKey is the file with the key that signs checkpoints. The default is the store's own, which is made when first needed.
+	SigningKey string
 	// LockTimeout is how long to wait for another process to release the store. The default is ten minutes.
 	LockTimeout time.Duration
 	// Notify receives what a user should know although it is no error, such as
@@ -109,6 +111,8 @@ type Ledger struct {
 	// deriving is held by the one subscriber that derives verdict events for all. It is taken first.
 	deriving  sync.Mutex
 	feedCache series.Cache
+	// keying is held to make the signing key.
+	keying sync.Mutex
 	// lookups has a *lookup for each feed.Cursor at which subscribers wait.
 	lookups sync.Map
 	// stopFollowing ends the work that a node of a cluster does unasked.

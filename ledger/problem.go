@@ -32,6 +32,7 @@ var identities = []struct {
 	{wire.NotFound, ErrNotFound},
 	{wire.NoLedger, ErrNoLedger},
 	{wire.Invalid, ErrInvalid},
+	{wire.Unwritable, ErrUnwritable},
 	{wire.Unavailable, ErrUnavailable},
 	{wire.Unavailable, ErrClosed},
 	{wire.Timeout, context.DeadlineExceeded},

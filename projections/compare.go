@@ -8,15 +8,16 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 )
 
-// Compare returns the first difference between the worker's folded rows and those
-// of a fresh replay, or nil.
-func (w *Worker) Compare(replay *Worker) error {
-	return w.compare(replay, &pebble.IterOptions{UpperBound: []byte(outboxPrefix)})
-}
-
-// CompareTable is [Worker.Compare] for the rows of a table that an [Outbox] writes.
-func (w *Worker) CompareTable(replay *Worker, t Table) error {
-	return w.compare(replay, &pebble.IterOptions{LowerBound: t.Key(), UpperBound: t.Key().End()})
+// Compare returns the first difference between the worker's rows and those of a
+// fresh replay, or nil. Of the rows of an [Outbox] it takes those of the given tables.
+func (w *Worker) Compare(replay *Worker, derived ...Table) error {
+	err := w.compare(replay, &pebble.IterOptions{UpperBound: []byte(outboxPrefix)})
+	for _, t := range derived {
+		if err == nil {
+			err = w.compare(replay, &pebble.IterOptions{LowerBound: t.Key(), UpperBound: t.Key().End()})
+		}
+	}
+	return err
 }
 
 func (w *Worker) compare(replay *Worker, bounds *pebble.IterOptions) (err error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,6 +51,9 @@ func (a *app) command(cmd *cobra.Command, run func(ctx context.Context, args []s
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		a.started, a.progress.out = true, a.stderr
 		defer a.progress.clear()
+		if err := checkEnvironment(); err != nil {
+			return err
+		}
 		return run(cmd.Context(), args)
 	}
 	if cmd.Args == nil {
@@ -77,26 +81,30 @@ func (a *app) withLedger(ctx context.Context, create bool, use func(context.Cont
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	l, err := a.connect(ctx, p, create)
-	if errors.Is(err, ledger.ErrNoLedger) {
-		return adviseOnStore(err)
-	}
-	if err == nil {
-		err = use(ctx, l)
-		if closeErr := l.Close(); err == nil {
-			err = closeErr
+	err = a.interruptible(ctx, func(ctx context.Context) error {
+		l, err := a.connect(ctx, p, create)
+		if err != nil {
+			return adviseOnStore(err)
 		}
-	}
+		err = use(ctx, l)
+		return cmp.Or(err, l.Close())
+	})
 	if errors.Is(err, ledger.ErrForbidden) && !p.projectChosen && strings.Contains(err.Error(), "the token is for project") {
 		err = fmt.Errorf("%w; name it with --project, or in %s", err, configName)
 	}
-	switch a.progress.clear(); {
-	case err != nil && ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))):
-		return errors.New("interrupted")
-	case errors.Is(err, ledger.ErrUnauthorized):
+	if errors.Is(err, ledger.ErrUnauthorized) {
 		return fmt.Errorf("%w; BENCHLEDGER_TOKEN must hold one that 'benchledger token create' made", err)
+	}
+	return err
+}
+
+// interruptible lets work close what it has opened when the user stops it.
+func (a *app) interruptible(ctx context.Context, work func(context.Context) error) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	err := work(ctx)
+	if a.progress.clear(); err != nil && ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))) {
+		return errors.New("interrupted")
 	}
 	return err
 }

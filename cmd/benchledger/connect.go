@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/benchledger/benchledger/ledger"
 )
@@ -32,9 +33,24 @@ func (a *app) connect(ctx context.Context, p *place, create bool) (ledger.API, e
 	return client, nil
 }
 
+// environmentOptions are those that a server shares with the other commands.
+func environmentOptions() ledger.Options {
+	wait, _ := time.ParseDuration(os.Getenv("BENCHLEDGER_LOCK_TIMEOUT")) // checkEnvironment has refused a malformed one
+	return ledger.Options{SigningKey: os.Getenv("BENCHLEDGER_SIGNING_KEY"), LockTimeout: wait}
+}
+
+func checkEnvironment() error {
+	text := os.Getenv("BENCHLEDGER_LOCK_TIMEOUT")
+	if wait, err := time.ParseDuration(text); text != "" && (err != nil || wait <= 0) {
+		return fmt.Errorf("BENCHLEDGER_LOCK_TIMEOUT is %.40q; give a duration such as 30s or 1h", text)
+	}
+	return nil
+}
+
 func (a *app) storeOptions(create bool) ledger.Options {
-	note := func(message string) { a.say("note", "%s", message) }
-	o := ledger.Options{Create: create, Author: author(), Notify: note, Progress: a.progress.events}
+	o := environmentOptions()
+	o.Create, o.Author, o.Progress = create, author(), a.progress.events
+	o.Notify = func(message string) { a.say("note", "%s", message) }
 	if url := os.Getenv("BENCHLEDGER_NATS"); url != "" { // the command is then a node for as long as it runs
 		o.Cluster = &ledger.Cluster{URL: url}
 	}

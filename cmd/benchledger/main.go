@@ -58,9 +58,8 @@ func (a *app) execute(args []string) int {
 	return exitError
 }
 
-const damageAdvice = "Nothing more is written until the log is whole: put back a copy of the store's log folder, " +
-	"or save what precedes the damage with 'benchledger log | benchledger append --store NEW -'. " +
-	"Keep the store's rescue folder, if it has one: it holds the damaged files as they were found."
+const damageAdvice = "Nothing more is written until the log is whole. 'benchledger verify' lists what is damaged, " +
+	"'benchledger restore DIR' mends it from a backup, and 'benchledger salvage NEW' saves the rest into a new ledger."
 
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
@@ -105,7 +104,10 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 			a.acceptCommand(), a.resetCommand(), a.linkCommand(), a.retractCommand(), a.identityCommand(),
 			a.correctionsCommand(), a.revokeCommand(),
 		}},
-		{"Serve and audit", []*cobra.Command{a.serveCommand(), a.watchCommand(), a.tokenCommand(), a.siteCommand(), a.logCommand(), a.verifyCommand(), a.rebuildCommand()}},
+		{"Serve and audit", []*cobra.Command{
+			a.serveCommand(), a.watchCommand(), a.tokenCommand(), a.siteCommand(), a.logCommand(), a.verifyCommand(), a.rebuildCommand(),
+			a.checkpointCommand(), a.proveCommand(), a.backupCommand(), a.restoreCommand(), a.salvageCommand(),
+		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {

@@ -24,6 +24,7 @@ type serveFlags struct {
 	logLevel          string
 	cluster           clusterFlags
 	feed              feedFlags
+	backup            backupFlags
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -41,6 +42,7 @@ The log of requests goes to standard error, as JSON with -o json.`,
 		Example: `  benchledger serve
   curl --data-binary @bench.txt 'http://127.0.0.1:8470/api/v1/projects/codec/runs?machine=rack-7'
   benchledger serve --listen :8470 --tls-cert cert.pem --tls-key key.pem --public-read
+  benchledger serve --backup /mnt/backups/ledger
   benchledger serve --webhooks hooks.toml --nats-listen 127.0.0.1:4222
   benchledger serve --nats nats://n1:4222,nats://n2:4222,nats://n3:4222`,
 	}
@@ -54,6 +56,7 @@ The log of requests goes to standard error, as JSON with -o json.`,
 	f.IntVar(&o.MaxConcurrent, "max-concurrent", server.DefaultMaxConcurrent, "work on `N` requests at a time")
 	f.DurationVar(&o.Timeout, "timeout", server.DefaultTimeout, "give up on a request after a `DURATION`")
 	f.StringVar(&flags.logLevel, "log-level", "info", "log from this `LEVEL` up: debug, info, warn or error")
+	flags.backup.register(cmd)
 	flags.feed.register(cmd)
 	flags.cluster.register(cmd)
 	completeFlag(cmd, "log-level", fixedChoices("debug", "info", "warn", "error"))
@@ -78,7 +81,11 @@ The log of requests goes to standard error, as JSON with -o json.`,
 		if err != nil {
 			return err
 		}
-		return errors.Join(a.serve(ctx, l, options, &flags.feed), l.Close())
+		stopBackup, err := flags.backup.start(ctx, l, options.Logger)
+		if err == nil {
+			err = errors.Join(a.serve(ctx, l, options, &flags.feed), stopBackup())
+		}
+		return errors.Join(err, l.Close())
 	})
 }
 
@@ -112,7 +119,9 @@ func (f *serveFlags) resolve(ctx context.Context, a *app) (o server.Options, err
 }
 
 func openToServe(ctx context.Context, o server.Options, cluster *ledger.Cluster) (*ledger.Ledger, error) {
-	opened, err := ledger.Connect(ctx, o.Store, ledger.Options{Create: true, Cluster: cluster, Notify: func(message string) { o.Logger.Warn(message) }})
+	options := environmentOptions()
+	options.Create, options.Cluster, options.Notify = true, cluster, func(message string) { o.Logger.Warn(message) }
+	opened, err := ledger.Connect(ctx, o.Store, options)
 	if other, served := opened.(*ledger.Client); served {
 		return nil, errors.Join(fmt.Errorf("the ledger at %s is served already, at %s", o.Store, other.URL()), other.Close())
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
+	"github.com/benchledger/benchledger/projections/verdicts"
 	"github.com/benchledger/benchledger/runners/bundle"
 )
 
@@ -121,7 +122,7 @@ func (r shownRun) page(p *render.Page) {
 	}
 	correctionList{r.Corrections}.table(p)
 	if r.Kind == runs.Judged {
-		r.pointTables(p)
+		pointTables(p, r.Points)
 	} else {
 		r.shardTable(p)
 	}
@@ -165,14 +166,14 @@ func (r shownRun) judgedFacts(p *render.Page) {
 	p.Fact("note", r.Note)
 }
 
-func (r shownRun) pointTables(p *render.Page) {
-	if len(r.Points) == 0 {
+func pointTables(p *render.Page, judged []verdicts.Point) {
+	if len(judged) == 0 {
 		p.Line(render.Warn, "The plan has no points.")
 	}
 	points := p.Table("Point", "Verdict", ">Passed", ">Failed", ">Lost", ">Median", ">Throughput", "Note")
 	cases := p.Table("Point", ">Seed", "Case", ">Time", ">Calls", ">Store", "Input", "Output", "Note")
 	cases.Fold = "Every case"
-	for _, point := range r.Points {
+	for _, point := range judged {
 		var note string
 		if uint64(point.Seeds) < point.Needed {
 			note = fmt.Sprintf("measured, not judged: %d of %d seeds", point.Seeds, point.Needed)
@@ -181,7 +182,7 @@ func (r shownRun) pointTables(p *render.Page) {
 			render.Textf("%d", point.Lost), valueCell(positive(point.Score.Seconds), "s"), valueCell(positive(point.Score.Throughput), "1/s"), render.Text(note))
 	}
 	for _, verdict := range []events.Verdict{events.Failed, events.Lost, events.Undefined, events.Passed} {
-		for _, point := range r.Points {
+		for _, point := range judged {
 			for _, c := range point.Cases {
 				if cell := verdictCell(verdict); c.Verdict == verdict {
 					if verdict == events.Undefined {

@@ -1,59 +1,160 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/proof"
 )
 
+type verifyFlags struct {
+	projections, events       bool
+	since, proof, key, backup string
+}
+
 func (a *app) verifyCommand() *cobra.Command {
-	var options ledger.VerifyOptions
+	var flags verifyFlags
 	cmd := &cobra.Command{
 		Use:   "verify",
-		Short: "Check the whole log",
+		Short: "Check the whole log, a proof or a backup",
 		Long: `Read the whole log and check its hash chain, every event and every run's tally.
-The exit status is 1 if it is damaged. The head is a hash that covers all of it.`,
+If it is damaged, list the positions and what to do. The head is a hash that covers all of it.
+
+Whoever can write to the store can also recompute those hashes. --since catches
+that: it shows that the log still begins with the events of an older checkpoint.
+
+--proof and --backup need no store. The exit status is 1 if a check fails, and 3
+for a proof that holds but whose signer no key confirms.`,
 		Example: `  benchledger verify
-  benchledger verify --projections -o json`,
+  benchledger verify --projections -o json
+  benchledger verify --since january.checkpoint
+  benchledger verify --proof r1.proof --key ledger.pub
+  benchledger verify --backup /mnt/backups/ledger`,
 	}
-	cmd.Flags().BoolVar(&options.Projections, "projections", false, "also replay the log, and compare every row with the projections")
+	f := cmd.Flags()
+	f.BoolVar(&flags.projections, "projections", false, "also replay the log, and compare every row with the projections")
+	f.StringVar(&flags.since, "since", "", "also show that the log extends the checkpoint in `FILE`")
+	f.StringVar(&flags.proof, "proof", "", "check the proof in `FILE` instead")
+	f.StringVar(&flags.key, "key", "", "the signer's public `KEY`, or a file with it (default: $BENCHLEDGER_PUBLIC_KEY, else the ledger's)")
+	f.BoolVar(&flags.events, "events", false, "with --proof, print its events as JSON Lines once it holds")
+	f.StringVar(&flags.backup, "backup", "", "check the backup in `DIR` instead")
+	cmd.MarkFlagsMutuallyExclusive("proof", "backup", "since")
+	cmd.MarkFlagsMutuallyExclusive("proof", "backup", "projections")
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
-		var v ledger.Verification
-		err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) (err error) {
-			v, err = l.Verify(ctx, options)
+		for _, name := range []string{"since", "proof", "key", "backup"} { // as from a variable that is not set
+			if flag := f.Lookup(name); flag.Changed && flag.Value.String() == "" {
+				return fmt.Errorf("--%s is empty", name)
+			}
+		}
+		switch {
+		case flags.proof != "":
+			return a.verifyProof(ctx, &flags)
+		case flags.events || (flags.key != "" && flags.since == ""):
+			return errors.New("--events goes with --proof, and --key with --proof or --since")
+		case flags.backup != "":
+			return a.verifyBackup(ctx, flags.backup)
+		}
+		return a.verifyLog(ctx, &flags)
+	})
+}
+
+func (a *app) verifyLog(ctx context.Context, flags *verifyFlags) error {
+	options := ledger.VerifyOptions{Projections: flags.projections}
+	var key string
+	var untrue error
+	if flags.since != "" {
+		var err error
+		if key, err = a.publicKey(flags.key); err != nil {
 			return err
-		})
-		if err != nil {
-			return err
 		}
-		problem := v.Mismatch
-		if v.Damage != nil {
-			problem = v.Damage.Error()
+		if options.Since, untrue = a.readCheckpoint(flags.since, key); untrue != nil && !errors.Is(untrue, proof.ErrFalse) {
+			return untrue
 		}
-		err = a.print(output{v, func(p *render.Page) { describeVerification(p, v, options) }, "ok events head problem", func(c *render.CSV) {
-			c.Row(render.Bool(v.OK), render.Int(v.Events), render.String(v.Head.String()), render.String(problem))
-		}})
-		if err == nil && !v.OK {
-			return exitStatus(exitRejected)
+	}
+	var v ledger.Verification
+	err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) (err error) {
+		if options.Since != nil && key == "" {
+			if own, _ := l.PublicKey(ctx); own != options.Since.PublicKey { // why there is none makes no difference
+				a.say("warning", "%s is not signed by this ledger's key, but by %s; if you trust that key, give it with --key", flags.since, options.Since.PublicKey)
+			}
 		}
+		v, err = l.Verify(ctx, options)
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	if untrue != nil {
+		v.OK, v.Since = false, &ledger.Extension{Cause: untrue.Error()}
+	}
+	problem := v.Mismatch
+	if v.Damage != nil {
+		problem = v.Damage.Error()
+	} else if v.Since != nil {
+		problem = cmp.Or(v.Since.Cause, problem)
+	}
+	return a.printJudged(v.OK, output{v, func(p *render.Page) { describeVerification(p, v, options) }, "ok events head problem", func(c *render.CSV) {
+		c.Row(render.Bool(v.OK), render.Int(v.Events), render.String(v.Head.String()), render.String(problem))
+	}})
+}
+
+func (a *app) printJudged(ok bool, o output) error {
+	if err := a.print(o); err != nil || ok {
+		return err
+	}
+	return exitStatus(exitRejected)
 }
 
 func describeVerification(p *render.Page, v ledger.Verification, o ledger.VerifyOptions) {
 	if d := v.Damage; d != nil {
 		p.Line(render.Bad, "The log is damaged at position %d: %s.", d.Position, d.Cause)
-		p.Line(render.Plain, "%s", damageAdvice)
+		someLines(p, render.Bad, v.Damaged, func(s ledger.Span) string { return "Cannot be read: " + positions(s) + "." })
+		p.Line(render.Plain, "Nothing more is written until the log is whole, and its files are left as they are.")
+		p.Line(render.Plain, "With a backup, 'benchledger restore DIR' mends it in place.")
+		p.Line(render.Plain, "Without one, 'benchledger salvage NEW' saves all else into a new ledger, and names what is lost.")
 		return
 	}
-	p.Line(render.Good, "The log is sound: %s in %s.", render.Count(v.Events, "event"), render.Count(v.Entries, "entry"))
+	switch s := v.Since; {
+	case s == nil:
+		p.Line(render.Good, "The log is sound: %s in %s.", render.Count(v.Events, "event"), render.Count(v.Entries, "entry"))
+	case s.Extends:
+		p.Line(render.Good, "The log is sound, and extends the checkpoint: its first %s are unchanged, and %d came since.", render.Count(s.Events, "event"), v.Events-s.Events)
+	default:
+		p.Line(render.Bad, "The log agrees with its own hashes, but %s.", s.Cause)
+	}
 	if v.Mismatch != "" {
 		p.Line(render.Bad, "The projections differ from a replay: %s. 'benchledger rebuild' mends them.", v.Mismatch)
 	} else if o.Projections {
 		p.Line(render.Good, "The projections equal a replay, row for row.")
 	}
 	p.Fact("head", v.Head.String())
+}
+
+func (a *app) verifyBackup(ctx context.Context, dir string) error {
+	v, err := ledger.VerifyBackup(ctx, dir)
+	if err != nil {
+		return err
+	}
+	var problem string
+	if !v.OK {
+		problem = v.Faults[0].String()
+	}
+	return a.printJudged(v.OK, output{v, func(p *render.Page) {
+		if v.OK {
+			p.Line(render.Good, "The backup is sound: %s in %s.", render.Count(v.Events, "event"), render.Count(v.Segments, "segment"))
+			p.Fact("head", v.Head.String())
+			return
+		}
+		someLines(p, render.Bad, v.Faults, func(f ledger.BackupFault) string { return "The backup is damaged: " + f.String() + "." })
+		someLines(p, render.Bad, v.Lost, func(s ledger.Span) string { return "Cannot be read: " + positions(s) + "." })
+		p.Line(render.Plain, "'benchledger backup DIR' mends it from a sound ledger, and 'benchledger salvage NEW --backup DIR' saves what is left of it.")
+	}, "ok events head problem", func(c *render.CSV) {
+		c.Row(render.Bool(v.OK), render.Int(v.Events), render.String(v.Head.String()), render.String(problem))
+	}})
 }

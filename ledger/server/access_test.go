@@ -53,6 +53,7 @@ var probes = map[string]probe{
 	"listCorrections": {read, "", "", 403}, "getCorrection": {read, "", "", 404}, "revokeCorrection": {write, "", "", 403},
 
 	"watch": {read, "no_follow=true&from=start", "", 200}, "getEvents": {read, "", "", 200}, "verify": {read, "", "", 403}, "rebuild": {admin, "", "", 403},
+	"getCheckpoint": {read, "since=1", "", 200}, "getPublicKey": {read, "", "", 200}, "proveRun": {read, "", "", 403}, "getEntries": {read, "", "", 403},
 	"listTokens": {admin, "", "", 200}, "createToken": {admin, "", `{"name":"n","role":"read","project":"hidden"}`, 403}, "revokeToken": {admin, "", "", 404},
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
+	"github.com/benchledger/benchledger/ledger/proof"
 )
 
 // The handlers of the log itself.
@@ -66,11 +67,44 @@ func appendRecord(dst []byte, r *events.Record) ([]byte, error) {
 func verify(c *call) (wire.Params, func() (ledger.Verification, error)) {
 	var o ledger.VerifyOptions
 	params := wire.Params{wire.Flag("projections", &o.Projections, "Also replay the log and compare every row. Writes wait meanwhile, so it needs the role admin")}
-	return params, func() (ledger.Verification, error) {
+	var since proof.Checkpoint
+	return append(params, wire.Since(&since)...), func() (ledger.Verification, error) {
+		if !since.Root.IsZero() {
+			o.Since = &since
+		} else if since.Events > 0 {
+			return ledger.Verification{}, wire.Problemf(wire.Invalid, "since needs since_root")
+		}
 		if err := c.require(ledger.RoleAdmin); err != nil && o.Projections {
 			return ledger.Verification{}, err
 		}
 		return c.ledger.Verify(c.ctx, o)
+	}
+}
+
+var getEntries = handler{gives: []content{{media: wire.Entries}}, bind: func(c *call) (wire.Params, func() error) {
+	var after uint64
+	return wire.Params{wire.Count("after", &after, "Leave out this many entries")}, func() error {
+		return c.stream(wire.Entries, func(out io.Writer) error {
+			return c.ledger.Entries(c.ctx, after, func(entry []byte) error {
+				_, err := out.Write(entry)
+				return err
+			})
+		})
+	}
+}}
+
+func getCheckpoint(c *call) (wire.Params, func() (*proof.Checkpoint, error)) {
+	var since uint64
+	params := wire.Params{wire.Count("since", &since, "Also give the proof that the log extends its first so many events"), c.asOf()}
+	return params, func() (*proof.Checkpoint, error) {
+		return c.ledger.Checkpoint(c.ctx, ledger.CheckpointOptions{AsOf: c.scope.AsOf, Since: since})
+	}
+}
+
+func getPublicKey(c *call) (wire.Params, func() (wire.PublicKey, error)) {
+	return nil, func() (wire.PublicKey, error) {
+		key, err := c.ledger.PublicKey(c.ctx)
+		return wire.PublicKey{PublicKey: key}, err
 	}
 }
 

@@ -226,7 +226,7 @@ func (c *call) fail(err error) {
 	p := c.disclose(err)
 	// From here on, an error means that there is nobody left to tell.
 	if c.sent != "" {
-		if c.sent == wire.JSONLines || c.sent == wire.Records {
+		if c.sent == wire.JSONLines || c.sent == wire.Records || c.sent == wire.Entries {
 			_, _ = c.out.Write(wire.AppendProblem(nil, c.sent, &p))
 		}
 		_ = http.NewResponseController(c.out).Flush()

@@ -28,10 +28,13 @@ func Progress(v *projections.View) uint64 {
 	return position
 }
 
-// Advance derives the events of the next causes, at least one and then for as long as more says.
-func Advance(o *projections.Outbox, documents Documents, cache *series.Cache, more func() bool) error {
-	reached, from := o.Position(), Progress(&o.View)+1
-	for row := range o.FactsFrom(causes.Key().Uint(from), causes.Key().End()) {
+// Tables lists those that [Advance] writes.
+func Tables() []projections.Table { return []projections.Table{progress, outbox, opened} }
+
+// Advance derives the events of the next causes up to a position, at least one and then for as long as more says.
+func Advance(o *projections.Outbox, upTo uint64, documents Documents, cache *series.Cache, more func() bool) error {
+	reached, from := min(o.Position(), upTo), Progress(&o.View)+1
+	for row := range o.FactsFrom(causes.Key().Uint(from), causes.Key().Uint(reached+1)) {
 		d := &derivation{Outbox: o, cause: projections.Decode[cause](&o.View, row.Value), view: o.At(row.Position), documents: documents, cache: cache}
 		err := d.derive()
 		if d.view.Err() != nil {

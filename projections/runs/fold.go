@@ -40,8 +40,7 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 		f.start(tx, r, e)
 	case *events.CaseFinished:
 		f.load(tx, r, e.Run)
-		projections.SetFact(tx, casesKey(f.run.Position, e.Point).Uint(e.Seed),
-			Case{e.Seed, e.Verdict, e.Seconds, e.Samples, e.Note, e.Metrics, r.Position})
+		projections.SetFact(tx, casesKey(f.run.Position, e.Point).Uint(e.Seed), CaseOf(e, r.Position))
 		f.count(r)
 	case *events.RunFinished:
 		f.load(tx, r, e.Run)

@@ -140,6 +140,11 @@ type Case struct {
 	Position uint64 `json:"position,omitzero"`
 }
 
+// CaseOf returns the case that the event at a position reports.
+func CaseOf(e *events.CaseFinished, position uint64) Case {
+	return Case{e.Seed, e.Verdict, e.Seconds, e.Samples, e.Note, e.Metrics, position}
+}
+
 // Number returns the number of the run with exactly this key, or 0.
 func Number(v *projections.View, project, key string) uint64 {
 	number, _ := projections.Fact[uint64](v, numbers.Key().Text(project).Text(key))

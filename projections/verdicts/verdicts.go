@@ -73,14 +73,17 @@ func Find(v *projections.View, run *runs.Run) (Outcome, bool) {
 
 // Judge works out a run's outcome, with every case.
 func Judge(v *projections.View, run *runs.Run) Outcome {
-	var outcome Outcome
 	spec, ok := catalog.FindSpec(v, run.Project, run.Spec)
 	if !ok {
-		return outcome
+		return Outcome{}
 	}
-	for _, sample := range runs.Plan(v, run.Position) {
-		point := judgePoint(run, sample, runs.Cases(v, run.Position, sample.Point))
-		point.Name = spec.Signature.PointName(sample.Point)
+	return judge(run, spec.Signature, runs.Plan(v, run.Position), func(p events.Point) map[uint64]runs.Case { return runs.Cases(v, run.Position, p) })
+}
+
+func judge(run *runs.Run, signature *events.Signature, plan []events.Sample, casesAt func(events.Point) map[uint64]runs.Case) (outcome Outcome) {
+	for _, sample := range plan {
+		point := judgePoint(run, sample, casesAt(sample.Point))
+		point.Name = signature.PointName(sample.Point)
 		outcome.Points = append(outcome.Points, point)
 	}
 	has := func(verdict events.Verdict) bool {

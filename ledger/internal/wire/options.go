@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/proof"
 	"github.com/benchledger/benchledger/projections/changes"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/policy"
@@ -84,3 +85,14 @@ func Specs(spec, point, machine *string) Params {
 
 // Fixed is a parameter that a client always sends.
 func Fixed(name, value string) Param { return Text(name, &value, "") }
+
+// Since is the checkpoint that a log must extend.
+func Since(c *proof.Checkpoint) Params {
+	return Params{
+		Count("since", &c.Events, "Also show that the log extends a checkpoint of this many events"),
+		Parsed("since_root", &c.Root, func(s string) (d events.Digest, err error) {
+			err = d.UnmarshalText([]byte(s))
+			return d, err
+		}, events.Digest.String, "That checkpoint's root, in hex"),
+	}
+}

@@ -30,6 +30,7 @@ const (
 	Damaged       Code = "damaged"
 	Unavailable   Code = "unavailable"
 	Timeout       Code = "timeout"
+	Unwritable    Code = "unwritable"
 )
 
 // Statuses has the HTTP status of each code.
@@ -40,7 +41,7 @@ var Statuses = map[Code]int{
 	WrongMethod: http.StatusMethodNotAllowed, NotAcceptable: http.StatusNotAcceptable, Refused: http.StatusConflict,
 	TooLarge: http.StatusRequestEntityTooLarge, Unsupported: http.StatusUnsupportedMediaType, Busy: http.StatusTooManyRequests,
 	Internal: http.StatusInternalServerError, Damaged: http.StatusInternalServerError,
-	Unavailable: http.StatusServiceUnavailable, Timeout: http.StatusServiceUnavailable,
+	Unavailable: http.StatusServiceUnavailable, Timeout: http.StatusServiceUnavailable, Unwritable: http.StatusInsufficientStorage,
 }
 
 // Problem is an error as RFC 9457 has it.

@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/journal"
 )
 
 // A stream that fails after its status has been sent ends in the problem, and then
@@ -16,7 +17,7 @@ import (
 //
 // In JSON Lines that is a last line {"problem":{…}}. In [Records], each event is
 // three uvarints (position, batch size, length) and its leaf, and the problem's
-// line stands in for a leaf at position 0.
+// line stands in for a leaf at position 0. In [Entries] it stands in for an entry.
 
 type lastLine struct {
 	Problem *Problem `json:"problem"`
@@ -86,6 +87,27 @@ func readFrame(in *bufio.Reader) (position uint64, batchSize int, leaf []byte, e
 	leaf = make([]byte, head[2])
 	_, err = io.ReadFull(in, leaf)
 	return head[0], int(head[1]), leaf, err
+}
+
+// ReadEntries visits a stream of [Entries], unchecked.
+func ReadEntries(r io.Reader, visit func([]byte) error) error {
+	for in := bufio.NewReaderSize(r, 64<<10); ; {
+		start, err := in.Peek(1)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if string(start) == "{" {
+			line, _ := in.ReadSlice('\n') // what is cut short is no problem's line either
+			return readProblem(line)
+		}
+		entry, err := journal.ReadEntry(in)
+		if err != nil {
+			return fmt.Errorf("the answer breaks off: %w", err)
+		}
+		if err := visit(entry); err != nil {
+			return err
+		}
+	}
 }
 
 // ReadLines visits a stream of [JSONLines].

@@ -22,6 +22,8 @@ const (
 	// Batches is what [events.Batch.AppendBinary] writes, and Records what [AppendRecord] does.
 	Batches = "application/vnd.benchledger.batches"
 	Records = "application/vnd.benchledger.records"
+	// Entries is the log's entries as they are stored, one after another.
+	Entries = "application/vnd.benchledger.entries"
 )
 
 // Headers. Their values are percent-encoded.
@@ -80,6 +82,11 @@ type (
 // Rebuilt is the answer to a rebuild.
 type Rebuilt struct {
 	Events uint64 `json:"events"`
+}
+
+// PublicKey checks a ledger's checkpoints.
+type PublicKey struct {
+	PublicKey string `json:"public_key"`
 }
 
 // IsLoopback reports whether a host's name or address can only mean this computer.

@@ -1,0 +1,173 @@
+// Package backup keeps a copy of the log in a folder of segment files, which are
+// never changed once written. It touches that folder alone.
+//
+// Beside them, a head file says how far the copy goes, so that a lost last segment shows.
+package backup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/journal"
+)
+
+const (
+	headFile = "head"
+	// asideSuffix marks a damaged segment that has been written again.
+	asideSuffix = ".damaged"
+)
+
+// Fault is a file of a backup that is damaged, or entries that no file has.
+type Fault struct {
+	// File is empty for missing entries.
+	File  string `json:"file,omitzero"`
+	Cause string `json:"cause"`
+}
+
+func (f Fault) String() string { return strings.TrimSpace(f.File + " " + f.Cause) }
+
+// Folder is a backup as it was last looked at.
+type Folder struct {
+	dir string
+	// segments are the sound ones, by their starts.
+	segments []segment
+	// head is the furthest that any file names.
+	head journal.Head
+	// saved is what the head file says, if it is sound.
+	saved   *journal.Head
+	damaged []Fault
+	// files lists whatever may hold entries.
+	files []string
+}
+
+var errNone = errors.New("holds no backup")
+
+// Read checks the checksum of every file of a backup.
+func Read(ctx context.Context, dir string) (*Folder, error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s %w: there is no such folder", dir, errNone)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := &Folder{dir: dir}
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case name == "format" || name == "projections":
+			return nil, fmt.Errorf("%s is a store, not a backup; 'benchledger backup DIR' makes one", dir)
+		case name == headFile:
+			err = f.readHead()
+		case strings.HasSuffix(name, ".seg"):
+			err = f.readSegment(name)
+		case strings.HasSuffix(name, ".seg"+asideSuffix):
+			f.files = append(f.files, f.path(name))
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
+	if f.saved == nil && len(f.damaged)+len(f.files) == 0 {
+		return nil, fmt.Errorf("%s %w", dir, errNone)
+	}
+	slices.SortFunc(f.segments, func(a, b segment) int { return cmp.Compare(a.from.Sequence, b.from.Sequence) })
+	return f, nil
+}
+
+func (f *Folder) path(name string) string { return filepath.Join(f.dir, name) }
+
+// read returns nil for a file that is larger than any of a backup.
+func (f *Folder) read(name string) ([]byte, error) {
+	info, err := os.Stat(f.path(name))
+	if err != nil || info.Size() > maxSize || !info.Mode().IsRegular() {
+		return nil, err
+	}
+	return os.ReadFile(f.path(name))
+}
+
+func (f *Folder) reach(h journal.Head) {
+	if h.Sequence > f.head.Sequence {
+		f.head = h
+	}
+}
+
+func (f *Folder) readHead() error {
+	line, err := f.read(headFile)
+	if h, ok := journal.ParseHead(line); ok {
+		f.saved = &h
+		f.reach(h)
+	} else {
+		f.damaged = append(f.damaged, Fault{f.path(headFile), "fails its checksum"})
+	}
+	return err
+}
+
+func (f *Folder) readSegment(name string) error {
+	data, err := f.read(name)
+	if err != nil {
+		return err
+	}
+	if data == nil {
+		f.damaged = append(f.damaged, Fault{f.path(name), "is no file of a segment's size"})
+		return nil
+	}
+	f.files = append(f.files, f.path(name))
+	s, err := parseSegment(data)
+	switch {
+	case errors.Is(err, events.ErrNewer):
+		return fmt.Errorf("%s %w: upgrade benchledger", f.path(name), err)
+	case err != nil:
+		f.damaged = append(f.damaged, Fault{f.path(name), err.Error()})
+	default:
+		f.segments = append(f.segments, s)
+		f.reach(s.to)
+	}
+	return nil
+}
+
+// Head returns how far the backup goes, or once went.
+func (f *Folder) Head() journal.Head { return f.head }
+
+// Segments returns the number of sound segments.
+func (f *Folder) Segments() int { return len(f.segments) }
+
+// gaps lists the stretches up to the head that no sound segment has.
+func (f *Folder) gaps() (gaps []segment) {
+	var reached journal.Head
+	for _, s := range append(slices.Clip(f.segments), segment{f.head, f.head}) {
+		if s.from.Sequence > reached.Sequence {
+			gaps = append(gaps, segment{reached, s.from})
+		}
+		if s.to.Sequence > reached.Sequence {
+			reached = s.to
+		}
+	}
+	return gaps
+}
+
+// Survey finds all entries that the files hold, damaged files too, and lists what is wrong with the backup.
+func (f *Folder) Survey(ctx context.Context) (*journal.Survey, []Fault, error) {
+	s := journal.NewSurvey(f.head)
+	if err := s.AddFiles(ctx, f.files...); err != nil {
+		return nil, nil, err
+	}
+	faults := slices.Clone(f.damaged)
+	for _, gap := range f.gaps() {
+		faults = append(faults, Fault{Cause: fmt.Sprintf("no sound segment has entries %d to %d, which %s would hold", gap.from.Sequence+1, gap.to.Sequence, gap.name())})
+	}
+	if at := s.Sound(); len(faults) == 0 && !s.Whole() {
+		faults = append(faults, Fault{Cause: fmt.Sprintf("the hash chain breaks at entry %d, after position %d: the segments were changed, or are of different ledgers", at.Sequence+1, at.Position)})
+	}
+	if len(faults) == 0 && f.saved == nil {
+		faults = append(faults, Fault{f.path(headFile), "is missing, so nothing shows whether later segments are missing too"})
+	}
+	return s, faults, nil
+}

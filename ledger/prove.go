@@ -1,0 +1,71 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/journal"
+	"github.com/benchledger/benchledger/ledger/internal/tally"
+	"github.com/benchledger/benchledger/ledger/proof"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/runs"
+)
+
+// Prove returns the proof of a run that is finished or sealed, under a checkpoint of the scope's moment.
+func (l *Ledger) Prove(ctx context.Context, s Scope, ref string) (*proof.Proof, error) {
+	var size, spec uint64
+	run, err := queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (*runs.Run, error) {
+		if !run.Complete {
+			return nil, fmt.Errorf("run %s is not finished, so nothing shows yet that a proof would hold all of it", run.Key)
+		}
+		if size = v.Position(); run.Kind == runs.Judged {
+			declared, _ := catalog.FindSpec(v, run.Project, run.Spec)
+			spec = declared.Position
+		}
+		return run, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	t, checkpoint, err := l.signedTree(ctx, size)
+	if err != nil {
+		return nil, err
+	}
+	p := &proof.Proof{Format: proof.Format, Project: run.Project, Run: run.Key, Checkpoint: checkpoint.Note}
+	if spec != 0 {
+		err = t.Read(spec, spec, func(leaf []byte) { p.Events = append(p.Events, proof.Leaf{Position: spec, Bytes: bytes.Clone(leaf)}) })
+	}
+	if err == nil {
+		err = l.gather(ctx, run, p)
+	}
+	if err != nil {
+		return nil, err
+	}
+	around, err := t.Around(p.Events)
+	if p.Hashes = digests(around); err == nil {
+		_, err = p.Check() // the hashes that were kept may be wrong
+	}
+	return p, err
+}
+
+func (l *Ledger) gather(ctx context.Context, run *runs.Run, p *proof.Proof) error {
+	const overhead = 64 // a position in JSON, and the leaf's share of the hashes
+	var decoder events.Decoder
+	var follower tally.Follower
+	size := 0
+	return l.between(ctx, run.Position, run.LastPosition, func(c *journal.Commit) error {
+		return l.records(ctx, c, &decoder, run.Position, run.LastPosition, func(r *events.Record, _ *journal.Item) error {
+			if of, _ := follower.RunOf(r); of != (tally.Run{Project: run.Project, Key: run.Key}) {
+				return nil
+			}
+			if size += len(r.Leaf)*4/3 + overhead; size > proof.MaxBytes {
+				return invalid{fmt.Errorf("the proof of run %s would pass the limit of %d MiB", run.Key, proof.MaxBytes>>20)}
+			}
+			p.Events = append(p.Events, proof.Leaf{Position: r.Position, Bytes: bytes.Clone(r.Leaf)})
+			return nil
+		})
+	})
+}

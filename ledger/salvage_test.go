@@ -1,0 +1,97 @@
+package ledger_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/corrections"
+)
+
+// salvaged returns what is saved of a closed store once the entries at some positions are damaged.
+func salvaged(t *testing.T, sound *store, backup string, positions ...uint64) (*store, ledger.Salvaged) {
+	t.Helper()
+	damaged, saved := cloned(t, sound), unopened(t, sound)
+	block := damaged.blocks(t)[0]
+	for _, position := range positions {
+		flip(t, block, offsetOf(t, read(t, block), position)+100)
+	}
+	before := read(t, block)
+	done, err := ledger.Salvage(t.Context(), ledger.Remains{Store: damaged.dir, Backup: backup}, saved.dir, saved.options())
+	require.NoError(t, err)
+	assert.Equal(t, before, read(t, block))
+	assert.JSONEq(t, saved.json(done), string(read(t, saved.path("salvage.json"))))
+	saved.open()
+	assert.Equal(t, done.Head, saved.verify().Head)
+	return saved, done
+}
+
+func keysOf(s *store) []string {
+	return each(s.runs(), func(r ledger.RunSummary) string { return r.Key })
+}
+
+func TestSalvageKeepsWhatFollowsTheDamage(t *testing.T) {
+	sound, backup, everything := backedUp(t) // m2 is at 12-16, and is retracted at 32; m3 at 33
+
+	saved, done := salvaged(t, sound, "", 12, 33)
+	assert.Equal(t, []string{"m5", "m4", "m3", "m1", "j1"}, keysOf(saved))
+	assert.EqualValues(t, 11, done.Exact)
+	assert.Equal(t, []ledger.Span{{First: 12, Last: 16}, {First: 33, Last: 33}}, done.Lost)
+	assert.Equal(t, []ledger.LostRun{{Project: project, Run: "m2", Events: 5}}, done.Runs)
+	assert.Equal(t, []string{"m2", "m3"}, each(done.Corrections, func(c corrections.Correction) string { return c.Run }))
+	require.Len(t, done.LeftOut, 1)
+	assert.Contains(t, done.LeftOut[0].Cause, `unknown run "m2"`)
+	assert.True(t, done.Named)
+
+	saved.add(measured{key: "m2", order: 2}.with(timed("parse", 11)))
+	saved.addJSON(string(read(t, saved.path("left-out.jsonl"))))
+	assert.NotNil(t, saved.run("m2").Retraction, "what was left out can be appended once it has its run")
+
+	saved, done = salvaged(t, sound, backup, 12, 33)
+	assert.Equal(t, everything, saved.everything())
+	assert.Equal(t, []any{uint64(33), 0}, []any{done.Exact, len(done.Lost)})
+}
+
+func TestSalvageNeverChangesAVerdict(t *testing.T) {
+	sound := newStore(t)
+	run := judged{key: "j", by: "impl", points: cases("1 1 1")}
+	sound.add(sortSpec, declare("impl"), run.start())
+	for _, c := range run.cases() {
+		sound.add(c)
+	}
+	sound.add(run.finish())
+	sound.close()
+
+	saved, done := salvaged(t, sound, "", 5)
+	assert.False(t, saved.run("j").Complete)
+	assert.Equal(t, []ledger.LostRun{{Project: project, Run: "j", Events: 5, Saved: 3}}, done.Runs)
+	require.Len(t, done.LeftOut, 1)
+	assert.Contains(t, done.LeftOut[0].Cause, "stays unfinished")
+}
+
+func TestSalvageSavesTheWholeRunsOfABrokenBatch(t *testing.T) {
+	sound := newStore(t)
+	var all []events.Event
+	for _, key := range []string{"a", "b", "c"} {
+		all = append(all, bulky(key, 4, 40_000).events()...)
+	}
+	sound.add(all)
+	want := sound.json(sound.results("c"))
+	sound.close()
+	damaged, saved := cloned(t, sound), unopened(t, sound)
+	flip(t, damaged.blocks(t)[0], len(read(t, damaged.blocks(t)[0]))*5/12)
+
+	done, err := ledger.Salvage(t.Context(), ledger.Remains{Store: damaged.dir}, saved.dir, saved.options())
+	require.NoError(t, err)
+	saved.open()
+	assert.Equal(t, []string{"c", "a"}, keysOf(saved))
+	assert.Equal(t, want, saved.json(saved.results("c")))
+	accounted := done.Events
+	for _, s := range append(done.Lost, each(done.LeftOut, func(l ledger.LeftOut) ledger.Span { return l.Span })...) {
+		accounted += s.Len()
+	}
+	assert.EqualValues(t, len(all)+1, accounted, "each event is saved, lost or left out, and run a is sealed anew")
+}
