@@ -1,0 +1,95 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/server"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/policy"
+	"github.com/benchledger/benchledger/projections/series"
+)
+
+// FuzzSettings takes text for each thing that a person writes: the TOML files, a flag's value, a glob and an upload.
+func FuzzSettings(f *testing.F) {
+	f.Setenv("PATH", "") // so that nothing starts git
+	for _, seed := range []string{
+		"project = 'p'\n[check]\npreset = 'fail-closed'\nestimator = 'min'\nmin_effect = '5%'\n[check.on]\nmissing = 'warn'\n",
+		"[[check.rule]]\npattern = 'A*'\nmax = '1.5 ms'\nmin = 1_0\ndirection = 'lower'\nparameters = { n = 1 }\n[[check.accept]]\npattern = 'B'\nreason = 'r'\n",
+		"[check]\nset = { min_effect = 0.1 }\n",
+		"[[webhook]]\nname = 'a'\nurl = 'http://127.0.0.1/a'\nsecret = 'whsec_YWJj'\nfrom = '3-1'\ntypes = ['comparison']\n",
+		"2026-01-05 10:00:00 +0100", "2/4", "key=a=b", "a*b?c\naxbxbéc", "BenchmarkA-8 10 5 ns/op\n",
+	} {
+		f.Add(seed)
+	}
+	dir := f.TempDir()
+	path := filepath.Join(dir, configName)
+	f.Fuzz(func(t *testing.T, text string) {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		fuzzConfig(t, path)
+		if senders, err := readWebhooks(path, dir); err != nil {
+			require.ErrorContains(t, err, path)
+		} else {
+			require.NotEmpty(t, senders)
+		}
+		fuzzFlags(t, text)
+		fuzzGlob(t, text)
+		if recording, err := readUpload(t.Context(), server.Upload{Name: "in", Project: "p", Content: []byte(text)}); err != nil {
+			require.ErrorAs(t, err, new(*events.InputError))
+		} else {
+			require.NoError(t, recording.Batch.Close())
+		}
+	})
+}
+
+// fuzzConfig checks that a policy which is accepted can be stored with a run.
+func fuzzConfig(t *testing.T, path string) {
+	var c config
+	if _, err := c.read(path); err != nil || c.Check == nil {
+		require.True(t, err == nil || strings.HasPrefix(err.Error(), path), err)
+		return
+	}
+	p, err := c.Check.policy()
+	if err != nil {
+		require.ErrorAs(t, err, new(*policy.Error))
+		return
+	}
+	if seal, err := (comparator.Options{Policy: p}).Seal(); err == nil {
+		var stored policy.Policy
+		require.NoError(t, json.Unmarshal([]byte(seal.Policy.String()), &stored))
+		require.NoError(t, stored.Check())
+	}
+}
+
+func fuzzFlags(t *testing.T, text string) {
+	if at, err := parseTime(text); err == nil && at.UTC().Year() == at.Year() {
+		again, err := parseTime(at.UTC().Format(time.RFC3339Nano))
+		require.NoError(t, err)
+		require.True(t, again.Equal(at))
+	}
+	if shard, err := events.ParseShard(text); err == nil {
+		again, err := events.ParseShard(shard.String())
+		require.NoError(t, err)
+		require.Equal(t, shard, again)
+	}
+	pairs, _ := parsePairs("--label", []string{text})
+	for key, value := range pairs {
+		require.Equal(t, text, key+"="+value)
+	}
+}
+
+// fuzzGlob holds the glob of policies to that of queries, which is a regular expression.
+func fuzzGlob(t *testing.T, text string) {
+	pattern, name, _ := strings.Cut(text, "\n")
+	if matches := series.NameMatcher(pattern); strings.ContainsAny(pattern, "*?") && utf8.ValidString(text) && len(text) < 1000 {
+		require.Equal(t, matches(name), (&policy.Match{Machine: pattern}).Covers(&policy.Subject{Machine: name}))
+	}
+}

@@ -1,0 +1,44 @@
+package server
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/wire"
+)
+
+// FuzzRequest takes text for the parts of a request that package wire leaves to the server.
+func FuzzRequest(f *testing.F) {
+	for _, seed := range []string{"12-100", "12", "2026-01-05", "2026-01-05T10:00:00.5+01:00", "Bearer secret", "A%20B", gzipped(gzipped("body"))} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if c, err := parseCursor(text); err == nil {
+			require.Equal(t, c, must(parseCursor(c.String())))
+		}
+		if asOf, err := ledger.ParseAsOf(text); err == nil {
+			require.Equal(t, asOf.String(), must(ledger.ParseAsOf(asOf.String())).String())
+		}
+
+		r := &http.Request{Header: http.Header{}}
+		r.Header.Set("Authorization", text)
+		r.Header.Set(wire.AuthorHeader, text)
+		secret, given := bearer(r)
+		require.Equal(t, text != "", given)
+		require.Contains(t, text, secret)
+		if author, err := statedAuthor(r); err == nil {
+			require.NotEmpty(t, author)
+		}
+
+		if in, err := unpack(strings.NewReader(text)); err == nil {
+			body, _ := io.ReadAll(io.LimitReader(in, 1<<20)) // what precedes a fault counts too
+			require.False(t, strings.HasPrefix(string(body), "\x1f\x8b"), "a reader would unpack it beyond the server's limit")
+			require.True(t, string(body) == text || strings.HasPrefix(text, "\x1f\x8b"))
+		}
+	})
+}
