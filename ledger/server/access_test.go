@@ -106,7 +106,7 @@ func TestEveryRoute(t *testing.T) {
 					continue
 				}
 				project := "hidden"
-				if r.id == "getMetrics" || r.id == "verify" || r.id == "rebuild" {
+				if r.id == "getMetrics" || r.id == "verify" || r.id == "rebuild" || r.id == "getEntries" {
 					project = ""
 				}
 				got := expect(s.token(p.role, project), 200)

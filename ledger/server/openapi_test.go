@@ -139,6 +139,7 @@ func (s typeSchemas) contents(all []content) node {
 var ownSchemas = map[reflect.Type]node{
 	reflect.TypeFor[events.Time]():            {"type": []string{"string", "null"}, "format": "date-time"},
 	reflect.TypeFor[events.Digest]():          {"type": "string"},
+	reflect.TypeFor[[]byte]():                 {"type": "string", "contentEncoding": "base64"},
 	reflect.TypeFor[events.Object]():          {"type": []string{"object", "null"}},
 	reflect.TypeFor[events.Number]():          {"type": "number"},
 	reflect.TypeFor[events.Verdict]():         {"enum": []any{events.Passed, events.Failed, events.Lost, nil}},
