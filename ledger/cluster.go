@@ -60,7 +60,7 @@ func (l *Ledger) writeInTurn(ctx context.Context, group []*request) (culprit int
 	if l.options.Cluster == nil || l.closed || l.Damage() != nil {
 		return l.tryWrite(ctx, group)
 	}
-	const mostTries = 200
+	const mostTries, lookEvery = 200, 20
 	turn := l.journal.Turn()
 	defer turn.Release()
 	for try := 1; try <= mostTries; try++ {
@@ -70,6 +70,12 @@ func (l *Ledger) writeInTurn(ctx context.Context, group []*request) (culprit int
 		}
 		if culprit, err = l.tryWrite(ctx, group); !errors.Is(err, journal.ErrMoved) {
 			return culprit, err
+		}
+		if try%lookEvery == 0 {
+			if last, err := l.journal.Last(ctx); err == nil && last < l.journal.Head().Sequence {
+				return -1, fmt.Errorf("%w: its leader has %d of the log's %d entries; stop that NATS server, so that a sound replica leads",
+					ErrUnavailable, last, l.journal.Head().Sequence)
+			}
 		}
 		turn.Claim()
 		sleep(ctx, time.Duration(try-1)*time.Millisecond)

@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -73,6 +75,14 @@ type natsCluster struct {
 	clients []string
 }
 
+func (w workspace) startNATS(name string) *exec.Cmd {
+	cmd := exec.Command("nats-server", filepath.Join(w.dir, name+".conf"))
+	cmd.Env, cmd.Stderr = append(os.Environ(), "LEDGER_PASSWORD=one", "READER_PASSWORD=two"), os.Stderr
+	require.NoError(w.t, cmd.Start())
+	w.t.Cleanup(func() { kill(cmd) })
+	return cmd
+}
+
 func (w workspace) natsCluster() *natsCluster {
 	page, err := os.ReadFile("../../docs/cluster.md")
 	require.NoError(w.t, err)
@@ -81,12 +91,9 @@ func (w workspace) natsCluster() *natsCluster {
 	c := &natsCluster{map[string]*exec.Cmd{}, addresses[:3]}
 	for i, name := range []string{"n1", "n2", "n3"} {
 		local := strings.NewReplacer("server_name: n1", "server_name: "+name, "0.0.0.0:4222", addresses[i], "0.0.0.0:6222", addresses[3+i],
-			"n1:6222", addresses[3], "n2:6222", addresses[4], "n3:6222", addresses[5], "/var/lib/nats", fmt.Sprintf("%q", w.t.TempDir()))
-		cmd := exec.Command("nats-server", w.write(name+".conf", local.Replace(config)))
-		cmd.Env, cmd.Stderr = append(os.Environ(), "LEDGER_PASSWORD=one", "READER_PASSWORD=two"), os.Stderr
-		require.NoError(w.t, cmd.Start())
-		w.t.Cleanup(func() { kill(cmd) })
-		c.servers[name] = cmd
+			"n1:6222", addresses[3], "n2:6222", addresses[4], "n3:6222", addresses[5], "/var/lib/nats", fmt.Sprintf("%q", filepath.Join(w.dir, name)))
+		w.write(name+".conf", local.Replace(config))
+		c.servers[name] = w.startNATS(name)
 	}
 	return c
 }
@@ -221,6 +228,48 @@ func TestClusterLosesNothing(t *testing.T) {
 	defer giveUp()
 	require.Error(t, js.DeleteStream(denied, "BENCHLEDGER"))
 	assert.ErrorIs(t, js.Conn().LastError(), nats.ErrPermissionViolation)
+}
+
+func TestALedgerMovesThroughAClusterWithADamagedReplica(t *testing.T) {
+	t.Parallel()
+	const entries = 9
+	w := newWorkspace(t)
+	cluster := w.natsCluster()
+	for n := range entries {
+		w.ask("append", w.write("entry.jsonl", entry("a", n)))
+	}
+	head := w.ask("backup", "in").at("head")
+	assert.Equal(t, head, w.ask("restore", "in", "--store", "first", "--nats", cluster.url("ledger:one")).at("head"))
+
+	log, err := cluster.connect(t, "ledger:one", nats.CustomInboxPrefix("_LEDGER")).Stream(t.Context(), "BENCHLEDGER")
+	require.NoError(t, err)
+	victim := log.CachedInfo().Cluster.Replicas[0].Name
+	block := filepath.Join(victim, "jetstream/$G/streams/BENCHLEDGER/msgs/1.blk")
+	require.Eventually(t, func() bool {
+		data, _ := os.ReadFile(filepath.Join(w.dir, block))
+		return strings.Count(string(data), "BLGR") == entries
+	}, time.Minute, 10*time.Millisecond)
+	require.NoError(t, cluster.servers[victim].Process.Signal(os.Interrupt))
+	_ = cluster.servers[victim].Wait() // its status says nothing
+	data := []byte(w.read(block))
+	data[len(data)/2] ^= 0xff
+	w.write(block, string(data))
+	w.startNATS(victim)
+	require.Eventually(t, func() bool {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		msg, err := log.GetMsg(ctx, entries/2+1)
+		return errors.Is(err, jetstream.ErrMsgNotFound) || (err == nil && strings.Contains(string(data), string(msg.Data)))
+	}, time.Minute, 5*time.Millisecond, "the damaged replica never answered")
+
+	_, url := w.serve("--store", "second", "--nats", cluster.url("ledger:one"))
+	for range 5 {
+		assert.Equal(t, head, w.ask("verify", "--server", url).at("head"))
+	}
+	w.ask("append", w.write("entry.jsonl", entry("a", entries)), "--server", url)
+	head = w.ask("backup", "out", "--server", url).at("head")
+	assert.Equal(t, head, w.ask("restore", "out").at("head"))
+	assert.Equal(t, "10", w.ask("runs").at("runs.length"))
 }
 
 func TestANodeRefusesTheWrongStoreOrStream(t *testing.T) {
