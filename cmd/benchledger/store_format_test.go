@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/ledger"
+)
+
+// formatOne copies what a release of store format 1 wrote. Every later release must
+// pass these tests, with those files as they are.
+func formatOne(t *testing.T) workspace {
+	t.Parallel()
+	w := newWorkspace(t)
+	require.NoError(t, os.CopyFS(w.dir, os.DirFS("../../testdata/format1")))
+	require.NoError(t, os.Rename(filepath.Join(w.dir, "store"), w.store()))
+	return w
+}
+
+func (w workspace) read(name string) string {
+	text, err := os.ReadFile(filepath.Join(w.dir, name))
+	require.NoError(w.t, err)
+	return string(text)
+}
+
+// answersAsBefore asks each question in answers.txt, but for those that start with except.
+func (w workspace) answersAsBefore(except string) {
+	for _, section := range strings.Split("\n"+w.read("answers.txt"), "\n# ")[1:] {
+		question, want, _ := strings.Cut(section, "\n")
+		if except == "" || !strings.HasPrefix(question, except) {
+			got := w.ask(append([]string{"--project", "codec"}, strings.Fields(question)...)...).text
+			assert.NoError(w.t, keeps(asList(got), asList(want)), question)
+		}
+	}
+}
+
+func asList(lines string) jsontext.Value {
+	return jsontext.Value("[" + strings.ReplaceAll(strings.TrimSpace(lines), "\n", ",") + "]")
+}
+
+// keeps fails unless got is want, or want with more members in its objects.
+func keeps(got, want jsontext.Value) error {
+	var gotObject, wantObject map[string]jsontext.Value
+	var gotList, wantList []jsontext.Value
+	switch {
+	case bytes.Equal(got, want):
+		return nil
+	case got.Kind() == '{' && want.Kind() == '{' && json.Unmarshal(got, &gotObject) == nil && json.Unmarshal(want, &wantObject) == nil:
+		for name, member := range wantObject {
+			if err := keeps(gotObject[name], member); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+		return nil
+	case got.Kind() == '[' && want.Kind() == '[' && json.Unmarshal(got, &gotList) == nil && json.Unmarshal(want, &wantList) == nil && len(gotList) == len(wantList):
+		for i, item := range wantList {
+			if err := keeps(gotList[i], item); err != nil {
+				return fmt.Errorf("%d: %w", i, err)
+			}
+		}
+		return nil
+	}
+	return fmt.Errorf("%.300s is not %.300s", got, want)
+}
+
+func TestAStoreOfFormatOneOpensWhole(t *testing.T) {
+	w := formatOne(t)
+	w.answersAsBefore("")
+	types := map[string]bool{}
+	for name := range strings.SplitSeq(w.ask("log").at("lines.*.type"), ",") {
+		types[name] = true
+	}
+	assert.Len(t, types, 19)
+
+	server, url := w.serve("--require-tokens")
+	client, err := ledger.Dial(t.Context(), url, ledger.DialOptions{Token: strings.TrimSpace(w.read("token.txt"))})
+	require.NoError(t, err)
+	_, err = client.Run(t.Context(), ledger.Scope{Project: "codec"}, "j1")
+	require.NoError(t, err, "its token still works")
+	kill(server)
+
+	shard := w.write("shard.json", `[{"name":"Shard1","value":0.3333333333333333,"unit":"ms","range":"± 0.01"}]`)
+	again := w.ask("record", shard, "--project", "codec", "--run", "sharded", "--shard", "1/2", "--suite", "shards", "--machine", "rack", "--revision", "c6")
+	assert.Equal(t, "1", again.at("duplicates"), "what it holds is still recognised")
+	assert.Equal(t, "5", w.ask("append", w.write("more.jsonl", entry("later", 1)), "--project", "codec").at("recorded"))
+	w.ask("backup", "backup")
+	assert.Equal(t, w.ask("verify", "--since", "early.checkpoint").at("head"), w.ask("verify", "--backup", "backup").at("head"))
+}
+
+func TestALogOfFormatOneGivesTheSameAnswersAnew(t *testing.T) {
+	w := formatOne(t)
+	require.NoError(t, os.RemoveAll(filepath.Join(w.store(), "projections")))
+	w.answersAsBefore("")
+}
+
+func TestABackupOfFormatOneRestoresWhole(t *testing.T) {
+	w := formatOne(t)
+	key := w.read(".benchledger/signing.key")
+	require.NoError(t, os.RemoveAll(w.store()))
+	assert.Equal(t, "227", w.ask("restore", "backup").at("restored"))
+	w.write(".benchledger/signing.key", key)
+	w.answersAsBefore("token") // a backup holds none
+}
