@@ -4,7 +4,7 @@ GOLANGCI_LINT ?= golangci-lint
 
 export CGO_ENABLED := 0
 
-.PHONY: build test vet lint demo bench
+.PHONY: build test vet lint demo bench torture
 
 build:
 	go build -o bin/benchledger ./cmd/benchledger
@@ -24,3 +24,6 @@ demo: build
 
 bench: build
 	cd tools && go run ./bench -bin ../bin/benchledger
+
+torture: build
+	cd tools && go run ./torture -bin ../bin/benchledger $(TORTURE)

@@ -63,6 +63,9 @@ func (a *app) readEvents(ctx context.Context, path string) (batches []*events.Ba
 	if err != nil {
 		return nil, err
 	}
+	if input.Size > events.MaxBatchBytes {
+		return nil, fmt.Errorf("%s: the file is larger than %d GiB; merge a log in pieces, with 'log --after' and '--as-of'", input.Name, events.MaxBatchBytes>>30)
+	}
 	file, err := input.Open()
 	if err != nil {
 		return nil, err
