@@ -1,0 +1,48 @@
+package proof
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/require"
+)
+
+func fixture(f *testing.F, name string) []byte {
+	text, err := os.ReadFile("../../testdata/format1/" + name)
+	require.NoError(f, err)
+	return text
+}
+
+// FuzzSigned reads a text as a proof and as a checkpoint. Without the private key,
+// it must not be made to show anything but what the seeds show.
+func FuzzSigned(f *testing.F) {
+	key := strings.TrimSpace(string(fixture(f, "ledger.pub")))
+	sound, err := Parse(fixture(f, "j1.proof"))
+	require.NoError(f, err)
+	want, err := sound.Check()
+	require.NoError(f, err)
+	early, err := ParseCheckpoint(fixture(f, "early.checkpoint"))
+	require.NoError(f, err)
+	asJSON, err := json.Marshal(early)
+	require.NoError(f, err)
+	f.Add(fixture(f, "j1.proof"))
+	f.Add([]byte(early.Note))
+	f.Add(asJSON)
+	roots := map[uint64]string{early.Events: early.Root.String(), want.Checkpoint.Events: want.Checkpoint.Root.String()}
+
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if c, err := ParseCheckpoint(text); err == nil && c.CheckSigner(key) == nil {
+			require.Equal(t, roots[c.Events], c.Root.String())
+		}
+		p, err := Parse(text)
+		if err != nil {
+			return
+		}
+		if shown, err := p.Check(); err == nil && shown.Checkpoint.CheckSigner(key) == nil {
+			require.Equal(t, want.Records, shown.Records)
+			require.Equal(t, want.Outcome, shown.Outcome)
+		}
+	})
+}
