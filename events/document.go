@@ -44,6 +44,9 @@ type DocumentProvenance struct {
 // ParseDocument reads and validates one document. Unknown and repeated members are errors.
 func ParseDocument(text []byte) (*Document, error) {
 	var d Document
+	if err := CheckLists(text); err != nil {
+		return nil, err
+	}
 	if err := unmarshalStrict(text, &d); err != nil {
 		return nil, err
 	}

@@ -49,6 +49,7 @@ func ReadJSON(r io.Reader, file, project string) ([]*Batch, error) {
 	reader := jsonReader{project: project, origin: Origin{File: file}}
 	lines := bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 0, 64<<10), MaxLineBytes)
+	lines.Split(splitLines())
 	for lines.Scan() {
 		reader.origin.Line++
 		// Windows tools start a file with a byte order mark, and files get concatenated.
@@ -69,6 +70,19 @@ func ReadJSON(r io.Reader, file, project string) ([]*Batch, error) {
 		return nil, err
 	}
 	return reader.batches, nil
+}
+
+// splitLines is [bufio.ScanLines] in linear time: it does not search a long line again after each read.
+func splitLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	}
 }
 
 type jsonReader struct {
@@ -129,6 +143,9 @@ func (j *jsonReader) endBatch(size int) error {
 
 func parseEvent(line []byte) (envelope, Body, error) {
 	var env envelope
+	if err := CheckLists(line); err != nil {
+		return env, nil, err
+	}
 	if err := explainJSON(json.Unmarshal(line, &env)); err != nil {
 		return env, nil, err
 	}

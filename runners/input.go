@@ -44,8 +44,21 @@ func FileInput(path string) (Input, error) {
 	if info.Mode().IsRegular() {
 		in.Size, in.ModTime = info.Size(), info.ModTime()
 		in.path = path
+		in.Open = func() (io.ReadCloser, error) { return openChecked(path, info.Size()) }
 	}
 	return in, nil
+}
+
+func openChecked(path string, size int64) (io.ReadCloser, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := text.CheckUnpacked(file, size); err != nil {
+		_ = file.Close() // only read
+		return nil, fileError(path, err)
+	}
+	return file, nil
 }
 
 const maxFolderFiles = 100_000

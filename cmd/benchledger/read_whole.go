@@ -14,7 +14,7 @@ func (a *app) readWhole(path string, limit int64) (text []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	tooLarge := fmt.Errorf("%s: the file is larger than the limit of %d KiB", input.Name, limit>>10)
+	tooLarge := fmt.Errorf("%s: the file is larger than the limit of %d bytes", input.Name, limit)
 	if input.Size > limit {
 		return nil, tooLarge
 	}

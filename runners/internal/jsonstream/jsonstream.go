@@ -137,6 +137,9 @@ func (d *Decoder) Decode(what string, out any) (events.Origin, error) {
 	if err != nil {
 		return origin, err
 	}
+	if err := events.CheckLists(value); err != nil {
+		return origin, origin.Errorf("%s: %w", what, err)
+	}
 	err = json.Unmarshal(value, out, json.MatchCaseInsensitiveNames(true))
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.GoType != nil {
 		if name := wrong.JSONPointer.LastToken(); name != "" {

@@ -92,6 +92,27 @@ func wideEncoding(head []byte) encoding.Encoding {
 	return nil
 }
 
+var errUnpacksBeyond = errors.New("the file unpacks to more than")
+
+// CheckUnpacked fails if a file is gzip that unpacks beyond the limit. That is found
+// much sooner, and in less memory, than by parsing up to there.
+func CheckUnpacked(file io.ReaderAt, size int64) error {
+	return checkUnpacked(file, size, maxUnpackedBytes)
+}
+
+func checkUnpacked(file io.ReaderAt, size, limit int64) error {
+	const bestRatio = 1032 // of deflate
+	if size < limit/bestRatio {
+		return nil
+	}
+	if packed, err := gzip.NewReader(io.NewSectionReader(file, 0, size)); err == nil {
+		if _, err := io.Copy(io.Discard, &unpacker{packed: packed, limit: limit}); errors.Is(err, errUnpacksBeyond) {
+			return err
+		}
+	}
+	return nil // other faults are reported at their line
+}
+
 type unpacker struct {
 	packed      io.Reader
 	read, limit int64
@@ -100,7 +121,7 @@ type unpacker struct {
 func (u *unpacker) Read(p []byte) (int, error) {
 	n, err := u.packed.Read(p)
 	if u.read += int64(n); u.read > u.limit {
-		return 0, fmt.Errorf("the file unpacks to more than %d MiB; split it", u.limit>>20)
+		return 0, fmt.Errorf("%w %d MiB; split it", errUnpacksBeyond, u.limit>>20)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = gzipError(err)

@@ -84,3 +84,16 @@ func TestLimits(t *testing.T) {
 	_, err = io.ReadAll(d)
 	require.ErrorContains(t, err, "unpacks to more than 1 MiB")
 }
+
+func TestAFileThatUnpacksTooFarIsFoundBeforeParsing(t *testing.T) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err := io.CopyN(w, endless{}, 2<<20)
+	require.NoError(t, errors.Join(err, w.Close()))
+	check := func(file []byte, limit int64) error {
+		return checkUnpacked(bytes.NewReader(file), int64(len(file)), limit)
+	}
+	require.ErrorContains(t, check(packed.Bytes(), 1<<20), "unpacks to more than 1 MiB")
+	require.NoError(t, check(packed.Bytes(), 2<<20))
+	require.NoError(t, check(bytes.Repeat([]byte("plain\n"), 1000), 100))
+}
