@@ -36,6 +36,9 @@ func main() {
 
 func (a *app) execute(args []string) int {
 	root := a.root()
+	if len(args) > 0 && args[0] == "--version" { // cobra's own answer ignores -o
+		args = append([]string{"version"}, args[1:]...)
+	}
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
 	var status exitStatus
@@ -61,13 +64,6 @@ func (a *app) execute(args []string) int {
 const damageAdvice = "Nothing more is written until the log is whole. 'benchledger verify' lists what is damaged, " +
 	"'benchledger restore DIR' mends it from a backup, and 'benchledger salvage NEW' saves the rest into a new ledger."
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "devel"
-}
-
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
@@ -83,7 +79,7 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
   benchledger record bench.txt
   benchledger check new.txt
   benchledger history Decode`,
-		Version:       fmt.Sprintf("%s, store format %d", version(), ledger.Format),
+		Version:       thisBuild().String(),
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.SetOut(a.stdout)
@@ -116,6 +112,6 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 		}
 	}
 	root.SetHelpCommand(helpCommand())
-	root.AddCommand(a.completionCommand())
+	root.AddCommand(a.completionCommand(), a.versionCommand())
 	return root
 }
