@@ -1,79 +1,101 @@
 package main
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/benchledger/benchledger/tools/bench/work"
 )
 
-const smallCommand = 100 * time.Millisecond
+const (
+	smallCommand = 100 * time.Millisecond
+	smallRun     = 20 // results
+)
 
-// commands times whole processes, from start to exit. The writes come last, as
-// they change which run is the last.
+// commands times whole processes. Those that write get a copy of the store.
 func (b *bench) commands(ctx context.Context) error {
-	fmt.Fprintln(b.table, "Whole process, on a full store\tMedian\tSlowest\tTarget")
-	half := fmt.Sprint(b.results / 2)
-	for _, c := range []struct {
-		title, store string
-		target       time.Duration
-		args         []string
-		input        func(repeat int) (string, error)
-	}{
-		{"runs", mainStore, smallCommand, []string{"runs"}, nil},
-		{"series", mainStore, smallCommand, []string{"series"}, nil},
-		{"history of one series", mainStore, smallCommand, []string{"history", benchmarkName(0, 7), "-o", "json"}, nil},
-		{"the same, as of half the log", mainStore, smallCommand, []string{"history", benchmarkName(0, 7), "-o", "json", "--as-of", half}, nil},
-		{"results of a run of 1,000", mainStore, smallCommand, []string{"results", "last"}, nil},
-		{"compare history of 1,000 series", mainStore, smallCommand, []string{"compare", "history", "-o", "json"}, nil},
-		{"compare history of 5,000 series", wideStore, time.Second, []string{"compare", "history", "-o", "json"}, nil},
-		{"check of 1,000 series", mainStore, 2 * smallCommand, []string{"check", "--policy", "permissive"}, nil},
-		{"record 20 results", mainStore, smallCommand, []string{"record", "-", "--suite", "suite-0", "--machine", "m1"}, smallFile},
-		{"runs, after those writes", mainStore, smallCommand, []string{"runs"}, nil},
-	} {
-		median, slowest, err := b.time(ctx, b.dir, append(c.args, "--store", c.store, "--project", project), c.input)
-		if err != nil {
-			return fmt.Errorf("%s: %w", c.title, err)
-		}
-		fmt.Fprintf(b.table, "%s\t%d ms\t%d ms\t%v %s\n", c.title, median.Milliseconds(), slowest.Milliseconds(), c.target, outcome(median < c.target))
+	store, err := b.mainStore(ctx)
+	if err != nil {
+		return err
 	}
-	return nil
+	wide, err := b.kept("wide", func(dir string) error {
+		_, err := b.wideLoad().fill(ctx, dir)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(settle(ctx, store), settle(ctx, wide)); err != nil {
+		return err
+	}
+	_, err = inNewFolder(b, func(dir string) (none struct{}, _ error) {
+		if err := copyStore(ctx, filepath.Join(dir, "copy"), store); err != nil {
+			return none, err
+		}
+		return none, b.timeCommands(ctx, store, wide, dir)
+	})
+	return err
 }
 
-// time runs the binary again and again. prepare, unless nil, is not timed, and returns standard input.
-func (b *bench) time(ctx context.Context, dir string, args []string, prepare func(repeat int) (string, error)) (median, slowest time.Duration, err error) {
-	var times []time.Duration
-	for repeat := range b.repeats {
-		cmd := exec.CommandContext(ctx, b.binary, args...)
-		var stdout, stderr bytes.Buffer
-		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
-		if prepare != nil {
-			input, err := prepare(repeat)
-			if err != nil {
-				return 0, 0, err
-			}
-			cmd.Stdin = strings.NewReader(input)
+func (b *bench) timeCommands(ctx context.Context, store, wide, dir string) error {
+	// once stands for the target of a command that reads the whole log, and is timed only once.
+	const once time.Duration = 0
+	name, last, points := work.BenchmarkName(0, 7), work.RunKey(b.runs()-1), b.runs()/work.Main.Suites
+	half, events := work.Main.Events(b.runs()/2), contestEnd(b.runs(), work.Standings.Runs())
+	fmt.Fprintln(b.table, "Whole process, on a full store\tMedian\tSlowest\tTarget")
+	for _, c := range []struct {
+		title, store, args string
+		target             time.Duration
+		check              check
+		input              func(repeat int) (string, error)
+	}{
+		{"runs", store, "runs", smallCommand, shows(last), nil},
+		{"series", store, "series", smallCommand, shows(work.BenchmarkName(0, 0)), nil},
+		{"history of one series", store, "history -o json " + name, smallCommand, hasPoints(points), nil},
+		{"the same, as of half the log", store, fmt.Sprint("history -o json ", name, " --as-of ", half), smallCommand, hasPoints(points / 2), nil},
+		{"results of a run of 1,000", store, "results last", smallCommand, occurs("\n", work.Main.PerRun), nil},
+		{"compare history of 1,000 series", store, "compare history -o json", smallCommand, compared(work.Main.PerRun), nil},
+		{"compare history of 5,000 series", wide, "compare history -o json", time.Second, compared(b.wideLoad().PerRun), nil},
+		{"check of 1,000 series", store, "check --policy permissive", 2 * smallCommand, judgedInText(work.Main.PerRun), nil},
+		{"checkpoint", "copy", "checkpoint -o json", once, hasEvents(events), nil},
+		{"prove a run of 1,000", "copy", "prove last", once, proves(last, work.Main.PerRun), nil},
+		{"verify", "copy", "verify -o json", once, hasEvents(events), nil},
+		{"first backup", "copy", "backup backup -o json", once, hasEvents(events), nil},
+		{"restore into a new store", "restored", "restore backup -o json", once, hasEvents(events), nil},
+		{"first runs, after that", "restored", "runs", once, shows(last), nil},
+		{"record 20 results", "copy", "record - --suite suite-0 --machine m1 -o json", smallCommand, recorded(smallRun), smallFile},
+		{"runs, after those writes", "copy", "runs", smallCommand, shows("suite-0"), nil},
+	} {
+		repeats := b.repeats
+		if c.target == once {
+			repeats = 1
 		}
-		start := time.Now()
-		if err := cmd.Run(); err != nil {
-			return 0, 0, fmt.Errorf("%w: %s", err, &stderr)
+		args := append(strings.Fields(c.args), "--store", c.store, "--project", project)
+		times, err := b.time(ctx, command{dir: dir, args: args, input: c.input, check: c.check}, repeats)
+		if err != nil {
+			return err
 		}
-		times = append(times, time.Since(start))
+		if median := work.Median(times); c.target == once {
+			fmt.Fprintf(b.table, "%s\t%s\t(once)\t\n", c.title, span(median))
+		} else {
+			fmt.Fprintf(b.table, "%s\t%s\t%s\t%s\n", c.title, span(median), span(slices.Max(times)), under(median, c.target))
+		}
 	}
-	slices.Sort(times)
-	return times[len(times)/2], times[len(times)-1], nil
+	return nil
 }
 
 // smallFile continues twenty of the stored series, with new values each time.
 func smallFile(repeat int) (string, error) {
 	var text strings.Builder
 	text.WriteString("pkg: example.org/codec\n")
-	for i := range 20 {
-		for j := range samples {
-			fmt.Fprintf(&text, "%s-8\t1000\t%d.%d ns/op\n", benchmarkName(0, i*50), 100+repeat, j)
+	for i := range smallRun {
+		for j := range work.Samples {
+			fmt.Fprintf(&text, "%s-8\t1000\t%d.%d ns/op\n", work.BenchmarkName(0, i*50), 100+repeat, j)
 		}
 	}
 	return text.String(), nil

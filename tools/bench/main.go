@@ -1,5 +1,6 @@
-// Command bench measures the ledger against its speed targets: how fast results
-// go in, and how long the built binary takes to answer from a large store.
+// Command bench measures the ledger against its speed targets, beside PostgreSQL,
+// SQLite and benchstat on the same work. Run it from tools/, on a Unix system.
+// Every section checks the answers that it times.
 package main
 
 import (
@@ -9,80 +10,126 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"runtime/pprof"
+	"strings"
+	"syscall"
 	"text/tabwriter"
+
+	"github.com/benchledger/benchledger/tools/bench/work"
 )
 
 type settings struct {
-	binary  string
-	results int
-	repeats int
-	profile string
-	// serving leaves out all else.
-	serving bool
+	binary, postgres         string
+	results, rounds, repeats int
+	sections, keep, profile  string
+}
+
+func (s *settings) runs() int { return s.results / work.Main.PerRun }
+
+type bench struct {
+	settings
+	// dir has what -keep keeps, and scratch what no later run can use. Without -keep they are one.
+	dir, scratch string
+	// peers and benchstat are programs, built if a section needs them.
+	peers, benchstat string
+	table            *tabwriter.Writer
 }
 
 func main() {
 	var s settings
 	flag.StringVar(&s.binary, "bin", "../bin/benchledger", "the built `binary`")
-	flag.IntVar(&s.results, "results", 1_000_000, "how many results to store")
-	flag.IntVar(&s.repeats, "repeats", 21, "how often to time each command")
-	flag.StringVar(&s.profile, "cpuprofile", "", "write a CPU profile of this process to `file`")
-	flag.BoolVar(&s.serving, "serving", false, "measure only the server")
+	flag.StringVar(&s.postgres, "postgres", "", "the `folder` with initdb and postgres (default: on PATH, else Debian's newest)")
+	flag.IntVar(&s.results, "results", 1_000_000, "how many results to store; files have 100 bytes for each")
+	flag.IntVar(&s.rounds, "rounds", 3, "how often the sides take turns")
+	flag.IntVar(&s.repeats, "repeats", 21, "how often to time each command and page")
+	flag.StringVar(&s.sections, "sections", "", "the `names` to run, with commas between (default: "+strings.Join(sectionNames(), ",")+")")
+	flag.StringVar(&s.keep, "keep", "", "work in `folder`, use the stores and files that are there, and leave them")
+	flag.StringVar(&s.profile, "cpuprofile", "", "write a CPU profile of this process to `file`, and those of scale's processes beside it")
+	alone := flag.String("alone", "", "do only this `job`, for the section scale")
 	flag.Parse()
-	if err := run(context.Background(), s); err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	var err error
+	if *alone != "" {
+		err = profiled(s.profile, func() error { return workAlone(ctx, job(*alone), flag.Arg(0), s.runs()) })
+	} else {
+		err = run(ctx, s)
+	}
+	if stop(); err != nil {
 		log.Fatal(err)
 	}
 }
 
 func run(ctx context.Context, s settings) (err error) {
-	if s.binary, err = filepath.Abs(s.binary); err != nil {
-		return err
+	switch series := work.Main.Suites * work.Main.PerRun; {
+	case flag.NArg() > 0:
+		return fmt.Errorf("unexpected argument %q; -sections picks sections", flag.Arg(0))
+	case s.results < 2*series || s.results%(2*series) != 0:
+		return fmt.Errorf("-results must be a multiple of %d, so that half the log has every series equally often", 2*series)
+	case s.rounds < 1 || s.repeats < 1:
+		return errors.New("-rounds and -repeats must be at least 1")
 	}
-	dir, err := os.MkdirTemp("", "benchledger-bench-")
+	chosen, err := chooseSections(s.sections)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if s.profile != "" {
-		file, createErr := os.Create(s.profile)
-		if createErr != nil {
-			return createErr
-		}
-		defer func() { pprof.StopCPUProfile(); err = errors.Join(err, file.Close()) }()
-		if err := pprof.StartCPUProfile(file); err != nil {
-			return err
-		}
+	b := &bench{settings: s, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	if b.binary, err = filepath.Abs(s.binary); err != nil {
+		return err
 	}
-	fmt.Printf("%d results of %d samples; %d cores, %s/%s, %s\n\n", s.results, samples, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
-	b := &bench{settings: s, dir: dir, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	steps := []func(context.Context) error{b.ingest, b.commands, b.pages, b.repositories, b.server}
-	if s.serving {
-		steps = []func(context.Context) error{b.server}
+	temporary, err := b.makeFolders()
+	defer func() { err = errors.Join(err, os.RemoveAll(temporary)) }()
+	if err != nil {
+		return err
 	}
-	for _, step := range steps {
-		if err := step(ctx); err != nil {
-			return err
-		}
-		fmt.Fprintln(b.table)
-		if err := b.table.Flush(); err != nil {
-			return err
-		}
+	fmt.Printf("%d results of %d samples; medians of %d rounds; %d cores, %s/%s, %s\n",
+		s.results, work.Samples, s.rounds, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	if err := b.findPeers(ctx, chosen); err != nil {
+		return err
 	}
-	return nil
+	return profiled(s.profile, func() error {
+		for _, section := range chosen {
+			fmt.Printf("\n== %s\n", section.name)
+			if err := errors.Join(section.measure(b, ctx), b.table.Flush()); err != nil {
+				return fmt.Errorf("%s: %w", section.name, err)
+			}
+		}
+		return nil
+	})
 }
 
-type bench struct {
-	settings
-	dir   string
-	table *tabwriter.Writer
+// makeFolders returns the one to remove afterwards. Others may pass through them, as PostgreSQL's user must.
+func (b *bench) makeFolders() (temporary string, err error) {
+	if b.keep != "" {
+		if b.dir, err = filepath.Abs(b.keep); err != nil {
+			return "", err
+		}
+		if err := os.MkdirAll(b.dir, 0o755); err != nil {
+			return "", err
+		}
+	}
+	if b.scratch, err = os.MkdirTemp(b.dir, "benchledger-bench-"); err != nil {
+		return "", err
+	}
+	if b.keep == "" {
+		b.dir = b.scratch
+	}
+	return b.scratch, os.Chmod(b.scratch, 0o711)
 }
 
-func outcome(met bool) string {
-	if met {
-		return "met"
+func profiled(path string, do func() error) (err error) {
+	if path == "" {
+		return do()
 	}
-	return "MISSED"
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer func() { pprof.StopCPUProfile(); err = errors.Join(err, file.Close()) }()
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return err
+	}
+	return do()
 }

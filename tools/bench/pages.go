@@ -1,97 +1,85 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"os/exec"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/benchledger/benchledger/tools/bench/work"
 )
 
 const pageTarget = 100 * time.Millisecond
 
 // pages times the dashboard's HTML, from the request to the last byte. The server
 // keeps comparisons by position, so a cold page is one as of a position that it has not seen.
-func (b *bench) pages(ctx context.Context) (err error) {
-	serve := exec.CommandContext(ctx, b.binary, "serve", "--store", mainStore, "--listen", "127.0.0.1:0", "--log-level", "error")
-	serve.Dir, serve.Stderr = b.dir, os.Stderr
-	out, err := serve.StdoutPipe()
+func (b *bench) pages(ctx context.Context) error {
+	store, err := b.mainStore(ctx)
 	if err != nil {
 		return err
 	}
-	if err := serve.Start(); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, serve.Process.Signal(os.Interrupt), serve.Wait()) }()
-	line, err := bufio.NewReader(out).ReadString('\n')
-	if err != nil {
-		return fmt.Errorf("serve printed no address: %w", err)
-	}
-	base := strings.TrimSpace(line[strings.LastIndex(line, " "):]) + "/"
-
-	// A server derives verdict events as runs arrive. This store was filled without one.
-	start := time.Now()
-	for waiting := true; waiting; time.Sleep(time.Second) {
-		_, page, err := get(ctx, base)
-		if err != nil {
-			return err
+	return b.serve(ctx, store, func(address string) error {
+		// A server derives verdict events as runs arrive. This store was filled without one.
+		start := time.Now()
+		for waiting := true; waiting; time.Sleep(time.Second) {
+			_, page, err := get(ctx, address+"/overview?project="+project)
+			if err != nil {
+				return err
+			}
+			waiting = strings.Contains(page, "data-behind")
 		}
-		waiting = strings.Contains(page, "data-behind")
-	}
-	fmt.Fprintf(b.table, "Pages, after %s of deriving verdict events\tCold\tWarm\tTarget, cold\n", time.Since(start).Round(time.Second))
-	return b.timePages(ctx, base)
+		fmt.Fprintf(b.table, "Pages, after %s of deriving verdict events\tCold\tWarm\tTarget, cold\n", time.Since(start).Round(time.Second))
+		return b.timePages(ctx, address)
+	})
 }
 
 func (b *bench) timePages(ctx context.Context, base string) error {
-	var head int
-	_, text, err := get(ctx, base+"position.json")
-	if err == nil {
-		_, err = fmt.Sscan(text, &head)
+	// Each cold request steps one run further back, while every suite has one. No two of these pages share a comparison.
+	perRun := work.Main.Events(1)
+	measured := func(repeat int) string {
+		return fmt.Sprintf("project=%s&as_of=%d", project, uint64(max(b.runs()-repeat, work.Main.Suites+1))*perRun)
 	}
-	if err != nil {
-		return err
+	judged := func(repeat int) string {
+		return fmt.Sprintf("project=%s&as_of=%d", contestProject, contestEnd(b.runs(), max(work.Standings.Runs()-repeat, work.Standings.Entrants)))
 	}
-	perRun := len(shape{10, 1000}.run(0))
-	head = min(head, b.results/1000*perRun) // other steps may have added small runs
-	series := "series?name=" + url.QueryEscape(benchmarkName(0, 7))
-	// Each cold request steps one run further back. No two of these pages share a comparison.
+	name := work.BenchmarkName(0, 7)
+	series := "series?name=" + url.QueryEscape(name)
 	for _, p := range []struct {
 		title, path string
+		scope       func(repeat int) string
+		shows       string
 	}{
-		{"overview", "overview?"},
-		{"list of series", "search?"},
-		{"search of series", "search?q=Suite9/case%3D99"},
-		{"series, at first without its noise band", series},
-		{"the same, with eight overlaid", series + "&overlay=parameters"},
-		{"series, as its script then fetches it with the band", series + "&band=1"},
-		{"list of runs", "runs?"},
-		{"run of 1,000", "run?run=last"},
-		{"comparison of 1,000 series", "compare?run=last"},
-		{"the same, with the policy applied", "compare?run=last&decide=1"},
-		{"standings (this store has none)", "standings?"},
+		{"overview", "overview?", measured, "suite-0"},
+		{"list of series", "search?", measured, work.BenchmarkName(0, 0)},
+		{"search of series", "search?q=Suite9/case%3D99", measured, work.BenchmarkName(9, 99)},
+		{"series, at first without its noise band", series, measured, "run=run-"},
+		{"the same, with eight overlaid", series + "&overlay=parameters", measured, name},
+		{"series, as its script then fetches it with the band", series + "&band=1", measured, "run=run-"},
+		{"list of runs", "runs?", measured, "run=run-"},
+		{"run of 1,000", "run?run=last", measured, "/case=0"},
+		{"comparison of 1,000 series", "compare?run=last", measured, "/case="},
+		{"the same, with the policy applied", "compare?run=last&decide=1", measured, "/case="},
+		{"standings of 50 implementations at 4 points", "standings?", judged, work.Entrant(work.Standings.Entrants - 1)},
 	} {
 		var cold, warm []time.Duration
 		for repeat := range b.repeats {
-			address := fmt.Sprintf("%s%s&as_of=%d", base, p.path, max(head-repeat*perRun, perRun))
+			address := fmt.Sprintf("%s/%s&%s", base, p.path, p.scope(repeat))
 			for _, times := range []*[]time.Duration{&cold, &warm} {
-				took, _, err := get(ctx, address)
+				took, page, err := get(ctx, address)
 				if err != nil {
 					return err
+				}
+				if !strings.Contains(page, p.shows) {
+					return fmt.Errorf("%s does not show %q", address, p.shows)
 				}
 				*times = append(*times, took)
 			}
 		}
-		slices.Sort(cold)
-		slices.Sort(warm)
-		middle := b.repeats / 2
-		fmt.Fprintf(b.table, "%s\t%d ms\t%d ms\t%v %s\n", p.title, cold[middle].Milliseconds(), warm[middle].Milliseconds(), pageTarget, outcome(cold[middle] < pageTarget))
+		fmt.Fprintf(b.table, "%s\t%s\t%s\t%s\n", p.title, span(work.Median(cold)), span(work.Median(warm)), under(work.Median(cold), pageTarget))
 	}
 	return nil
 }

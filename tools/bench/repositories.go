@@ -7,7 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/benchledger/benchledger/tools/bench/work"
 )
 
 // repositories times record after each new commit, to show that it does not
@@ -15,7 +18,7 @@ import (
 func (b *bench) repositories(ctx context.Context) error {
 	fmt.Fprintln(b.table, "record 20 results in a git repository\tFirst\tLater: median\tSlowest")
 	for _, commits := range []int{10, 100_000} {
-		dir := filepath.Join(b.dir, fmt.Sprint("repository-", commits))
+		dir := filepath.Join(b.scratch, fmt.Sprint("repository-", commits))
 		git := func(input string, args ...string) error {
 			cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "commit.gpgsign=false"}, args...)...)
 			cmd.Dir, cmd.Stdin = dir, strings.NewReader(input)
@@ -26,7 +29,7 @@ func (b *bench) repositories(ctx context.Context) error {
 		}
 		var history strings.Builder
 		for i := range commits {
-			fmt.Fprintf(&history, "commit refs/heads/main\ncommitter bench <bench@example.org> %d +0000\ndata 0\n", epoch.Unix()+int64(i))
+			fmt.Fprintf(&history, "commit refs/heads/main\ncommitter bench <bench@example.org> %d +0000\ndata 0\n", work.Epoch.Unix()+int64(i))
 		}
 		if err := errors.Join(os.Mkdir(dir, 0o777), git("", "init", "-b", "main"), git(history.String(), "fast-import")); err != nil {
 			return err
@@ -37,17 +40,16 @@ func (b *bench) repositories(ctx context.Context) error {
 			}
 			return smallFile(repeat)
 		}
-		once := *b
-		once.repeats = 1
-		first, _, err := once.time(ctx, dir, []string{"record", "-"}, commitFirst)
+		record := command{dir: dir, args: []string{"record", "-", "-o", "json"}, input: commitFirst, check: recorded(smallRun)}
+		first, err := b.time(ctx, record, 1)
 		if err != nil {
 			return err
 		}
-		median, slowest, err := b.time(ctx, dir, []string{"record", "-"}, commitFirst)
+		later, err := b.time(ctx, record, b.repeats)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(b.table, "%d commits\t%d ms\t%d ms\t%d ms\n", commits, first.Milliseconds(), median.Milliseconds(), slowest.Milliseconds())
+		fmt.Fprintf(b.table, "%d commits\t%s\t%s\t%s\n", commits, span(first[0]), span(work.Median(later)), span(slices.Max(later)))
 	}
 	return nil
 }

@@ -1,4 +1,6 @@
-package main
+// Package work makes up what every side of the benchmark stores, and times and
+// checks every side in the same way.
+package work
 
 import (
 	"crypto/sha256"
@@ -10,14 +12,15 @@ import (
 	"github.com/benchledger/benchledger/events"
 )
 
-const (
-	project = "bench"
-	samples = 8
-)
+// Samples is how many each result has.
+const Samples = 8
 
-// shape says how results fall into runs. Runs take turns among the suites, and
+// Shape says how results fall into runs. Runs take turns among the suites, and
 // each has every benchmark of its suite.
-type shape struct{ suites, perRun int }
+type Shape struct{ Suites, PerRun int }
+
+// Main is the shape on which the sides are compared.
+var Main = Shape{Suites: 10, PerRun: 1000}
 
 func object(v map[string]any) events.Object {
 	o, err := events.NewObject(v)
@@ -27,32 +30,36 @@ func object(v map[string]any) events.Object {
 	return o
 }
 
+// Epoch is when the first run started.
+var Epoch = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
+
 var (
-	epoch      = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
 	parameters = object(map[string]any{"pkg": "example.org/codec", "gomaxprocs": 8})
 	machine    = events.Environment{SchemaVersion: "benchledger/machine/v1", Identity: object(map[string]any{"name": "m1"})}
 )
 
-func runKey(n int) string { return fmt.Sprintf("run-%06d", n) }
+// RunKey names the nth run.
+func RunKey(n int) string { return fmt.Sprintf("run-%06d", n) }
 
-// commit returns the revision of the nth run, which is the child of the one before.
-func commit(n int) string {
+// Commit returns the revision of the nth run, which is the child of the one before.
+func Commit(n int) string {
 	if n < 0 {
 		return ""
 	}
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, n)))[:40]
 }
 
-func benchmarkName(suite, i int) string { return fmt.Sprintf("BenchmarkSuite%d/case=%d", suite, i) }
+// BenchmarkName names the ith benchmark of a suite.
+func BenchmarkName(suite, i int) string { return fmt.Sprintf("BenchmarkSuite%d/case=%d", suite, i) }
 
-// run returns the nth run as a harness's reader leaves it: parsed, and nothing more.
+// Run returns the nth run as a harness's reader leaves it: parsed, and nothing more.
 // Samples are random in all their bits, which is the worst case for the log.
-func (s shape) run(n int) []events.Body {
+func (s Shape) Run(n int) []events.Body {
 	rng := rand.New(rand.NewPCG(1, uint64(n)))
-	suite, at := n%s.suites, events.At(epoch.Add(time.Duration(n)*time.Minute))
-	revision := commit(n)
-	ancestry := &events.AncestryDeclared{Chains: []events.Chain{{Commits: []string{revision}, Parent: commit(n - 1)}}}
-	bodies := []events.Body{ancestry, &events.PartOpened{Run: runKey(n)}, &events.Context{
+	suite, at := n%s.Suites, events.At(Epoch.Add(time.Duration(n)*time.Minute))
+	revision := Commit(n)
+	ancestry := &events.AncestryDeclared{Chains: []events.Chain{{Commits: []string{revision}, Parent: Commit(n - 1)}}}
+	bodies := []events.Body{ancestry, &events.PartOpened{Run: RunKey(n)}, &events.Context{
 		Producer: events.Producer{Name: "benchledger/go", Version: "1", MappingVersion: "go/v1"},
 		Source:   events.Source{URI: "https://example.org/codec.git", Type: "git"},
 		Revision: events.Revision{Key: revision, NativeTime: at},
@@ -62,13 +69,13 @@ func (s shape) run(n int) []events.Body {
 			StartedAt: at, SubjectDirty: events.Clean, SubjectTree: revision, BenchmarkDirty: events.Clean, BenchmarkTree: revision,
 		},
 	}}
-	for i := range s.perRun {
-		values := make([]float64, samples)
+	for i := range s.PerRun {
+		values := make([]float64, Samples)
 		for j := range values {
 			values[j] = 1e-7 * float64(1+i%977) * math.Exp(0.02*rng.NormFloat64())
 		}
 		bodies = append(bodies, &events.Result{
-			Workload: events.Workload{Name: benchmarkName(suite, i), Parameters: parameters},
+			Workload: events.Workload{Name: BenchmarkName(suite, i), Parameters: parameters},
 			Measurement: events.Measurement{
 				Quantity: events.Quantity{Name: "wall-time", Unit: "s", Direction: events.LowerIsBetter},
 				Status:   events.StatusSuccess, Observations: events.Observations{Values: values},
@@ -76,5 +83,8 @@ func (s shape) run(n int) []events.Body {
 			Trace: events.Trace{OriginalUnit: "ns/op"},
 		})
 	}
-	return append(bodies, &events.RunSealed{Run: runKey(n)})
+	return append(bodies, &events.RunSealed{Run: RunKey(n)})
 }
+
+// Events returns how many events some runs have.
+func (s Shape) Events(runs int) uint64 { return uint64(runs * len(s.Run(0))) }

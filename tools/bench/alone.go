@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/tools/bench/work"
+)
+
+// job is work that gets a process to itself, so that the peak of its memory is its own.
+type job string
+
+const (
+	ingestJob  job = "ingest"
+	queriesJob job = "queries"
+	rebuildJob job = "rebuild"
+)
+
+// jobs are done in this order, so that queries meet the store as ingest left it.
+var jobs = []job{ingestJob, queriesJob, rebuildJob}
+
+type query string
+
+const (
+	historyNow   query = "the last 100 points of a series"
+	historyHalf  query = "the last 100 points, as of half the log"
+	historyTenth query = "the last 100 points, as of a tenth"
+	boardNow     query = "a board"
+	boardHalf    query = "a board, as of half the contest"
+	checkNow     query = "check of 1,000 series"
+	checkHalf    query = "check, as of half the log"
+)
+
+type jobCost struct {
+	Took time.Duration
+	// Queries holds medians.
+	Queries  map[query]time.Duration
+	Resident int64
+}
+
+// workAlone does a job on the store in dir, and prints its cost as JSON.
+func workAlone(ctx context.Context, j job, dir string, runs int) (err error) {
+	var cost jobCost
+	switch {
+	case dir == "":
+		err = errors.New("-alone takes a store's folder as its argument")
+	case j == ingestJob:
+		var filled work.Ingest
+		if filled, err = mainLoad(runs).fill(ctx, dir); err == nil {
+			cost.Took, err = filled.Took, addContest(ctx, dir)
+		}
+	case j == rebuildJob:
+		cost.Took, err = timeRebuild(ctx, dir, runs)
+	case j == queriesJob:
+		err = withLedger(ctx, dir, func(l *ledger.Ledger) (err error) {
+			cost.Queries, err = timeNowAndThen(ctx, l, runs)
+			return err
+		})
+	default:
+		err = fmt.Errorf("%q is not one of the jobs %v", j, jobs)
+	}
+	if err != nil {
+		return err
+	}
+	if cost.Resident, err = peakResident(); err != nil {
+		return err
+	}
+	return json.NewEncoder(os.Stdout).Encode(cost)
+}
+
+func timeNowAndThen(ctx context.Context, l *ledger.Ledger, runs int) (map[query]time.Duration, error) {
+	var now ledger.AsOf
+	after := func(runs int) ledger.AsOf { return ledger.AtPosition(work.Main.Events(runs)) }
+	turns := work.Standings.Turns
+	midContest := ledger.AtPosition(contestEnd(runs, turns/2*work.Standings.Entrants))
+	medians := map[query]time.Duration{}
+	for _, q := range []struct {
+		query
+		time func(context.Context, *ledger.Ledger, ledger.AsOf, int) (work.Latency, error)
+		asOf ledger.AsOf
+		had  int // runs or turns, by then
+	}{
+		{historyNow, timeHistory, now, runs},
+		{historyHalf, timeHistory, after(runs / 2), runs / 2},
+		{historyTenth, timeHistory, after(runs / 10), runs / 10},
+		{boardNow, timeBoard, now, turns},
+		{boardHalf, timeBoard, midContest, turns / 2},
+		{checkNow, timeCheck, now, runs},
+		{checkHalf, timeCheck, after(runs / 2), runs / 2},
+	} {
+		latency, err := q.time(ctx, l, q.asOf, q.had)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", q.query, err)
+		}
+		medians[q.query] = latency.Median
+	}
+	return medians, nil
+}
+
+// timeCheck gates the run that was then the last. It is too slow for a p99.
+func timeCheck(ctx context.Context, l *ledger.Ledger, asOf ledger.AsOf, runs int) (work.Latency, error) {
+	var times []time.Duration
+	for range 5 {
+		start := time.Now()
+		result, err := l.Check(ctx, ledger.Scope{Project: project, AsOf: asOf}, events.LastRun, comparator.Options{})
+		if times = append(times, time.Since(start)); err != nil {
+			return work.Latency{}, err
+		}
+		err = errors.Join(expect("run", result.Run.Key, work.RunKey(runs-1)), expect("series compared", len(result.Document.Units), work.Main.PerRun))
+		if err != nil {
+			return work.Latency{}, err
+		}
+	}
+	return work.Latency{Median: work.Median(times)}, nil
+}
+
+// peakResident returns bytes. On Linux, getrusage would count the parent's memory at the time of exec.
+func peakResident() (int64, error) {
+	if runtime.GOOS != "linux" {
+		var usage syscall.Rusage
+		err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+		if runtime.GOOS == "darwin" {
+			return usage.Maxrss, err
+		}
+		return usage.Maxrss << 10, err
+	}
+	status, err := os.ReadFile("/proc/self/status")
+	if err != nil {
+		return 0, err
+	}
+	_, figure, _ := strings.Cut(string(status), "VmHWM:")
+	var kib int64
+	_, err = fmt.Sscan(figure, &kib)
+	return kib << 10, err
+}
