@@ -4,7 +4,7 @@ GOLANGCI_LINT ?= golangci-lint
 
 export CGO_ENABLED := 0
 
-.PHONY: build test vet lint demo bench torture
+.PHONY: build test vet lint demo bench torture dist
 
 build:
 	go build -o bin/benchledger ./cmd/benchledger
@@ -22,8 +22,15 @@ lint:
 demo: build
 	sh testdata/demo/demo.sh bin/benchledger
 
+# Needs PostgreSQL and a C compiler. BENCH=-help lists the sections and flags.
 bench: build
-	cd tools && go run ./bench -bin ../bin/benchledger
+	cd tools && go run ./bench -bin ../bin/benchledger $(BENCH)
 
 torture: build
 	cd tools && go run ./torture -bin ../bin/benchledger $(TORTURE)
+
+# PLATFORMS=linux/amd64 makes one archive.
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+dist: build
+	rm -rf dist
+	cd tools && go run ./dist -root .. -bin ../bin/benchledger -out ../dist $(PLATFORMS)
