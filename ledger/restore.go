@@ -20,6 +20,8 @@ type Restored struct {
 	Restored uint64 `json:"restored"`
 	// Mended says that the log was damaged, and is whole again.
 	Mended bool `json:"mended"`
+	// EndUnknown says that nothing shows where the damaged log ended, so later events may be lost.
+	EndUnknown bool `json:"end_unknown"`
 }
 
 // Restore gives the ledger in dir, byte for byte, what a backup has and it lacks.
@@ -55,8 +57,7 @@ func Restore(ctx context.Context, backupDir, dir string, o Options) (_ Restored,
 	var done Restored
 	switch {
 	case l.Damage() != nil:
-		done.Mended = true
-		done.Restored, err = l.mend(ctx, kept, progress)
+		done, err = l.mend(ctx, kept, progress)
 	case unsound != nil:
 		err = unsound
 	default:
@@ -104,31 +105,42 @@ func (l *Ledger) survey(ctx context.Context, head journal.Head) (*journal.Survey
 	return l.journal.Survey(ctx, head, journal.Head(l.worker.Checkpoint()))
 }
 
-func (l *Ledger) mend(ctx context.Context, kept *journal.Survey, progress func(journal.Head)) (restored uint64, err error) {
+// kinship tells whether a backup is of this log. Where the two share no entry, the projections remember the first.
+func (l *Ledger) kinship(own, kept *journal.Survey) journal.Kinship {
+	k := own.Kinship(kept)
+	if k == journal.Unknown && l.worker.Err() == nil {
+		first, _ := l.worker.View().MarkAfter(1)
+		k = journal.NewSurvey(journal.Head(first)).Kinship(kept)
+	}
+	return k
+}
+
+func (l *Ledger) mend(ctx context.Context, kept *journal.Survey, progress func(journal.Head)) (done Restored, err error) {
 	if l.options.Cluster != nil {
-		return 0, fmt.Errorf("%w. A cluster's log cannot be mended in place: restore or salvage into a new one, with a new store and --nats-ledger NAME", l.Damage())
+		return done, fmt.Errorf("%w. A cluster's log cannot be mended in place: restore or salvage into a new one, with a new store and --nats-ledger NAME", l.Damage())
 	}
 	own, err := l.survey(ctx, l.journal.Head())
 	if err != nil {
-		return 0, err
+		return done, err
 	}
 	both := own.With(kept)
 	// A chain that ends in the store's own head needs no other word.
-	if (!both.Whole() || !own.Anchored()) && own.Contradicts(kept) {
-		return 0, journal.ErrOtherLog
+	if (!both.Whole() || !own.Anchored()) && l.kinship(own, kept) == journal.Other {
+		return done, journal.ErrOtherLog
 	}
 	if !both.Whole() {
 		lacking := fmt.Sprint("entry ", both.Sound().Sequence+1)
 		if lost, _ := both.Lost(); len(lost) > 0 {
 			lacking = "positions " + listSpans(lost)
 		}
-		return 0, fmt.Errorf("neither the store nor the backup has %s, so nothing was changed; 'benchledger salvage NEW --backup DIR' saves the rest", lacking)
+		return done, fmt.Errorf("neither the store nor the backup has %s, so nothing was changed; 'benchledger salvage NEW --backup DIR' saves the rest", lacking)
 	}
 	lost, end := own.Lost()
+	done = Restored{Restored: max(both.Sound().Position, end) - end, Mended: true, EndUnknown: own.EndUnknown}
 	for _, span := range lost {
-		restored += span.Len()
+		done.Restored += span.Len()
 	}
-	return restored + max(both.Sound().Position, end) - end, l.journal.Mend(ctx, both, progress)
+	return done, l.journal.Mend(ctx, both, progress)
 }
 
 func listSpans(spans []Span) string {

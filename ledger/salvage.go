@@ -42,6 +42,8 @@ type Salvaged struct {
 	Runs        []LostRun                `json:"runs"`
 	Corrections []corrections.Correction `json:"corrections"`
 	Named       bool                     `json:"named"`
+	// EndUnknown says that nothing shows where the old log ended, so later events may be lost too.
+	EndUnknown bool `json:"end_unknown"`
 }
 
 // LostRun is a run of which the new ledger has fewer events than the old one had.
@@ -63,10 +65,15 @@ const (
 // left-out.jsonl has the events that were left out and could still be appended.
 // o.Cluster is that of the old ledger.
 func Salvage(ctx context.Context, from Remains, into string, o Options) (done Salvaged, err error) {
-	if entries, _ := os.ReadDir(into); len(entries) > 0 {
-		return done, fmt.Errorf("%s is not empty: name a new folder for the salvaged ledger", into)
+	if into, err = vacant(into); err != nil {
+		return done, err
 	}
-	found, old := journal.NewSurvey(journal.Head{}), (*Ledger)(nil)
+	o.fillIn()
+	if from == (Remains{}) {
+		return done, errors.New("there is nothing to salvage without a store or a backup")
+	}
+	var found *journal.Survey
+	var old *Ledger
 	if from.Store != "" {
 		if old, err = openUnserved(ctx, from.Store, o); err != nil {
 			return done, err
@@ -83,18 +90,25 @@ func Salvage(ctx context.Context, from Remains, into string, o Options) (done Sa
 		if err != nil {
 			return done, err
 		}
-		if found.Contradicts(kept) {
-			return done, fmt.Errorf("%s is not a backup of the ledger at %s: %w", from.Backup, from.Store, journal.ErrOtherLog)
+		if old == nil {
+			found = kept
+		} else {
+			switch old.kinship(found, kept) {
+			case journal.Other:
+				return done, fmt.Errorf("%s is not a backup of the ledger at %s: %w", from.Backup, from.Store, journal.ErrOtherLog)
+			case journal.Unknown:
+				o.Notify(fmt.Sprintf("too little is left to confirm that %s is a backup of this ledger; it is taken as one", from.Backup))
+			}
+			found = found.With(kept)
 		}
-		found = found.With(kept)
 	}
 	// It gets its name only when it is complete.
-	partial := filepath.Clean(into) + ".partial"
-	if folder.Exists(partial) {
-		if err := os.RemoveAll(partial); err != nil {
-			return done, err
-		}
+	staging, err := os.MkdirTemp(filepath.Dir(into), filepath.Base(into)+".partial-")
+	if err != nil {
+		return done, err
 	}
+	defer func() { err = errors.Join(err, os.RemoveAll(staging)) }()
+	partial := filepath.Join(staging, "store")
 	o.Create, o.Cluster = true, nil
 	l, err := Open(ctx, partial, o)
 	if err != nil {
@@ -103,13 +117,29 @@ func Salvage(ctx context.Context, from Remains, into string, o Options) (done Sa
 	done, err = l.fillFrom(ctx, found, old)
 	if err = errors.Join(err, l.Close()); err == nil {
 		if err = os.Remove(into); err == nil || errors.Is(err, fs.ErrNotExist) {
-			err = errors.Join(os.Rename(partial, into), folder.SyncDir(filepath.Dir(partial)))
+			err = errors.Join(os.Rename(partial, into), folder.SyncDir(filepath.Dir(into)))
 		}
 	}
 	if err != nil {
-		return Salvaged{}, errors.Join(err, os.RemoveAll(partial))
+		return Salvaged{}, err
 	}
 	return done, nil
+}
+
+// vacant returns the real path of an empty folder, or of one that is yet to be made.
+func vacant(path string) (string, error) {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		path = filepath.Clean(path)
+		return path, os.MkdirAll(filepath.Dir(path), 0o777)
+	}
+	if entries, err := os.ReadDir(path); err != nil || len(entries) > 0 {
+		return "", fmt.Errorf("%s is not an empty folder: name a new one for the salvaged ledger", path)
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(resolved)
 }
 
 func (l *Ledger) fillFrom(ctx context.Context, found *journal.Survey, old *Ledger) (done Salvaged, err error) {
@@ -137,7 +167,7 @@ func (l *Ledger) fillFrom(ctx context.Context, found *journal.Survey, old *Ledge
 	if err != nil || v.Damage != nil {
 		return done, cmp.Or(err, fmt.Errorf("what was copied does not verify: %s", v.Damage))
 	}
-	done = Salvaged{LogEnd: endOf(l.journal.Head()), Exact: found.Sound().Position, LeftOut: carrier.LeftOut}
+	done = Salvaged{LogEnd: endOf(l.journal.Head()), Exact: found.Sound().Position, LeftOut: carrier.LeftOut, EndUnknown: found.EndUnknown}
 	done.Lost = slices.SortedFunc(slices.Values(append(lost, carrier.Unreadable...)), func(a, b Span) int { return cmp.Compare(a.First, b.First) })
 	if old != nil && old.worker.Err() == nil {
 		if err := l.nameLosses(ctx, old.worker.View(), end, &done); err != nil {

@@ -1,6 +1,8 @@
 package ledger_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -94,4 +96,44 @@ func TestSalvageSavesTheWholeRunsOfABrokenBatch(t *testing.T) {
 		accounted += s.Len()
 	}
 	assert.EqualValues(t, len(all)+1, accounted, "each event is saved, lost or left out, and run a is sealed anew")
+}
+
+func TestSalvageRemovesNothingThatWasThere(t *testing.T) {
+	s, dir := filled(t), scratch(t)
+	s.close()
+	source, file := filepath.Join(dir, "new.partial"), filepath.Join(dir, "notes")
+	require.NoError(t, os.CopyFS(source, os.DirFS(s.dir)))
+	write(t, file, []byte("mine"))
+	for _, taken := range []string{file, source} {
+		_, err := ledger.Salvage(t.Context(), ledger.Remains{Store: source}, taken, s.options())
+		require.ErrorContains(t, err, "is not an empty folder")
+	}
+	done, err := ledger.Salvage(t.Context(), ledger.Remains{Store: source}, filepath.Join(dir, "new"), s.options())
+	require.NoError(t, err)
+	assert.Equal(t, []any{uint64(31), false}, []any{done.Events, done.EndUnknown})
+	assert.True(t, ledger.Exists(source))
+	assert.Equal(t, "mine", string(read(t, file)))
+}
+
+func TestSalvageTakesABackupThatSharesNoEntryWithTheStore(t *testing.T) {
+	var backups [2]string
+	var s *store
+	for i := range backups {
+		s, backups[i] = newStore(t), scratch(t)
+		for _, key := range []string{"r1", "r2", "r3"} {
+			if s.add(measured{key: key}.with(timed("a", 1))); key == "r1" {
+				s.backUp(t, backups[i])
+			}
+		}
+		s.close()
+	}
+	saved, _ := salvaged(t, s, backups[1], 1, 5)
+	assert.ElementsMatch(t, []string{"r1", "r3"}, keysOf(saved))
+
+	block := s.blocks(t)[0]
+	for _, position := range []uint64{1, 5} {
+		flip(t, block, offsetOf(t, read(t, block), position)+100)
+	}
+	_, err := ledger.Salvage(t.Context(), ledger.Remains{Store: s.dir, Backup: backups[0]}, scratch(t), s.options())
+	assert.ErrorContains(t, err, "is not a backup of the ledger")
 }

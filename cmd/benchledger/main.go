@@ -26,6 +26,13 @@ type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
+func undecidedIf(unknown bool) error {
+	if unknown {
+		return exitStatus(exitUndecided)
+	}
+	return nil
+}
+
 func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200) // most commands end before memory matters

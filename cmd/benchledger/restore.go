@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -18,6 +19,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		Long: `Give the ledger, byte for byte, what the backup in DIR has and it lacks. A new store
 gets the backup's head. A damaged one is mended if the two have every entry between
 them, and keeps what it has recorded since the backup. Nothing is ever dropped.
+The exit status is 3 if nothing shows whether the damaged log went further.
 
 With --nats the log goes to a cluster, and the store becomes one of its nodes.`,
 		Example: `  benchledger restore /mnt/backups/ledger
@@ -37,11 +39,14 @@ With --nats the log goes to a cluster, and the store becomes one of its nodes.`,
 			return err
 		}
 		if fresh {
-			a.say("note", "a backup holds no secrets: to sign checkpoints as before, copy the old store's signing.key into %s; make tokens anew", a.place.store)
+			a.noteNoSecrets(a.place.store)
 		}
-		return a.print(output{done, func(p *render.Page) {
+		err = a.print(output{done, func(p *render.Page) {
 			total := render.Count(done.Events, "event")
 			switch {
+			case done.EndUnknown:
+				p.Line(render.Plain, "Mended the log, which now holds %s. The files at fault are kept in its folder damaged.", total)
+				p.Line(render.Warn, endUnknown)
 			case done.Mended:
 				p.Line(render.Good, "Mended the log with %s from the backup. It is whole again, with %s.", render.Count(done.Restored, "event"), total)
 			case done.Restored > 0:
@@ -53,7 +58,14 @@ With --nats the log goes to a cluster, and the store becomes one of its nodes.`,
 		}, "events head restored mended", func(c *render.CSV) {
 			c.Row(render.Int(done.Events), render.String(done.Head.String()), render.Int(done.Restored), render.Bool(done.Mended))
 		}})
+		return cmp.Or(err, undecidedIf(done.EndUnknown))
 	})
+}
+
+const endUnknown = "The file head is gone, so nothing shows where the old log ended: later events may be lost."
+
+func (a *app) noteNoSecrets(store string) {
+	a.say("note", "the new store has no secrets: to sign checkpoints as before, copy the old store's signing.key into %s; make tokens anew", store)
 }
 
 // withStore is for work on a store's own files, which no server can do for us.

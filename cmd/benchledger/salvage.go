@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -23,7 +24,7 @@ the damage, and list what was lost. The damaged log is left as it is. Try 'resto
 first: it mends a ledger in place, with the same head.
 
 With --backup, a backup fills what gaps it can; if there is no store, it is salvaged alone.
-The exit status is 1 if anything was lost or left out.`,
+The exit status is 1 if anything was lost or left out, and 3 if that cannot be told.`,
 		Example: `  benchledger salvage saved
   benchledger salvage saved --backup /mnt/backups/ledger`,
 	})
@@ -41,6 +42,7 @@ The exit status is 1 if anything was lost or left out.`,
 		if err != nil {
 			return err
 		}
+		a.noteNoSecrets(args[0])
 		err = a.print(output{done, func(p *render.Page) { describeSalvage(p, &done, args[0]) }, "first last fate cause", func(c *render.CSV) {
 			for _, s := range done.Lost {
 				c.Row(render.Int(s.First), render.Int(s.Last), render.String("lost"), render.String(""))
@@ -52,7 +54,7 @@ The exit status is 1 if anything was lost or left out.`,
 		if err == nil && len(done.Lost)+len(done.LeftOut) > 0 {
 			return exitStatus(exitRejected)
 		}
-		return err
+		return cmp.Or(err, undecidedIf(done.EndUnknown))
 	})
 }
 
@@ -76,9 +78,12 @@ func someLines[T any](p *render.Page, style render.Style, items []T, line func(T
 }
 
 func describeSalvage(p *render.Page, done *ledger.Salvaged, into string) {
-	if len(done.Lost)+len(done.LeftOut) == 0 {
+	switch intact := len(done.Lost)+len(done.LeftOut) == 0; {
+	case intact && done.EndUnknown:
+		p.Line(render.Plain, "Saved %s into %s.", render.Count(done.Events, "event"), into)
+	case intact:
 		p.Line(render.Good, "Nothing was lost: %s holds all %s.", into, render.Count(done.Events, "event"))
-	} else {
+	default:
 		p.Line(render.Plain, "Saved %s into %s. Those up to position %d are as they were; later ones have new positions.", render.Count(done.Events, "event"), into, done.Exact)
 		someLines(p, render.Bad, done.Lost, func(s ledger.Span) string { return "Lost: " + positions(s) + "." })
 		someLines(p, render.Bad, done.LeftOut, func(s ledger.LeftOut) string { return "Left out: " + positions(s.Span) + ": " + s.Cause + "." })
@@ -98,6 +103,9 @@ func describeSalvage(p *render.Page, done *ledger.Salvaged, into string) {
 			p.Line(render.Plain, "No projections cover all of the old log, so not all that was lost can be named.")
 		}
 		p.Line(render.Plain, "This list is kept in %s.", filepath.Join(into, "salvage.json"))
+	}
+	if done.EndUnknown {
+		p.Line(render.Warn, endUnknown)
 	}
 	p.Fact("head", done.Head.String())
 }

@@ -73,10 +73,10 @@ func (j *Journal) startChecked(ctx context.Context) error {
 	return nil
 }
 
-// cannotTell reports a log that ends in damage, with no head to say whether that part was ever acknowledged.
+// cannotTell reports a log that ends in damage or was emptied, with no head to say how much was ever acknowledged.
 func (j *Journal) cannotTell(s *Survey) bool {
 	_, witnessed, _ := j.witness.read()
-	return !witnessed && (s.torn || len(s.bad) > 0)
+	return !witnessed && (len(s.torn)+len(s.bad) > 0 || (s.last() == 0 && loadStamp(j.path("stamp")).hadEntries()))
 }
 
 // startQuietly starts JetStream, and returns errDoubt, with it stopped again, unless it has all up to the head.
@@ -153,9 +153,9 @@ func (j *Journal) standDownLocked(ctx context.Context, cause error) (*Survey, er
 	if at := s.sound; !s.Whole() {
 		_ = j.damaged(at.Position+1, at.Sequence+1, errors.New(s.whyAbsent(at.Sequence+1)))
 	} else if j.cannotTell(s) {
-		_ = j.damaged(at.Position+1, at.Sequence+1, errors.New("is cut short or corrupt, and without the head file nothing shows whether it was acknowledged"))
+		_ = j.damaged(at.Position+1, at.Sequence+1, errors.New("is gone, cut short or corrupt, and without the head file nothing shows whether it was acknowledged"))
 	}
-	if j.files = s; j.Damage() != nil {
+	if j.files = s; j.Damage() != nil && known != (Head{}) { // without a head the stamp spares no check, and is evidence
 		_ = os.Remove(j.path("stamp")) // on a disk that takes no writes, nothing starts anyway
 	}
 	return s, nil

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/benchledger/benchledger/ledger/internal/folder"
@@ -28,7 +29,11 @@ func (j *Journal) Survey(ctx context.Context, head, also Head) (*Survey, error) 
 		head = also
 	}
 	if !j.clustered {
-		return surveyBlocks(ctx, j.path("log"), head)
+		s, err := surveyBlocks(ctx, j.path("log"), head)
+		if err == nil {
+			s.EndUnknown = j.cannotTell(s)
+		}
+		return s, err
 	}
 	last, err := j.Last(ctx)
 	if err != nil {
@@ -167,7 +172,7 @@ func syncTree(dir string) error {
 }
 
 func (j *Journal) keepEvidence(s *Survey) error {
-	for _, path := range s.bad {
+	for _, path := range slices.Concat(s.bad, s.torn) {
 		data, _ := os.ReadFile(path) // as much as can be read
 		kept := filepath.Join(j.path(damagedDir), fmt.Sprint("at-entry-", s.sound.Sequence, "-", filepath.Base(path)))
 		if err := errors.Join(os.MkdirAll(filepath.Dir(kept), 0o777), folder.WriteFile(kept, data)); err != nil {

@@ -51,6 +51,15 @@ func loadStamp(path string) (s stamp) {
 	return s
 }
 
+func (s stamp) hadEntries() bool {
+	for name, file := range s {
+		if filepath.Ext(name) == ".blk" && file.Size > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func (s stamp) save(path string) error {
 	text, err := json.Marshal(s, json.Deterministic(true))
 	if err != nil {

@@ -54,9 +54,10 @@ type Survey struct {
 	sound Head
 	size  int64
 
-	// bad lists the block files that JetStream would cut. torn says that the last ends in part of a record.
-	bad  []string
-	torn bool
+	// bad lists the block files that JetStream would cut, and torn the last if it ends in part of a record.
+	bad, torn []string
+	// EndUnknown says that entries may have followed those that are found or known.
+	EndUnknown bool
 }
 
 // NewSurvey returns a survey that has found nothing yet, of a log that has reached a head.
@@ -129,7 +130,7 @@ func surveyBlocks(ctx context.Context, logDir string, known Head) (*Survey, erro
 		}
 		switch state, _ := checkBlock(b.index, data); {
 		case err == nil && state == blockTorn && i == len(blocks)-1:
-			s.torn = true
+			s.torn = []string{b.path}
 		case err != nil || state != blockSound:
 			s.bad = append(s.bad, b.path)
 		}
@@ -164,25 +165,37 @@ func (s *Survey) choose() {
 	}
 }
 
-// Contradicts reports whether two surveys cannot be of one log: they differ on an
-// entry that the next vouches for in both, or agree on none.
-func (s *Survey) Contradicts(other *Survey) bool {
-	agree := len(s.order) == 0 || len(other.order) == 0
+// Kinship says whether two surveys are of one log.
+type Kinship int
+
+// Unknown is for surveys that have no entry's number in common.
+const (
+	Unknown Kinship = iota
+	Same
+	Other
+)
+
+// Kinship finds another log if the two differ on an entry that the next vouches for, or agree on none that they share.
+func (s *Survey) Kinship(other *Survey) (k Kinship) {
 	for sequence, theirs := range other.chosen {
-		ours, next := s.chosen[sequence], s.chosen[sequence+1]
-		if ours != nil && next != nil && ours.hash != theirs.hash {
-			return true
+		ours, next, known := s.chosen[sequence], s.chosen[sequence+1], sequence == s.known.Sequence
+		switch {
+		case ours != nil && next != nil && ours.hash != theirs.hash:
+			return Other
+		case (ours != nil && ours.hash == theirs.hash) || (next != nil && next.previous == theirs.hash) || (known && theirs.hash == s.known.Hash):
+			k = Same
+		case k == Unknown && (ours != nil || next != nil || known):
+			k = Other
 		}
-		agree = agree || (ours != nil && ours.hash == theirs.hash) || (next != nil && next.previous == theirs.hash) ||
-			(sequence == s.known.Sequence && theirs.hash == s.known.Hash)
 	}
-	return !agree
+	return k
 }
 
 // With returns a survey of what either has found, and the later of their known heads.
 func (s *Survey) With(other *Survey) *Survey {
 	both := NewSurvey(s.known)
-	if both.bad = s.bad; other.known.Sequence > s.known.Sequence && (s.known.Sequence == 0 || other.holds(s.known)) {
+	both.bad, both.torn, both.EndUnknown = s.bad, s.torn, s.EndUnknown
+	if other.known.Sequence > s.known.Sequence && (s.known.Sequence == 0 || other.holds(s.known)) {
 		both.known = other.known
 	}
 	for _, from := range []*Survey{s, other} {
