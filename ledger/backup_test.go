@@ -117,15 +117,19 @@ func TestADamagedBackup(t *testing.T) {
 	s, sound, want := backedUp(t)
 	s.open()
 	segment := func(dir string, i int) string { return files(t, dir, "*.seg")[i] }
+	_, foreign, _ := backedUp(t)
 	for name, harm := range map[string]func(dir string){
-		"a flipped entry":   func(dir string) { flip(t, segment(dir, 0), 400) },
-		"a flipped header":  func(dir string) { flip(t, segment(dir, 1), 20) },
-		"a cut":             func(dir string) { write(t, segment(dir, 2), read(t, segment(dir, 2))[:100]) },
-		"no first segment":  func(dir string) { remove(t, segment(dir, 0)) },
-		"no middle segment": func(dir string) { remove(t, segment(dir, 1)) },
-		"no last segment":   func(dir string) { remove(t, segment(dir, 2)) },
-		"a flipped head":    func(dir string) { flip(t, filepath.Join(dir, "head"), 19) },
-		"no head":           func(dir string) { remove(t, filepath.Join(dir, "head")) },
+		"a flipped entry":     func(dir string) { flip(t, segment(dir, 0), 400) },
+		"a flipped header":    func(dir string) { flip(t, segment(dir, 1), 20) },
+		"a cut":               func(dir string) { write(t, segment(dir, 2), read(t, segment(dir, 2))[:100]) },
+		"no first segment":    func(dir string) { remove(t, segment(dir, 0)) },
+		"no middle segment":   func(dir string) { remove(t, segment(dir, 1)) },
+		"no last segment":     func(dir string) { remove(t, segment(dir, 2)) },
+		"a flipped head":      func(dir string) { flip(t, filepath.Join(dir, "head"), 19) },
+		"another's first":     func(dir string) { write(t, segment(dir, 0), read(t, segment(foreign, 0))) },
+		"another's last":      func(dir string) { write(t, segment(dir, 2), read(t, segment(foreign, 2))) },
+		"one under two names": func(dir string) { write(t, segment(dir, 1), read(t, segment(dir, 0))) },
+		"no head":             func(dir string) { remove(t, filepath.Join(dir, "head")) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := copied(t, sound)
@@ -177,6 +181,31 @@ func TestADamagedStoreIsMended(t *testing.T) {
 			s.resumes(t, 33)
 		})
 	}
+	t.Run("and says so if its end is unknown", func(t *testing.T) {
+		s := cloned(t, sound)
+		block := s.blocks(t)[0]
+		write(t, block, read(t, block)[:offsetOf(t, read(t, block), 33)+50])
+		remove(t, s.path("head"), s.path("projections"))
+		saved, err := ledger.Salvage(t.Context(), ledger.Remains{Store: s.dir}, scratch(t), s.options())
+		require.NoError(t, err)
+		assert.True(t, saved.EndUnknown)
+		got, err := s.restore(older)
+		require.NoError(t, err)
+		assert.Equal(t, []any{uint64(32), true}, []any{got.Events, got.EndUnknown})
+		assert.Len(t, files(t, s.path("damaged"), "*.blk"), 1)
+	})
+	t.Run("when all but the stamp is gone", func(t *testing.T) {
+		s := cloned(t, sound)
+		remove(t, s.blocks(t)[0], s.path("head"), s.path("projections"))
+		for range 2 {
+			s.open()
+			assert.NotNil(t, s.Damage())
+			s.close()
+		}
+		_, err := s.restore(dir)
+		require.NoError(t, err)
+		s.resumes(t, 33)
+	})
 	t.Run("but not if the backup lacks the same", func(t *testing.T) {
 		s := cloned(t, sound)
 		flipAt(s, 32)
@@ -215,9 +244,27 @@ func TestAContinuousBackupEndsWithTheLastWrite(t *testing.T) {
 		})
 	}()
 	assert.EqualValues(t, 31, <-reached)
+	remove(t, files(t, dir, "*.seg")...)
+	require.NoError(t, os.Chtimes(dir, time.Time{}, time.Now().Add(time.Minute))) // as if the pause had passed
 	s.add(retract("m2"))
 	stop()
 	assert.EqualValues(t, 32, <-reached)
 	_, more := <-reached
 	assert.False(t, more)
+	v, err := ledger.VerifyBackup(t.Context(), dir)
+	require.NoError(t, err)
+	assert.True(t, v.OK, "what was deleted meanwhile is written again")
+}
+
+func TestABackupLeavesOtherFilesAlone(t *testing.T) {
+	s, theirs, ours := filled(t), scratch(t), scratch(t)
+	write(t, filepath.Join(theirs, "head"), []byte("mine"))
+	_, err := ledger.Backup(t.Context(), s.Ledger, theirs, ledger.Options{})
+	require.ErrorContains(t, err, "holds head and no backup")
+	assert.Equal(t, "mine", string(read(t, filepath.Join(theirs, "head"))))
+
+	s.backUp(t, ours)
+	write(t, filepath.Join(ours, "scan.seg"), []byte("mine"))
+	assert.Empty(t, s.backUp(t, ours).Mended)
+	assert.FileExists(t, filepath.Join(ours, "scan.seg"))
 }

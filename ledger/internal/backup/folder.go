@@ -66,9 +66,9 @@ func Read(ctx context.Context, dir string) (*Folder, error) {
 			return nil, fmt.Errorf("%s is a store, not a backup; 'benchledger backup DIR' makes one", dir)
 		case name == headFile:
 			err = f.readHead()
-		case strings.HasSuffix(name, ".seg"):
+		case segmentName.MatchString(name):
 			err = f.readSegment(name)
-		case strings.HasSuffix(name, ".seg"+asideSuffix):
+		case segmentName.MatchString(strings.TrimSuffix(name, asideSuffix)):
 			f.files = append(f.files, f.path(name))
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -79,7 +79,22 @@ func Read(ctx context.Context, dir string) (*Folder, error) {
 		return nil, fmt.Errorf("%s %w", dir, errNone)
 	}
 	slices.SortFunc(f.segments, func(a, b segment) int { return cmp.Compare(a.from.Sequence, b.from.Sequence) })
+	f.dropMisfits()
 	return f, nil
+}
+
+// dropMisfits counts as damaged the segments that do not join a neighbour or the head.
+func (f *Folder) dropMisfits() {
+	all := slices.Concat([]segment{{}}, f.segments, []segment{{f.head, f.head}})
+	clash := func(a, b segment) bool { return a.to.Sequence == b.from.Sequence && a.to != b.from }
+	f.segments = nil
+	for i := 1; i < len(all)-1; i++ {
+		if s := all[i]; clash(all[i-1], s) || clash(s, all[i+1]) {
+			f.damaged = append(f.damaged, Fault{f.path(s.name()), "does not join the file beside it: one of them is another ledger's"})
+		} else {
+			f.segments = append(f.segments, s)
+		}
+	}
 }
 
 func (f *Folder) path(name string) string { return filepath.Join(f.dir, name) }
@@ -102,8 +117,9 @@ func (f *Folder) reach(h journal.Head) {
 func (f *Folder) readHead() error {
 	line, err := f.read(headFile)
 	if h, ok := journal.ParseHead(line); ok {
-		f.saved = &h
-		f.reach(h)
+		if f.saved = &h; h.Sequence >= f.head.Sequence {
+			f.head = h
+		}
 	} else {
 		f.damaged = append(f.damaged, Fault{f.path(headFile), "fails its checksum"})
 	}
@@ -126,6 +142,8 @@ func (f *Folder) readSegment(name string) error {
 		return fmt.Errorf("%s %w: upgrade benchledger", f.path(name), err)
 	case err != nil:
 		f.damaged = append(f.damaged, Fault{f.path(name), err.Error()})
+	case name != s.name():
+		f.damaged = append(f.damaged, Fault{f.path(name), "holds what " + s.name() + " should"})
 	default:
 		f.segments = append(f.segments, s)
 		f.reach(s.to)
@@ -159,6 +177,7 @@ func (f *Folder) Survey(ctx context.Context) (*journal.Survey, []Fault, error) {
 	if err := s.AddFiles(ctx, f.files...); err != nil {
 		return nil, nil, err
 	}
+	s.EndUnknown = f.saved == nil
 	faults := slices.Clone(f.damaged)
 	for _, gap := range f.gaps() {
 		faults = append(faults, Fault{Cause: fmt.Sprintf("no sound segment has entries %d to %d, which %s would hold", gap.from.Sequence+1, gap.to.Sequence, gap.name())})

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"regexp"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/folder"
@@ -37,6 +38,8 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 type segment struct{ from, to journal.Head }
 
 const nameLayout = "%012d-%012d.seg"
+
+var segmentName = regexp.MustCompile(`^\d{12}-\d{12}\.seg$`)
 
 func (s segment) name() string { return fmt.Sprintf(nameLayout, s.from.Sequence+1, s.to.Sequence) }
 

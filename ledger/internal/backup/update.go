@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/benchledger/benchledger/ledger/internal/folder"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
@@ -27,14 +28,16 @@ type Update struct {
 	Mended []string
 }
 
-// Writer adds to a backup. It checks all of it the first time, and afterwards only if another writer has been there.
+// Writer adds to a backup. It checks all of it the first time, and afterwards only if someone else has added or removed files.
 type Writer struct {
 	Dir      string
 	Patience folder.Patience
 	Progress func(journal.Head)
 
 	folder *Folder
-	done   Update
+	// left is when the folder's list of files last changed, as of the last update.
+	left time.Time
+	done Update
 }
 
 // Update writes the entries that the backup lacks. After an error the backup is
@@ -51,7 +54,7 @@ func (w *Writer) Update(ctx context.Context, source Source) (_ Update, err error
 	w.done = Update{}
 	if err = w.look(ctx); err == nil {
 		err = w.update(ctx, source)
-		w.done.Head = w.folder.head
+		w.done.Head, w.left = w.folder.head, modified(w.Dir)
 	}
 	if err != nil {
 		w.folder = nil
@@ -64,11 +67,12 @@ func claim(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	if _, err := os.Stat((&Folder{dir: dir}).path(headFile)); err == nil {
+	line, _ := (&Folder{dir: dir}).read(headFile)
+	if _, sound := journal.ParseHead(line); sound {
 		return nil
 	}
 	entries, err := os.ReadDir(dir)
-	if err != nil || slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), ".seg") }) {
+	if err != nil || slices.ContainsFunc(entries, func(e os.DirEntry) bool { return segmentName.MatchString(e.Name()) }) {
 		return err
 	}
 	for _, entry := range entries {
@@ -79,8 +83,16 @@ func claim(dir string) error {
 	return nil
 }
 
+func modified(dir string) time.Time {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
 func (w *Writer) look(ctx context.Context) (err error) {
-	if f := w.folder; f != nil {
+	if f := w.folder; f != nil && modified(w.Dir).Equal(w.left) {
 		if line, _ := f.read(headFile); string(line) == string(f.head.Line()) {
 			return nil
 		}
