@@ -26,7 +26,8 @@ func (c *Client) Entries(ctx context.Context, after uint64, visit func(entry []b
 	return c.send(ctx, x, func(body io.Reader) error { return wire.ReadEntries(body, visit) })
 }
 
-// Verify is [Ledger.Verify]. The server's proof that the log extends a checkpoint is checked here.
+// Verify is [Ledger.Verify]. The server's proof that the log extends a checkpoint is checked here,
+// against a root that is only its word: [Client.Checkpoint] gives one that it has signed.
 func (c *Client) Verify(ctx context.Context, o VerifyOptions) (Verification, error) {
 	params := wire.Params{wire.Flag("projections", &o.Projections, "")}
 	if o.Since != nil {

@@ -30,7 +30,7 @@ Whoever can write to the store can also recompute those hashes. --since catches
 that: it shows that the log still begins with the events of an older checkpoint.
 
 --proof and --backup need no store. The exit status is 1 if a check fails, and 3
-for a proof that holds but whose signer no key confirms.`,
+if no key confirms who signed a proof, or a server's present head.`,
 		Example: `  benchledger verify
   benchledger verify --projections -o json
   benchledger verify --since january.checkpoint
@@ -41,7 +41,7 @@ for a proof that holds but whose signer no key confirms.`,
 	f.BoolVar(&flags.projections, "projections", false, "also replay the log, and compare every row with the projections")
 	f.StringVar(&flags.since, "since", "", "also show that the log extends the checkpoint in `FILE`")
 	f.StringVar(&flags.proof, "proof", "", "check the proof in `FILE` instead")
-	f.StringVar(&flags.key, "key", "", "the signer's public `KEY`, or a file with it (default: $BENCHLEDGER_PUBLIC_KEY, else the ledger's)")
+	f.StringVar(&flags.key, "key", "", "the signer's public `KEY`, or a file with it (default: $BENCHLEDGER_PUBLIC_KEY)")
 	f.BoolVar(&flags.events, "events", false, "with --proof, print its events as JSON Lines once it holds")
 	f.StringVar(&flags.backup, "backup", "", "check the backup in `DIR` instead")
 	cmd.MarkFlagsMutuallyExclusive("proof", "backup", "since")
@@ -78,13 +78,16 @@ func (a *app) verifyLog(ctx context.Context, flags *verifyFlags) error {
 		}
 	}
 	var v ledger.Verification
+	var unsigned bool
 	err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) (err error) {
 		if options.Since != nil && key == "" {
 			if own, _ := l.PublicKey(ctx); own != options.Since.PublicKey { // why there is none makes no difference
 				a.say("warning", "%s is not signed by this ledger's key, but by %s; if you trust that key, give it with --key", flags.since, options.Since.PublicKey)
 			}
 		}
-		v, err = l.Verify(ctx, options)
+		if v, err = l.Verify(ctx, options); err == nil && v.OK && options.Since != nil && a.place.server != "" {
+			unsigned, err = holdToSignature(ctx, l, &v, options.Since.PublicKey)
+		}
 		return err
 	})
 	if err != nil {
@@ -99,9 +102,28 @@ func (a *app) verifyLog(ctx context.Context, flags *verifyFlags) error {
 	} else if v.Since != nil {
 		problem = cmp.Or(v.Since.Cause, problem)
 	}
-	return a.printJudged(v.OK, output{v, func(p *render.Page) { describeVerification(p, v, options) }, "ok events head problem", func(c *render.CSV) {
+	err = a.printJudged(v.OK || unsigned, output{v, func(p *render.Page) { describeVerification(p, v, options) }, "ok events head problem", func(c *render.CSV) {
 		c.Row(render.Bool(v.OK), render.Int(v.Events), render.String(v.Head.String()), render.String(problem))
 	}})
+	return cmp.Or(err, undecidedIf(unsigned))
+}
+
+// holdToSignature has a server sign the head that it says extends a checkpoint, since
+// it could otherwise make one up. unsigned says that it did so with another key.
+func holdToSignature(ctx context.Context, l ledger.API, v *ledger.Verification, key string) (unsigned bool, _ error) {
+	now, err := l.Checkpoint(ctx, ledger.CheckpointOptions{AsOf: ledger.AtPosition(v.Events)})
+	switch {
+	case err != nil:
+		return false, err
+	case now.Events != v.Events || now.Root != v.Root:
+		v.Since.Cause = "the server signs another head than the one that it says extends the checkpoint"
+	case now.PublicKey != key:
+		v.Since.Cause, unsigned = "the server signs its head with another key than the checkpoint's, so only its word says that it extends it", true
+	default:
+		return false, nil
+	}
+	v.OK, v.Since.Extends = false, false
+	return unsigned, nil
 }
 
 func (a *app) printJudged(ok bool, o output) error {

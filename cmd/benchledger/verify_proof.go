@@ -133,7 +133,7 @@ func (c checkedProof) page(p *render.Page) {
 		p.Line(render.Bad, "Rejected: %s.", c.Problem)
 		return
 	case c.OK:
-		p.Line(render.Good, "The proof holds: all of run %s is in a log of %s.", c.Run, render.Count(c.Events, "event"))
+		p.Line(render.Good, "The proof holds: all of run %s, as it was when it closed, is in a log of %s.", c.Run, render.Count(c.Events, "event"))
 	default:
 		p.Line(render.Warn, "The proof of run %s agrees with the key that it names, but %s.", c.Run, c.Problem)
 	}
@@ -143,6 +143,7 @@ func (c checkedProof) page(p *render.Page) {
 	p.Fact("closed", fmt.Sprintf("%s by %s, position %d", moment(last.Time), last.Author, last.Position))
 	if c.Kind != runs.Judged {
 		p.Line(render.Plain, "It has %s, which --events prints. A measured run has no verdict of its own: that depends on other runs.", render.Count(c.Results, "result"))
+		p.Line(render.Plain, "A shard or result that was sent after position %d is not in the proof.", last.Position)
 		return
 	}
 	p.Fact("spec", c.Started.Spec)

@@ -23,7 +23,8 @@ const (
 // Leaf is an event's stored bytes, at its position.
 type Leaf = tree.Leaf
 
-// Proof shows that a run, and all of it, is in the log under a checkpoint.
+// Proof shows that a run is in the log under a checkpoint, with all that it had when it
+// closed. It cannot show that a measured run was not added to, and sealed again, later.
 type Proof struct {
 	Format  string `json:"format"`
 	Project string `json:"project"`
