@@ -2,9 +2,7 @@ package events
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
-	"hash"
 	"iter"
 	"strings"
 )
@@ -23,7 +21,7 @@ type Batch struct {
 	arena  []byte
 	bytes  int
 	files  []string
-	hash   hash.Hash
+	hash   sideHash
 	enc    Encoder
 	part   *openPart
 	// digests holds the digest of each part of harness output, by draft index.
@@ -58,7 +56,7 @@ var errZeroBatch = errors.New("a batch must be made by NewBatch")
 
 // NewBatch returns an empty batch with a fresh id.
 func NewBatch() *Batch {
-	return &Batch{id: strings.ToLower(rand.Text()[:20]), hash: sha256.New(), digests: map[int]Digest{}}
+	return &Batch{id: strings.ToLower(rand.Text()[:20]), digests: map[int]Digest{}}
 }
 
 // ID returns the id from which the events' ids derive.
@@ -75,11 +73,11 @@ func (b *Batch) Size() int { return b.bytes }
 
 // Digest hashes the events as they were added. Two batches built from the same
 // input have the same digest, whatever their ids.
-func (b *Batch) Digest() Digest { return sum(b.hash) }
+func (b *Batch) Digest() Digest { return b.hash.sum() }
 
 // Add validates an event and adds it. After an error the batch must be dropped.
 func (b *Batch) Add(e Event) error {
-	if b.hash == nil {
+	if b.digests == nil {
 		return errZeroBatch
 	}
 	if err := e.Validate(); err != nil {
@@ -99,7 +97,7 @@ func (b *Batch) Add(e Event) error {
 	if err := b.place(e, leaf[content:]); err != nil {
 		return err
 	}
-	b.hash.Write(leaf)
+	b.hash.write(leaf)
 	if len(b.files) == 0 || b.files[len(b.files)-1] != e.Origin.File {
 		b.files = append(b.files, e.Origin.File)
 	}
@@ -181,7 +179,7 @@ func (b *Batch) closePart() error {
 
 // Close checks that the last part is whole. The ledger calls it before appending.
 func (b *Batch) Close() error {
-	if b.hash == nil {
+	if b.digests == nil {
 		return errZeroBatch
 	}
 	return b.closePart()

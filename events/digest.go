@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"hash"
 )
 
 // Digest is a SHA-256 hash: hex in JSON, and absent when zero.
@@ -37,11 +36,6 @@ func (d *Digest) UnmarshalBinary(b []byte) error {
 	}
 	copy(d[:], b)
 	return nil
-}
-
-func sum(h hash.Hash) (d Digest) {
-	h.Sum(d[:0])
-	return d
 }
 
 // Tally is the count and digest of a run's events. A run's last event holds the

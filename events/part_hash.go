@@ -1,25 +1,19 @@
 package events
 
-import (
-	"crypto/sha256"
-	"hash"
-)
-
 // PartHash computes the digest of a part of harness output: its results, and
 // the facts of their contexts that say what was measured. What a recorder adds
 // (times, file hashes, labels, CI links, its own version) is left out, so that
 // the same output recorded again is recognised. The zero PartHash is ready to use.
 type PartHash struct {
-	h hash.Hash
+	h sideHash
 	p packer
 }
 
 func (ph *PartHash) write(b []byte) {
-	if ph.h == nil {
-		ph.h = sha256.New()
-		ph.h.Write([]byte("benchledger-part-v1\x00"))
+	if ph.h.h == nil {
+		ph.h.write([]byte("benchledger-part-v1\x00"))
 	}
-	ph.h.Write(b)
+	ph.h.write(b)
 }
 
 // AddContext hashes a context. Call it before adding the context's results.
@@ -50,5 +44,5 @@ func (ph *PartHash) AddResult(r *Result) {
 // Sum returns the digest of what was added.
 func (ph *PartHash) Sum() Digest {
 	ph.write(nil)
-	return sum(ph.h)
+	return ph.h.sum()
 }

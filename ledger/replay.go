@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/ahead"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
 )
@@ -55,28 +57,58 @@ func (l *Ledger) catchUp(ctx context.Context) error {
 func (l *Ledger) fold(ctx context.Context, w *projections.Worker, to journal.Head, task string) error {
 	const txSize = 4 << 20
 	from, tx := journal.Head(w.Checkpoint()), w.Begin()
-	var decoder events.Decoder
-	err := l.journal.Scan(ctx, from, to, func(c *journal.Commit) error {
-		err := l.records(ctx, c, &decoder, 1, c.Head.Position, func(r *events.Record, item *journal.Item) error {
-			if tx.Fold(r); item.BatchSize > 0 {
-				tx.EndBatch(item.BatchDigest)
+	for s, err := range ahead.Of(l.steps(ctx, from, to)) {
+		switch {
+		case err != nil:
+		case s.commit != nil:
+			if tx.Mark(projections.Mark(s.commit.Head)); tx.Size() >= txSize {
+				err, tx = tx.Commit(), w.Begin()
 			}
-			l.report(task, r.Position-from.Position, to.Position-from.Position)
-			return tx.Err()
-		})
+		default:
+			if tx.Fold(s.record); s.item.BatchSize > 0 {
+				tx.EndBatch(s.item.BatchDigest)
+			}
+			l.report(task, s.record.Position-from.Position, to.Position-from.Position)
+			err = tx.Err()
+		}
 		if err != nil {
+			tx.Discard()
 			return err
 		}
-		if tx.Mark(projections.Mark(c.Head)); tx.Size() >= txSize {
-			err, tx = tx.Commit(), w.Begin()
-		}
-		return err
-	})
-	if err != nil {
-		tx.Discard()
-		return err
 	}
 	return tx.Commit()
+}
+
+// step is an event of the log, or else the end of a commit.
+type step struct {
+	record *events.Record
+	item   *journal.Item
+	commit *journal.Commit
+}
+
+func (l *Ledger) steps(ctx context.Context, from, to journal.Head) iter.Seq2[step, error] {
+	return func(yield func(step, error) bool) {
+		var decoder events.Decoder
+		enough := errors.New("enough")
+		emit := func(s step) error {
+			if !yield(s, nil) {
+				return enough
+			}
+			return nil
+		}
+		err := l.journal.Scan(ctx, from, to, func(c *journal.Commit) error {
+			err := l.records(ctx, c, &decoder, 1, c.Head.Position, func(r *events.Record, item *journal.Item) error {
+				return emit(step{record: r, item: item})
+			})
+			if err != nil {
+				return err
+			}
+			return emit(step{commit: c})
+		})
+		if err != nil && !errors.Is(err, enough) {
+			yield(step{}, err)
+		}
+	}
 }
 
 func (l *Ledger) report(task string, done, total uint64) {

@@ -14,6 +14,7 @@ type folder struct {
 	run     Run
 	part    *Part
 	unsaved bool
+	tallier tallier
 	// side hashes what tells the latest context from the other side of a paired run.
 	side string
 }
@@ -58,6 +59,7 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 
 func (f *folder) Settle(tx *projections.Tx) {
 	if f.unsaved {
+		f.tallier.finish(&f.run.Tally)
 		projections.SetVersion(tx, states.Key().Uint(f.run.Position), &f.run)
 		if f.part != nil {
 			savePart(tx, f.run.Position, f.part)
@@ -88,7 +90,7 @@ func (f *folder) create(tx *projections.Tx, r *events.Record, run Run) {
 }
 
 func (f *folder) count(r *events.Record) {
-	f.run.Tally.Add(r.Leaf)
+	f.tallier.add(&f.run.Tally, r.Leaf)
 	f.run.LastPosition, f.unsaved = r.Position, true
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/ahead"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/runs"
@@ -98,7 +99,11 @@ func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
 	}
 	s.Pack.Grow(b.Size() + envelopeSize*b.Len())
 	before, count := s.Pack.Len(), 0
-	for d, err := range draftsAhead(b) {
+	drafts := b.Drafts()
+	if b.Len() > ahead.ChunkSize {
+		drafts = ahead.Of(drafts)
+	}
+	for d, err := range drafts {
 		if err == nil {
 			err = s.admit(d)
 		}

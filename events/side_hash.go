@@ -1,0 +1,39 @@
+package events
+
+import (
+	"crypto/sha256"
+	"hash"
+	"sync"
+)
+
+// sideHash is SHA-256 that works on another core while its input is being made.
+// The zero sideHash is ready to use, and needs no closing.
+type sideHash struct {
+	h              hash.Hash
+	pending, spare []byte
+	busy           sync.WaitGroup
+}
+
+func (s *sideHash) write(b []byte) {
+	const chunkSize = 16 << 10
+	if s.h == nil {
+		s.h = sha256.New()
+	}
+	if s.pending = append(s.pending, b...); len(s.pending) >= chunkSize {
+		s.busy.Wait()
+		chunk, h := s.pending, s.h
+		s.pending, s.spare = s.spare[:0], chunk
+		s.busy.Go(func() { h.Write(chunk) })
+	}
+}
+
+func (s *sideHash) sum() (d Digest) {
+	s.write(nil)
+	s.busy.Wait()
+	if len(s.pending) > 0 {
+		s.h.Write(s.pending)
+		s.pending = s.pending[:0]
+	}
+	s.h.Sum(d[:0])
+	return d
+}
