@@ -109,8 +109,7 @@ type Ledger struct {
 	// clockBehind says that the user has been told so. It is under writing.
 	clockBehind bool
 	// deriving is held by the one subscriber that derives verdict events for all. It is taken first.
-	deriving  sync.Mutex
-	feedCache series.Cache
+	deriving sync.Mutex
 	// keying is held to make the signing key.
 	keying sync.Mutex
 	// lookups has a *lookup for each feed.Cursor at which subscribers wait.

@@ -18,7 +18,6 @@ import (
 	"github.com/benchledger/benchledger/ledger/proof"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/feed"
-	"github.com/benchledger/benchledger/projections/series"
 )
 
 // Verification is what [Ledger.Verify] found.
@@ -167,9 +166,8 @@ func (l *Ledger) compareWithReplay(ctx context.Context, groups []tlog.Hash) (mis
 	if err == nil && have.Position() > 0 {
 		err = l.fold(ctx, replay, l.journal.Head(), "replaying")
 	}
-	var cache series.Cache
 	for derived := feed.Progress(have); err == nil && feed.Progress(replay.View()) < derived; {
-		err = errors.Join(l.advanceFeed(ctx, replay, &cache, derived), ctx.Err())
+		err = errors.Join(l.advanceFeed(ctx, replay, derived), ctx.Err())
 	}
 	if err != nil {
 		return "", err

@@ -11,7 +11,6 @@ import (
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/feed"
 	"github.com/benchledger/benchledger/projections/runs"
-	"github.com/benchledger/benchledger/projections/series"
 )
 
 // Watcher delivers verdict events; see [Ledger.Watch].
@@ -145,16 +144,16 @@ func (l *Ledger) derive(ctx context.Context, from uint64) error {
 		if feed.Progress(v) != from {
 			return none, nil
 		}
-		return none, l.advanceFeed(ctx, l.worker, &l.feedCache, math.MaxUint64)
+		return none, l.advanceFeed(ctx, l.worker, math.MaxUint64)
 	})
 	return err
 }
 
-func (l *Ledger) advanceFeed(ctx context.Context, w *projections.Worker, cache *series.Cache, upTo uint64) error {
+func (l *Ledger) advanceFeed(ctx context.Context, w *projections.Worker, upTo uint64) error {
 	outbox, until := w.Outbox(), time.Now().Add(10*time.Millisecond)
 	err := feed.Advance(outbox, upTo, func(v *projections.View, run *runs.Run, emit func(*events.Document) error) error {
 		return l.documents(ctx, v, run)(emit)
-	}, cache, func() bool { return time.Now().Before(until) })
+	}, func() bool { return time.Now().Before(until) })
 	return cmp.Or(outbox.Close(err == nil), err)
 }
 

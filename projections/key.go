@@ -51,7 +51,7 @@ func (k Key) End() Key {
 
 const versionSize = 8
 
-// version returns a copy of k that ends in a position.
+// version returns a copy of k that ends in a position, such that the newest sorts first.
 func (k Key) version(position uint64) Key {
-	return binary.BigEndian.AppendUint64(k[:len(k):len(k)], position)
+	return binary.BigEndian.AppendUint64(k[:len(k):len(k)], ^position)
 }

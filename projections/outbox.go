@@ -23,12 +23,12 @@ type Outbox struct {
 // Outbox starts an Outbox, which must be closed.
 func (w *Worker) Outbox() *Outbox {
 	batch := w.db.NewIndexedBatch()
-	return &Outbox{View{reader: batch, asOf: w.Checkpoint().Position}, w, batch}
+	return &Outbox{*w.view(batch, w.Checkpoint().Position), w, batch}
 }
 
 // At returns a view of the folded rows at the end of the batch that holds a position.
 func (o *Outbox) At(position uint64) *View {
-	return &View{reader: o.worker.db, asOf: o.BatchEnd(position)}
+	return o.worker.view(o.worker.db, o.BatchEnd(position))
 }
 
 // Set writes a fact that every view has.

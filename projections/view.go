@@ -21,6 +21,9 @@ type View struct {
 	reader pebble.Reader
 	asOf   uint64
 	err    error
+	// memory is the database's. Rows beyond the position committed are a [Tx]'s own.
+	memory    *memory
+	committed uint64
 }
 
 // Position returns the last event that the view includes.
@@ -72,7 +75,7 @@ func (v *View) fact(key, stored []byte) (Row, bool) {
 func (v *View) Latest(key Key) ([]byte, bool) {
 	c := v.Cursor()
 	defer c.Close()
-	if !c.bound(key.version(0), key.version(v.asOf+1)) || !c.it.Last() {
+	if !c.bound(key.version(v.asOf), key.version(0)) || !c.it.First() {
 		return nil, false
 	}
 	return bytes.Clone(c.it.Value()), true
@@ -101,15 +104,21 @@ func (v *View) Versions(prefix Key) iter.Seq[Row] {
 	return func(yield func(Row) bool) {
 		c := v.Cursor()
 		defer c.Close()
+		var key Key
 		for ok := c.bound(prefix, prefix.End()) && c.it.First(); ok; {
 			stored := c.it.Key()
-			key := Key(bytes.Clone(stored[:len(stored)-versionSize]))
-			if binary.BigEndian.Uint64(stored[len(key):]) <= v.asOf && c.it.SeekLT(key.version(v.asOf+1)) {
-				if !yield(Row{key, c.it.Value(), binary.BigEndian.Uint64(c.it.Key()[len(key):])}) {
-					return
-				}
+			key = append(key[:0], stored[:len(stored)-versionSize]...)
+			position := ^binary.BigEndian.Uint64(stored[len(key):])
+			if position > v.asOf {
+				ok = c.it.SeekGE(key.version(v.asOf))
+				continue
 			}
-			ok = c.it.Error() == nil && c.it.SeekGE(key.End())
+			if !yield(Row{key, c.it.Value(), position}) {
+				return
+			}
+			if ok = c.it.Next(); ok && bytes.HasPrefix(c.it.Key(), key) {
+				ok = c.it.SeekGE(key.End())
+			}
 		}
 	}
 }

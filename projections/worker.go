@@ -12,7 +12,7 @@ import (
 )
 
 // layoutVersion is the version of keys, values and the timeline.
-const layoutVersion = 3
+const layoutVersion = 4
 
 var checkpointKey = Table("checkpoint").Key()
 
@@ -31,6 +31,7 @@ type Worker struct {
 	versions    []string
 	disk        vfs.FS
 	db          *database
+	memory      *memory
 	// diskErr says why the rows are in memory alone.
 	diskErr error
 	// folds and derivations count the commits of each [Tx] and each [Outbox].
@@ -80,6 +81,7 @@ func (w *Worker) Unwritable() error {
 
 func (w *Worker) open() (err error) {
 	w.checkpoint.Store(&Mark{})
+	w.memory = new(memory)
 	w.resetFolders()
 	disk := w.disk
 	if w.diskErr != nil {
@@ -154,12 +156,16 @@ func (w *Worker) Err() error {
 }
 
 // View returns a view of the present. Later writes do not show in it.
-func (w *Worker) View() *View { return &View{reader: w.db, asOf: w.Checkpoint().Position} }
+func (w *Worker) View() *View { return w.view(w.db, w.Checkpoint().Position) }
+
+func (w *Worker) view(reader pebble.Reader, asOf uint64) *View {
+	return &View{reader: reader, asOf: asOf, memory: w.memory, committed: asOf}
+}
 
 // Begin starts a Tx, which must be committed or discarded before the next.
 func (w *Worker) Begin() *Tx {
 	batch, mark := w.db.NewIndexedBatch(), w.Checkpoint()
-	return &Tx{View: View{reader: batch, asOf: mark.Position}, worker: w, batch: batch, checkpoint: mark}
+	return &Tx{View: *w.view(batch, mark.Position), worker: w, batch: batch, checkpoint: mark}
 }
 
 // Close closes the database. Corrupt projections are dropped, to be rebuilt.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
@@ -57,8 +58,13 @@ func Known(v *projections.View, project, commit string) bool {
 	return ok
 }
 
+var sharedSegments = projections.Memo[[2]string, segment]{Size: func(s segment) int { return 64 * len(s.Commits) }}
+
 // from returns a commit's segment, starting at the commit.
 func from(v *projections.View, project, commit string) (segment, bool) {
+	if s, ok := sharedSegments.Find(v, [2]string{project, commit}); ok {
+		return s, true
+	}
 	place, ok := v.Fact(commits.Key().Text(project).Text(commit))
 	if !ok {
 		return segment{}, false
@@ -69,7 +75,8 @@ func from(v *projections.View, project, commit string) (segment, bool) {
 		v.Fail(errors.New("a commit lies outside its segment"))
 		return segment{}, false
 	}
-	s.Commits = s.Commits[offset:]
+	s.Commits = slices.Clone(s.Commits[offset:])
+	sharedSegments.Keep(v, [2]string{project, commit}, s, v.Position())
 	return s, true
 }
 

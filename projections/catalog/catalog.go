@@ -108,13 +108,20 @@ func Specs(v *projections.View, project string) (found []Spec) {
 	return found
 }
 
-// FindSpec returns the spec with exactly this id.
+var sharedSpecs projections.Memo[[2]string, Spec]
+
+// FindSpec returns the spec with exactly this id. Its signature is shared.
 func FindSpec(v *projections.View, project, id string) (Spec, bool) {
+	if spec, ok := sharedSpecs.Find(v, [2]string{project, id}); ok {
+		return spec, true
+	}
 	data, ok := v.Fact(specs.Key().Text(project).Text(id))
 	if !ok {
 		return Spec{}, false
 	}
-	return parseSpec(v, data)
+	spec, ok := parseSpec(v, data)
+	sharedSpecs.Keep(v, [2]string{project, id}, spec, spec.Position)
+	return spec, ok
 }
 
 func parseSpec(v *projections.View, data []byte) (Spec, bool) {
@@ -126,10 +133,12 @@ func parseSpec(v *projections.View, data []byte) (Spec, bool) {
 	return Spec{declared.ID, signature, declared.Position}, err == nil
 }
 
-// Claims lists the newest claim of each implementation of a spec, by name.
+var sharedClaims projections.Decoded[Claim]
+
+// Claims lists the newest claim of each implementation of a spec, by name. Their coverage is shared.
 func Claims(v *projections.View, project, spec string) (found []Claim) {
 	for row := range v.Versions(claims.Key().Text(project).Text(spec)) {
-		found = append(found, projections.Decode[Claim](v, row.Value))
+		found = append(found, sharedClaims.Of(v, row))
 	}
 	return found
 }

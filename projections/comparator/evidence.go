@@ -8,21 +8,15 @@ import (
 	"github.com/benchledger/benchledger/projections/series"
 )
 
-// stored says where a result is.
-type stored struct {
-	origin uint64
-	index  int
-}
-
 // attempt is one result.
 type attempt struct {
-	stored stored
 	origin *series.Origin
-	series uint64
+	// index is the result's within its origin, and job that of [comparison.job].
+	index, job int
+	series     uint64
 	// key is empty for harness output, whose keys are derived.
-	key    string
-	traits series.Traits
-	value  float64
+	key   string
+	value float64
 	// spread and spreadDF are those of [series.Entry.Spread].
 	spread   float64
 	spreadDF int
@@ -30,10 +24,10 @@ type attempt struct {
 	unusable string
 }
 
-func (c *comparison) attempt(o *series.Origin, e *series.Entry) attempt {
+func (c *comparison) attempt(o *series.Origin, job int, e *series.Entry) attempt {
 	value, estimated := e.Estimate(c.estimator)
 	spread, df := e.Spread()
-	a := attempt{stored{o.Position, e.Index}, o, e.Series, e.IngestKey, e.Traits, value, spread, df, c.Excluded(o, e.Series)}
+	a := attempt{o, e.Index, job, e.Series, e.IngestKey, value, spread, df, c.Excluded(o, e.Series)}
 	switch {
 	case a.unusable != "":
 	case e.Status != events.StatusSuccess:
@@ -45,7 +39,7 @@ func (c *comparison) attempt(o *series.Origin, e *series.Entry) attempt {
 }
 
 func (a *attempt) ref() events.ResultRef {
-	return a.origin.Ref(&series.Entry{Index: a.stored.index, IngestKey: a.key})
+	return a.origin.Ref(&series.Entry{Index: a.index, IngestKey: a.key})
 }
 
 // compareAttempts orders the attempts of one run by start and then by key, in
@@ -94,6 +88,7 @@ type evidence struct {
 // pastPoint is a point without what only a document needs.
 type pastPoint struct {
 	origin *series.Origin
+	job    int
 	series uint64
 	value  float64
 }
@@ -110,6 +105,7 @@ func (e *evidence) values() []float64 {
 // target is the run's last attempt in a series.
 type target struct {
 	attempt
+	traits     series.Traits
 	definition *series.Definition
 	visit      *visit
 	attempts   int

@@ -63,9 +63,10 @@ type Source struct {
 type comparison struct {
 	*series.Reader
 	plan
-	run     *runs.Run
-	report  Report
-	listed  map[stored]bool
+	run    *runs.Run
+	report Report
+	// listed says, by origin and index, which results are among the inputs.
+	listed  map[*series.Origin][]bool
 	options Options
 	// base is the caller's, resolved.
 	base *events.Base
@@ -106,7 +107,7 @@ func (c *comparison) job(o *series.Origin) int {
 func (c *comparison) judge(visits []*visit, targets []*target) {
 	byVisit := map[*visit][]*target{}
 	for _, t := range targets {
-		c.job(t.origin)
+		t.job = c.job(t.origin)
 		t.definition, byVisit[t.visit] = c.Definition(t.series), append(byVisit[t.visit], t)
 	}
 	for _, from := range visits {
@@ -130,7 +131,7 @@ func (c *comparison) judge(visits []*visit, targets []*target) {
 
 // History compares each series of a run with the points that precede it.
 func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
-	c, err := newComparison(series.NewReader(v, run.Project).Use(o.Cache), run, o)
+	c, err := newComparison(series.NewReader(v, run.Project), run, o)
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +168,7 @@ func History(v *projections.View, run *runs.Run, o Options) (*Report, error) {
 			inputs += len(t.evidence.points)
 		}
 	}
-	c.listed = make(map[stored]bool, inputs)
+	c.listed = map[*series.Origin][]bool{}
 	c.report.Details = make([]Detail, 0, len(targets))
 	c.report.Document.Units, c.report.Document.Inputs = make([]Unit, 0, len(targets)), make([]events.ResultRef, 0, inputs)
 	for _, t := range targets {
@@ -212,7 +213,7 @@ func (c *comparison) targets() (visits []*visit, targets []*target, excluded []a
 				if e.Condition {
 					continue
 				}
-				a := c.attempt(o, e)
+				a := c.attempt(o, 0, e) // judge numbers the jobs
 				if a.unusable != "" {
 					excluded = append(excluded, a)
 				}
@@ -221,10 +222,10 @@ func (c *comparison) targets() (visits []*visit, targets []*target, excluded []a
 				switch {
 				case a.unusable == series.Superseded:
 				case t == nil:
-					t = &target{attempt: a, visit: v, attempts: 1}
+					t = &target{attempt: a, traits: e.Traits, visit: v, attempts: 1}
 					bySeries[id], targets = t, append(targets, t)
 				case compareAttempts(a, t.attempt) > 0:
-					t.attempt, t.visit = a, v
+					t.attempt, t.traits, t.visit = a, e.Traits, v
 					fallthrough
 				default:
 					t.attempts++

@@ -50,8 +50,6 @@ type Options struct {
 	// Brief gives verdicts without their sources: the document lists no references, inputs,
 	// exclusions or missing series, and so is not valid.
 	Brief bool
-	// Cache, unless nil, speeds up the comparison of one run after another. It stays in this process.
-	Cache *series.Cache `json:"-"`
 }
 
 // configurable is a method's configuration, which is its own JSON.

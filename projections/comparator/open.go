@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchledger/benchledger/projections/internal/parallel"
 	"github.com/benchledger/benchledger/projections/internal/predict"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
@@ -40,6 +41,34 @@ type track struct {
 	shifts map[int]float64
 	// few says that its suite is too small for shifts, though the method may have found some.
 	few bool
+	// rises are the points that may have brought a regression.
+	rises []int
+}
+
+// newTrack returns nil for a target that can have no open regression.
+func newTrack(t *target) *track {
+	past := t.evidence.past
+	if len(past) < 2 || t.traits.Direction == "" {
+		return nil
+	}
+	values, k := make([]float64, 0, len(past)+1), &track{target: t, points: make([]predict.Point, 0, len(past)+1)}
+	for _, p := range slices.Backward(past) {
+		values, k.points = append(values, p.value), append(k.points, predict.Point{Job: p.job})
+	}
+	if t.unusable == "" {
+		values, k.points = append(values, t.value), append(k.points, predict.Point{Job: t.job})
+	}
+	k.scale = newScale(values, t.traits.Direction)
+	for i, value := range values {
+		k.points[i].Value = k.to(value)
+	}
+	return k
+}
+
+func (k *track) findRises() {
+	if k.rises = predict.Rises(k.without(0)); k.shifts != nil {
+		k.rises = append(k.rises, predict.Rises(k.without(1))...)
+	}
 }
 
 // without returns the track's values less a share of the runners' shifts.
@@ -62,6 +91,7 @@ func (c *comparison) openRegressions(targets []*target) (open []Regression) {
 			s.noisy++
 		}
 	}
+	parallel.Each(len(tracks), func(i int) { tracks[i].findRises() })
 	for _, k := range tracks {
 		s.scan(k)
 	}
@@ -91,7 +121,7 @@ func (c *comparison) openRegressions(targets []*target) (open []Regression) {
 func (c *comparison) standIns(missing []absentee) (all []*target) {
 	byVisit := map[*visit][]*target{}
 	for _, m := range missing {
-		t := &target{attempt: attempt{origin: m.from.first(), series: m.series, traits: m.traits, unusable: "absent"}, definition: c.Definition(m.series)}
+		t := &target{attempt: attempt{origin: m.from.first(), series: m.series, unusable: "absent"}, traits: m.traits, definition: c.Definition(m.series)}
 		all, byVisit[m.from] = append(all, t), append(byVisit[m.from], t)
 	}
 	for _, m := range missing {
@@ -110,24 +140,12 @@ func (c *comparison) tracks(targets []*target) (tracks []*track, wholes [][]pred
 		job int
 	}
 	suites := map[key][]*track{}
-	for _, t := range targets {
-		past := t.evidence.past
-		if len(past) < 2 || t.traits.Direction == "" {
-			continue
-		}
-		values, k := make([]float64, 0, len(past)+1), &track{target: t, points: make([]predict.Point, 0, len(past)+1)}
-		for _, p := range slices.Backward(past) {
-			values, k.points = append(values, p.value), append(k.points, predict.Point{Job: c.job(p.origin)})
-		}
-		if t.unusable == "" {
-			values, k.points = append(values, t.value), append(k.points, predict.Point{Job: c.job(t.origin)})
-		}
-		k.scale = newScale(values, t.traits.Direction)
-		for i, value := range values {
-			k.points[i].Value = k.to(value)
-		}
-		if tracks = append(tracks, k); k.logarithmic && !t.traits.Deterministic {
-			suite := key{c.cohortOf(t), c.job(t.origin)}
+	tracks = make([]*track, len(targets))
+	parallel.Each(len(targets), func(i int) { tracks[i] = newTrack(targets[i]) })
+	tracks = slices.DeleteFunc(tracks, func(k *track) bool { return k == nil })
+	for _, k := range tracks {
+		if k.logarithmic && !k.traits.Deterministic {
+			suite := key{c.cohortOf(k.target), c.job(k.origin)}
 			suites[suite] = append(suites[suite], k)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/internal/parallel"
 	"github.com/benchledger/benchledger/projections/internal/predict"
 	"github.com/benchledger/benchledger/projections/internal/stats"
 	"github.com/benchledger/benchledger/projections/policy"
@@ -64,7 +65,7 @@ func overridesOf(p *policy.Policy) (overrides []override) {
 func newPrediction(overrides []override) *prediction {
 	return &prediction{
 		standard: standard{FalseAlarms: 0.005, MinEffect: 0.02}, MaxFloor: 0.15, ProvisionalEffect: 0.1, Overrides: overrides,
-		reach: reach{Window: 50, MinPoints: 4, Duplicates: "median", ZeroReferenceEffect: 1},
+		reach: reach{Window: usualWindow, MinPoints: 4, Duplicates: "median", ZeroReferenceEffect: 1},
 	}
 }
 
@@ -122,9 +123,13 @@ func (m *prediction) judgeAll(c *comparison, targets []*target) {
 	noisy := 0 // a series that never moves raises no false alarm, and so is not counted
 	for _, t := range targets {
 		m.applyOverrides(c, t)
+	}
+	made := make([]*forecast, len(targets))
+	parallel.Each(len(targets), func(i int) { made[i] = m.forecast(targets[i]) })
+	for i, t := range targets {
 		if t.traits.Deterministic {
 			t.outcome = m.judgement(t, t.evidence.points[0].value()).outcome("")
-		} else if f := m.forecast(c, t); f != nil {
+		} else if f := made[i]; f != nil {
 			if forecasts = append(forecasts, f); slices.ContainsFunc(f.Past, func(p predict.Point) bool { return p.Value != f.Past[0].Value }) {
 				noisy++
 			}
@@ -146,10 +151,10 @@ func (m *prediction) judgeAll(c *comparison, targets []*target) {
 	for _, suite := range suites {
 		test.Suite(suite, stats.Log(1+m.MaxFloor))
 	}
-	for _, f := range forecasts {
-		m.conclude(f)
-		m.preferSamples(test, f.target)
-	}
+	parallel.Each(len(forecasts), func(i int) {
+		m.conclude(forecasts[i])
+		m.preferSamples(test, forecasts[i].target)
+	})
 	for _, t := range short {
 		m.judgeBySamples(test, t)
 	}
@@ -175,15 +180,15 @@ func (m *prediction) judgement(t *target, reference float64) judgement {
 }
 
 // forecast returns nil if the points are too few to tell the noise.
-func (m *prediction) forecast(c *comparison, t *target) *forecast {
+func (m *prediction) forecast(t *target) *forecast {
 	e := &t.evidence
-	points, f := slices.Concat(e.points, e.earlier), &forecast{target: t}
+	points, f := append(slices.Clip(e.points), e.earlier...), &forecast{target: t}
 	for _, after := range slices.Compact(slices.Clone(e.breaks)) {
 		if after < len(points) {
 			f.Breaks = append(f.Breaks, len(points)-after)
 		}
 	}
-	if len(points)-len(f.Breaks) < m.MinPoints {
+	if t.traits.Deterministic || len(points)-len(f.Breaks) < m.MinPoints {
 		return nil
 	}
 	values := make([]float64, len(points), len(points)+1)
@@ -192,9 +197,9 @@ func (m *prediction) forecast(c *comparison, t *target) *forecast {
 	}
 	f.scale, f.Past = newScale(append(values, t.value), t.traits.Direction), make([]predict.Point, len(points))
 	for i, p := range points {
-		f.Past[len(points)-1-i] = predict.Point{Value: f.to(values[i]), Job: c.job(p[0].origin)}
+		f.Past[len(points)-1-i] = predict.Point{Value: f.to(values[i]), Job: p[0].job}
 	}
-	f.Now, f.MinEffect = predict.Point{Value: f.to(t.value), Job: c.job(t.origin)}, stats.Log(1+t.basis.MinEffect)
+	f.Now, f.MinEffect = predict.Point{Value: f.to(t.value), Job: t.job}, stats.Log(1+t.basis.MinEffect)
 	if !f.logarithmic {
 		f.MinEffect = t.basis.MinEffect * math.Abs(f.to(values[0]))
 	}

@@ -7,6 +7,8 @@ import (
 	"github.com/benchledger/benchledger/projections/series"
 )
 
+const usualWindow = 50
+
 // search is one target's way back along a route.
 type search struct {
 	evidence
@@ -50,10 +52,12 @@ func (s *search) first() events.ResultRef {
 
 // take adds a visit's attempts: the usable ones as a point, the others as exclusions.
 func (c *comparison) take(s *search, attempts []attempt) {
-	slices.SortFunc(attempts, compareAttempts)
+	if len(attempts) > 1 {
+		slices.SortFunc(attempts, compareAttempts)
+	}
 	s.oldest = attempts[0].origin
 	usable := point(attempts)
-	if slices.ContainsFunc(attempts, func(a attempt) bool { return a.unusable != "" }) {
+	if len(attempts) > 1 || attempts[0].unusable != "" {
 		usable = slices.DeleteFunc(slices.Clone(usable), func(a attempt) bool { return a.unusable != "" })
 	}
 	if len(usable) > 0 {
@@ -62,7 +66,7 @@ func (c *comparison) take(s *search, attempts []attempt) {
 	if s.ended {
 		return
 	}
-	if !s.full() && !s.stopped {
+	if len(usable) < len(attempts) && !s.full() && !s.stopped {
 		for _, a := range attempts {
 			if a.unusable != "" {
 				s.excluded = append(s.excluded, a)
@@ -76,8 +80,14 @@ func (c *comparison) take(s *search, attempts []attempt) {
 }
 
 func (s *search) add(p point) {
+	if len(s.points) == 4 && !s.stopped { // there is a history, then
+		s.points = slices.Grow(s.points, min(s.want, usualWindow)-4)
+		if s.deep {
+			s.past = slices.Grow(s.past, 2*usualWindow)
+		}
+	}
 	if s.deep && !s.stopped {
-		s.past = append(s.past, pastPoint{p[0].origin, p[0].series, p.value()})
+		s.past = append(s.past, pastPoint{p[0].origin, p[0].job, p[0].series, p.value()})
 	}
 	switch {
 	case s.full():
@@ -99,13 +109,16 @@ func (s *search) keep(p point) point {
 	return slices.Clip(s.room[len(s.room)-len(p):])
 }
 
+var boundaryKinds = map[events.Type]BoundaryKind{events.TypeChangeAccepted: ChangePoint, events.TypeDistributionReset: DistributionReset}
+
 // stopAt ends the reference at attempts of one run, if that run starts a new level or new noise.
 func (c *comparison) stopAt(s *search, attempts []attempt) {
 	var applied []uint64
 	listed := !s.stopped && !s.beyond
-	for _, a := range attempts {
+	for i := range attempts {
+		a := &attempts[i]
 		for _, correction := range c.Corrections(a.origin, a.series) {
-			kind := map[events.Type]BoundaryKind{events.TypeChangeAccepted: ChangePoint, events.TypeDistributionReset: DistributionReset}[correction.Type]
+			kind := boundaryKinds[correction.Type]
 			if kind != "" && !slices.Contains(applied, correction.Position) {
 				applied = append(applied, correction.Position)
 				c.stop(s, kind, correction.Reason, listed)
@@ -226,16 +239,16 @@ func (c *comparison) walk(r *route, searches []*search) {
 // meet hands a visit's results to the searches that want them, and returns those.
 func (c *comparison) meet(p *pursuit, v *visit) (met []*search) {
 	for _, o := range v.origins {
-		c.job(o)
+		job, variant := c.job(o), c.Variant(o)
 		for e := range c.Entries(o, p.near) {
 			for _, s := range p.open[e.Series] {
-				if s.waiting || e.Condition || (!s.linked && c.Variant(o) != c.Variant(s.target.origin)) {
+				if s.waiting || e.Condition || (!s.linked && variant != c.Variant(s.target.origin)) {
 					continue
 				}
 				if len(s.fresh) == 0 {
 					met = append(met, s)
 				}
-				s.fresh = append(s.fresh, c.attempt(o, e))
+				s.fresh = append(s.fresh, c.attempt(o, job, e))
 			}
 		}
 	}

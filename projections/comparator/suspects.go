@@ -56,15 +56,17 @@ func (s *suspects) consider(o *series.Origin, values, shifts []float64, at int, 
 }
 
 func (s *suspects) scan(k *track) {
-	past, values := k.evidence.past, k.without(0)
-	rises, shifts := predict.Rises(values), []float64(nil)
+	if len(k.rises) == 0 {
+		return
+	}
+	past, values, shifts := k.evidence.past, k.without(0), []float64(nil)
 	if k.shifts != nil {
-		rises = append(rises, predict.Rises(k.without(1))...)
-		for _, p := range k.points {
-			shifts = append(shifts, k.shifts[p.Job])
+		shifts = make([]float64, len(k.points))
+		for i, p := range k.points {
+			shifts[i] = k.shifts[p.Job]
 		}
 	}
-	for _, at := range rises {
+	for _, at := range k.rises {
 		if at < len(past) {
 			s.consider(past[len(past)-1-at].origin, values, shifts, at, k.traits.Deterministic || k.few)
 		}

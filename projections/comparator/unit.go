@@ -124,11 +124,16 @@ func sameCode(a, b *series.Origin) bool {
 func (c *comparison) consume(a attempt) bool { return c.consumeAs(a.ref(), &a) }
 
 func (c *comparison) consumeAs(ref events.ResultRef, a *attempt) bool {
-	if c.listed[a.stored] {
+	listed := c.listed[a.origin]
+	if a.index >= len(listed) {
+		listed = append(listed, make([]bool, a.index+1)...)
+		c.listed[a.origin] = listed
+	}
+	if listed[a.index] {
 		return false
 	}
 	doc := &c.report.Document
-	c.listed[a.stored] = true
+	listed[a.index] = true
 	doc.Inputs, doc.LocalOnly = append(doc.Inputs, ref), doc.LocalOnly || a.origin.Tree != events.Clean
 	return true
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/runs"
-	"github.com/benchledger/benchledger/projections/series"
 )
 
 var (
@@ -32,13 +31,12 @@ func Progress(v *projections.View) uint64 {
 func Tables() []projections.Table { return []projections.Table{progress, outbox, opened} }
 
 // Advance derives the events of the next causes up to a position, at least one and then for as long as more says.
-func Advance(o *projections.Outbox, upTo uint64, documents Documents, cache *series.Cache, more func() bool) error {
+func Advance(o *projections.Outbox, upTo uint64, documents Documents, more func() bool) error {
 	reached, from := min(o.Position(), upTo), Progress(&o.View)+1
 	for row := range o.FactsFrom(causes.Key().Uint(from), causes.Key().Uint(reached+1)) {
-		d := &derivation{Outbox: o, cause: projections.Decode[cause](&o.View, row.Value), view: o.At(row.Position), documents: documents, cache: cache}
+		d := &derivation{Outbox: o, cause: projections.Decode[cause](&o.View, row.Value), view: o.At(row.Position), documents: documents}
 		err := d.derive()
 		if d.view.Err() != nil {
-			*cache = series.Cache{}
 			return d.view.Err()
 		}
 		if err != nil {
@@ -59,7 +57,6 @@ type derivation struct {
 	cause     cause
 	view      *projections.View
 	documents Documents
-	cache     *series.Cache
 	count     uint64
 }
 

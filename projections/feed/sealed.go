@@ -43,7 +43,7 @@ func (d *derivation) sealed(run *runs.Run) error {
 		r := projections.Decode[openRegression](&d.View, row.Value)
 		open[r.Series] = append(open[r.Series], r)
 	}
-	report, err := comparator.History(d.view, run, comparator.Options{Brief: true, Cache: d.cache, Open: landed && len(open) > 0})
+	report, err := comparator.History(d.view, run, comparator.Options{Brief: true, Open: landed && len(open) > 0})
 	if err != nil || report.Document.LocalOnly {
 		return err
 	}

@@ -202,10 +202,14 @@ func Retracted(v *projections.View, number uint64) *Retraction {
 	return retraction
 }
 
-// IsPaired is [Run.Paired], without reading the run.
-func IsPaired(v *projections.View, number uint64) bool {
-	_, ok := v.Fact(paired.Key().Uint(number))
-	return ok
+// PairedAmong returns which of the runs from number first up to, and without, end are [Run.Paired].
+func PairedAmong(v *projections.View, first, end uint64) map[uint64]bool {
+	found := map[uint64]bool{}
+	for row := range v.FactsFrom(paired.Key().Uint(first), paired.Key().Uint(end)) {
+		number, _ := row.Key[len(paired)+1:].CutUint()
+		found[number] = true
+	}
+	return found
 }
 
 // JudgedBy returns the numbers of the runs that a bundle judged.

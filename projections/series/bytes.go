@@ -36,10 +36,15 @@ type reader struct {
 	err  error
 }
 
+var (
+	errCutShort = errors.New("a series row is cut short")
+	zeros       [8]byte
+)
+
 func (r *reader) take(n uint64) []byte {
 	if n > uint64(len(r.rest)) {
-		r.rest, r.err = nil, errors.New("a series row is cut short")
-		return make([]byte, min(n, 8))
+		r.rest, r.err = nil, errCutShort
+		return zeros[:min(n, 8)]
 	}
 	b := r.rest[:n]
 	r.rest = r.rest[n:]
@@ -47,6 +52,11 @@ func (r *reader) take(n uint64) []byte {
 }
 
 func (r *reader) uint() uint64 {
+	if len(r.rest) > 0 && r.rest[0] < 0x80 {
+		value := r.rest[0]
+		r.rest = r.rest[1:]
+		return uint64(value)
+	}
 	value, n := binary.Uvarint(r.rest)
 	if n <= 0 {
 		n = len(r.rest) + 1

@@ -20,6 +20,9 @@ const (
 
 // Withdrawn returns why none of an origin's results count, or "".
 func (r *Reader) Withdrawn(o *Origin) string {
+	if o.Shard == 0 && !r.corrected && !o.Replay {
+		return ""
+	}
 	return r.withdrawn.get(o.Position, func() string {
 		switch {
 		case o.Shard != 0 && runs.PartAt(r.View, o.Run, o.Shard).Superseded:
@@ -35,7 +38,9 @@ func (r *Reader) Withdrawn(o *Origin) string {
 
 // Paired reports whether an origin is a side of a paired run, and so never a reference.
 func (r *Reader) Paired(o *Origin) bool {
-	return r.paired.get(o.Run, func() bool { return runs.IsPaired(r.View, o.Run) })
+	const page = 1 << 18 // positions: few runs are paired, so one scan answers for many
+	first := o.Run / page * page
+	return r.paired.get(first, func() map[uint64]bool { return runs.PairedAmong(r.View, first, first+page) })[o.Run]
 }
 
 // Excluded returns why an origin's results in a stored series do not count, or "".

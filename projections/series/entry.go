@@ -2,15 +2,12 @@ package series
 
 import (
 	"encoding/binary"
-	"iter"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
 )
-
-// bandSize is how many series share tiles.
-const bandSize = 32
 
 // Entry is a result without its samples.
 type Entry struct {
@@ -88,65 +85,23 @@ func (e *Entry) append(b []byte) []byte {
 	return appendText(appendFloats(b, v[Typical], v[Median], v[Mean], v[Min], e.highest), e.IngestKey)
 }
 
-// tile yields the entries of a row. The entry is reused between calls.
-func (r *Reader) tile(band uint64, row []byte) iter.Seq[*Entry] {
-	return func(yield func(*Entry) bool) {
-		var e Entry
-		var values [estimatorCount + 1]float64
-		for in := (reader{rest: row}); len(in.rest) > 0; {
-			head := in.take(2)
-			e.Series, e.Traits, e.Index, e.samples = band*bandSize+uint64(head[0]), unpackTraits(head[1]), int(in.uint()), int(in.uint())
-			e.spread = math.Float32frombits(binary.LittleEndian.Uint32(in.take(4)))
-			in.floats(values[:])
-			e.estimates, e.highest, e.IngestKey = [estimatorCount]float64(values[:]), values[estimatorCount], in.text()
-			if r.Fail(in.err); in.err != nil || !yield(&e) {
-				return
-			}
-		}
-	}
+// read reads the next entry of a band's tile.
+func (e *Entry) read(band uint64, in *reader) {
+	var values [estimatorCount + 1]float64
+	head := in.take(2)
+	e.Series, e.Traits, e.Index, e.samples = band*bandSize+uint64(head[0]), unpackTraits(head[1]), int(in.uint()), int(in.uint())
+	e.spread = math.Float32frombits(binary.LittleEndian.Uint32(in.take(4)))
+	in.floats(values[:])
+	e.estimates, e.highest, e.IngestKey = [estimatorCount]float64(values[:]), values[estimatorCount], in.text()
 }
 
-// Near is some series and their neighbours: it tells which tiles are worth reading.
-type Near map[uint64]bool
-
-// Add includes a series.
-func (n Near) Add(series uint64) { n[series/bandSize] = true }
-
-// Entries yields an origin's results: all of them if near is nil, and otherwise at
-// least those of its series. The entry is reused between calls.
-func (r *Reader) Entries(o *Origin, near Near) iter.Seq[*Entry] {
-	tiles := r.storedTiles
-	if r.cache != nil {
-		tiles = r.cachedTiles
-	}
-	return func(yield func(*Entry) bool) {
-		for band, row := range tiles(o, near) {
-			for e := range r.tile(band, row) {
-				if !yield(e) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// storedTiles yields an origin's rows with their bands. A row is valid until the next.
-func (r *Reader) storedTiles(o *Origin, near Near) iter.Seq2[uint64, []byte] {
-	return func(yield func(uint64, []byte) bool) {
-		list, _ := r.Fact(tileLists.Key().Uint(o.Position))
-		cursor := r.Cursor()
-		defer cursor.Close()
-		for in := (reader{rest: list}); len(in.rest) > 0; {
-			band := in.uint()
-			if near != nil && !near[band] {
-				continue
-			}
-			key := o.tileKey(band)
-			for row := range cursor.Facts(key, key.End(), false) {
-				if !yield(band, row.Value) {
-					return
-				}
-			}
-		}
-	}
+// skipEntry is [Entry.read] for an entry that is not wanted.
+func skipEntry(in *reader) {
+	const writtenOut = 0xaaaa // in the mask of appendFloats
+	in.take(2)
+	in.uint()
+	in.uint()
+	mask := binary.LittleEndian.Uint16(in.take(6)[4:])
+	in.take(8 * uint64(bits.OnesCount16(mask&writtenOut)))
+	in.bytes()
 }

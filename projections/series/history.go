@@ -69,13 +69,20 @@ func (r *Reader) latestIn(band uint64, wanted func(series uint64) bool) iter.Seq
 			var origin *Origin
 			var order string
 			own = own[:0]
-			for e := range r.tile(band, row.Value) {
-				if wanted(e.Series) {
-					if origin == nil {
-						origin, order = r.Origin(row.Position), string(row.Key[len(prefix):])
-					}
-					own = append(own, found{*e, origin, order})
+			in := reader{rest: row.Value}
+			for len(in.rest) > 0 {
+				if !wanted(band*bandSize + uint64(in.rest[0])) {
+					skipEntry(&in)
+					continue
 				}
+				if origin == nil {
+					origin, order = r.Origin(row.Position), string(row.Key[len(prefix):])
+				}
+				own = append(own, found{origin: origin, order: order})
+				own[len(own)-1].read(band, &in)
+			}
+			if r.Fail(in.err); in.err != nil {
+				return
 			}
 			for _, f := range slices.Backward(own) {
 				if !yield(f) {
@@ -100,6 +107,7 @@ func (r *Reader) LatestOutside(number, run uint64) *Origin {
 // collect returns the results of some stored series that come before an order,
 // or all for "", last first. With most above zero it may stop after that many of each.
 func (r *Reader) collect(numbers []uint64, before string, most int) (all []found) {
+	all = make([]found, 0, min(most, 1024))
 	for _, number := range numbers {
 		start := len(all)
 		for f := range r.latest(number) {
@@ -111,7 +119,9 @@ func (r *Reader) collect(numbers []uint64, before string, most int) (all []found
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b found) int { return cmp.Compare(b.order, a.order) })
+	if len(numbers) > 1 {
+		slices.SortStableFunc(all, func(a, b found) int { return cmp.Compare(b.order, a.order) })
+	}
 	return all
 }
 
@@ -152,6 +162,7 @@ func (r *Reader) histories(number uint64, last int) (all []Series) {
 		if s.Earlier = last > 0 && len(results) > last; s.Earlier {
 			results = results[:last]
 		}
+		s.Points = make([]Point, 0, len(results))
 		for i, f := range slices.Backward(results) {
 			s.Points = append(s.Points, r.point(f, i >= own))
 		}
@@ -162,7 +173,8 @@ func (r *Reader) histories(number uint64, last int) (all []Series) {
 
 // describe returns a series without points, as its latest result has it.
 func (r *Reader) describe(latest found) Series {
-	d := r.Definition(latest.Series)
+	d := *r.Definition(latest.Series)
+	d.Workload.Dataset = unshared(d.Workload.Dataset)
 	return Series{
 		Fingerprint: r.Fingerprint(latest.origin, latest.Series, Typical), Workload: d.Workload, Quantity: d.Quantity,
 		Unit: d.Unit, Direction: d.Direction, Suite: r.Setting(d.Setting).Subject.Name, Machine: r.Machine(d.Setting),
@@ -172,7 +184,7 @@ func (r *Reader) describe(latest found) Series {
 func (r *Reader) point(f found, linked bool) Point {
 	o := f.origin
 	p := Point{
-		Run: o.RunKey, Revision: o.Revision.Key, Order: o.Revision.NativeOrder, Time: o.Revision.NativeTime,
+		Run: o.RunKey, Revision: o.Revision.Key, Order: unshared(o.Revision.NativeOrder), Time: o.Revision.NativeTime,
 		StartedAt: o.StartedAt, Tree: o.Tree, Status: f.Status, Branch: o.Placement.Branch,
 		Value: present(f.estimates[Typical]), Min: present(f.estimates[Min]), Max: present(f.highest), Samples: f.samples,
 		Excluded: r.Excluded(o, f.Series),
@@ -189,6 +201,13 @@ func (r *Reader) point(f found, linked bool) Point {
 		p.LinkedFrom = r.Definition(f.Series).Workload.Name
 	}
 	return p
+}
+
+func unshared[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
 }
 
 func present(v float64) *float64 {

@@ -17,8 +17,6 @@ type Reader struct {
 	// corrected says that the project has corrections, without which none is looked for.
 	corrected bool
 
-	cache *Cache
-
 	fingerprints memo[fingerprintKey, string]
 	settings     memo[uint64, *Setting]
 	machines     memo[uint64, string]
@@ -36,7 +34,7 @@ type Reader struct {
 	contextFacts memo[uint64, string]
 	contextDiffs memo[[2]uint64, []Difference]
 
-	paired      memo[uint64, bool]
+	paired      memo[uint64, map[uint64]bool]
 	withdrawn   memo[uint64, string]
 	corrections memo[uint64, []corrections.Correction]
 	covered     memo[uint64, map[events.Digest]bool]
@@ -49,6 +47,15 @@ type Reader struct {
 func NewReader(v *projections.View, project string) *Reader {
 	return &Reader{View: v, project: project, policy: newPolicy(corrections.Policy(v, project)), corrected: corrections.Any(v, project)}
 }
+
+// What a reader's own memos lack may be known from earlier queries.
+var (
+	sharedSettings     projections.Memo[uint64, *Setting]
+	sharedMachines     projections.Memo[uint64, string]
+	sharedOrigins      = projections.Memo[uint64, *Origin]{Size: func(*Origin) int { return 256 }}
+	sharedDefinitions  projections.Memo[uint64, *Definition]
+	sharedFingerprints projections.Memo[fingerprintKey, string]
+)
 
 // memo is a map that fills itself.
 type memo[K comparable, T any] map[K]T
@@ -68,17 +75,23 @@ func (m *memo[K, T]) get(key K, load func() T) T {
 
 // Setting returns a setting by number.
 func (r *Reader) Setting(number uint64) *Setting {
-	return r.settings.get(number, func() *Setting { return new(projections.Need[Setting](r.View, settings.Key().Uint(number))) })
+	return r.settings.get(number, func() *Setting {
+		return sharedSettings.Get(r.View, number, number, func() *Setting { return new(projections.Need[Setting](r.View, settings.Key().Uint(number))) })
+	})
 }
 
 // Machine returns the name of a setting's machine.
 func (r *Reader) Machine(setting uint64) string {
-	return r.machines.get(setting, func() string { return runs.MachineName(r.Setting(setting).Environment) })
+	return r.machines.get(setting, func() string {
+		return sharedMachines.Get(r.View, setting, setting, func() string { return runs.MachineName(r.Setting(setting).Environment) })
+	})
 }
 
 // Origin returns the origin at a position.
 func (r *Reader) Origin(position uint64) *Origin {
-	return r.origins.get(position, func() *Origin { return new(projections.Need[Origin](r.View, origins.Key().Uint(position))) })
+	return r.origins.get(position, func() *Origin {
+		return sharedOrigins.Get(r.View, position, position, func() *Origin { return new(projections.Need[Origin](r.View, origins.Key().Uint(position))) })
+	})
 }
 
 // Context returns all of an origin's context.
@@ -91,12 +104,16 @@ func (r *Reader) Context(o *Origin) *events.Context {
 // Definition returns a stored series by number.
 func (r *Reader) Definition(number uint64) *Definition {
 	return r.definitions.get(number, func() *Definition {
+		if d, ok := sharedDefinitions.Find(r.View, number); ok {
+			return d
+		}
 		// Neighbours are mostly wanted together, and cost little once the seek is paid for.
 		first := number / bandSize * bandSize
 		table := len(definitions.Key())
 		for row := range r.FactsFrom(definitions.Key().Uint(first), definitions.Key().Uint(first+bandSize)) {
 			n, _ := row.Key[table:].CutUint()
 			r.definitions[n] = new(r.parseDefinition(row.Value))
+			sharedDefinitions.Keep(r.View, n, r.definitions[n], row.Position)
 		}
 		if r.definitions[number] == nil {
 			r.Fail(errors.New("a series' definition is missing"))

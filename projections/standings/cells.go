@@ -127,6 +127,8 @@ type Filter struct {
 	Machine string
 }
 
+var sharedCells projections.Decoded[cell]
+
 // loadCells returns cells by point, then machine, category and implementation.
 func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter) (found []cell) {
 	prefix := cells.Key().Text(project).Text(spec.ID)
@@ -136,10 +138,12 @@ func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter)
 		}
 	}
 	for row := range v.Versions(prefix) {
-		if c := projections.Decode[cell](v, row.Value); f.Machine == "" || c.Machine == f.Machine {
+		if c := sharedCells.Of(v, row); f.Machine == "" || c.Machine == f.Machine {
 			found = append(found, c)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b cell) int { return spec.Signature.ComparePoints(a.Point, b.Point) })
+	if f.Point == nil {
+		slices.SortStableFunc(found, func(a, b cell) int { return spec.Signature.ComparePoints(a.Point, b.Point) })
+	}
 	return found
 }

@@ -26,7 +26,10 @@ func noteFinished(tx *projections.Tx, number uint64) {
 // changes nothing, not even through the claim that it came with.
 func claimsInEffect(v *projections.View, project, spec string) (found []catalog.Claim) {
 	for _, newest := range catalog.Claims(v, project, spec) {
-		finished, _ := projections.Latest[uint64](v, finishedKey(project, spec, newest.Implementation))
+		var finished uint64
+		if newest.Provisional {
+			finished, _ = projections.Latest[uint64](v, finishedKey(project, spec, newest.Implementation))
+		}
 		counts := func(c catalog.Claim) bool { return !c.Provisional || c.Position < finished }
 		if counts(newest) {
 			found = append(found, newest)

@@ -93,7 +93,8 @@ func Covered(v *projections.View, project string, spec catalog.Spec, f Filter) (
 	}
 	byName := byImplementation(all)
 	for _, claim := range claimsInEffect(v, project, spec.ID) {
-		coverage, own := Coverage{Spec: spec.ID, Implementation: claim.Implementation, Claim: claim.Coverage}, byName[claim.Implementation]
+		unshared := projections.Decode[*events.Coverage](v, projections.Encode(v, claim.Coverage))
+		coverage, own := Coverage{Spec: spec.ID, Implementation: claim.Implementation, Claim: unshared}, byName[claim.Implementation]
 		for _, point := range points {
 			covered := CoveredPoint{Name: point.Name, Claimed: claim.Coverage.Claims(point.Point)}
 			var newest *attempt

@@ -8,6 +8,7 @@ package predict
 
 import (
 	"math"
+	"sync"
 
 	"github.com/benchledger/benchledger/projections/internal/stats"
 )
@@ -15,17 +16,20 @@ import (
 // Test is the standard of evidence for every series of one run.
 type Test struct {
 	tail      float64
+	mu        sync.Mutex
 	quantiles map[int]float64
 }
 
 // NewTest shares a run's chance of a false alarm equally among its comparisons.
 func NewTest(falseAlarms float64, comparisons int) *Test {
-	return &Test{falseAlarms / float64(max(1, comparisons)), map[int]float64{}}
+	return &Test{tail: falseAlarms / float64(max(1, comparisons)), quantiles: map[int]float64{}}
 }
 
 // Deviations returns how many estimated standard deviations make a change.
 func (t *Test) Deviations(df float64) float64 {
 	whole := max(1, int(df))
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if _, ok := t.quantiles[whole]; !ok {
 		t.quantiles[whole] = stats.StudentQuantile(t.tail, float64(whole))
 	}

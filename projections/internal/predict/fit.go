@@ -185,8 +185,17 @@ func (f *fit) estimate() {
 	}
 }
 
-// weights returns those of n points, oldest first.
+var usualWeights = newWeights(128)
+
+// weights returns those of n points, oldest first. They are shared.
 func weights(n int) []float64 {
+	if n <= len(usualWeights) {
+		return usualWeights[len(usualWeights)-n:]
+	}
+	return newWeights(n)
+}
+
+func newWeights(n int) []float64 {
 	w := make([]float64, n)
 	for i, next := n-1, 1.0; i >= 0; i-- {
 		w[i], next = next, max(next*decay, 1e-100)

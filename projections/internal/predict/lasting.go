@@ -21,7 +21,11 @@ func RunnerShifts(suite [][]Point) (shifts map[int]float64, whole []Point) {
 	byJob := map[int][]sample{}
 	for i, points := range suite {
 		for _, p := range points {
-			byJob[p.Job] = append(byJob[p.Job], sample{i, p.Value})
+			samples := byJob[p.Job]
+			if i == 0 {
+				samples = slices.Grow(samples, len(suite))
+			}
+			byJob[p.Job] = append(samples, sample{i, p.Value})
 		}
 	}
 	jobs := slices.Sorted(maps.Keys(byJob))
@@ -71,7 +75,7 @@ func RunnerShifts(suite [][]Point) (shifts map[int]float64, whole []Point) {
 func Rises(values []float64) (at []int) {
 	const recent = 20
 	lowest := math.Inf(1) // of the later pairs' higher values
-	var jumps []float64
+	var before, jumps []float64
 	for i := len(values) - 1; i > 0; i-- {
 		if i+2 < len(values) {
 			lowest = min(lowest, max(values[i+1], values[i+2]))
@@ -79,15 +83,20 @@ func Rises(values []float64) (at []int) {
 		if low := slices.Min(values[max(0, i-5):i]); values[i] <= low || lowest <= low {
 			continue
 		}
+		before = append(before[:0], values[max(0, i-5):i]...)
+		slices.Sort(before)
+		level := stats.Median(before)
+		if least := min(level, values[i-1]); values[i] <= least || lowest <= least { // whatever the noise
+			continue
+		}
 		jumps = jumps[:0]
 		for j := max(1, i-recent); j < i; j++ {
 			jumps = append(jumps, math.Abs(values[j]-values[j-1]))
 		}
 		noise := 0.0
-		if slices.Sort(jumps); len(jumps) >= 3 {
+		if sortMiddle(jumps); len(jumps) >= 3 {
 			noise = stats.Median(jumps)
 		}
-		level := stats.MedianOf(values[max(0, i-5):i])
 		if values[i-1] < level-float64(3*noise) { // a step down, just before
 			level = values[i-1]
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchledger/benchledger/projections/internal/parallel"
 	"github.com/benchledger/benchledger/projections/internal/stats"
 )
 
@@ -11,19 +12,25 @@ import (
 type shifts struct {
 	// centres has each series' usual value, and votes each job's departures from those, after [sortMiddle].
 	centres []float64
-	votes   map[int][]float64
+	votes   [][]float64
 }
 
 // newShifts polishes a table of series by jobs with medians. The centres end up
 // as those of the last few points, so that old steps do not scatter today's votes.
 func newShifts(suite []*Series) *shifts {
 	const recent = 10
-	s := &shifts{centres: make([]float64, len(suite)), votes: map[int][]float64{}}
-	var values []float64
+	jobs := 0
+	for _, series := range suite {
+		jobs = max(jobs, series.Now.Job+1)
+		for _, p := range series.Past {
+			jobs = max(jobs, p.Job+1)
+		}
+	}
+	s := &shifts{centres: make([]float64, len(suite)), votes: make([][]float64, jobs)}
 	for _, reach := range []int{0, recent} {
-		for i, series := range suite {
-			points := series.Past
-			if values = values[:0]; reach > 0 {
+		parallel.Each(len(suite), func(i int) {
+			points, values := suite[i].Past, make([]float64, 0, 64)
+			if reach > 0 {
 				points = points[max(0, len(points)-reach):]
 			}
 			for _, p := range points {
@@ -31,7 +38,7 @@ func newShifts(suite []*Series) *shifts {
 			}
 			sortMiddle(values)
 			s.centres[i] = stats.Median(values)
-		}
+		})
 		s.vote(suite)
 	}
 	return s

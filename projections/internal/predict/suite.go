@@ -4,6 +4,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/benchledger/benchledger/projections/internal/parallel"
 )
 
 // ManySeries is the fewest in a job of which one cannot sway the others' median.
@@ -92,13 +94,17 @@ func (t *Test) Suite(suite []*Series, maxFloor float64) {
 	models, alarms := make([]model, len(suite)), map[int]float64{}
 	for _, members := range byJob {
 		shift, wide := t.judgeShift(suite, members, shifts, maxFloor)
-		for _, i := range members {
+		parallel.Each(len(members), func(member int) {
+			i := members[member]
 			s := suite[i]
 			if s.Shift, s.SuiteWide = shift, wide; wide || len(members) == 1 || (len(members) < ManySeries && len(s.Past) < manyPoints) {
 				models[i] = s.plain()
 			} else {
 				models[i] = s.adjusted(i, shifts)
 			}
+		})
+		for _, i := range members {
+			s := suite[i]
 			models[i].excursions(t, s.MinEffect, maxFloor, func(at int, size float64) {
 				alarms[s.Past[at].Job] = max(alarms[s.Past[at].Job], size)
 			})

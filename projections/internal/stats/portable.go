@@ -23,8 +23,8 @@ func Log(x float64) float64 {
 	// log f = 2 atanh s, whose series in s² gains five bits a term.
 	s := (fraction - 1) / (fraction + 1)
 	square, sum := float64(s*s), 0.0
-	for n := 23.0; n > 1; n -= 2 {
-		sum = float64((sum + 1/n) * square)
+	for _, term := range [...]float64{1.0 / 23, 1.0 / 21, 1.0 / 19, 1.0 / 17, 1.0 / 15, 1.0 / 13, 1.0 / 11, 1.0 / 9, 1.0 / 7, 1.0 / 5, 1.0 / 3} {
+		sum = float64((sum + term) * square)
 	}
 	e := float64(exponent)
 	return float64(e*ln2High) + (float64(2*s) + (float64(2*s*sum) + float64(e*ln2Low)))

@@ -1,0 +1,28 @@
+package parallel
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestEachNumberIsDoneOnce(t *testing.T) {
+	for _, n := range []int{0, 1, share, 2*share + 1, 5000} {
+		done := make([]int, n)
+		Each(n, func(i int) { done[i]++ })
+		assert.Equal(t, slices.Repeat([]int{1}, n), done)
+	}
+}
+
+func TestAPanicReachesTheCaller(t *testing.T) {
+	for at := 0; at < 5000; at += 499 {
+		assert.PanicsWithValue(t, "here", func() {
+			Each(5000, func(i int) {
+				if i == at {
+					panic("here")
+				}
+			})
+		})
+	}
+}
