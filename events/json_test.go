@@ -142,9 +142,9 @@ func FuzzReadJSON(f *testing.F) {
 }
 
 func TestDocumentedExampleIsValid(t *testing.T) {
-	page := string(must(os.ReadFile("../docs/events.md")))
-	_, example, _ := strings.Cut(page, "```json")
-	example, _, _ = strings.Cut(example, "```")
+	page := string(must(os.ReadFile("../docs/formats.md")))
+	_, example, _ := strings.Cut(page, "benchledger append - <<'END'")
+	example, _, _ = strings.Cut(example, "\nEND\n")
 	assert.Equal(t, 6, must(readLines(example))[0].Len())
 	for _, k := range kinds {
 		assert.Contains(t, page, "| `"+string(k.typ)+"` |")

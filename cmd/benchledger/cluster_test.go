@@ -69,7 +69,7 @@ func (w workspace) serve(args ...string) (cmd *exec.Cmd, url string) {
 	return cmd, url
 }
 
-// natsCluster is three servers on loopback, configured as docs/cluster.md says.
+// natsCluster is three servers on loopback, configured as docs/server.md says.
 type natsCluster struct {
 	servers map[string]*exec.Cmd
 	clients []string
@@ -84,7 +84,7 @@ func (w workspace) startNATS(name string) *exec.Cmd {
 }
 
 func (w workspace) natsCluster() *natsCluster {
-	page, err := os.ReadFile("../../docs/cluster.md")
+	page, err := os.ReadFile("../../docs/server.md")
 	require.NoError(w.t, err)
 	config := regexp.MustCompile("(?s)```conf\n(.*?)```").FindStringSubmatch(string(page))[1]
 	addresses := freeAddresses(w.t, 6)

@@ -17,11 +17,12 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// recipeBlocks returns the fenced blocks of a language in docs/ci.md.
+// recipeBlocks returns the fenced blocks of a language in the recipes of docs/ci.md.
 func recipeBlocks(t *testing.T, language string) (blocks []string) {
 	text, err := os.ReadFile("../../docs/ci.md")
 	require.NoError(t, err)
-	for _, m := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+	_, recipes, _ := strings.Cut(string(text), "\n## Recipes without a server\n")
+	for _, m := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(recipes, -1) {
 		blocks = append(blocks, m[1])
 	}
 	return blocks

@@ -75,7 +75,7 @@ func TestSolutionInC(t *testing.T) {
 func TestSolutionInTheDocs(t *testing.T) {
 	needProgram(t, "python3")
 	w := newWorkspace(t)
-	page, err := os.ReadFile("../../docs/solutions.md")
+	page, err := os.ReadFile("../../docs/leaderboards.md")
 	require.NoError(t, err)
 	require.NoError(t, os.Mkdir(filepath.Join(w.dir, "solution"), 0o700))
 	for _, block := range regexp.MustCompile("(?s)```\\w+\n# (\\S+)\n(.*?)```").FindAllStringSubmatch(string(page), -1) {

@@ -34,12 +34,12 @@ func (w workspace) writeCertificate() string {
 	return w.write("cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})))
 }
 
-// TestTheRecipeWithAServer runs the steps of docs/server.md against a server with TLS and tokens.
+// TestTheRecipeWithAServer runs the steps of docs/ci.md against a server with TLS and tokens.
 func TestTheRecipeWithAServer(t *testing.T) {
-	text, err := os.ReadFile("../../docs/server.md")
+	text, err := os.ReadFile("../../docs/ci.md")
 	require.NoError(t, err)
 	block := func(pattern string) string {
-		return regexp.MustCompile("(?s)" + pattern + "```").FindStringSubmatch(string(text))[1]
+		return regexp.MustCompile("(?s)## A recipe with a server\n.*?" + pattern + "```").FindStringSubmatch(string(text))[1]
 	}
 	var workflow struct {
 		Jobs struct {
@@ -52,7 +52,7 @@ func TestTheRecipeWithAServer(t *testing.T) {
 
 	host, job := newWorkspace(t), newWorkspace(t)
 	authority := host.writeCertificate()
-	made, err := shell(host.dir, block("## CI\n.*?```sh\n(.*?)"))
+	made, err := shell(host.dir, block("```sh\n(.*?)"))
 	require.NoError(t, err, made)
 	tokens := regexp.MustCompile(`blt_\w+`).FindAllString(made, -1)
 	require.Len(t, tokens, 2)
