@@ -134,7 +134,7 @@ func TestWorkIsBounded(t *testing.T) {
 	assert.ErrorContains(t, err, "ask for at most 500")
 }
 
-// The figures are from a separate implementation, in Python, of the method in docs/baselines.md.
+// The figures are from a separate implementation, in Python, of the method in docs/methods.md.
 func TestKnownInterval(t *testing.T) {
 	o := baselines.Defaults()
 	o.Seed, o.Confidence, o.Resamples = 9, 90, 333

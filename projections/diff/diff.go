@@ -1,6 +1,6 @@
 // Package diff compares two sets of results that were measured independently, and
 // bounds the chance of a false alarm in the comparison as a whole. It needs no
-// ledger. docs/diff.md explains the method.
+// ledger. docs/methods.md explains the method.
 package diff
 
 import (

@@ -2,7 +2,7 @@
 //
 // [Open] and [OpenSolution] read the two folders. [Bundle.Plan] picks the cases that
 // the solution claims, and [Plan.Run] builds copies of both, tries each case and hands
-// over the events as it goes. docs/bundles.md and docs/solutions.md give the files
+// over the events as it goes. docs/leaderboards.md gives the files
 // and the protocols.
 //
 // A solution's faults become verdicts. A bundle's faults are errors, and leave the run

@@ -1,5 +1,5 @@
 // Package detect finds the points at which a series of numbers moves to a new
-// level. docs/changes.md explains the method. The arithmetic is portable, as in
+// level. docs/methods.md explains the method. The arithmetic is portable, as in
 // package stats.
 package detect
 

@@ -1,4 +1,4 @@
-/* poly_mult under both protocols, using nothing but docs/solutions.md and libc:
+/* poly_mult under both protocols, using nothing but docs/leaderboards.md and libc:
  * solution cases|lines POINT_DIRECTORY */
 #include <stdint.h>
 #include <stdio.h>
