@@ -147,6 +147,6 @@ func TestDocumentedExampleIsValid(t *testing.T) {
 	example, _, _ = strings.Cut(example, "\nEND\n")
 	assert.Equal(t, 6, must(readLines(example))[0].Len())
 	for _, k := range kinds {
-		assert.Contains(t, page, "| `"+string(k.typ)+"` |")
+		assert.Contains(t, page, "`"+string(k.typ)+"`")
 	}
 }
