@@ -1,6 +1,7 @@
 package baselinefile
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -26,6 +27,9 @@ func FuzzParse(f *testing.F) {
 				continue
 			}
 			require.NoError(t, lenientErr)
+			if strings.HasPrefix(text, firstLineV1) { // it needs neither
+				file.Name, file.Fingerprint = cmp.Or(file.Name, "a"), cmp.Or(file.Fingerprint, "f")
+			}
 			written, err := file.Marshal()
 			if err != nil {
 				require.ErrorContains(t, err, "outside the range", "only rounding may spoil what was read")
