@@ -9,8 +9,8 @@ import (
 	"strconv"
 )
 
-// MaxTensorBytes bounds one argument or result.
-const MaxTensorBytes = 1 << 40
+// maxTensorBytes bounds one argument or result.
+const maxTensorBytes = 1 << 40
 
 // Tensor is an argument, a result or a derived parameter at one point. As bytes it
 // is little-endian and row-major, with no header.
@@ -172,7 +172,7 @@ func (s *Signature) tensors(declared []declaration, values map[string]Number, aw
 			} else if err != nil || n < 0 {
 				return nil, fmt.Errorf("the dimension %s of %s is %.40q, which is not a length", dim, d.name, value)
 			}
-			if size *= float64(max(n, 1)); size > MaxTensorBytes {
+			if size *= float64(max(n, 1)); size > maxTensorBytes {
 				return nil, fmt.Errorf("%s would take more than 1 TiB", d.name)
 			}
 			t.Shape = append(t.Shape, n)

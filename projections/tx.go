@@ -19,13 +19,14 @@ type Projection struct {
 
 // Folder turns events into rows. It may read the rows of the projections
 // registered before it, which have already folded the same event.
+//
+// It may hold rows back while results, contexts and cases stream past, if it has
+// a method Settle(*Tx) to write them. How often that is called must not show in the rows.
 type Folder interface {
 	Fold(tx *Tx, r *events.Record)
 }
 
-// Settler is a Folder that holds rows back while results, contexts and cases
-// stream past. Settle writes them. How often it is called must not show in the rows.
-type Settler interface {
+type settler interface {
 	Settle(tx *Tx)
 }
 
@@ -57,7 +58,7 @@ func (tx *Tx) Fold(r *events.Record) {
 // Settle brings the view up to date with every event folded.
 func (tx *Tx) Settle() {
 	for _, f := range tx.worker.folders {
-		if s, ok := f.(Settler); ok {
+		if s, ok := f.(settler); ok {
 			s.Settle(tx)
 		}
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// Alpha bounds the chance that a comparison of unchanged benchmarks reports any change.
-	Alpha = 0.05
+	// alpha bounds the chance that a comparison of unchanged benchmarks reports any change.
+	alpha = 0.05
 	// MinSamples is the fewest samples on each side that get a verdict.
 	MinSamples = 3
 	// coarsest is the largest threshold under which finding nothing means something.
@@ -91,7 +91,7 @@ type Summary struct {
 // Compare sets one side against another. Effects below minEffect, a ratio, are no change.
 func Compare(before, after *Side, minEffect float64) *Report {
 	pairs := pairUp(before, after)
-	c := &comparison{Report: Report{Alpha: Alpha, MinEffect: minEffect, Benchmarks: make([]Benchmark, len(pairs))}}
+	c := &comparison{Report: Report{Alpha: alpha, MinEffect: minEffect, Benchmarks: make([]Benchmark, len(pairs))}}
 	c.quantiles = map[[2]int]float64{}
 	for i, p := range pairs {
 		c.measure(&c.Benchmarks[i], p)
@@ -100,7 +100,7 @@ func Compare(before, after *Side, minEffect float64) *Report {
 	for i, t := range c.tested {
 		ps[i] = *t.P
 	}
-	level := holm(ps, Alpha)
+	level := holm(ps, alpha)
 	for _, t := range c.tested {
 		c.decide(t.Benchmark, *t.P <= level, max(minEffect, c.resolution(&t.evidence, level, *t.Old.Median)))
 	}

@@ -17,15 +17,9 @@ func (r *Reader) Fingerprint(o *Origin, number uint64, by Estimator) string {
 	if !r.policy.custom {
 		return r.storedFingerprint(number, by)
 	}
-	d := r.Definition(number)
-	return r.DocumentFingerprint(r.Context(o), &d.Workload, d.Quantity, by)
-}
-
-// DocumentFingerprint is [Reader.Fingerprint] for a result that is at hand.
-func (r *Reader) DocumentFingerprint(c *events.Context, w *events.Workload, quantity string, by Estimator) string {
-	all := r.factsOf(c)
-	all.Coordinates.Workload = *w
-	return fingerprint(r.policy.name, r.policy.identity(r.canonical(all)), quantity, by)
+	d, all := r.Definition(number), r.factsOf(r.Context(o))
+	all.Coordinates.Workload = d.Workload
+	return fingerprint(r.policy.name, r.policy.identity(r.canonical(all)), d.Quantity, by)
 }
 
 func fingerprint(policy, identity, quantity string, by Estimator) string {

@@ -48,7 +48,7 @@ func (r *Reader) Select(s Selector, limit int) []uint64 {
 			return found
 		}
 	}
-	matches := compilePattern(s.Pattern)
+	matches := NameMatcher(s.Pattern)
 	found := scan("", func(token string) bool { return matches(events.Untoken(token)) }, anySeries)
 	if found == nil && fingerprintPrefix.MatchString(s.Pattern) {
 		return scan("", anyName, func(number uint64) bool { return r.hasFingerprint(number, s.Pattern) })
@@ -61,7 +61,8 @@ func (r *Reader) hasFingerprint(number uint64, prefix string) bool {
 	return strings.HasPrefix(r.storedFingerprint(number, Typical), prefix) || (r.policy.custom && slices.ContainsFunc(r.histories(number, 1), starts))
 }
 
-func compilePattern(pattern string) func(name string) bool {
+// NameMatcher matches names as a [Selector] does: by a glob if the pattern holds * or ?, and otherwise by a part.
+func NameMatcher(pattern string) func(name string) bool {
 	if !strings.ContainsAny(pattern, "*?") {
 		part := strings.ToLower(pattern)
 		return func(name string) bool { return strings.Contains(strings.ToLower(name), part) }
@@ -69,9 +70,6 @@ func compilePattern(pattern string) func(name string) bool {
 	compiled, err := compileGlob(pattern)
 	return func(name string) bool { return err == nil && compiled.MatchString(name) }
 }
-
-// NameMatcher matches names as a [Selector] does: by a glob if the pattern holds * or ?, and otherwise by a part.
-func NameMatcher(pattern string) func(name string) bool { return compilePattern(pattern) }
 
 // compileGlob makes a group of each wildcard.
 func compileGlob(pattern string) (*regexp.Regexp, error) {

@@ -9,9 +9,9 @@ import (
 	"unicode"
 )
 
-// MaxMarkdown is the most bytes that a page takes as Markdown, so that it fits in
+// maxMarkdown is the most bytes that a page takes as Markdown, so that it fits in
 // a comment on a pull request.
-const MaxMarkdown = 59_000
+const maxMarkdown = 59_000
 
 // maxMarkdownText is the most characters of any one name or line.
 const maxMarkdownText = 400
@@ -21,7 +21,7 @@ const maxMarkdownText = 400
 func (p *Page) WriteMarkdown(out io.Writer) error {
 	const tableReserve, closing = 1500, "… and more that does not fit here.\n"
 	fixed := make([]string, len(p.blocks))
-	room := MaxMarkdown - len(closing)
+	room := maxMarkdown - len(closing)
 	for i, b := range p.blocks {
 		if fixed[i] = b.markdown(); b.table != nil && len(b.table.rows) > 0 {
 			room -= tableReserve
@@ -35,7 +35,7 @@ func (p *Page) WriteMarkdown(out io.Writer) error {
 			text = b.table.markdown(max(0, room) + tableReserve)
 			room -= len(text) - tableReserve
 		}
-		if page.Len()+len(text) > MaxMarkdown-len(closing) {
+		if page.Len()+len(text) > maxMarkdown-len(closing) {
 			page.WriteString(closing)
 			break
 		}

@@ -79,7 +79,7 @@ func TestMarkdownStaysUnderItsCapAndKeepsItsStructure(t *testing.T) {
 	var cut int
 	for seed := range uint64(120) {
 		out := markdownOf(t, hostilePage(seed))
-		require.LessOrEqual(t, len(out), MaxMarkdown, "seed %d", seed)
+		require.LessOrEqual(t, len(out), maxMarkdown, "seed %d", seed)
 		require.True(t, utf8.ValidString(out), "seed %d", seed)
 		if strings.Contains(out, "… and ") {
 			cut++
