@@ -1,6 +1,7 @@
 // Package projections folds the log into read models, kept in Pebble. Each read
 // model is a package below this one. Programs that embed a ledger meet those
-// packages only for their types; package ledger runs the queries.
+// packages only for their types; package ledger runs the queries. What takes
+// a [View] or a [Tx] is exported for that package.
 //
 // A projection is a pure function of a prefix of the log: it reads no clock, git
 // repository, config file or random source, and nothing depends on map order.
@@ -11,4 +12,6 @@
 //   - A fact is written once, and remembers the position of its event.
 //   - A version supersedes the earlier ones of its key, which ends in the
 //     position at which its batch began.
+//
+// This package alone touches Pebble's folder.
 package projections

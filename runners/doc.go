@@ -10,4 +10,7 @@
 // the revision and the run's key are settled afterwards, alike for all formats.
 //
 // [Alternate] makes a recording by itself, from two sides that it runs in turn.
+//
+// The package reads its inputs, git, the machine's facts and CI variables, and runs
+// the commands that it is given. It never opens a ledger.
 package runners

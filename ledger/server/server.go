@@ -4,6 +4,8 @@
 // its caller is identified and checked (access.go), it waits for a turn
 // (limits.go), and its handler answers it. Who may change what is decided in
 // admission, together with the write.
+//
+// It reaches the store only through package ledger.
 package server
 
 import (

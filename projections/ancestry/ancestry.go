@@ -1,4 +1,5 @@
-// Package ancestry is the projection of a project's first-parent graph.
+// Package ancestry is the projection of a project's first-parent graph. It touches
+// only its own rows, and reads those of other projections.
 package ancestry
 
 import (

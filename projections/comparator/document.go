@@ -1,6 +1,7 @@
-// Package comparator builds BenchX comparison documents. As a projection it
-// keeps each project's contexts in every order that they have; a comparison
-// walks back through that order from its target.
+// Package comparator builds BenchX comparison documents. As a projection it keeps each
+// project's contexts in every order that they have; a comparison walks back through
+// that order from its target. It touches only its own rows, and reads those of other
+// projections.
 package comparator
 
 import "github.com/benchledger/benchledger/events"

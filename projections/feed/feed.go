@@ -4,6 +4,8 @@
 // what it caused, from a view of the end of its batch, so no write waits for a comparison.
 // That is a pure function of the log: a rebuild, or another node, gives the same
 // events with the same ids and cursors.
+//
+// It touches only its own rows, and reads those of other projections.
 package feed
 
 import (

@@ -1,4 +1,5 @@
-// Package gate turns a comparison in history mode into a decision, under a policy.
+// Package gate turns a comparison in history mode into a decision, under a policy. It
+// only reads projections.
 package gate
 
 import (

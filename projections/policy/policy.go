@@ -1,5 +1,6 @@
 // Package policy holds the rules by which a comparison becomes a decision. A run's
-// seal logs the policy in force as the JSON of a [Policy].
+// seal logs the policy in force as the JSON of a [Policy]. It touches no file, clock
+// or network.
 package policy
 
 import (

@@ -1,5 +1,6 @@
-// Package standings is the projection of the current state of judged runs, and
-// its three views: verdicts, coverage and ranked boards.
+// Package standings is the projection of the current state of judged runs, and its
+// three views: verdicts, coverage and ranked boards. It touches only its own rows, and
+// reads those of other projections.
 package standings
 
 import (

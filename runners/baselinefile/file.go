@@ -4,6 +4,8 @@
 // those and a footer; [File.Marshal] shows the layout. Version 1, which is only
 // read, has one value on each line: name, fingerprint, clock, count and samples.
 // Text is raw bytes that nothing escapes or trims, and lines end in LF alone.
+//
+// The package works on bytes, and opens no file.
 package baselinefile
 
 import (

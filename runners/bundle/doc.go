@@ -7,4 +7,6 @@
 //
 // A solution's faults become verdicts. A bundle's faults are errors, and leave the run
 // unfinished, so that they never count against an entrant.
+//
+// The package reads the two folders, and builds and runs only in temporary ones.
 package bundle

@@ -1,4 +1,5 @@
-// Package relay copies verdict events to a JetStream stream, for any NATS client.
+// Package relay copies verdict events to a JetStream stream, for any NATS client. It
+// touches that stream and, when it listens, a port and a folder of its own.
 package relay
 
 import (

@@ -1,5 +1,5 @@
 // Package wire is what the HTTP server and its client agree on: names, query
-// parameters, bodies and problems.
+// parameters, bodies and problems. It opens no connection itself.
 package wire
 
 import (

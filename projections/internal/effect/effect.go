@@ -1,4 +1,5 @@
-// Package effect sizes and names a move from one level to another.
+// Package effect sizes and names a move from one level to another. It touches no file,
+// clock or network.
 package effect
 
 import (

@@ -1,4 +1,5 @@
-// Package parallel spreads pure arithmetic over the processor's cores.
+// Package parallel spreads pure arithmetic over the processor's cores. It touches no
+// file, clock or network.
 package parallel
 
 import (

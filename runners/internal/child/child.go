@@ -1,4 +1,5 @@
-// Package child runs a command so that nothing it starts outlives it.
+// Package child runs a command so that nothing it starts outlives it. It touches only
+// the processes and temporary folders that it makes.
 package child
 
 import (

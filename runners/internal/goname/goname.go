@@ -1,4 +1,5 @@
-// Package goname gives a Go benchmark the same identity in every format that can hold one.
+// Package goname gives a Go benchmark the same identity in every format that can hold
+// one. It touches no file, clock or network.
 package goname
 
 import (

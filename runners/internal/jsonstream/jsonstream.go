@@ -1,5 +1,5 @@
-// Package jsonstream walks JSON of any size a value at a time, and gives every
-// value and every error its line.
+// Package jsonstream walks JSON of any size a value at a time, and gives every value
+// and every error its line. It reads only the reader that it is given.
 package jsonstream
 
 import (

@@ -1,5 +1,5 @@
-// Package machine decides which facts about a computer separate series, and
-// finds them for this one.
+// Package machine decides which facts about a computer separate series, and finds them
+// for this one. It only reads what the system says of itself.
 package machine
 
 import (

@@ -1,4 +1,4 @@
-// Package object combines open JSON objects.
+// Package object combines open JSON objects. It touches no file, clock or network.
 package object
 
 import (

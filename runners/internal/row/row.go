@@ -1,5 +1,6 @@
-// Package row builds the results of one benchmark from the figures that a
-// harness wrote for it, and reads the facts that harnesses spell alike.
+// Package row builds the results of one benchmark from the figures that a harness
+// wrote for it, and reads the facts that harnesses spell alike. It touches no file,
+// clock or network.
 package row
 
 import (

@@ -1,6 +1,6 @@
 // Package text turns a file, however it was saved, into the UTF-8 lines that its
-// program printed. [Decode] undoes compression and encodings; [Clean] undoes
-// what terminals and CI services add.
+// program printed. [Decode] undoes compression and encodings; [Clean] undoes what
+// terminals and CI services add. It reads only the reader that it is given.
 package text
 
 import (

@@ -1,5 +1,6 @@
-// Package units maps the units that harnesses print to quantities in canonical
-// units, and converts values without adding rounding error.
+// Package units maps the units that harnesses print to quantities in canonical units,
+// and converts values without adding rounding error. It touches no file, clock or
+// network.
 package units
 
 import (

@@ -2,6 +2,8 @@
 //
 // Places across are percentages and places down are pixels, so a chart fills any
 // width while its text and marks keep their size. Colours come from [CSS] by class.
+//
+// It touches no file, clock or network.
 package chart
 
 import (

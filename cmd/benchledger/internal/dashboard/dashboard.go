@@ -4,6 +4,8 @@
 // holds every query to one position in the log; it returns a model, from which come
 // the page, and the same as JSON, CSV or SVG. Views link through [visit.link] alone,
 // so [Dashboard.Export] finds a whole site by following the links from its first page.
+//
+// It only asks the ledger, and writes files only in an export.
 package dashboard
 
 import (

@@ -1,6 +1,6 @@
-// Package render writes answers for people, as terminal text or Markdown, and
-// for spreadsheets, as CSV. Everything given to it is treated as a user's text
-// and escaped for its destination.
+// Package render writes answers for people, as terminal text or Markdown, and for
+// spreadsheets, as CSV. Everything given to it is treated as a user's text and escaped
+// for its destination. It writes only to the writer that it is given.
 package render
 
 import "fmt"

@@ -1,4 +1,5 @@
-// Package benchmarkdotnet reads the reports of BenchmarkDotNet's JSON exporters, full or brief.
+// Package benchmarkdotnet reads the reports of BenchmarkDotNet's JSON exporters, full
+// or brief. It touches only its input.
 package benchmarkdotnet
 
 import (

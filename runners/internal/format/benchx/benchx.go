@@ -1,4 +1,5 @@
-// Package benchx reads BenchX measurement results: JSON Lines, one document, or a list of them.
+// Package benchx reads BenchX measurement results: JSON Lines, one document, or a list
+// of them. It touches only its input.
 package benchx
 
 import (

@@ -1,4 +1,5 @@
-// Package flyology reads a baseline file of Flyology_Bench as one result.
+// Package flyology reads a baseline file of Flyology_Bench as one result. It touches
+// only its input.
 package flyology
 
 import (

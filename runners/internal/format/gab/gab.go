@@ -1,5 +1,6 @@
 // Package gab reads the files of github-action-benchmark: the JSON list that its
-// custom tools take, and the data.js in which it keeps a whole history.
+// custom tools take, and the data.js in which it keeps a whole history. It touches
+// only its input.
 package gab
 
 import (

@@ -1,4 +1,4 @@
-// Package gbench reads the JSON of Google Benchmark.
+// Package gbench reads the JSON of Google Benchmark. It touches only its input.
 package gbench
 
 import (

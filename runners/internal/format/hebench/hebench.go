@@ -1,4 +1,5 @@
-// Package hebench reads the report.csv that HEBench writes for each benchmark.
+// Package hebench reads the report.csv that HEBench writes for each benchmark. It
+// touches only its input.
 package hebench
 
 import (

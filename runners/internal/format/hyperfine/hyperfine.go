@@ -1,4 +1,5 @@
-// Package hyperfine reads what hyperfine writes with --export-json.
+// Package hyperfine reads what hyperfine writes with --export-json. It touches only
+// its input.
 package hyperfine
 
 import (

@@ -1,4 +1,5 @@
-// Package jmh reads the JSON results of the Java Microbenchmark Harness.
+// Package jmh reads the JSON results of the Java Microbenchmark Harness. It touches
+// only its input.
 package jmh
 
 import (

@@ -1,4 +1,5 @@
-// Package pyperf reads the JSON that pyperf and pyperformance write with --output.
+// Package pyperf reads the JSON that pyperf and pyperformance write with --output. It
+// touches only its input.
 package pyperf
 
 import (
