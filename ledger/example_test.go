@@ -25,7 +25,7 @@ func ExampleOpen() {
 	check(err)
 	defer func() { check(os.RemoveAll(dir)) }()
 
-	l, err := ledger.Open(ctx, dir, ledger.Options{Create: true, Author: "ada"})
+	l, err := ledger.Open(ctx, dir, ledger.Options{Create: true, Author: "nightly"})
 	check(err)
 	defer func() { check(l.Close()) }()
 

@@ -25,8 +25,8 @@ The profile says what varies between the sides, and what must agree:
   environments   a label that names a build or a system
   cross-machine  the machine; estimates are divided by an anchor's
 
-The method is benchx/paired-relative: a change is a mean ratio beyond k standard
-errors, over at least "min_rounds" rounds. A unit that breaks one of the profile's
+By default a change is a mean log ratio beyond its noise between rounds; --method
+benchx/paired-relative gives BenchX's own rule. A unit that breaks one of the profile's
 invariants gets no verdict. The command reports, and exits 0 either way.`,
 		Example: `  benchledger compare run last
   benchledger compare run 3fa9 --profile revisions --baseline 9c1e

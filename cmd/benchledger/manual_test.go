@@ -80,9 +80,6 @@ func (s *manualShell) block(t *testing.T, block manualBlock) {
 	for name := range block.marks {
 		require.Contains(t, []string{"exit", "serve", "needs", "after", "skip"}, name)
 	}
-	if block.text == "make bench\n" {
-		t.Skip("it needs a clone and PostgreSQL, and takes minutes")
-	}
 	if reason, ok := block.marks["skip"]; ok {
 		require.NotEmpty(t, reason, "say why the block cannot run")
 		t.Skip(reason)

@@ -41,7 +41,7 @@ writes that project alone. Only the token goes to standard output.
   write   also records, and corrects the runs of its own NAME
   admin   also corrects anything, merges logs, rebuilds and manages tokens`,
 		Example: `  benchledger token create ci --role write --project codec
-  export BENCHLEDGER_TOKEN=$(benchledger token create ada --role admin)`,
+  export BENCHLEDGER_TOKEN=$(benchledger token create operator --role admin)`,
 		Args: between(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.Flags().StringVar((*string)(&grant.Role), "role", string(ledger.RoleWrite), "the `ROLE`: read, write or admin")
