@@ -5,7 +5,7 @@
 // read, has one value on each line: name, fingerprint, clock, count and samples.
 // Text is raw bytes that nothing escapes or trims, and lines end in LF alone.
 //
-// The package works on bytes, and opens no file.
+// The package touches only the file that it is told to write.
 package baselinefile
 
 import (
