@@ -55,6 +55,7 @@ func openDatabase(disk vfs.FS, dir string, threshold int) (_ *database, err erro
 	for level := range options.TargetFileSizes {
 		options.TargetFileSizes[level] = 1 << 20
 	}
+	options.Levels[0].BlockSize = 16 << 10 // a dozen tiles, which are read in a row
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	options.Experimental.ReadSamplingMultiplier = -1 // reads must not start compactions that Close would wait for
 	if db.DB, err = pebble.Open(dir, options); err != nil {

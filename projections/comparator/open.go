@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/internal/parallel"
 	"github.com/benchledger/benchledger/projections/internal/predict"
 	"github.com/benchledger/benchledger/projections/runs"
@@ -85,7 +86,7 @@ func (k *track) without(share float64) []float64 {
 // openRegressions judges the suspects again, each under its own seal, and follows what they regressed in.
 func (c *comparison) openRegressions(targets []*target) (open []Regression) {
 	tracks, wholes := c.tracks(targets)
-	s := &suspects{comparison: c, found: map[uint64]*series.Origin{}, screens: map[uint64]*screen{}, tests: map[float64]*predict.Test{}}
+	s := &suspects{comparison: c, found: map[uint64]*series.Origin{}, screens: map[uint64]*screen{}, bySettings: map[events.RunSealed]*screen{}}
 	for _, k := range tracks {
 		if slices.ContainsFunc(k.points, func(p predict.Point) bool { return p.Value != k.points[0].Value }) {
 			s.noisy++

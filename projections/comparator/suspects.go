@@ -1,6 +1,7 @@
 package comparator
 
 import (
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/internal/predict"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
@@ -12,9 +13,9 @@ type suspects struct {
 	*comparison
 	noisy int
 	// found has them by number, and screens the test for each run that was looked at.
-	found   map[uint64]*series.Origin
-	screens map[uint64]*screen
-	tests   map[float64]*predict.Test
+	found      map[uint64]*series.Origin
+	screens    map[uint64]*screen
+	bySettings map[events.RunSealed]*screen
 }
 
 // screen is the prediction that a run was sealed with. It is nil for another method.
@@ -27,15 +28,19 @@ func (s *suspects) screenOf(run uint64) *screen {
 	if known, ok := s.screens[run]; ok {
 		return known
 	}
-	s.screens[run] = nil
-	p, _ := resolve(Options{}, runs.At(s.View, run).Seal) // judging the run reports any error
-	if m, ours := p.method.(*prediction); ours {
-		if s.tests[m.FalseAlarms] == nil {
-			s.tests[m.FalseAlarms] = predict.NewTest(m.FalseAlarms, s.noisy)
-		}
-		s.screens[run] = &screen{m, s.tests[m.FalseAlarms]}
+	var settings events.RunSealed // which most runs share
+	if seal := runs.At(s.View, run).Seal; seal != nil {
+		settings = events.RunSealed{Method: seal.Method, Configuration: seal.Configuration, Estimator: seal.Estimator, Policy: seal.Policy}
 	}
-	return s.screens[run]
+	known, ok := s.bySettings[settings]
+	if !ok {
+		p, _ := resolve(Options{}, &settings) // judging the run reports any error
+		if m, ours := p.method.(*prediction); ours {
+			known = &screen{m, predict.NewTest(m.FalseAlarms, s.noisy)}
+		}
+	}
+	s.screens[run], s.bySettings[settings] = known, known
+	return known
 }
 
 // consider takes the point of values at an index. Unless loose, it must come near to a regression.
