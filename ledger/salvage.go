@@ -164,8 +164,11 @@ func (l *Ledger) fillFrom(ctx context.Context, found *journal.Survey, old *Ledge
 		return done, err
 	}
 	v, err := l.Verify(ctx, VerifyOptions{})
-	if err != nil || v.Damage != nil {
-		return done, cmp.Or(err, fmt.Errorf("what was copied does not verify: %s", v.Damage))
+	if err != nil {
+		return done, err
+	}
+	if v.Damage != nil {
+		return done, fmt.Errorf("what was copied does not verify at position %d: %s", v.Damage.Position, v.Damage.Cause)
 	}
 	done = Salvaged{LogEnd: endOf(l.journal.Head()), Exact: found.Sound().Position, LeftOut: carrier.LeftOut, EndUnknown: found.EndUnknown}
 	done.Lost = slices.SortedFunc(slices.Values(append(lost, carrier.Unreadable...)), func(a, b Span) int { return cmp.Compare(a.First, b.First) })

@@ -44,7 +44,7 @@ func (f *failsafe) onDisk(change func() error) (bool, error) {
 	err := change()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		f.cause.CompareAndSwap(nil, &err)
-		return false, nil
+		return false, nil //nolint:nilerr // it is kept as the cause
 	}
 	return true, err
 }

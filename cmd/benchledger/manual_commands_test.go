@@ -65,10 +65,10 @@ func TestManualNamesRealCommands(t *testing.T) {
 }
 
 func TestManualFindsUnknownCommands(t *testing.T) {
-	assert.Equal(t, []string{"recrod a", "token mint", "check --recrod", "runs -x"}, unknownInCalls(`benchledger recrod a
+	assert.Equal(t, []string{"absent a", "token mint", "check --absent", "runs -x"}, unknownInCalls(`benchledger absent a
 		x=$(benchledger token mint)
 		benchledger check --record=true -o json \
-		  --recrod -- go test --other
+		  --absent -- go test --other
 		benchledger log --after 1 | benchledger runs -x
 		benchledger ab 'gzip -1' 'gzip --best' # --comment`))
 }

@@ -115,7 +115,8 @@ func ReadEntry(r io.Reader) ([]byte, error) {
 	if size == 0 {
 		return nil, errors.New("what was read is not a benchledger entry")
 	}
-	raw := append(header, make([]byte, size-headerSize)...) //nolint:makezero // the header is filled
+	raw := make([]byte, size)
+	copy(raw, header)
 	_, err := io.ReadFull(r, raw[headerSize:])
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF

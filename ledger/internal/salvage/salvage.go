@@ -59,7 +59,7 @@ func (c *Carrier) Add(item *journal.Item) error {
 	}
 	if err != nil {
 		c.Unreadable = journal.AddSpan(c.Unreadable, journal.Span{First: item.Position, Last: item.Position})
-		return nil
+		return nil //nolint:nilerr // it is listed as lost
 	}
 	if item.Position != c.Last+1 {
 		if err := c.Break(); err != nil {
