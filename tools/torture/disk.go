@@ -84,7 +84,7 @@ func (d *disk) fill(mebibytes int) error {
 			break
 		}
 	}
-	return nil
+	return nil //nolint:nilerr // a write that fails is the aim
 }
 
 func names(cause string, err error) error {

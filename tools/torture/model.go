@@ -86,7 +86,7 @@ func (m *model) check(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
 	if v, err := l.Verify(ctx, ledger.VerifyOptions{Projections: true}); err != nil || !v.OK {
-		return errors.Join(err, fmt.Errorf("it does not verify: %+v %v", v, v.Damage))
+		return errors.Join(err, fmt.Errorf("it does not verify: %+v %s", v, fmt.Sprint(v.Damage)))
 	}
 	logged, err := m.readLog(ctx, l)
 	if err != nil {
