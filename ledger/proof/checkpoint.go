@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -40,6 +41,9 @@ type Checkpoint struct {
 	Consistency []events.Digest `json:"consistency,omitempty"`
 }
 
+// lineEnd is what editors and mail make of one.
+var lineEnd = regexp.MustCompile(`[ \t]*(\r\n?|\n)`)
+
 // ParseCheckpoint reads a checkpoint's note, or its JSON, and checks it against the key that it names.
 func ParseCheckpoint(text []byte) (*Checkpoint, error) {
 	if len(text) > MaxCheckpointBytes {
@@ -47,7 +51,7 @@ func ParseCheckpoint(text []byte) (*Checkpoint, error) {
 	}
 	var c Checkpoint
 	if text = bytes.TrimSpace(text); !bytes.HasPrefix(text, []byte("{")) {
-		c.Note = strings.ReplaceAll(string(text), "\r\n", "\n") + "\n"
+		c.Note = lineEnd.ReplaceAllString(string(text), "\n") + "\n"
 	} else if err := json.Unmarshal(text, &c); err != nil {
 		return nil, fmt.Errorf("not a checkpoint: %w", err)
 	}

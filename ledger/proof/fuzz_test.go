@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func fixture(f *testing.F, name string) []byte {
+func fixture(tb testing.TB, name string) []byte {
 	text, err := os.ReadFile("../../testdata/format1/" + name)
-	require.NoError(f, err)
+	require.NoError(tb, err)
 	return text
 }
 
