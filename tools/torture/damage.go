@@ -161,7 +161,8 @@ func (t *torture) ask(ctx context.Context, store string, s *specimen) (said stri
 		if err != nil {
 			return "", false, err
 		}
-		newKey := strings.Contains(o.stderr, "signing.key")
+		// A new key is announced once, and changes only what is signed.
+		newKey := strings.Contains(said+o.stderr, "signing.key") && strings.Contains(s.answers[i], "key benchledger/")
 		if o.status == 0 && o.stdout != s.answers[i] && !newKey {
 			return "", false, fmt.Errorf("a wrong answer: %s\nsound: %.600s", o, s.answers[i])
 		}
