@@ -1,6 +1,7 @@
 package series
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"maps"
@@ -15,7 +16,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "series", Version: 3, New: func() projections.Folder {
+var Projection = projections.Projection{Name: "series", Version: 4, New: func() projections.Folder {
 	return &folder{numbers: map[string]uint64{}, tiles: map[uint64][]byte{}}
 }}
 
@@ -104,6 +105,9 @@ func (f *folder) open(tx *projections.Tx, r *events.Record, o Origin, c *events.
 	projections.SetFact(tx, origins.Key().Uint(o.Position), &o)
 	projections.SetFact(tx, contexts.Key().Uint(o.Position), c)
 	tx.SetFact(runOrigins.Key().Uint(o.Run).Uint(o.Position), nil)
+	if highest, _ := tx.Latest(furthest.Key().Uint(o.Setting)); bytes.Compare(o.appendOrder(nil), highest) > 0 {
+		tx.SetVersion(furthest.Key().Uint(o.Setting), o.appendOrder(nil))
+	}
 	f.origin, f.project, f.count = &o, r.Project, 0
 }
 

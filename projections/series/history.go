@@ -57,15 +57,17 @@ type found struct {
 
 // latest yields a stored series' results, last first.
 func (r *Reader) latest(number uint64) iter.Seq[found] {
-	return r.latestIn(number/bandSize, func(series uint64) bool { return series == number })
+	// A view of the past so starts where the series then ended, and not at today's tiles.
+	highest, _ := r.Latest(furthest.Key().Uint(r.Definition(number).Setting))
+	return r.latestIn(number/bandSize, highest, func(series uint64) bool { return series == number })
 }
 
-// latestIn yields the results of some of a band's series, last first.
-func (r *Reader) latestIn(band uint64, wanted func(series uint64) bool) iter.Seq[found] {
+// latestIn yields the results of some of a band's series, last first, from an order or else from the end.
+func (r *Reader) latestIn(band uint64, from []byte, wanted func(series uint64) bool) iter.Seq[found] {
 	return func(yield func(found) bool) {
 		prefix := tiles.Key().Uint(band)
 		var own []found
-		for row := range r.FactsBefore(prefix, prefix.End()) {
+		for row := range r.FactsBefore(prefix, append(slices.Clip(prefix), from...).End()) {
 			var origin *Origin
 			var order string
 			own = own[:0]

@@ -54,10 +54,12 @@ func (o *Origin) Ref(e *Entry) events.ResultRef {
 	return events.ResultRef{Producer: o.Producer, IngestKey: key}
 }
 
-// tileKey places the origin in a history by the best order that it has. A dirty
+func (o *Origin) tileKey(band uint64) projections.Key { return o.appendOrder(tiles.Key().Uint(band)) }
+
+// appendOrder places the origin in a history by the best order that it has. A dirty
 // result comes just after its revision, and the run key settles what is left.
-func (o *Origin) tileKey(band uint64) projections.Key {
-	k, started := tiles.Key().Uint(band), o.StartedAt.UnixNano()
+func (o *Origin) appendOrder(k projections.Key) projections.Key {
+	started := o.StartedAt.UnixNano()
 	switch {
 	case o.Revision.NativeOrder != nil:
 		k = append(k, 2).Int(*o.Revision.NativeOrder)

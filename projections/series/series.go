@@ -25,6 +25,7 @@ const (
 	settings    projections.Table = "series/setting"    // setting number → Setting
 	origins     projections.Table = "series/origin"     // position → Origin
 	contexts    projections.Table = "series/context"    // position → Context
+	furthest    projections.Table = "series/furthest"   // setting number → versions of the highest order among its origins
 	runOrigins  projections.Table = "series/run"        // run number, position
 	tileLists   projections.Table = "series/tiles"      // origin position → the bands that it has tiles in
 	names       projections.Table = "sn"                // project, workload name, digest of the rest → series number

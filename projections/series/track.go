@@ -76,7 +76,7 @@ func (t *tracker) read(band uint64) *[bandSize][]found {
 	var results [bandSize][]found
 	var origin *Origin
 	var admitted bool
-	for f := range t.latestIn(band, func(uint64) bool { return true }) {
+	for f := range t.latestIn(band, nil, func(uint64) bool { return true }) {
 		if f.origin != origin {
 			origin, admitted = f.origin, t.admit(f.origin)
 		}
