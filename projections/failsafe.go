@@ -38,7 +38,7 @@ func (f *failsafe) failure() error {
 // onDisk makes a change, and reports whether the disk is still in use after it.
 // That a file is absent is an answer, and no failure.
 func (f *failsafe) onDisk(change func() error) (bool, error) {
-	if f.failure() != nil {
+	if f.cause.Load() != nil {
 		return false, nil
 	}
 	err := change()
