@@ -75,8 +75,9 @@ type comparison struct {
 	// jobs numbers the shards of runs as a walk meets them, and origins has an origin of each.
 	jobs    map[[2]uint64]int
 	origins []*series.Origin
-	// lines remembers what runs accept.
-	lines map[uint64][]policy.Line
+	// lines remembers what runs accept, and accepts says that any does.
+	lines   map[uint64][]policy.Line
+	accepts bool
 }
 
 func newComparison(reader *series.Reader, run *runs.Run, o Options) (*comparison, error) {
@@ -90,6 +91,7 @@ func newComparison(reader *series.Reader, run *runs.Run, o Options) (*comparison
 	c := &comparison{
 		Reader: reader, plan: p, run: run, options: o,
 		candidates: map[string]*candidates{}, jobs: map[[2]uint64]int{}, lines: map[uint64][]policy.Line{},
+		accepts: anyAccepts(reader.View),
 	}
 	return c, c.resolveBase()
 }

@@ -24,6 +24,13 @@ func noteLines(tx *projections.Tx, project string, seal *events.RunSealed) {
 	}
 }
 
+func anyAccepts(v *projections.View) bool {
+	for range v.Facts(accepting.Key()) {
+		return true
+	}
+	return false
+}
+
 // Subject describes a series to a policy.
 func (p Place) Subject(w Workload, quantity string) *policy.Subject {
 	return &policy.Subject{Name: w.Name, Parameters: w.Parameters, Quantity: quantity, Suite: p.Suite, Machine: p.Machine}

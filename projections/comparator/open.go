@@ -70,6 +70,12 @@ func (k *track) findRises() {
 	if k.rises = predict.Rises(k.without(0)); k.shifts != nil {
 		k.rises = append(k.rises, predict.Rises(k.without(1))...)
 	}
+	slices.Sort(k.rises)
+	k.rises = slices.DeleteFunc(slices.Compact(k.rises), func(at int) bool { return at == len(k.evidence.past) }) // the target's own
+}
+
+func (k *track) originAt(at int) *series.Origin {
+	return k.evidence.past[len(k.evidence.past)-1-at].origin
 }
 
 // without returns the track's values less a share of the runners' shifts.
@@ -92,10 +98,7 @@ func (c *comparison) openRegressions(targets []*target) (open []Regression) {
 			s.noisy++
 		}
 	}
-	parallel.Each(len(tracks), func(i int) { tracks[i].findRises() })
-	for _, k := range tracks {
-		s.scan(k)
-	}
+	s.scan(tracks)
 	for _, whole := range wholes {
 		s.scanWhole(whole)
 	}

@@ -12,8 +12,9 @@ const usualWindow = 50
 // search is one target's way back along a route.
 type search struct {
 	evidence
-	target *target
-	want   int
+	target  *target
+	variant string
+	want    int
 	// series are the stored series sought now, and later those that links put before them.
 	series []uint64
 	later  []series.Generation
@@ -22,7 +23,8 @@ type search struct {
 	// before it, and while waiting the walk has not passed it yet.
 	oldest  *series.Origin
 	waiting bool
-	fresh   []attempt // from the current visit
+	fresh   []attempt  // from the current visit
+	one     [1]attempt // where fresh mostly fits
 	room    []attempt
 	// newer is the run of the last point met.
 	newer uint64
@@ -34,6 +36,7 @@ type search struct {
 func (c *comparison) newSearch(t *target, r *route) *search {
 	s := &search{evidence: evidence{route: r}, target: t, series: c.Family(t.series), later: c.Predecessors(t.series), deep: c.options.Open}
 	_, s.want = c.needs(t.traits)
+	s.variant, s.fresh = c.Variant(t.origin), s.one[:0]
 	c.stopAt(s, []attempt{t.attempt})
 	return s
 }
@@ -113,6 +116,9 @@ var boundaryKinds = map[events.Type]BoundaryKind{events.TypeChangeAccepted: Chan
 
 // stopAt ends the reference at attempts of one run, if that run starts a new level or new noise.
 func (c *comparison) stopAt(s *search, attempts []attempt) {
+	if !c.Corrected() {
+		return
+	}
 	var applied []uint64
 	listed := !s.stopped && !s.beyond
 	for i := range attempts {
@@ -132,6 +138,9 @@ func (c *comparison) stopAtLine(s *search, run uint64) {
 	newer := s.newer
 	if s.newer = run; newer == 0 {
 		s.accepted = c.newLine(c.policy.Accept, run, s.target) + 1
+		return
+	}
+	if !c.accepts {
 		return
 	}
 	lines := c.linesOf(newer)
@@ -179,22 +188,22 @@ func (c *comparison) pursue(r *route, searches []*search) {
 // pursuit is the searches that a walk still serves, and what they need read.
 type pursuit struct {
 	interest
-	open    map[uint64][]*search // by stored series
-	near    series.Near
+	open    series.Wanted[[]*search]
 	waiting map[uint64][]*search // by the position of the origin that they wait for
+	met     []*search            // at the current visit
 }
 
 // narrow drops the searches that are done. An origin older than every series
 // left holds none of them, so one new benchmark does not make us read all history.
 func (c *comparison) narrow(p *pursuit, searches []*search) {
-	p.since, p.open, p.near, p.waiting = ^uint64(0), map[uint64][]*search{}, series.Near{}, map[uint64][]*search{}
+	p.since, p.open, p.waiting = ^uint64(0), series.Wanted[[]*search]{}, map[uint64][]*search{}
 	for _, s := range searches {
 		if s.done() {
 			continue
 		}
 		for _, number := range s.series {
-			p.open[number], p.since = append(p.open[number], s), min(p.since, c.Definition(number).Since)
-			p.near.Add(number)
+			p.open.Set(number, append(p.open.Get(number), s))
+			p.since = min(p.since, c.Definition(number).Since)
 		}
 		if s.waiting {
 			p.waiting[s.oldest.Position], p.since = append(p.waiting[s.oldest.Position], s), min(p.since, s.oldest.Position)
@@ -214,12 +223,13 @@ func (c *comparison) walk(r *route, searches []*search) {
 		}
 	}
 	p := &pursuit{interest: interest{wanted: func(setting uint64) bool { return settings[setting] }}}
-	if c.narrow(p, searches); len(p.open) == 0 {
+	if c.narrow(p, searches); len(p.open.Near) == 0 {
 		return
 	}
 	for v := range c.visits(r, &p.interest) {
 		finished := false
-		for _, s := range c.meet(p, v) {
+		c.meet(p, v)
+		for _, s := range p.met {
 			c.take(s, s.fresh)
 			s.fresh, finished = s.fresh[:0], finished || s.done()
 		}
@@ -229,28 +239,28 @@ func (c *comparison) walk(r *route, searches []*search) {
 			}
 		}
 		if finished {
-			if c.narrow(p, searches); len(p.open) == 0 {
+			if c.narrow(p, searches); len(p.open.Near) == 0 {
 				return
 			}
 		}
 	}
 }
 
-// meet hands a visit's results to the searches that want them, and returns those.
-func (c *comparison) meet(p *pursuit, v *visit) (met []*search) {
+// meet hands a visit's results to the searches that want them.
+func (c *comparison) meet(p *pursuit, v *visit) {
+	p.met = p.met[:0]
 	for _, o := range v.origins {
 		job, variant := c.job(o), c.Variant(o)
-		for e := range c.Entries(o, p.near) {
-			for _, s := range p.open[e.Series] {
-				if s.waiting || e.Condition || (!s.linked && variant != c.Variant(s.target.origin)) {
+		for e := range c.Entries(o, p.open.Near) {
+			for _, s := range p.open.Get(e.Series) {
+				if s.waiting || e.Condition || (!s.linked && variant != s.variant) {
 					continue
 				}
 				if len(s.fresh) == 0 {
-					met = append(met, s)
+					p.met = append(p.met, s)
 				}
 				s.fresh = append(s.fresh, c.attempt(o, job, e))
 			}
 		}
 	}
-	return met
 }

@@ -1,7 +1,10 @@
 package comparator
 
 import (
+	"slices"
+
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/internal/parallel"
 	"github.com/benchledger/benchledger/projections/internal/predict"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
@@ -43,39 +46,48 @@ func (s *suspects) screenOf(run uint64) *screen {
 	return known
 }
 
-// consider takes the point of values at an index. Unless loose, it must come near to a regression.
-func (s *suspects) consider(o *series.Origin, values, shifts []float64, at int, loose bool) {
-	if s.found[o.Run] != nil {
-		return
+// nears reports whether the value at an index comes near to a regression. Another method's always may.
+func (test *screen) nears(values, shifts []float64, at int) bool {
+	if test == nil || at < 2*test.MinPoints {
+		return true
 	}
-	if test := s.screenOf(o.Run); !loose && test != nil && at >= 2*test.MinPoints {
-		from := max(0, at-test.Window)
-		if shifts != nil {
-			shifts = shifts[from:]
-		}
-		if !test.Nears(values[from:], shifts, at-from) {
-			return
-		}
+	from := max(0, at-test.Window)
+	if shifts != nil {
+		shifts = shifts[from:]
 	}
-	s.found[o.Run] = o
+	return test.Nears(values[from:], shifts, at-from)
 }
 
-func (s *suspects) scan(k *track) {
-	if len(k.rises) == 0 {
+// scan takes the runs at which a track rose by nearly enough.
+func (s *suspects) scan(tracks []*track) {
+	parallel.Each(len(tracks), func(i int) { tracks[i].findRises() })
+	for _, k := range tracks { // reading is for one core alone
+		for _, at := range k.rises {
+			s.screenOf(k.originAt(at).Run)
+		}
+	}
+	parallel.Each(len(tracks), func(i int) { s.sift(tracks[i]) })
+	for _, k := range tracks {
+		for _, at := range k.rises {
+			o := k.originAt(at)
+			s.found[o.Run] = o
+		}
+	}
+}
+
+// sift drops the rises that their runs' screens, which must be known, rule out.
+func (s *suspects) sift(k *track) {
+	if len(k.rises) == 0 || k.traits.Deterministic || k.few {
 		return
 	}
-	past, values, shifts := k.evidence.past, k.without(0), []float64(nil)
+	values, shifts := k.without(0), []float64(nil)
 	if k.shifts != nil {
 		shifts = make([]float64, len(k.points))
 		for i, p := range k.points {
 			shifts[i] = k.shifts[p.Job]
 		}
 	}
-	for _, at := range k.rises {
-		if at < len(past) {
-			s.consider(past[len(past)-1-at].origin, values, shifts, at, k.traits.Deterministic || k.few)
-		}
-	}
+	k.rises = slices.DeleteFunc(k.rises, func(at int) bool { return !s.screens[k.originAt(at).Run].nears(values, shifts, at) })
 }
 
 // scanWhole looks for runs that moved a whole suite by less than any one series shows.
@@ -85,8 +97,8 @@ func (s *suspects) scanWhole(shifts []predict.Point) {
 		values[i] = p.Value
 	}
 	for _, at := range predict.Rises(values) {
-		if o := s.origins[shifts[at].Job]; o.Run != s.run.Position {
-			s.consider(o, values, nil, at, false)
+		if o := s.origins[shifts[at].Job]; o.Run != s.run.Position && s.screenOf(o.Run).nears(values, nil, at) {
+			s.found[o.Run] = o
 		}
 	}
 }

@@ -22,8 +22,36 @@ var (
 // Near is some series and their neighbours: it tells which tiles are worth reading.
 type Near map[uint64]bool
 
-// Add includes a series.
-func (n Near) Add(series uint64) { n[series/bandSize] = true }
+// Wanted has a value for some series. It is quicker than a map for entries in the order of their tiles.
+type Wanted[T any] struct {
+	Near
+	bands map[uint64]*[bandSize]T
+	band  uint64
+	last  *[bandSize]T
+}
+
+// Set includes a series.
+func (w *Wanted[T]) Set(series uint64, value T) {
+	band := series / bandSize
+	if w.bands == nil {
+		w.Near, w.bands = Near{}, map[uint64]*[bandSize]T{}
+	}
+	if w.bands[band] == nil {
+		w.Near[band], w.bands[band] = true, new([bandSize]T)
+	}
+	w.bands[band][series%bandSize] = value
+}
+
+// Get returns a series' value, or zero.
+func (w *Wanted[T]) Get(series uint64) (value T) {
+	if band := series / bandSize; w.last == nil || band != w.band {
+		w.band, w.last = band, w.bands[band]
+	}
+	if w.last != nil {
+		value = w.last[series%bandSize]
+	}
+	return value
+}
 
 // Entries yields an origin's results: all of them if near is nil, and otherwise at
 // least those of its series, whose history is then read ahead. The entry is reused between calls.

@@ -86,12 +86,20 @@ func Rises(values []float64) (at []int) {
 		before = append(before[:0], values[max(0, i-5):i]...)
 		slices.Sort(before)
 		level := stats.Median(before)
-		if least := min(level, values[i-1]); values[i] <= least || lowest <= least { // whatever the noise
+		clears := func(level, noise float64) int {
+			return count(values[i] > level+float64(2*noise)) & count(lowest > level+noise/2)
+		}
+		least, cleared := min(level, values[i-1]), 0
+		if clears(least, 0) == 0 {
 			continue
 		}
 		jumps = jumps[:0]
 		for j := max(1, i-recent); j < i; j++ {
-			jumps = append(jumps, math.Abs(values[j]-values[j-1]))
+			jump := math.Abs(values[j] - values[j-1])
+			jumps, cleared = append(jumps, jump), cleared+clears(least, jump)
+		}
+		if len(jumps) >= 3 && 2*cleared < len(jumps) { // nor then their median
+			continue
 		}
 		noise := 0.0
 		if sortMiddle(jumps); len(jumps) >= 3 {
@@ -100,7 +108,7 @@ func Rises(values []float64) (at []int) {
 		if values[i-1] < level-float64(3*noise) { // a step down, just before
 			level = values[i-1]
 		}
-		if values[i] > level+float64(2*noise) && lowest > level+noise/2 {
+		if clears(level, noise) == 1 {
 			at = append(at, i)
 		}
 	}

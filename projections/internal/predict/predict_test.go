@@ -91,6 +91,7 @@ func TestSortMiddle(t *testing.T) {
 		sorted, from, to := slices.Sorted(slices.Values(values)), max(0, len(values)/2-2), min(len(values), len(values)/2+2)
 		sortMiddle(values)
 		assert.Equal(t, sorted[from:to], values[from:to])
+		assert.Equal(t, sorted, slices.Sorted(slices.Values(values)), "values were lost")
 	})
 }
 

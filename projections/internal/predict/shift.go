@@ -2,7 +2,6 @@ package predict
 
 import (
 	"math"
-	"slices"
 
 	"github.com/benchledger/benchledger/projections/internal/parallel"
 	"github.com/benchledger/benchledger/projections/internal/stats"
@@ -57,37 +56,6 @@ func (s *shifts) vote(suite []*Series) {
 	for _, votes := range s.votes {
 		sortMiddle(votes)
 	}
-}
-
-// sortMiddle puts the few values around the median where sorting would, in linear time.
-func sortMiddle(values []float64) {
-	first, last := len(values)/2-2, len(values)/2+1
-	for tries := 0; len(values) > 12 && tries < 64; tries++ {
-		a, b, c := values[0], values[len(values)/2], values[len(values)-1]
-		pivot, i, j := max(min(a, b), min(max(a, b), c)), 0, len(values)-1
-		for i <= j {
-			for values[i] < pivot {
-				i++
-			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j] = values[j], values[i]
-				i, j = i+1, j-1
-			}
-		}
-		switch {
-		case last <= j:
-			values = values[:j+1]
-		case first >= i:
-			values, first, last = values[i:], first-i, last-i
-		default: // the pivot is among them
-			slices.Sort(values)
-			return
-		}
-	}
-	slices.Sort(values)
 }
 
 // of returns a job's shift.
