@@ -36,6 +36,10 @@ type Report struct {
 	// firsts holds each workload's first result, in order of appearance.
 	firsts []*Result
 	index  map[events.Workload]*Result
+	// recent is the one of firsts that was last asked for, which mostly is again.
+	recent *Result
+	// usual is how many observations the last result with several has. A new one gets room for as many.
+	usual int
 	// rows counts the uses of each workload by [Report.Fresh].
 	rows map[events.Workload]int
 }
@@ -87,7 +91,10 @@ func (r *Report) Find(w events.Workload, u *units.Unit) *Result {
 func (r *Report) Result(line int, w events.Workload, u *units.Unit) (*Result, error) {
 	var last *Result
 	quantities := 0
-	for result := r.index[w]; result != nil; result = result.next {
+	if r.recent == nil || r.recent.Workload != w {
+		r.recent = r.index[w]
+	}
+	for result := r.recent; result != nil; result = result.next {
 		if result.Unit.Quantity.Name == u.Quantity.Name {
 			return result, nil
 		}
@@ -113,6 +120,12 @@ func (r *Report) Observe(line int, w events.Workload, u *units.Unit, value float
 	}
 	if len(result.Values) == events.MaxSamples {
 		return nil, r.file.At(line).Errorf("%.80q has more than %d observations", w.Name, events.MaxSamples)
+	}
+	if result.Values == nil {
+		const most = 16
+		result.Values = make([]float64, 0, min(r.usual, most))
+	} else {
+		r.usual = len(result.Values) + 1
 	}
 	result.Values = append(result.Values, value)
 	return result, nil

@@ -51,7 +51,10 @@ func TestGoMetricsNeverShareAQuantity(t *testing.T) {
 func TestValueIsRoundedOnce(t *testing.T) {
 	harnesstest.Seed(t)
 	rapid.Check(t, func(t *rapid.T) {
-		number := rapid.StringMatching(`-?[1-9][0-9]{0,20}(\.[0-9]{1,20})?([eE][-+]?[0-9]{1,2})?`).Draw(t, "number")
+		number := rapid.OneOf(
+			rapid.StringMatching(`-?[1-9][0-9]{0,20}(\.[0-9]{1,20})?([eE][-+]?[0-9]{1,2})?`),
+			rapid.StringMatching(`[0-9]{1,16}(\.[0-9]{1,15})?`), // around the limits of the short cut
+		).Draw(t, "number")
 		exact, _ := new(big.Rat).SetString(number)
 		want, _ := exact.Mul(exact, big.NewRat(1, 1e9)).Float64()
 		got, err := units.Lookup("ns").Value(number)

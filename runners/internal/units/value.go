@@ -18,6 +18,9 @@ var (
 // Value converts a decimal number to the canonical unit. It moves the decimal
 // exponent before rounding, so 55.76 ns is the float64 nearest to 5.576e-08.
 func (u *Unit) Value(number string) (float64, error) {
+	if value, ok := plainValue(number, u.shift); ok && u.factor == 0 {
+		return value, nil
+	}
 	mantissa, exponent := number, 0
 	for i := range len(number) {
 		c := number[i]
@@ -46,6 +49,30 @@ func (u *Unit) Value(number string) (float64, error) {
 		return 0, errNotNumber
 	}
 	return value, nil
+}
+
+// plainValue is a short cut for digits with at most a point. If they and the power of
+// ten are both exact as float64s, one operation rounds as ParseFloat would.
+func plainValue(number string, exponent int) (float64, bool) {
+	const exactDigits, exactPower = 15, 22
+	var whole int64
+	digits, fractional := 0, false
+	for _, c := range []byte(number) {
+		switch {
+		case c >= '0' && c <= '9' && digits < exactDigits:
+			if whole, digits = 10*whole+int64(c-'0'), digits+1; fractional {
+				exponent--
+			}
+		case c == '.' && !fractional:
+			fractional = true
+		default:
+			return 0, false
+		}
+	}
+	if exponent < 0 {
+		return float64(whole) / math.Pow10(-exponent), digits > 0 && -exponent <= exactPower
+	}
+	return float64(whole) * math.Pow10(exponent), digits > 0 && exponent <= exactPower
 }
 
 func classify(word string) error {
