@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -83,7 +84,11 @@ func (db *database) closeAfter(written int, dir string) error {
 	if written == 0 || db.files.failure() != nil {
 		return db.Close()
 	}
-	if err := db.settleAndClose(); err != nil || written < bulk || db.failed.Load() || db.files.failure() != nil {
+	err := db.settle()
+	if err == nil && written >= bulk {
+		db.placeFirstFiles()
+	}
+	if err := errors.Join(err, db.Close()); err != nil || written < bulk || db.failed.Load() || db.files.failure() != nil {
 		return err
 	}
 	// Opening again empties level 0 and deletes the write-ahead logs kept for reuse.
@@ -91,11 +96,19 @@ func (db *database) closeAfter(written int, dir string) error {
 	if err != nil {
 		return err
 	}
-	return again.settleAndClose()
+	return errors.Join(again.settle(), again.Close())
 }
 
-// settleAndClose flushes, and lets the compactions that follow end.
-func (db *database) settleAndClose() error {
+// placeFirstFiles moves a new database's files below level 0 one by one. Left to
+// itself, Pebble would take them together and so rewrite them.
+func (db *database) placeFirstFiles() {
+	if m := db.Metrics(); m.Total().TablesCount == m.Levels[0].TablesCount && !db.failed.Load() {
+		_ = db.Compact(context.Background(), nil, []byte{0xff}, true) // it only tidies, as the next compaction will
+	}
+}
+
+// settle flushes, and lets the compactions that follow end.
+func (db *database) settle() error {
 	flushed, err := db.AsyncFlush()
 	// Two quiet looks in a row, since one compaction starts a moment after another ends.
 	for quiet := 0; quiet < 2 && err == nil && !db.failed.Load(); {
@@ -108,7 +121,7 @@ func (db *database) settleAndClose() error {
 		default:
 		}
 	}
-	return errors.Join(err, db.Close())
+	return err
 }
 
 type quietLogger struct{}

@@ -32,8 +32,10 @@ type folder struct {
 	tiles   map[uint64][]byte // their entries, by band
 
 	numbers map[string]uint64
-	highest uint64 // 0 until loaded
-	grew    bool
+	// complete is a setting all of whose series are in numbers, so that a new one needs no lookup.
+	complete uint64
+	highest  uint64 // 0 until loaded
+	grew     bool
 
 	value   []byte
 	samples []float64
@@ -98,7 +100,7 @@ func (f *folder) open(tx *projections.Tx, r *events.Record, o Origin, c *events.
 	key := append(settingKeys.Key(), digest[:]...)
 	var known bool
 	if o.Setting, known = projections.Fact[uint64](&tx.View, key); !known {
-		o.Setting = r.Position
+		o.Setting, f.complete = r.Position, r.Position
 		projections.SetFact(tx, key, o.Setting)
 		tx.SetFact(settings.Key().Uint(o.Setting), setting)
 	}
@@ -144,9 +146,12 @@ func (f *folder) number(tx *projections.Tx, r *events.Result) uint64 {
 	digest := sha256.Sum256(f.value)
 	key := append(names.Key().Text(f.project).Text(w.Name), digest[:16]...)
 	var number uint64
-	if stored, ok := tx.Fact(key); ok {
-		number, _ = binary.Uvarint(stored)
-	} else {
+	if f.complete != f.origin.Setting {
+		if stored, ok := tx.Fact(key); ok {
+			number, _ = binary.Uvarint(stored)
+		}
+	}
+	if number == 0 {
 		if f.highest == 0 {
 			f.highest, _ = projections.Latest[uint64](&tx.View, counter.Key())
 		}
@@ -158,6 +163,7 @@ func (f *folder) number(tx *projections.Tx, r *events.Result) uint64 {
 	}
 	if len(f.numbers) == maxRemembered {
 		clear(f.numbers)
+		f.complete = 0
 	}
 	f.numbers[string(f.value)] = number
 	return number
