@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"runtime"
 
 	"github.com/go-json-experiment/json"
 
@@ -32,23 +33,43 @@ func Tables() []projections.Table { return []projections.Table{progress, outbox,
 
 // Advance derives the events of the next causes up to a position, at least one and then for as long as more says.
 func Advance(o *projections.Outbox, upTo uint64, documents Documents, more func() bool) error {
-	reached, from := min(o.Position(), upTo), Progress(&o.View)+1
-	for row := range o.FactsFrom(causes.Key().Uint(from), causes.Key().Uint(reached+1)) {
-		d := &derivation{Outbox: o, cause: projections.Decode[cause](&o.View, row.Value), view: o.At(row.Position), documents: documents}
-		err := d.derive()
-		if d.view.Err() != nil {
-			return d.view.Err()
+	reached := min(o.Position(), upTo)
+	for from := Progress(&o.View) + 1; ; {
+		group := nextGroup(o, from, reached, documents)
+		if len(group) == 0 {
+			break
 		}
-		if err != nil {
-			return fmt.Errorf("derive the verdict events of position %d: %w", row.Position, err)
+		compareAhead(group)
+		for _, d := range group {
+			err := d.derive()
+			if d.view.Err() != nil {
+				return d.view.Err()
+			}
+			if err != nil {
+				return fmt.Errorf("derive the verdict events of position %d: %w", d.cause.Position, err)
+			}
+			from = d.cause.Position + 1
 		}
 		if !more() {
-			reached = row.Position
+			reached = from - 1
 			break
 		}
 	}
 	o.Set(progress.Key(), projections.Encode(&o.View, reached))
 	return nil
+}
+
+// nextGroup returns the first causes between two positions: one for each core, but
+// few, since all their comparisons are held at once.
+func nextGroup(o *projections.Outbox, from, upTo uint64, documents Documents) (group []*derivation) {
+	const most = 4
+	for row := range o.FactsFrom(causes.Key().Uint(from), causes.Key().Uint(upTo+1)) {
+		group = append(group, &derivation{Outbox: o, cause: projections.Decode[cause](&o.View, row.Value), view: o.At(row.Position), documents: documents})
+		if len(group) == min(most, runtime.GOMAXPROCS(0)) {
+			break
+		}
+	}
+	return group
 }
 
 // derivation works out what one cause gives.
@@ -58,6 +79,7 @@ type derivation struct {
 	view      *projections.View
 	documents Documents
 	count     uint64
+	compared  *compared
 }
 
 func (d *derivation) derive() error {

@@ -27,23 +27,42 @@ func (d *derivation) openKey(run *runs.Run) projections.Key {
 	return opened.Key().Text(run.Project).Text(run.Suite)
 }
 
-// sealed reports a measured run's changes. History that is imported has none to report.
-func (d *derivation) sealed(run *runs.Run) error {
+// sealing is what a run's comparison starts from.
+type sealing struct {
+	where  events.Placement
+	landed bool
+	// open has the regressions of the run's suite, by series.
+	open map[string][]openRegression
+}
+
+func (s *sealing) followsOpen() bool { return s.landed && len(s.open) > 0 }
+
+// sealingOf returns nil for a run that has no changes to report, such as imported history.
+func (d *derivation) sealingOf(run *runs.Run) *sealing {
 	origins := series.NewReader(d.view, run.Project).OriginsOf(run.Position)
 	if run.Imported || run.Retraction != nil || len(origins) == 0 || run.LastPosition != d.cause.Position {
 		return nil // in the last case, the batch goes on to seal the run again
 	}
 	where := origins[0].Placement
+	s := &sealing{where, (where.Base == nil || where.Base.Branch == "") && (where.Trunk || where.Branch == ""), map[string][]openRegression{}}
+	for row := range d.Facts(d.openKey(run)) {
+		r := projections.Decode[openRegression](&d.View, row.Value)
+		s.open[r.Series] = append(s.open[r.Series], r)
+	}
+	return s
+}
+
+// sealed reports a measured run's changes.
+func (d *derivation) sealed(run *runs.Run) error {
+	s := d.sealingOf(run)
+	if s == nil {
+		return nil
+	}
+	where, landed, open := s.where, s.landed, s.open
 	if run.Paired {
 		return d.sides(run, where.Branch)
 	}
-	landed := (where.Base == nil || where.Base.Branch == "") && (where.Trunk || where.Branch == "")
-	open := map[string][]openRegression{}
-	for row := range d.Facts(d.openKey(run)) {
-		r := projections.Decode[openRegression](&d.View, row.Value)
-		open[r.Series] = append(open[r.Series], r)
-	}
-	report, err := comparator.History(d.view, run, comparator.Options{Brief: true, Open: landed && len(open) > 0})
+	report, err := d.history(run, s.followsOpen())
 	if err != nil || report.Document.LocalOnly {
 		return err
 	}

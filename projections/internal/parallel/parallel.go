@@ -1,4 +1,4 @@
-// Package parallel spreads pure arithmetic over the processor's cores. It touches no
+// Package parallel spreads work over the processor's cores. It touches no
 // file, clock or network.
 package parallel
 
@@ -8,14 +8,20 @@ import (
 	"sync/atomic"
 )
 
-// share is how many items a core takes at a time. Fewer are not worth waking it for.
-const share = 32
-
 // Each calls do for every number below n, in no order. A panic reaches the caller.
 func Each(n int, do func(i int)) {
+	const share = 32 // fewer are not worth waking a core for
+	inShares(n, share, do)
+}
+
+// EachLarge is [Each] for items that are each worth a core.
+func EachLarge(n int, do func(i int)) { inShares(n, 1, do) }
+
+func inShares(n, share int, do func(i int)) {
 	var next atomic.Int64
+	take := func() int { return int(next.Add(int64(share))) - share }
 	work := func() {
-		for from := int(next.Add(share)) - share; from < n; from = int(next.Add(share)) - share {
+		for from := take(); from < n; from = take() {
 			for i := from; i < min(from+share, n); i++ {
 				do(i)
 			}

@@ -8,10 +8,11 @@ import (
 )
 
 func TestEachNumberIsDoneOnce(t *testing.T) {
-	for _, n := range []int{0, 1, share, 2*share + 1, 5000} {
+	for _, n := range []int{0, 1, 2, 32, 65, 5000} {
 		done := make([]int, n)
 		Each(n, func(i int) { done[i]++ })
-		assert.Equal(t, slices.Repeat([]int{1}, n), done)
+		EachLarge(n, func(i int) { done[i]++ })
+		assert.Equal(t, slices.Repeat([]int{2}, n), done)
 	}
 }
 
