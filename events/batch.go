@@ -10,6 +10,8 @@ import (
 // Batch collects the events of one request: all become visible, or none. It is
 // a [Sink] that validates each event and keeps it encoded, so a large import
 // takes little memory. Appending the same Batch twice stores it once.
+//
+// One goroutine at a time may add to it. Once it is closed, many may read or append it.
 type Batch struct {
 	// Independent gives each result of a keyed part its own outcome: one that
 	// conflicts with the ledger is reported, and the others are stored.

@@ -12,6 +12,8 @@ type sideHash struct {
 	h              hash.Hash
 	pending, spare []byte
 	busy           sync.WaitGroup
+	// summing lets several callers ask for the sum at once, though it takes in what is pending.
+	summing sync.Mutex
 }
 
 func (s *sideHash) write(b []byte) {
@@ -28,6 +30,8 @@ func (s *sideHash) write(b []byte) {
 }
 
 func (s *sideHash) sum() (d Digest) {
+	s.summing.Lock()
+	defer s.summing.Unlock()
 	s.write(nil)
 	s.busy.Wait()
 	if len(s.pending) > 0 {

@@ -3,8 +3,10 @@ package events
 import (
 	"bytes"
 	"crypto/sha256"
+	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 )
@@ -22,4 +24,18 @@ func TestASideHashIsSHA256(t *testing.T) {
 		}
 		require.Equal(t, Digest(sha256.Sum256(all)), s.sum())
 	})
+}
+
+func TestManyMayAskForASumAtOnce(t *testing.T) {
+	input := bytes.Repeat([]byte{1}, 16_001)
+	want := Digest(sha256.Sum256(input))
+	for range 2000 {
+		var s sideHash
+		s.write(input)
+		var callers sync.WaitGroup
+		for range 4 {
+			callers.Go(func() { assert.Equal(t, want, s.sum()) })
+		}
+		callers.Wait()
+	}
 }
