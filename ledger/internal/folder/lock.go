@@ -18,7 +18,7 @@ type Lock struct{ file, dir *flock.Flock }
 
 // Patience says how to wait for a lock.
 type Patience struct {
-	// Waiting is called once, after a second.
+	// Waiting is called once, after a second, and has returned before the wait ends.
 	Waiting func()
 	// Limit is when to give up.
 	Limit time.Duration
@@ -29,7 +29,16 @@ type Patience struct {
 func Acquire(ctx context.Context, path string, p Patience) (*Lock, error) {
 	waiting, cancel := context.WithTimeout(ctx, p.Limit)
 	defer cancel()
-	defer time.AfterFunc(time.Second, p.Waiting).Stop()
+	told := make(chan struct{})
+	timer := time.AfterFunc(time.Second, func() {
+		defer close(told)
+		p.Waiting()
+	})
+	defer func() {
+		if !timer.Stop() {
+			<-told
+		}
+	}()
 	const poll = 3 * time.Millisecond
 	l := &Lock{flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o666)), flock.New(path, flock.SetFlag(os.O_RDONLY))}
 	var held bool
