@@ -1,7 +1,7 @@
 // Package projections folds the log into read models, kept in Pebble. Each read
 // model is a package below this one. Programs that embed a ledger meet those
-// packages only for their types; package ledger runs the queries. What takes
-// a [View] or a [Tx] is exported for that package.
+// packages only for their types; package ledger runs the queries. The engine, which
+// is all that works on a [View], a [Tx] or a [Worker], is exported for that package alone.
 //
 // A projection is a pure function of a prefix of the log: it reads no clock, git
 // repository, config file or random source, and nothing depends on map order.

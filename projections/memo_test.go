@@ -8,21 +8,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/internal/memo"
 )
 
 func TestAMemoKeepsOnlyWhatIsCommittedAndShowsOnlyWhatAViewHas(t *testing.T) {
 	w := open(t, filepath.Join(t.TempDir(), "p"), 1)
 	defer func() { require.NoError(t, w.Close()) }()
-	var memo projections.Memo[string, int]
+	var m memo.Memo[string, int]
 	has := func(v *projections.View, key string) bool {
-		_, ok := memo.Find(v, key)
+		_, ok := m.Find(v, key)
 		return ok
 	}
 	require.NoError(t, fold(w, "a", "b").Commit())
 
 	tx := fold(w, "c")
-	memo.Keep(&tx.View, "b", 2, 2)
-	memo.Keep(&tx.View, "c", 3, 3)
+	m.Keep(&tx.View, "b", 2, 2, 0)
+	m.Keep(&tx.View, "c", 3, 3, 0)
 	tx.Discard()
 	require.NoError(t, fold(w, "d").Commit())
 	assert.True(t, has(w.View(), "b"))
@@ -34,7 +35,7 @@ func TestAMemoKeepsOnlyWhatIsCommittedAndShowsOnlyWhatAViewHas(t *testing.T) {
 
 	failed := w.View()
 	failed.Fail(assert.AnError)
-	memo.Keep(failed, "a", 0, 1)
+	m.Keep(failed, "a", 1, 0, 0)
 	assert.False(t, has(w.View(), "a"))
 
 	require.NoError(t, w.Reset())
@@ -45,13 +46,13 @@ func TestAMemoKeepsOnlyWhatIsCommittedAndShowsOnlyWhatAViewHas(t *testing.T) {
 func TestMemosAreBounded(t *testing.T) {
 	w := open(t, filepath.Join(t.TempDir(), "p"), 1)
 	defer func() { require.NoError(t, w.Close()) }()
-	memo := projections.Memo[int, int]{Size: func(int) int { return 1 << 20 }}
+	var m memo.Memo[int, int]
 	kept := 0
 	for i := range 200 {
-		memo.Keep(w.View(), i, i, 0)
+		m.Keep(w.View(), i, 0, i, 1<<20)
 	}
 	for i := range 200 {
-		if _, ok := memo.Find(w.View(), i); ok {
+		if _, ok := m.Find(w.View(), i); ok {
 			kept++
 		}
 	}

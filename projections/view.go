@@ -8,6 +8,8 @@ import (
 	"iter"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/benchledger/benchledger/projections/internal/memo"
 )
 
 // ErrDamaged is wrapped by errors that a rebuild from the log will cure.
@@ -22,12 +24,17 @@ type View struct {
 	asOf   uint64
 	err    error
 	// memory is the database's. Rows beyond the position committed are a [Tx]'s own.
-	memory    *memory
+	memory    *memo.Store
 	committed uint64
 }
 
 // Position returns the last event that the view includes.
 func (v *View) Position() uint64 { return v.asOf }
+
+// Memory lets read models share what they decode.
+func (v *View) Memory() memo.Scope {
+	return memo.Scope{Store: v.memory, AsOf: v.asOf, Committed: v.committed, Failed: v.err != nil}
+}
 
 // Err returns the first failure of a read.
 func (v *View) Err() error { return v.err }

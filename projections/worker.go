@@ -9,6 +9,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/benchledger/benchledger/projections/internal/memo"
 )
 
 // layoutVersion is the version of keys, values and the timeline.
@@ -31,7 +33,7 @@ type Worker struct {
 	versions    []string
 	disk        vfs.FS
 	db          *database
-	memory      *memory
+	memory      *memo.Store
 	// diskErr says why the rows are in memory alone.
 	diskErr error
 	// folds and derivations count the commits of each [Tx] and each [Outbox].
@@ -81,7 +83,7 @@ func (w *Worker) Unwritable() error {
 
 func (w *Worker) open() (err error) {
 	w.checkpoint.Store(&Mark{})
-	w.memory = new(memory)
+	w.memory = new(memo.Store)
 	w.resetFolders()
 	disk := w.disk
 	if w.diskErr != nil {

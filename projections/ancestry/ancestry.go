@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/internal/memo"
 )
 
 // Projection registers the read model.
@@ -59,7 +60,7 @@ func Known(v *projections.View, project, commit string) bool {
 	return ok
 }
 
-var sharedSegments = projections.Memo[[2]string, segment]{Size: func(s segment) int { return 64 * len(s.Commits) }}
+var sharedSegments memo.Memo[[2]string, segment]
 
 // from returns a commit's segment, starting at the commit.
 func from(v *projections.View, project, commit string) (segment, bool) {
@@ -77,7 +78,7 @@ func from(v *projections.View, project, commit string) (segment, bool) {
 		return segment{}, false
 	}
 	s.Commits = slices.Clone(s.Commits[offset:])
-	sharedSegments.Keep(v, [2]string{project, commit}, s, v.Position())
+	sharedSegments.Keep(v, [2]string{project, commit}, v.Position(), s, len(s.Commits)*(len(commit)+24))
 	return s, true
 }
 

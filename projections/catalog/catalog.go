@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/internal/memo"
 )
 
 // Projection registers the read model.
@@ -109,7 +110,7 @@ func Specs(v *projections.View, project string) (found []Spec) {
 	return found
 }
 
-var sharedSpecs projections.Memo[[2]string, Spec]
+var sharedSpecs memo.Memo[[2]string, Spec]
 
 // FindSpec returns the spec with exactly this id. Its signature is shared.
 func FindSpec(v *projections.View, project, id string) (Spec, bool) {
@@ -121,7 +122,7 @@ func FindSpec(v *projections.View, project, id string) (Spec, bool) {
 		return Spec{}, false
 	}
 	spec, ok := parseSpec(v, data)
-	sharedSpecs.Keep(v, [2]string{project, id}, spec, spec.Position)
+	sharedSpecs.Keep(v, [2]string{project, id}, spec.Position, spec, 8*len(data)) // parsed, its signature is far larger
 	return spec, ok
 }
 
@@ -134,12 +135,14 @@ func parseSpec(v *projections.View, data []byte) (Spec, bool) {
 	return Spec{declared.ID, signature, declared.Position}, err == nil
 }
 
-var sharedClaims projections.Decoded[Claim]
+var sharedClaims memo.Memo[memo.Row, Claim]
 
 // Claims lists the newest claim of each implementation of a spec, by name. Their coverage is shared.
 func Claims(v *projections.View, project, spec string) (found []Claim) {
 	for row := range v.Versions(claims.Key().Text(project).Text(spec)) {
-		found = append(found, sharedClaims.Of(v, row))
+		found = append(found, sharedClaims.Get(v, memo.Row{Key: string(row.Key), Position: row.Position}, row.Position, func() (Claim, int) {
+			return projections.Decode[Claim](v, row.Value), len(row.Key) + 2*len(row.Value)
+		}))
 	}
 	return found
 }

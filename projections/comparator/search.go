@@ -116,9 +116,6 @@ var boundaryKinds = map[events.Type]BoundaryKind{events.TypeChangeAccepted: Chan
 
 // stopAt ends the reference at attempts of one run, if that run starts a new level or new noise.
 func (c *comparison) stopAt(s *search, attempts []attempt) {
-	if !c.Corrected() {
-		return
-	}
 	var applied []uint64
 	listed := !s.stopped && !s.beyond
 	for i := range attempts {
@@ -188,7 +185,8 @@ func (c *comparison) pursue(r *route, searches []*search) {
 // pursuit is the searches that a walk still serves, and what they need read.
 type pursuit struct {
 	interest
-	open    series.Wanted[[]*search]
+	open    bySeries
+	near    series.Near
 	waiting map[uint64][]*search // by the position of the origin that they wait for
 	met     []*search            // at the current visit
 }
@@ -196,13 +194,14 @@ type pursuit struct {
 // narrow drops the searches that are done. An origin older than every series
 // left holds none of them, so one new benchmark does not make us read all history.
 func (c *comparison) narrow(p *pursuit, searches []*search) {
-	p.since, p.open, p.waiting = ^uint64(0), series.Wanted[[]*search]{}, map[uint64][]*search{}
+	p.since, p.open, p.near, p.waiting = ^uint64(0), bySeries{pages: map[uint64]*page{}}, series.Near{}, map[uint64][]*search{}
 	for _, s := range searches {
 		if s.done() {
 			continue
 		}
 		for _, number := range s.series {
-			p.open.Set(number, append(p.open.Get(number), s))
+			p.open.add(number, s)
+			p.near.Add(number)
 			p.since = min(p.since, c.Definition(number).Since)
 		}
 		if s.waiting {
@@ -223,7 +222,7 @@ func (c *comparison) walk(r *route, searches []*search) {
 		}
 	}
 	p := &pursuit{interest: interest{wanted: func(setting uint64) bool { return settings[setting] }}}
-	if c.narrow(p, searches); len(p.open.Near) == 0 {
+	if c.narrow(p, searches); len(p.near) == 0 {
 		return
 	}
 	for v := range c.visits(r, &p.interest) {
@@ -239,7 +238,7 @@ func (c *comparison) walk(r *route, searches []*search) {
 			}
 		}
 		if finished {
-			if c.narrow(p, searches); len(p.open.Near) == 0 {
+			if c.narrow(p, searches); len(p.near) == 0 {
 				return
 			}
 		}
@@ -251,8 +250,8 @@ func (c *comparison) meet(p *pursuit, v *visit) {
 	p.met = p.met[:0]
 	for _, o := range v.origins {
 		job, variant := c.job(o), c.Variant(o)
-		for e := range c.Entries(o, p.open.Near) {
-			for _, s := range p.open.Get(e.Series) {
+		for e := range c.Entries(o, p.near) {
+			for _, s := range p.open.get(e.Series) {
 				if s.waiting || e.Condition || (!s.linked && variant != s.variant) {
 					continue
 				}

@@ -18,9 +18,6 @@ const (
 	Paired = "paired"
 )
 
-// Corrected reports whether the project has any correction.
-func (r *Reader) Corrected() bool { return r.corrected }
-
 // Withdrawn returns why none of an origin's results count, or "".
 func (r *Reader) Withdrawn(o *Origin) string {
 	if o.Shard == 0 && !r.corrected && !o.Replay {

@@ -35,10 +35,10 @@ type fingerprintKey struct {
 // storedFingerprint is that under the default policy.
 func (r *Reader) storedFingerprint(number uint64, by Estimator) string {
 	key, d := fingerprintKey{number, by}, r.Definition(number)
-	derive := func() string {
+	derive := func() (string, int) {
 		// The canonical text is put together from parts, as most of it is the setting's.
 		around := r.identities.get(d.Setting, func() [2]string { return r.identityAround(r.Setting(d.Setting)) })
-		return fingerprint(events.DefaultIdentity, around[0]+r.canonicalWorkload(&d.Workload)+around[1], d.Quantity, by)
+		return fingerprint(events.DefaultIdentity, around[0]+r.canonicalWorkload(&d.Workload)+around[1], d.Quantity, by), 2 * sha256.Size
 	}
 	return r.fingerprints.get(key, func() string { return sharedFingerprints.Get(r.View, key, d.Since, derive) })
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/corrections"
+	"github.com/benchledger/benchledger/projections/internal/memo"
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
@@ -17,29 +18,29 @@ type Reader struct {
 	// corrected says that the project has corrections, without which none is looked for.
 	corrected bool
 
-	fingerprints memo[fingerprintKey, string]
-	settings     memo[uint64, *Setting]
-	machines     memo[uint64, string]
-	origins      memo[uint64, *Origin]
-	contexts     memo[uint64, *events.Context]
-	definitions  memo[uint64, *Definition]
-	parameters   memo[string, events.Object]
-	named        memo[string, []uint64]
+	fingerprints lazy[fingerprintKey, string]
+	settings     lazy[uint64, *Setting]
+	machines     lazy[uint64, string]
+	origins      lazy[uint64, *Origin]
+	contexts     lazy[uint64, *events.Context]
+	definitions  lazy[uint64, *Definition]
+	parameters   lazy[string, events.Object]
+	named        lazy[string, []uint64]
 
-	identities   memo[uint64, [2]string]
-	settingParts memo[uint64, string]
-	suiteParts   memo[uint64, string]
-	variants     memo[uint64, string]
-	families     memo[string, map[uint64][]uint64]
-	contextFacts memo[uint64, string]
-	contextDiffs memo[[2]uint64, []Difference]
+	identities   lazy[uint64, [2]string]
+	settingParts lazy[uint64, string]
+	suiteParts   lazy[uint64, string]
+	variants     lazy[uint64, string]
+	families     lazy[string, map[uint64][]uint64]
+	contextFacts lazy[uint64, string]
+	contextDiffs lazy[[2]uint64, []Difference]
 
-	paired      memo[uint64, map[uint64]bool]
-	withdrawn   memo[uint64, string]
-	corrections memo[uint64, []corrections.Correction]
-	covered     memo[uint64, map[events.Digest]bool]
-	refs        memo[uint64, events.SeriesRef]
-	byRef       memo[string, map[events.SeriesRef]uint64]
+	paired      lazy[uint64, map[uint64]bool]
+	withdrawn   lazy[uint64, string]
+	corrections lazy[uint64, []corrections.Correction]
+	covered     lazy[uint64, map[events.Digest]bool]
+	refs        lazy[uint64, events.SeriesRef]
+	byRef       lazy[string, map[events.SeriesRef]uint64]
 	links       map[events.Digest][]link
 }
 
@@ -48,49 +49,61 @@ func NewReader(v *projections.View, project string) *Reader {
 	return &Reader{View: v, project: project, policy: newPolicy(corrections.Policy(v, project)), corrected: corrections.Any(v, project)}
 }
 
-// What a reader's own memos lack may be known from earlier queries.
+// What a reader's own maps lack may be known from earlier queries.
 var (
-	sharedSettings     projections.Memo[uint64, *Setting]
-	sharedMachines     projections.Memo[uint64, string]
-	sharedOrigins      = projections.Memo[uint64, *Origin]{Size: func(*Origin) int { return 256 }}
-	sharedDefinitions  projections.Memo[uint64, *Definition]
-	sharedFingerprints projections.Memo[fingerprintKey, string]
+	sharedSettings     memo.Memo[uint64, *Setting]
+	sharedMachines     memo.Memo[uint64, string]
+	sharedOrigins      memo.Memo[uint64, *Origin]
+	sharedDefinitions  memo.Memo[uint64, *Definition]
+	sharedFingerprints memo.Memo[fingerprintKey, string]
 )
 
-// memo is a map that fills itself.
-type memo[K comparable, T any] map[K]T
+// lazy is a map that fills itself.
+type lazy[K comparable, T any] map[K]T
 
-func (m *memo[K, T]) get(key K, load func() T) T {
+func (m *lazy[K, T]) get(key K, load func() T) T {
 	value, ok := (*m)[key]
 	if ok {
 		return value
 	}
 	if *m == nil {
-		*m = memo[K, T]{}
+		*m = lazy[K, T]{}
 	}
 	value = load()
 	(*m)[key] = value
 	return value
 }
 
+// needSized returns a fact that must exist, and the size of its row.
+func needSized[T any](v *projections.View, key projections.Key) (*T, int) {
+	row, ok := v.Fact(key)
+	if !ok {
+		return new(projections.Need[T](v, key)), 0 // which reports it
+	}
+	return new(projections.Decode[T](v, row)), len(row)
+}
+
 // Setting returns a setting by number.
 func (r *Reader) Setting(number uint64) *Setting {
 	return r.settings.get(number, func() *Setting {
-		return sharedSettings.Get(r.View, number, number, func() *Setting { return new(projections.Need[Setting](r.View, settings.Key().Uint(number))) })
+		return sharedSettings.Get(r.View, number, number, func() (*Setting, int) { return needSized[Setting](r.View, settings.Key().Uint(number)) })
 	})
 }
 
 // Machine returns the name of a setting's machine.
 func (r *Reader) Machine(setting uint64) string {
 	return r.machines.get(setting, func() string {
-		return sharedMachines.Get(r.View, setting, setting, func() string { return runs.MachineName(r.Setting(setting).Environment) })
+		return sharedMachines.Get(r.View, setting, setting, func() (string, int) {
+			name := runs.MachineName(r.Setting(setting).Environment)
+			return name, len(name)
+		})
 	})
 }
 
 // Origin returns the origin at a position.
 func (r *Reader) Origin(position uint64) *Origin {
 	return r.origins.get(position, func() *Origin {
-		return sharedOrigins.Get(r.View, position, position, func() *Origin { return new(projections.Need[Origin](r.View, origins.Key().Uint(position))) })
+		return sharedOrigins.Get(r.View, position, position, func() (*Origin, int) { return needSized[Origin](r.View, origins.Key().Uint(position)) })
 	})
 }
 
@@ -113,7 +126,7 @@ func (r *Reader) Definition(number uint64) *Definition {
 		for row := range r.FactsFrom(definitions.Key().Uint(first), definitions.Key().Uint(first+bandSize)) {
 			n, _ := row.Key[table:].CutUint()
 			r.definitions[n] = new(r.parseDefinition(row.Value))
-			sharedDefinitions.Keep(r.View, n, r.definitions[n], row.Position)
+			sharedDefinitions.Keep(r.View, n, row.Position, r.definitions[n], len(row.Value))
 		}
 		if r.definitions[number] == nil {
 			r.Fail(errors.New("a series' definition is missing"))

@@ -52,7 +52,7 @@ func (r *Reader) Tracks(numbers []uint64, admit func(*Origin) bool) iter.Seq[*Tr
 type tracker struct {
 	*Reader
 	admit func(*Origin) bool
-	bands memo[uint64, *[bandSize][]found]
+	bands lazy[uint64, *[bandSize][]found]
 }
 
 // usable returns the results of some stored series that count, last first.
@@ -112,7 +112,7 @@ func (r *Reader) byVariant(results []found) (groups [][]found) {
 	if len(results) > 0 && !r.policy.custom {
 		return [][]found{results}
 	}
-	index := memo[string, int]{}
+	index := lazy[string, int]{}
 	for _, f := range results {
 		i := index.get(r.Variant(f.origin), func() int {
 			groups = append(groups, nil)

@@ -10,6 +10,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/internal/memo"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
@@ -128,7 +129,7 @@ type Filter struct {
 	Machine string
 }
 
-var sharedCells projections.Decoded[cell]
+var sharedCells memo.Memo[memo.Row, cell]
 
 // loadCells returns cells by point, then machine, category and implementation.
 func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter) (found []cell) {
@@ -139,7 +140,10 @@ func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter)
 		}
 	}
 	for row := range v.Versions(prefix) {
-		if c := sharedCells.Of(v, row); f.Machine == "" || c.Machine == f.Machine {
+		c := sharedCells.Get(v, memo.Row{Key: string(row.Key), Position: row.Position}, row.Position, func() (cell, int) {
+			return projections.Decode[cell](v, row.Value), len(row.Key) + 2*len(row.Value)
+		})
+		if f.Machine == "" || c.Machine == f.Machine {
 			found = append(found, c)
 		}
 	}
