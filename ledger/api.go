@@ -82,7 +82,7 @@ type Auditor interface {
 
 // Keyring manages the tokens that a server accepts.
 type Keyring interface {
-	CreateToken(ctx context.Context, g Grant) (NewToken, error)
+	CreateToken(ctx context.Context, g Grant) (IssuedToken, error)
 	Tokens(ctx context.Context) ([]Token, error)
 	RevokeToken(ctx context.Context, id string) (Token, error)
 }

@@ -14,7 +14,14 @@ import (
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
-// Receipt says what an append stored and what the ledger already held.
+// Receipt says what an append stored and what the ledger already held. Its fields are:
+//
+//	Runs                              []string // those that the request spoke of, in order
+//	Events, Results                   int      // stored; results are events too
+//	DuplicateEvents, DuplicateResults int      // already held
+//	Position                          uint64   // the end of the batch that stored them, now or before
+//	Refused                           []*events.InputError // results of an independent batch
+//	Warnings                          []string // for the user
 type Receipt = admission.Receipt
 
 // Append stores batches and returns when they are durable and visible to

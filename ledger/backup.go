@@ -88,6 +88,7 @@ func (l *Ledger) KeepBackup(ctx context.Context, dir string, pause time.Duration
 }
 
 // BackupFault is a file of a backup that is damaged, or entries that no file has.
+// It has the strings File, which is empty in the second case, and Cause.
 type BackupFault = backup.Fault
 
 // BackupVerification is what [VerifyBackup] found.

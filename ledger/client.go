@@ -198,8 +198,8 @@ func (c *Client) Changes(ctx context.Context, s Scope, o changes.Options) (*chan
 
 // CreateToken is [Ledger.CreateToken]. It is the one request that is not sent again
 // after a broken connection, since that could leave a token that nobody knows of.
-func (c *Client) CreateToken(ctx context.Context, g Grant) (NewToken, error) {
-	return postJSON[NewToken](ctx, c, exchange{path: wire.Path("tokens"), once: true}, g)
+func (c *Client) CreateToken(ctx context.Context, g Grant) (IssuedToken, error) {
+	return postJSON[IssuedToken](ctx, c, exchange{path: wire.Path("tokens"), once: true}, g)
 }
 
 // Tokens is [Ledger.Tokens].

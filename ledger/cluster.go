@@ -11,6 +11,12 @@ import (
 
 // Cluster names an ordinary NATS cluster that keeps a ledger's log. Any number of
 // ledgers, each with a folder of its own for projections, may append to it at once.
+// Its fields are:
+//
+//	URL      string        // some of the cluster's servers, separated by commas
+//	Name     string        // tells apart the ledgers of one NATS account; may be empty
+//	Replicas int           // how many servers keep a new log; the default is 3
+//	Options  []nats.Option // credentials and TLS settings
 type Cluster = journal.Cluster
 
 // follow folds what other nodes append, until ctx ends.

@@ -69,7 +69,11 @@ var (
 )
 
 // Damage is the error that says where the log stops being trustworthy. A damaged
-// ledger refuses writes.
+// ledger refuses writes. Its fields are:
+//
+//	Position uint64 // the first event that cannot be read
+//	Sequence uint64 // that event's entry
+//	Cause    string
 type Damage = journal.Damage
 
 // Options configure [Open]. The zero value opens an existing store quietly.

@@ -17,7 +17,14 @@ var (
 )
 
 // Problem is an error as the HTTP API sends it (RFC 9457). A [Client]'s errors
-// wrap one, besides what the same error of a [Ledger] would wrap.
+// wrap one, besides what the same error of a [Ledger] would wrap. Its fields are:
+//
+//	Type, Title, Detail string
+//	Status              int
+//	Code                // a string that names the kind of problem, such as "invalid"
+//	Input               // nil, or the File, Line and Cause of a fault in the input
+//	Damage              *Damage
+//	Stored              // nil, or the counts of what was stored all the same, as in a Receipt
 type Problem = wire.Problem
 
 // identities lists the errors that keep their identity over the wire. Of those with

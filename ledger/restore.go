@@ -10,7 +10,7 @@ import (
 	"github.com/benchledger/benchledger/projections"
 )
 
-// Span is the positions from First to Last.
+// Span is the positions from its field First to its field Last. Len counts them.
 type Span = journal.Span
 
 // Restored is what [Restore] did, and how far the log now goes.

@@ -28,6 +28,7 @@ import (
 type Remains struct{ Store, Backup string }
 
 // LeftOut is events that could be read, and that mean nothing or would mislead without those that are lost.
+// It embeds their [Span], and has a string Cause.
 type LeftOut = salvage.LeftOut
 
 // Salvaged is what [Salvage] made. Its positions are those of the old ledger.

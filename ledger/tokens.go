@@ -67,8 +67,8 @@ type Token struct {
 	RevokedAt events.Time `json:"revoked_at,omitzero"`
 }
 
-// NewToken is a token that has just been made. Its secret is not kept, so it cannot be shown again.
-type NewToken struct {
+// IssuedToken is a token that has just been made. Its secret is not kept, so it cannot be shown again.
+type IssuedToken struct {
 	Token
 	Secret string `json:"token"`
 }
@@ -95,16 +95,16 @@ func TokenID(secret string) string {
 
 // CreateToken makes a token, which a running server accepts at once. Tokens are
 // kept beside the log, not in it.
-func (l *Ledger) CreateToken(ctx context.Context, g Grant) (NewToken, error) {
+func (l *Ledger) CreateToken(ctx context.Context, g Grant) (IssuedToken, error) {
 	if err := g.Check(); err != nil {
-		return NewToken{}, err
+		return IssuedToken{}, err
 	}
 	t := Token{ID: strings.ToLower(rand.Text()[:12]), Grant: g, CreatedAt: events.At(l.options.Now())}
 	secret := "blt_" + t.ID + "_" + strings.ToLower(rand.Text())
 	if err := l.putToken(ctx, storedToken{t, sha256.Sum256([]byte(secret))}); err != nil {
-		return NewToken{}, err
+		return IssuedToken{}, err
 	}
-	return NewToken{t, secret}, nil
+	return IssuedToken{t, secret}, nil
 }
 
 // Tokens lists the tokens, revoked ones too, oldest first.

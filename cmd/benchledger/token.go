@@ -54,7 +54,7 @@ writes that project alone. Only the token goes to standard output.
 		if err := grant.Check(); err != nil {
 			return err
 		}
-		var made ledger.NewToken
+		var made ledger.IssuedToken
 		err := a.withLedger(ctx, true, func(ctx context.Context, l ledger.API) (err error) {
 			made, err = l.CreateToken(ctx, grant)
 			return err

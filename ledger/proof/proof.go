@@ -20,7 +20,7 @@ const (
 	MaxBytes = 1 << 30
 )
 
-// Leaf is an event's stored bytes, at its position.
+// Leaf is an event's stored Bytes, at its Position.
 type Leaf = tree.Leaf
 
 // Proof shows that a run is in the log under a checkpoint, with all that it had when it

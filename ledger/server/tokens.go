@@ -16,10 +16,10 @@ func (c *call) tokens() ([]ledger.Token, error) {
 
 var listTokens = list[ledger.Token]{timeless: true, ask: whole(func(c *call) (wire.Params, func() ([]ledger.Token, error)) { return nil, c.tokens })}
 
-func createToken(c *call, g *ledger.Grant) (wire.Params, func() (ledger.NewToken, error)) {
-	return nil, func() (_ ledger.NewToken, err error) {
+func createToken(c *call, g *ledger.Grant) (wire.Params, func() (ledger.IssuedToken, error)) {
+	return nil, func() (_ ledger.IssuedToken, err error) {
 		if g.Project, err = c.confine(g.Project); err != nil {
-			return ledger.NewToken{}, err
+			return ledger.IssuedToken{}, err
 		}
 		return c.ledger.CreateToken(c.ctx, *g)
 	}
