@@ -170,6 +170,8 @@ func baselineAgeText(age time.Duration) string {
 		return fmt.Sprintf("%d days", hours/24)
 	case hours >= 1:
 		return render.Count(hours, "hour")
+	case age < time.Minute:
+		return "under a minute"
 	}
 	return render.Count(int(age.Minutes()), "minute")
 }

@@ -35,7 +35,7 @@ func (a *app) listChanges(report *changes.Report, limit int) *changeList {
 	for _, c := range shown {
 		listed := listedChange{Change: c}
 		if !c.Accepted {
-			listed.Accept = a.acceptLine(&c)
+			listed.Accept = a.hints().accept(c.Run, c.Stored.String())
 		}
 		list.Changes = append(list.Changes, listed)
 	}
@@ -48,21 +48,6 @@ func changeRank(c *changes.Change) int {
 		return len(worstFirst)
 	}
 	return severity(c.Verdict)
-}
-
-// acceptLine names the series by its fingerprint, since a name may stand for several.
-func (a *app) acceptLine(c *changes.Change) string {
-	operands, flags := shellWord(c.Run)+" "+c.Stored.String()[:12], "--reason 'expected change'"
-	if a.storeFlag != "" {
-		flags += " --store " + shellWord(a.storeFlag)
-	}
-	if a.projectFlag != "" {
-		flags += " --project " + shellWord(a.projectFlag)
-	}
-	if strings.HasPrefix(c.Run, "-") {
-		return "benchledger accept " + flags + " -- " + operands
-	}
-	return "benchledger accept " + operands + " " + flags
 }
 
 func (l *changeList) summary() string {

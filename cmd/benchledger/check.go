@@ -77,7 +77,7 @@ it is fixed or accepted, and is not blamed on this one.`,
 			return err
 		}
 		a.warn(answer.Warnings)
-		if err := a.print(answer.output()); err != nil {
+		if err := a.print(answer.output(a.hints())); err != nil {
 			return err
 		}
 		return map[gate.Decision]error{gate.Reject: exitStatus(exitRejected), gate.Undecided: exitStatus(exitUndecided)}[answer.Decision]

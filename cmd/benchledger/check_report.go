@@ -18,7 +18,7 @@ type checked struct {
 	recorded bool
 }
 
-func (c *checked) output() output {
+func (c *checked) output(h hints) output {
 	answer := struct {
 		Decision gate.Decision           `json:"decision"`
 		Reasons  []gate.Reason           `json:"reasons"`
@@ -38,7 +38,7 @@ func (c *checked) output() output {
 			answer.Open = append(answer.Open, r)
 		}
 	}
-	return output{answer, c.page, "decision action finding rule name parameters quantity message series", c.rows}
+	return output{answer, func(p *render.Page) { c.page(p, h) }, "decision action finding rule name parameters quantity message series", c.rows}
 }
 
 // rows has one for each finding, or one with only the decision.
@@ -68,7 +68,7 @@ var cures = map[policy.Finding]string{
 	policy.NothingJudged: "A verdict needs an earlier run with several samples, or four runs. Record runs on the base branch first.",
 }
 
-func (c *checked) page(p *render.Page) {
+func (c *checked) page(p *render.Page, h hints) {
 	p.Heading("%s", map[gate.Decision]string{gate.Pass: "Passed", gate.Reject: "Rejected", gate.Undecided: "Undecided"}[c.Decision])
 	report := historyReport{c.Report}
 	names := report.list().namer()
@@ -96,5 +96,5 @@ func (c *checked) page(p *render.Page) {
 	if advice != nil {
 		p.Line(render.Plain, "%s", strings.Join(advice, " "))
 	}
-	report.page(p, true)
+	report.page(p, true, h)
 }

@@ -97,6 +97,6 @@ The command reports, and exits 0 whatever the verdicts.`,
 			a.say("warning", "run %s lacks shards %v of %d", report.Run.Key, missing, len(report.Run.Shards))
 		}
 		r := historyReport{report}
-		return a.print(output{&report.Document, func(p *render.Page) { r.page(p, true) }, unitColumns, r.rows})
+		return a.print(output{&report.Document, func(p *render.Page) { r.page(p, true, a.hints()) }, unitColumns, r.rows})
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -66,7 +67,7 @@ func (a *app) correction(cmd *cobra.Command, reasonRequired bool,
 			return err
 		}
 		a.warn(answer.Warnings)
-		o := answer.output(func(page *render.Page) { answer.page(page, p) })
+		o := answer.output(func(page *render.Page) { answer.page(page, p, a.hints()) })
 		o.json = answer
 		return a.print(o)
 	})
@@ -89,7 +90,7 @@ func (s *session) apply(ctx context.Context, p *proposal, dryRun bool) (correcte
 	return answer, err
 }
 
-func (c *corrected) page(page *render.Page, p *proposal) {
+func (c *corrected) page(page *render.Page, p *proposal, h hints) {
 	switch {
 	case c.Duplicates > 0:
 		page.Line(render.Plain, "Nothing to do: to %s %s would change nothing.", p.verb, p.what)
@@ -132,7 +133,7 @@ func (c *corrected) page(page *render.Page, p *proposal) {
 		page.Line(render.Faint, "… and %d more.", more)
 	}
 	if _, undoable := p.event.(events.Correction); undoable && !c.DryRun {
-		page.Line(render.Faint, "'benchledger revoke %d' undoes it.", c.Position)
+		page.Line(render.Faint, "'%s' undoes it.", h.line("revoke", strconv.FormatUint(c.Position, 10)))
 	}
 }
 

@@ -84,7 +84,7 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 3 could not judge.`,
 		Example: `  go test -run '^$' -bench . -benchmem -count 10 ./... > bench.txt
   benchledger record bench.txt
-  benchledger check new.txt
+  benchledger check -- go test -run '^$' -bench . -benchmem -count 10 ./...
   benchledger history Decode`,
 		Version:       thisBuild().String(),
 		SilenceErrors: true, SilenceUsage: true,

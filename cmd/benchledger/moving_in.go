@@ -1,26 +1,13 @@
 package main
 
 import (
-	"regexp"
-	"strings"
-
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/runners"
 )
 
 // continuations returns the commands that carry on the suites of an imported history.
 func (a *app) continuations(imports []runners.Import, machine string) (commands []string) {
-	command := func(words ...string) {
-		for _, flag := range [][2]string{{"--store", a.storeFlag}, {"--project", a.projectFlag}} {
-			if flag[1] != "" {
-				words = append(words[:1:1], append(flag[:], words[1:]...)...)
-			}
-		}
-		for i, word := range words {
-			words[i] = shellWord(word)
-		}
-		commands = append(commands, "benchledger "+strings.Join(words, " "))
-	}
+	command := func(words ...string) { commands = append(commands, a.hints().line(words...)) }
 	record := func(suite string) {
 		if machine == "" {
 			command("record", "--suite", suite, "FILE")
@@ -54,14 +41,4 @@ func describeContinuing(p *render.Page, commands []string, machine string) {
 	if machine == "" {
 		p.Line(render.Plain, "It is filed under GitHub's hosted Linux runners. To continue elsewhere, import and record with one --machine NAME.")
 	}
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellWord quotes text for a POSIX shell.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

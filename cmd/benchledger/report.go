@@ -33,7 +33,7 @@ func (r historyReport) order() []int { return r.list().order() }
 func (r historyReport) rows(c *render.CSV) { r.list().rows(c) }
 
 // page leaves out the facts of the run unless the report stands alone.
-func (r historyReport) page(p *render.Page, alone bool) {
+func (r historyReport) page(p *render.Page, alone bool, h hints) {
 	doc, list := &r.Document, r.list()
 	names := list.namer()
 	var suite, machine common
@@ -41,7 +41,7 @@ func (r historyReport) page(p *render.Page, alone bool) {
 		suite.include(events.Untoken(d.Suite))
 		machine.include(d.Machine)
 	}
-	r.openTable(p, names)
+	r.openTable(p, names, h)
 	p.Heading("Against history: %s", list.summary())
 	if alone {
 		p.Fact("run", r.Run.Key+" at "+revisionText(cmp.Or(r.Run.Revision.Key, r.Run.Submission), r.Run.Tree))
@@ -67,7 +67,7 @@ func (r historyReport) page(p *render.Page, alone bool) {
 }
 
 // openTable lists the regressions of earlier runs, and how to accept the worst.
-func (r historyReport) openTable(p *render.Page, names *namer) {
+func (r historyReport) openTable(p *render.Page, names *namer, h hints) {
 	if len(r.Open) == 0 {
 		return
 	}
@@ -84,8 +84,12 @@ func (r historyReport) openTable(p *render.Page, names *namer) {
 			render.Text(o.Run), render.Text(render.Count(o.Age, "run")))
 	}
 	if len(open) > 0 {
-		p.Line(render.Faint, "If the first is expected:")
-		p.Line(render.Code, "benchledger accept %s %s --reason expected", shellWord(open[0].Run), open[0].Series[:12])
+		which := "it"
+		if len(r.Open) > 1 {
+			which = "the first open one"
+		}
+		p.Line(render.Faint, "If %s is expected:", which)
+		p.Line(render.Code, "%s", h.accept(open[0].Run, open[0].Series))
 	}
 }
 

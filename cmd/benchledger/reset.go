@@ -15,5 +15,5 @@ all its series or in those that match. Their history starts again from it.
 
 ` + patternHelp,
 		Example: `  benchledger reset last --reason "the runner's kernel was upgraded"`,
-	}, "reset the history at", "Reset the history at", func(s events.Selection) events.Body { return &events.DistributionReset{Selection: s} })
+	}, "reset the history of", "Reset the history of", func(s events.Selection) events.Body { return &events.DistributionReset{Selection: s} })
 }

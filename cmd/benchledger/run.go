@@ -143,7 +143,7 @@ func (a *app) reportRun(ctx context.Context, plan *bundle.Plan, key string, byCa
 	if err != nil {
 		return err
 	}
-	shown := shownRun{RunDetail: run}
+	shown := shownRun{RunDetail: run, hints: a.hints()}
 	page := func(p *render.Page) {
 		if shown.page(p); run.Replay {
 			p.Line(render.Faint, "This run is a replay of chosen cases or seeds, so it changes no standings.")

@@ -31,6 +31,7 @@ type shownRun struct {
 	names map[[2]string]bool
 	// picked says that the user asked about some series, and wants each explained.
 	picked bool
+	hints  hints
 }
 
 // mostExplained is how many verdicts are explained when no series is picked.
@@ -63,7 +64,7 @@ of every series that matches is explained. A run made by "ab", or one that is gi
 		if err != nil {
 			return err
 		}
-		if shown.Sides != nil {
+		if shown.hints = a.hints(); shown.Sides != nil {
 			return a.print(output{shown, shown.page, strings.Replace(unitColumns, "points", "rounds", 1), runReport{shown.Sides}.rows})
 		}
 		if shown.History != nil {
@@ -136,14 +137,14 @@ func (r shownRun) page(p *render.Page) {
 	}
 	if r.History != nil {
 		report := historyReport{r.History}
-		report.page(p, false)
+		report.page(p, false, r.hints)
 		units = len(report.Details)
 		for _, i := range report.order()[:min(units, most)] {
 			explainHistory(p, &report.Document, &report.Document.Units[i], &report.Details[i])
 		}
 	}
 	if units > most {
-		p.Line(render.Faint, "'benchledger show %s PATTERN' explains any other verdict.", r.Key)
+		p.Line(render.Faint, "'%s' explains any other verdict.", r.hints.onRun("show", nil, r.Key, "PATTERN"))
 	}
 }
 
