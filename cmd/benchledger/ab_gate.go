@@ -25,7 +25,7 @@ func (a *app) judgePaired(ctx context.Context, paired *runners.Paired, options c
 		return err
 	})
 	if err != nil {
-		return fmt.Errorf("%w; the run is recorded, so 'benchledger compare run %s' can still judge it", err, run.Key)
+		return fmt.Errorf("%w; the run is recorded, so '%s' can still judge it", err, a.hints().line("compare", "run", run.Key))
 	}
 	if err := a.printRunReport(report); err != nil {
 		return err

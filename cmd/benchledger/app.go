@@ -115,6 +115,7 @@ type session struct {
 	ledger.Scope
 	// others are the ledger's other projects, if the user named none.
 	others []string
+	hints  hints
 }
 
 // ask opens the ledger for a query.
@@ -124,7 +125,7 @@ func ask[T any](ctx context.Context, a *app, question func(context.Context, *ses
 		return answer, fmt.Errorf("--as-of: %w", err)
 	}
 	err = a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) error {
-		s := &session{API: l, Scope: ledger.Scope{Project: a.place.project, AsOf: asOf}}
+		s := &session{API: l, Scope: ledger.Scope{Project: a.place.project, AsOf: asOf}, hints: a.hints()}
 		if err := a.chooseProject(ctx, s); err != nil {
 			return err
 		}

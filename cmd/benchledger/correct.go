@@ -162,7 +162,7 @@ func (s *session) selection(ctx context.Context, args []string, pick series.Sele
 		return chosen, nil, err
 	}
 	if len(p.series) == 0 {
-		return chosen, nil, noSeriesInRun(run.Key)
+		return chosen, nil, s.noSeriesInRun(run.Key)
 	}
 	for _, one := range p.series {
 		chosen.Series = append(chosen.Series, one.SeriesRef)

@@ -152,7 +152,7 @@ func (d *diffSide) readRun(ctx context.Context, a *app) error {
 			return struct{}{}, err
 		}
 		if run.Paired {
-			return struct{}{}, fmt.Errorf("run %s has two sides of its own; try 'benchledger compare run %[1]s'", run.Key)
+			return struct{}{}, fmt.Errorf("run %s has two sides of its own; try '%s'", run.Key, a.hints().line("compare", "run", run.Key))
 		}
 		retracts := func(c corrections.Correction) bool { return c.Type == events.TypeResultsRetracted && c.Revoked == nil }
 		if run.Retraction != nil || slices.ContainsFunc(run.Corrections, retracts) {

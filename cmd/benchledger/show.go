@@ -87,13 +87,13 @@ func (s *session) show(ctx context.Context, ref string, pick series.Selector, si
 	case !sidesGiven && shown.Pairing == nil:
 		shown.History, err = s.CompareHistory(ctx, s.Scope, shown.Key, comparator.Options{Explain: true, Open: true, Only: pick})
 		if err == nil && shown.picked && len(shown.History.Details)+len(shown.History.Document.Missing) == 0 {
-			err = noSeriesInRun(shown.Key)
+			err = s.noSeriesInRun(shown.Key)
 		}
 		return shown, err
 	}
 	found, err := s.SeriesInRun(ctx, s.Scope, shown.Key, pick)
 	if err != nil || len(found) == 0 {
-		return shown, cmp.Or(err, noSeriesInRun(shown.Key))
+		return shown, cmp.Or(err, s.noSeriesInRun(shown.Key))
 	}
 	shown.names = map[[2]string]bool{}
 	for _, one := range found {
@@ -103,8 +103,8 @@ func (s *session) show(ctx context.Context, ref string, pick series.Selector, si
 	return shown, err
 }
 
-func noSeriesInRun(run string) error {
-	return fmt.Errorf("no series of run %s matches; 'benchledger show %s' lists them", run, run)
+func (s *session) noSeriesInRun(run string) error {
+	return fmt.Errorf("no series of run %s matches; '%s' lists them", run, s.hints.onRun("show", nil, run))
 }
 
 func (r shownRun) page(p *render.Page) {

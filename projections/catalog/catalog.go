@@ -10,6 +10,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/internal/memo"
+	"github.com/benchledger/benchledger/projections/internal/rows"
 )
 
 // Projection registers the read model.
@@ -135,14 +136,12 @@ func parseSpec(v *projections.View, data []byte) (Spec, bool) {
 	return Spec{declared.ID, signature, declared.Position}, err == nil
 }
 
-var sharedClaims memo.Memo[memo.Row, Claim]
+var sharedClaims rows.Decoded[Claim]
 
 // Claims lists the newest claim of each implementation of a spec, by name. Their coverage is shared.
 func Claims(v *projections.View, project, spec string) (found []Claim) {
 	for row := range v.Versions(claims.Key().Text(project).Text(spec)) {
-		found = append(found, sharedClaims.Get(v, memo.Row{Key: string(row.Key), Position: row.Position}, row.Position, func() (Claim, int) {
-			return projections.Decode[Claim](v, row.Value), len(row.Key) + 2*len(row.Value)
-		}))
+		found = append(found, sharedClaims.Of(v, row))
 	}
 	return found
 }

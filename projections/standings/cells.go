@@ -10,7 +10,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/catalog"
-	"github.com/benchledger/benchledger/projections/internal/memo"
+	"github.com/benchledger/benchledger/projections/internal/rows"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
@@ -129,7 +129,7 @@ type Filter struct {
 	Machine string
 }
 
-var sharedCells memo.Memo[memo.Row, cell]
+var sharedCells rows.Decoded[cell]
 
 // loadCells returns cells by point, then machine, category and implementation.
 func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter) (found []cell) {
@@ -140,10 +140,7 @@ func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter)
 		}
 	}
 	for row := range v.Versions(prefix) {
-		c := sharedCells.Get(v, memo.Row{Key: string(row.Key), Position: row.Position}, row.Position, func() (cell, int) {
-			return projections.Decode[cell](v, row.Value), len(row.Key) + 2*len(row.Value)
-		})
-		if f.Machine == "" || c.Machine == f.Machine {
+		if c := sharedCells.Of(v, row); f.Machine == "" || c.Machine == f.Machine {
 			found = append(found, c)
 		}
 	}

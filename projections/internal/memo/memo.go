@@ -33,12 +33,6 @@ type Scope struct {
 // View is a projections.View.
 type View interface{ Memory() Scope }
 
-// Row is the key of a value that is decoded from one version of a row.
-type Row struct {
-	Key      string
-	Position uint64
-}
-
 // table is a Memo, or the map that has its values.
 type table interface{ isTable() }
 
