@@ -46,6 +46,7 @@ func (w *Writer) Update(ctx context.Context, source Source) (_ Update, err error
 	if err := claim(w.Dir); err != nil {
 		return Update{}, err
 	}
+	folder.KeepPrivate(w.Dir)
 	lock, err := folder.Acquire(ctx, w.Dir, w.Patience)
 	if err != nil {
 		return Update{}, fmt.Errorf("lock the backup at %s: %w", w.Dir, err)
@@ -64,7 +65,7 @@ func (w *Writer) Update(ctx context.Context, source Source) (_ Update, err error
 
 // claim makes the folder, and refuses one that holds only other people's files.
 func claim(dir string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := os.MkdirAll(dir, folder.DirMode); err != nil {
 		return err
 	}
 	line, _ := (&Folder{dir: dir}).read(headFile)

@@ -9,9 +9,23 @@ import (
 
 const tempSuffix = ".tmp"
 
+// Stores and backups are their owner's alone.
+const (
+	DirMode  = 0o700
+	FileMode = 0o600
+)
+
+// KeepPrivate takes away what others may do with a file or a folder. It does nothing
+// where modes cannot be changed, as on a read-only disk.
+func KeepPrivate(path string) {
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&^DirMode != 0 {
+		_ = os.Chmod(path, info.Mode().Perm()&DirMode)
+	}
+}
+
 // WriteFile replaces a file atomically and durably. The caller holds the lock.
 func WriteFile(path string, data []byte) error {
-	return writeThrough(path+tempSuffix, path, data, 0o666)
+	return writeThrough(path+tempSuffix, path, data, FileMode)
 }
 
 // WriteSecret is [WriteFile] for a file that only its owner may read.
@@ -26,7 +40,7 @@ func WriteFinal(path string, data []byte) error {
 	if err := os.RemoveAll(temp); err != nil {
 		return err
 	}
-	return writeThrough(temp, path, data, 0o444)
+	return writeThrough(temp, path, data, 0o400)
 }
 
 func writeThrough(temp, path string, data []byte, mode os.FileMode) error {

@@ -44,6 +44,7 @@ func Open(ctx context.Context, path string, create bool, p Patience) (*Folder, e
 	if err != nil {
 		return nil, err
 	}
+	KeepPrivate(path)
 	f := &Folder{Path: path}
 	if f.Lock, err = Acquire(ctx, path, p); err != nil {
 		return nil, fmt.Errorf("lock the ledger at %s: %w", path, err)
@@ -89,7 +90,7 @@ func checkFormat(path string) error {
 // claim makes the directory, and refuses one that holds someone else's files:
 // a store hides all of its directory from git.
 func claim(path string) error {
-	if err := os.MkdirAll(path, 0o777); err != nil {
+	if err := os.MkdirAll(path, DirMode); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(path)

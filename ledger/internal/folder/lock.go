@@ -40,7 +40,7 @@ func Acquire(ctx context.Context, path string, p Patience) (*Lock, error) {
 		}
 	}()
 	const poll = 3 * time.Millisecond
-	l := &Lock{flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o666)), flock.New(path, flock.SetFlag(os.O_RDONLY))}
+	l := &Lock{flock.New(filepath.Join(path, lockFile), flock.SetPermissions(FileMode)), flock.New(path, flock.SetFlag(os.O_RDONLY))}
 	var held bool
 	if runtime.GOOS != "windows" {
 		held, _ = l.dir.TryLockContext(waiting, poll) // some network file systems lock only files

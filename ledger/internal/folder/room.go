@@ -40,7 +40,7 @@ func CheckWritable(store string) error {
 	if err := CheckRoom(store, 0); err != nil {
 		return err
 	}
-	err := os.WriteFile(probe, []byte{0}, 0o666)
+	err := os.WriteFile(probe, []byte{0}, FileMode)
 	if removed := os.Remove(probe); err == nil {
 		err = removed
 	}
