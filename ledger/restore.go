@@ -80,7 +80,7 @@ func Restore(ctx context.Context, backupDir, dir string, o Options) (_ Restored,
 func openUnserved(ctx context.Context, dir string, o Options) (*Ledger, error) {
 	opened, err := Connect(ctx, dir, o)
 	if c, served := opened.(*Client); served {
-		return nil, errors.Join(fmt.Errorf("the ledger at %s is being served, at %s: stop that server first", dir, c.URL()), c.Close())
+		return nil, errors.Join(servedError(dir, c), c.Close())
 	}
 	l, _ := opened.(*Ledger)
 	return l, err

@@ -17,6 +17,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/runners/git"
 )
 
 // app is what every command shares.
@@ -30,14 +31,14 @@ type app struct {
 	// started says that the command line was understood, so errors are not about usage.
 	started  bool
 	place    *place
-	checkout checkout
+	checkout *git.Repository
 	progress progress
 }
 
 func (a *app) globalFlags(root *cobra.Command) {
 	a.format = formatText
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.storeFlag, "store", "", "the ledger's `DIR` (default: $BENCHLEDGER_STORE, else .benchledger at the top of the checkout)")
+	flags.StringVar(&a.storeFlag, "store", "", "the ledger's `DIR` (default: $BENCHLEDGER_STORE, else .git/benchledger in a checkout and .benchledger elsewhere)")
 	flags.StringVar(&a.serverFlag, "server", "", "work on the ledger at `URL`, with the token in $BENCHLEDGER_TOKEN (default: $BENCHLEDGER_SERVER)")
 	flags.StringVar(&a.serverCAFlag, "server-ca", "", "trust the server if the authority in this PEM `FILE` vouches for it (default: $BENCHLEDGER_SERVER_CA)")
 	flags.StringVar(&a.projectFlag, "project", "", "the project's `NAME` (default: from benchledger.toml, else the repository's name)")
@@ -49,6 +50,9 @@ func (a *app) globalFlags(root *cobra.Command) {
 // command finishes a command's definition with what it does.
 func (a *app) command(cmd *cobra.Command, run func(ctx context.Context, args []string) error) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := refuseEmpty(cmd, args); err != nil {
+			return err
+		}
 		a.started, a.progress.out = true, a.stderr
 		defer a.progress.clear()
 		if err := checkEnvironment(); err != nil {
@@ -176,25 +180,4 @@ func (s *session) findRun(ctx context.Context, ref string) (*ledger.RunDetail, e
 		return run, nil
 	}
 	return nil, fmt.Errorf("run %q is in the projects %s; choose one with --project", ref, strings.Join(projects, ", "))
-}
-
-// argument returns args[i], or fallback if there is none.
-func argument(args []string, i int, fallback string) string {
-	if i < len(args) {
-		return args[i]
-	}
-	return fallback
-}
-
-// between is cobra.RangeArgs with a message that shows the usage.
-func between(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("an argument is missing: %s", cmd.UseLine())
-		case len(args) > most:
-			return fmt.Errorf("unexpected argument %q: %s", args[most], cmd.UseLine())
-		}
-		return nil
-	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-
-	"github.com/benchledger/benchledger/runners"
 )
 
 const configName = "benchledger.toml"
@@ -31,7 +30,7 @@ func (a *app) config(ctx context.Context) (c config, err error) {
 	}
 	checkout, err := a.findCheckout(ctx)
 	if err == nil {
-		_, err = c.read(filepath.Join(checkout.top, configName))
+		_, err = c.read(filepath.Join(checkout.Root, configName))
 	}
 	return c, err
 }
@@ -44,17 +43,19 @@ func (c *config) read(path string) (found bool, err error) {
 	return true, err
 }
 
+const maxTOMLBytes = 1 << 20
+
 // readTOML refuses a key that T lacks.
 func readTOML[T any](path string, into *T) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	text, err := runners.Text(file)
-	if err == nil {
-		err = toml.NewDecoder(text).DisallowUnknownFields().Decode(into)
+	text, err := readText(file, path, maxTOMLBytes)
+	if err != nil {
+		return err
 	}
-	return errors.Join(explainTOML(path, err), file.Close())
+	return explainTOML(path, toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into))
 }
 
 func explainTOML(path string, err error) error {

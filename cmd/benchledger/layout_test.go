@@ -34,7 +34,7 @@ var layoutImports = map[string][]string{
 
 // layoutOthers lists the remaining top-level entries. Dot-files are free, and
 // bin is what make builds.
-var layoutOthers = []string{"testdata", "docs", "README.md", "Makefile", "go.mod", "go.sum", "bin"}
+var layoutOthers = []string{"testdata", "docs", "README.md", "CHANGELOG.md", "Makefile", "go.mod", "go.sum", "bin"}
 
 // layoutViolations checks the named files of a tree.
 func layoutViolations(t *testing.T, tree fs.FS, files []string) (found []string) {

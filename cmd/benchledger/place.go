@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/user"
 	"path/filepath"
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/runners/git"
 )
 
@@ -26,18 +28,12 @@ func (a *app) locate(ctx context.Context) (*place, error) {
 	if a.place != nil {
 		return a.place, nil
 	}
-	p := &place{store: cmp.Or(a.storeFlag, os.Getenv("BENCHLEDGER_STORE")), project: a.projectFlag}
-	if p.server = a.serverFlag; p.server != "" && a.storeFlag != "" {
+	if a.serverFlag != "" && a.storeFlag != "" {
 		return nil, errors.New("--store and --server name two ledgers; give one")
-	} else if p.server == "" && a.storeFlag == "" {
-		p.server = os.Getenv("BENCHLEDGER_SERVER")
 	}
-	var found checkout
-	if p.store == "" || p.project == "" {
-		var err error
-		if found, err = a.findCheckout(ctx); err != nil {
-			return nil, err
-		}
+	p := &place{store: cmp.Or(a.storeFlag, os.Getenv("BENCHLEDGER_STORE")), project: a.projectFlag}
+	if a.storeFlag == "" {
+		p.server = cmp.Or(a.serverFlag, os.Getenv("BENCHLEDGER_SERVER"))
 	}
 	if p.project == "" {
 		c, err := a.config(ctx)
@@ -46,26 +42,66 @@ func (a *app) locate(ctx context.Context) (*place, error) {
 		}
 		p.project = c.Project
 	}
-	p.store, p.projectChosen = cmp.Or(p.store, filepath.Join(found.top, ".benchledger")), p.project != ""
+	p.projectChosen = p.project != ""
+	if !p.projectChosen {
+		found, err := a.findCheckout(ctx)
+		if err != nil {
+			return nil, err
+		}
+		p.project = cmp.Or(found.Name, "default")
+	}
 	// Untoken first, so that a name copied from JSON means the same project.
-	p.project = events.Token(events.Untoken(cmp.Or(p.project, found.name, "default")))
+	p.project = events.Token(events.Untoken(p.project))
+	if p.store == "" && p.server == "" {
+		store, err := a.defaultStore(ctx)
+		if err != nil {
+			return nil, err
+		}
+		p.store = store
+	}
 	a.place = p
 	return p, nil
 }
 
-// checkout is the top and the name of the git checkout, or "." and "" outside one.
-type checkout struct{ top, name string }
+const plainStore = ".benchledger"
 
-func (a *app) findCheckout(ctx context.Context) (checkout, error) {
-	if a.checkout.top == "" {
-		switch repo, err := git.Open(ctx, ""); {
-		case err == nil:
-			a.checkout = checkout{repo.Root, repo.Name}
-		case errors.Is(err, git.ErrNoRepository):
-			a.checkout.top = "."
-		default:
-			return checkout{}, err
+// defaultStore is in git's own folder, which "git clean" spares and worktrees share.
+// It first gathers there any store that lies in one of them.
+func (a *app) defaultStore(ctx context.Context) (string, error) {
+	repo, err := a.findCheckout(ctx)
+	if err != nil || repo.Root == "" {
+		return plainStore, err
+	}
+	store := filepath.Join(repo.Shared(), "benchledger")
+	tops, err := repo.Worktrees(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, top := range tops {
+		old := filepath.Join(top, plainStore)
+		err := ledger.Move(ctx, old, store, a.storeOptions(false))
+		switch {
+		case errors.Is(err, ledger.ErrServed) && !ledger.Exists(store):
+			return old, nil // until the server stops
+		case errors.Is(err, ledger.ErrServed):
+			a.say("warning", "%v. Until then, answers lack its events", err)
+		case err != nil && ledger.Exists(old):
+			return "", fmt.Errorf("cannot move the ledger at %s to %s, where 'git clean' spares it: %w; to use it where it is, give --store", old, store, err)
+		case err != nil:
+			return "", err
 		}
+	}
+	return store, nil
+}
+
+// findCheckout returns the zero repository outside a checkout.
+func (a *app) findCheckout(ctx context.Context) (*git.Repository, error) {
+	if a.checkout == nil {
+		repo, err := git.Open(ctx, "")
+		if err != nil && !errors.Is(err, git.ErrNoRepository) {
+			return nil, err
+		}
+		a.checkout = cmp.Or(repo, &git.Repository{})
 	}
 	return a.checkout, nil
 }

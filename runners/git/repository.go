@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -54,6 +55,28 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 		r.Name = mainName(r.commonDir)
 	}
 	return r, nil
+}
+
+// Shared returns the folder that all of the repository's worktrees have in common, which is usually .git.
+func (r *Repository) Shared() string { return r.commonDir }
+
+// Worktrees returns the top of each of the repository's checkouts, the main one first.
+func (r *Repository) Worktrees(ctx context.Context) (tops []string, err error) {
+	if _, err := os.Stat(filepath.Join(r.commonDir, "worktrees")); err == nil { // most have none, and are spared a process
+		out, err := output(command(ctx, r.Root, "worktree", "list", "--porcelain"))
+		if err != nil {
+			return nil, err
+		}
+		for line := range strings.SplitSeq(out, "\n") {
+			if top, ok := strings.CutPrefix(line, "worktree "); ok {
+				tops = append(tops, filepath.Clean(top))
+			}
+		}
+	}
+	if !slices.Contains(tops, r.Root) {
+		tops = append(tops, r.Root)
+	}
+	return tops, nil
 }
 
 // mainName names a repository after NAME/.git, NAME/.bare or NAME.git.
