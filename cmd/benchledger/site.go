@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +33,13 @@ an earlier one wrote, and never any others.`,
 	cmd.Flags().Uint16Var(&runs, "runs", 100, "give pages to the latest `N` runs, or to all for 0; charts show every run")
 	return a.query(cmd, func(ctx context.Context, args []string) error {
 		r, err := ask(ctx, a, func(ctx context.Context, s *session) (r siteReport, err error) {
+			projects, err := s.Projects(ctx, s.AsOf)
+			if err != nil {
+				return r, err
+			}
+			if !slices.Contains(projects, s.Project) { // CI would publish an empty site in place of the real one
+				return r, fmt.Errorf("project %s has no events, so %s is left as it is", s.Project, args[0])
+			}
 			folder, err := openSiteFolder(args[0])
 			if err != nil {
 				return r, err

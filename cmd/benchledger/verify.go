@@ -30,7 +30,7 @@ Whoever can write to the store can also recompute those hashes. --since catches
 that: it shows that the log still begins with the events of an older checkpoint.
 
 --proof and --backup need no store. The exit status is 1 if a check fails, and 3
-if no key confirms who signed a proof, or a server's present head.`,
+if no key confirms who signed a proof, a checkpoint or a server's present head.`,
 		Example: `  benchledger verify
   benchledger verify --projections -o json
   benchledger verify --since january.checkpoint
@@ -47,11 +47,6 @@ if no key confirms who signed a proof, or a server's present head.`,
 	cmd.MarkFlagsMutuallyExclusive("proof", "backup", "since")
 	cmd.MarkFlagsMutuallyExclusive("proof", "backup", "projections")
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
-		for _, name := range []string{"since", "proof", "key", "backup"} { // as from a variable that is not set
-			if flag := f.Lookup(name); flag.Changed && flag.Value.String() == "" {
-				return fmt.Errorf("--%s is empty", name)
-			}
-		}
 		switch {
 		case flags.proof != "":
 			return a.verifyProof(ctx, &flags)
@@ -80,13 +75,19 @@ func (a *app) verifyLog(ctx context.Context, flags *verifyFlags) error {
 	var v ledger.Verification
 	var unsigned bool
 	err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) (err error) {
-		if options.Since != nil && key == "" {
-			if own, _ := l.PublicKey(ctx); own != options.Since.PublicKey { // why there is none makes no difference
-				a.say("warning", "%s is not signed by this ledger's key, but by %s; if you trust that key, give it with --key", flags.since, options.Since.PublicKey)
-			}
+		v, err = l.Verify(ctx, options)
+		if err != nil || !v.OK || options.Since == nil {
+			return err
 		}
-		if v, err = l.Verify(ctx, options); err == nil && v.OK && options.Since != nil && a.place.server != "" {
-			unsigned, err = holdToSignature(ctx, l, &v, options.Since.PublicKey)
+		if key == "" {
+			key, _ = l.PublicKey(ctx) // why there is none makes no difference
+		}
+		switch signer := options.Since.PublicKey; {
+		case signer != key:
+			unsigned, v.OK, v.Since.Extends = true, false, false
+			v.Since.Cause = fmt.Sprintf("%s is not signed by this ledger's key, but by %s; if you trust that key, give it with --key", flags.since, signer)
+		case a.place.server != "":
+			unsigned, err = holdToSignature(ctx, l, &v, signer)
 		}
 		return err
 	})
