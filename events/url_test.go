@@ -1,6 +1,7 @@
 package events
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -55,4 +56,19 @@ func TestSafeURLShowsNoPartOfASecret(t *testing.T) {
 		require.False(t, strings.ContainsAny(safe, "Z7"), "%q shows as %q", address, safe)
 		require.Equal(t, safe, SafeURL(safe), address)
 	}
+}
+
+func TestURLsInText(t *testing.T) {
+	for _, c := range []struct{ text, safe, name string }{
+		{"fatal: unable to access 'https://me:1 p@ss/w@example.org/a/': refused", "fatal: unable to access 'https://example.org/a/': refused", ""},
+		{"psql postgres://me:p/a ss@db/x -c y", "psql postgres://db/x -c y", ""},
+		{"(https://token@example.org/a), nats://me:/pw@b:1.", "(https://example.org/a), nats://b:1.", ""},
+		{`curl "http://localhost:8080/?n=1"; mail a@b`, `curl "http://localhost:8080/"; mail a@b`, `curl "http://localhost:8080/?n=1"; mail a@b`},
+		{"curl http://localhost:$PORT/a; git clone ssh://git@example.org/a", "curl http://localhost:$PORT/a; git clone ssh://git@example.org/a", ""},
+	} {
+		assert.Equal(t, c.safe, SafeText(c.text))
+		assert.Equal(t, cmp.Or(c.name, c.safe), SafeName(c.text))
+	}
+	const name = "GET http://localhost:8080/@scope/a@2"
+	assert.Equal(t, name, SafeName(name))
 }

@@ -109,13 +109,13 @@ func (r *recorder) section(c events.Context, rep report) (s section, err error) 
 	if err := r.describe(&c, f.format, rep.Machine); err != nil {
 		return s, text.Locate(f.At(rep.Line), err)
 	}
-	return section{f.At(rep.Line), &c, func(yield func(int, events.Result) bool) {
+	return section{f.At(rep.Line), &c, safeResults(func(yield func(int, events.Result) bool) {
 		for result := range rep.Results() {
 			if !yield(result.Line, result.Event()) {
 				return
 			}
 		}
-	}}, nil
+	})}, nil
 }
 
 // describe names a context's producer and machine.

@@ -17,7 +17,7 @@ type keyedRun struct {
 	machine         events.Object
 }
 
-// keyedParts groups benchx documents into runs. Only options change a document.
+// keyedParts groups benchx documents into runs. Only options, and logins in its URLs, change a document.
 func (r *recorder) keyedParts(files []*parsedFile, revisions *revisions) ([]*part, error) {
 	var parts []*part
 	byRun := map[keyedRun]*part{}
@@ -28,6 +28,7 @@ func (r *recorder) keyedParts(files []*parsedFile, revisions *revisions) ([]*par
 				n++
 			}
 			c := *first.Context
+			secureContext(&c)
 			if err := r.override(&c, revisions); err != nil {
 				return nil, text.Locate(f.At(first.Line), err)
 			}
@@ -53,7 +54,7 @@ func (r *recorder) keyedParts(files []*parsedFile, revisions *revisions) ([]*par
 func documentSection(f *parsedFile, c *events.Context, documents []harness.Document) section {
 	return section{f.At(documents[0].Line), c, func(yield func(int, events.Result) bool) {
 		for _, d := range documents {
-			if !yield(d.Line, *d.Result) {
+			if !yield(d.Line, safeDocument(*d.Result)) {
 				return
 			}
 		}

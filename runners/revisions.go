@@ -162,7 +162,7 @@ func (v *revisions) place(c *events.Context, g group) error {
 		c.Source = unknownSource
 	}
 	if strings.TrimSpace(first.Source) != "" {
-		c.Source = events.Source{URI: first.Source, Type: "git"}
+		c.Source = events.Source{URI: events.SafeSource(first.Source), Type: "git"}
 	}
 	if v.dirtyTree != "" && v.isCheckout(g) {
 		setTree(c, events.Dirty, v.dirtyTree)

@@ -127,6 +127,12 @@ func TestSource(t *testing.T) {
 		"https://me:p#ss@example.org/b":         "https://example.org/b",
 		"https://example.org/b?token=secret":    "https://example.org/b",
 		"helper::https://me:pass@example.org/b": "https://example.org/b",
+		"https://me:p/a?s s@example.org/b":      "https://example.org/b",
+		"me:p/w@example.org:a/b.git":            "ssh://example.org/a/b.git",
+		"to/ken@example.org:a/b.git":            "ssh://example.org/a/b.git",
+		"ssh://git@example.org:22/a/b.git":      "ssh://example.org:22/a/b.git",
+		"example.org:/srv/b.git":                "ssh://example.org/srv/b.git",
+		"/home/me@work/b":                       "file:///home/me@work/b",
 		"git@example.org:a/b.git":               "ssh://example.org/a/b.git",
 	} {
 		c.Git("config", "remote.origin.url", remote)

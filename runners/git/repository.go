@@ -13,6 +13,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/child"
 )
 
 // ErrNoRepository says that a folder is in no checkout, or that git is not installed.
@@ -94,7 +97,7 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	// Messages are matched in English. The rest stops git from refreshing the
 	// index, a partial clone from fetching a revision that it lacks, and replace
 	// refs and grafts from showing a history that other clones do not have.
-	cmd.Env = append(os.Environ(), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=")
+	cmd.Env = append(child.WithoutCredentials(os.Environ()), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=")
 	return cmd
 }
 
@@ -103,7 +106,7 @@ func output(cmd *exec.Cmd) (string, error) {
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		complaint, _, _ := bytes.Cut(bytes.TrimSpace(exit.Stderr), []byte("\n"))
-		err = fmt.Errorf("%s (%w)", complaint, err)
+		err = fmt.Errorf("%s (%w)", events.SafeText(string(complaint)), err)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", strings.Join(cmd.Args, " "), err)

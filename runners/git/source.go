@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/benchledger/benchledger/events"
 )
 
 // Source returns the URI of the remote "origin", else of the first remote, else
@@ -28,17 +30,18 @@ func (r *Repository) Source(ctx context.Context) (string, error) {
 }
 
 var (
-	// A password may hold "@" or "/", so all up to the last "@" goes.
-	urlRemote = regexp.MustCompile(`^(?:\w+::)?([a-zA-Z][\w+.-]*://)(?:[^/?#][^?#]*@|[^/]*@)?([^?#]*)`)
-	scpRemote = regexp.MustCompile(`^(?:[^/]*@)?([^/\\:]{2,}):/?(.*)$`)
+	// A remote's URL may follow the name of the helper that fetches it.
+	urlRemote = regexp.MustCompile(`(?s)^(?:\w+::)?([a-zA-Z][\w+.-]*://.*)`)
+	scpRemote = regexp.MustCompile(`^(?:[^/]*@|[^/.].*@)?[^/\\:]{2,}:`)
 )
 
 func (r *Repository) remoteURI(remote string) string {
 	if m := urlRemote.FindStringSubmatch(remote); m != nil {
-		return m[1] + m[2]
+		return events.SafeURL(m[1])
 	}
-	if m := scpRemote.FindStringSubmatch(remote); m != nil {
-		return "ssh://" + m[1] + "/" + m[2]
+	if scpRemote.MatchString(remote) {
+		host, path, _ := strings.Cut(events.SafeURL(remote), ":")
+		return "ssh://" + host + "/" + strings.TrimPrefix(path, "/")
 	}
 	if !filepath.IsAbs(remote) {
 		remote = filepath.Join(r.Root, remote)

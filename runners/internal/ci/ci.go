@@ -4,6 +4,8 @@ package ci
 import (
 	"os"
 	"strings"
+
+	"github.com/benchledger/benchledger/events"
 )
 
 // GitHub is the provider name of GitHub Actions.
@@ -60,7 +62,7 @@ func Detect(getenv func(string) string) Job {
 			Pipeline: os.Expand(p.job.Pipeline, getenv), ID: os.Expand(p.job.ID, getenv),
 		}
 		if uri := os.Expand(p.job.URI, getenv); strings.HasPrefix(uri, "http") {
-			job.URI = uri
+			job.URI = events.SafeURL(uri)
 		}
 		return job
 	}

@@ -2,6 +2,8 @@
 package object
 
 import (
+	"regexp"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/benchledger/benchledger/events"
@@ -41,4 +43,21 @@ func Without(base events.Object, name string) (events.Object, error) {
 		return events.Object{}, nil
 	}
 	return events.NewObject(members)
+}
+
+// stringOrName matches a JSON string, with the colon that follows a member's name.
+var stringOrName = regexp.MustCompile(`"(?:[^"\\]|\\.)*":?`)
+
+// MapStrings returns o with change applied to its string values, at any depth. An object that
+// outgrows the limit on its size is absent.
+func MapStrings(o events.Object, change func(string) string) events.Object {
+	changed, _ := events.ParseObject(stringOrName.ReplaceAllFunc([]byte(o.String()), func(quoted []byte) []byte {
+		if quoted[len(quoted)-1] == ':' {
+			return quoted
+		}
+		text, _ := jsontext.AppendUnquote(nil, quoted) // an Object holds valid strings
+		quoted, _ = jsontext.AppendQuote(nil, change(string(text)))
+		return quoted
+	}))
+	return changed
 }
