@@ -29,7 +29,8 @@ every case, and record the run as it goes. BUNDLE and SOLUTION are folders, such
 "benchledger init" writes. A run that is interrupted changes no standings.
 
 The solution runs with your rights. Time and memory are limited, but this is no
-sandbox: for code that you do not trust, give one with --wrap.
+sandbox: for code that you do not trust, give one with --wrap. Of your environment it
+gets only what builds need, such as PATH and HOME, and what --pass-env names.
 
 Exit status: 0 if the run passed; 1 if it failed, or a --case-id was not executed;
 3 if it has no verdict, as with too few seeds or a failed build.`,

@@ -3,8 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -28,6 +30,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Implementation, "implementation", "", "the `NAME` in the standings (default: that of the solution's folder)")
 	flags.StringVar(&o.Run, "run", "", "the run's `KEY` (default: a random one)")
 	flags.StringVar(&o.Wrap, "wrap", "", "put this `CMD` in front of the solution and its build; $SOLUTION_ROOT holds all that they need")
+	flags.StringSliceVar(&o.PassEnv, "pass-env", nil, "also give the solution and the bundle's commands the variable `NAME`; repeatable (adds to $BENCHLEDGER_PASS_ENV)")
 	flags.StringSliceVar(&f.selection.Points, "point", nil, "run the point `NAME`, such as N1024-L2, in place of the bundle's; repeatable")
 	flags.StringVar(&f.seeds, "seeds", "", "run this `LIST` of seeds, such as 1-5,9, in place of the bundle's; only those can win a rank")
 	flags.BoolVar(&f.list, "list-cases", false, "print the plan as a FlagGems case list, and run nothing; SOLUTION may be left out")
@@ -55,9 +58,10 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) (err error) {
 		return errors.New("--data-count needs --category offline")
 	case given("point") && len(f.selection.Points) == 0:
 		return errors.New("--point is empty")
-	case given("wrap") && f.options.Wrap == "": // an unset variable must not switch the sandbox off
+	case given("wrap") && strings.TrimSpace(f.options.Wrap) == "": // an unset variable must not switch the sandbox off
 		return errors.New("--wrap is empty")
 	}
+	f.options.PassEnv = append(f.options.PassEnv, strings.Fields(strings.ReplaceAll(os.Getenv("BENCHLEDGER_PASS_ENV"), ",", " "))...)
 	for i, id := range ids {
 		if slices.Contains(ids[:i], id) {
 			return fmt.Errorf("--case-id: %q is given twice", id)

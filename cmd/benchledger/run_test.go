@@ -125,7 +125,7 @@ func TestStoppedRunLeavesNothing(t *testing.T) {
 			pipe := filepath.Join(w.dir, "pipe")
 			require.NoError(t, syscall.Mkfifo(pipe, 0o600))
 			cmd := w.command("run", bundle, solution, "--point", "N14,N12")
-			cmd.Env = append(cmd.Env, "TMPDIR="+temp, "PIPE="+pipe,
+			cmd.Env = append(cmd.Env, "TMPDIR="+temp, "PIPE="+pipe, "BENCHLEDGER_PASS_ENV=PIPE,FAULT",
 				`FAULT=grep -q :14 $dir/manifest.json || { exec 3>$PIPE; trap "" INT TERM; sleep 600 & echo >&3; sleep 600; }`)
 			require.NoError(t, cmd.Start())
 			held, err := os.Open(pipe)

@@ -136,10 +136,18 @@ func TestIDsFollowContent(t *testing.T) {
 	}
 }
 
-func TestPublicEnv(t *testing.T) {
-	kept := []string{"PATH=/bin", "CUDA_HOME=/opt/cuda", "OMP_NUM_THREADS=4", "TOKENIZERS_PARALLELISM=0", "KEYBOARD=us"}
-	assert.Equal(t, kept, publicEnv(append([]string{
-		"BENCHLEDGER_TOKEN=0123456789", "BENCHLEDGER_STORE=/s", "HEADER=Bearer 0123456789", "NATS_URL=nats://u:p@h",
-		"AWS_SECRET_ACCESS_KEY=k", "GH_TOKEN=t", "npm_config_password=p", "SSH_AUTH_SOCK=/s", "OLDPWD=/bundle",
-	}, kept...)))
+func TestEnvironment(t *testing.T) {
+	var warnings []string
+	e, err := newEnvironment([]string{
+		"PATH=/bin", "CUDA_HOME=/opt/cuda", "GOPROXY=https://a.example,direct", "LICENSE=open sesame", "https_proxy=me:p/w@proxy:3128",
+		"PIP_INDEX_URL=https://me:p w@index.example/simple", "GOFLAGS=-ldflags=-X=db=postgres://me:pw@db",
+		"PGPASSWORD=p", "CARGO_REGISTRY_TOKEN=t", "OLDPWD=/bundle", "BENCHLEDGER_TOKEN=0123456789", "HEADER=Bearer 0123456789",
+	}, []string{"LICENSE", "HEADER"}, func(warning string) { warnings = append(warnings, warning) })
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		"PATH=/bin", "CUDA_HOME=/opt/cuda", "GOPROXY=https://a.example,direct", "LICENSE=open sesame", "https_proxy=proxy:3128",
+		"PIP_INDEX_URL=https://index.example/simple", "GOFLAGS=-ldflags=-X=db=postgres://db",
+	}, e.pairs)
+	assert.Len(t, warnings, 3)
+	assert.Equal(t, "https://example.org refused $LICENSE", e.note("https://me:pw@example.org\nrefused open sesame"))
 }

@@ -58,18 +58,8 @@ func (o *outcome) rule(r ruling) {
 func (o *outcome) event(run string, point events.Point) (*events.CaseFinished, error) {
 	metrics, err := events.NewObject(o.metrics)
 	return &events.CaseFinished{
-		Run: run, Point: point, Seed: o.seed, Verdict: o.verdict, Seconds: o.seconds, Samples: o.samples, Note: shorten(o.note), Metrics: metrics,
+		Run: run, Point: point, Seed: o.seed, Verdict: o.verdict, Seconds: o.seconds, Samples: o.samples, Note: o.note, Metrics: metrics,
 	}, err
-}
-
-// shorten makes one line of a note, which may quote whatever a solution printed.
-func shorten(note string) string {
-	const most = 400
-	runes := []rune(strings.Join(strings.Fields(note), " "))
-	if len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return string(runes)
 }
 
 // lastWords picks the line of a program's output that most likely says why it ended.

@@ -31,6 +31,9 @@ type Options struct {
 	Implementation, Machine string
 	// Wrap is a line of shell that is put in front of the solution's build and of each start.
 	Wrap string
+	// PassEnv names the variables that the solution, Wrap and the bundle's commands get besides
+	// those that builds need.
+	PassEnv []string
 	// Category is empty if the solution times itself.
 	Category events.Category
 	Timing   Timing
@@ -101,6 +104,7 @@ type runner struct {
 	// private holds the bundle and its cases, and arena all that the solution is shown.
 	private, arena  string
 	judging, solver *shell
+	env             *environment
 	done            int
 }
 
@@ -117,6 +121,9 @@ func (r *runner) settle() error {
 	}
 	folder, err := filepath.Abs(r.solution.dir)
 	if err != nil {
+		return err
+	}
+	if r.env, err = newEnvironment(os.Environ(), r.PassEnv, r.Warn); err != nil {
 		return err
 	}
 	hardware, spec := machine.Hardware(), r.bundle.spec.Spec
@@ -149,7 +156,7 @@ func (r *runner) settle() error {
 
 // prepare copies both folders, and builds the bundle.
 func (r *runner) prepare(ctx context.Context) (err error) {
-	env := publicEnv(os.Environ())
+	env := r.env.pairs
 	r.judging = &shell{dir: filepath.Join(r.private, "bundle"), env: env}
 	r.solver = &shell{dir: filepath.Join(r.arena, "solution"), env: append(slices.Clone(env), "SOLUTION_ROOT="+r.arena), wrap: r.Wrap}
 	// Whichever folder lies within the other is left out of it.
@@ -203,7 +210,7 @@ func (r *runner) runPoint(ctx context.Context, sample events.Sample) error {
 	}
 	cases := make([]events.Body, len(outcomes))
 	for i, o := range outcomes {
-		o.metrics.CaseID = r.bundle.caseID(sample.Point, o.seed)
+		o.metrics.CaseID, o.note = r.bundle.caseID(sample.Point, o.seed), r.env.note(o.note)
 		if cases[i], err = o.event(r.started.Run, sample.Point); err != nil {
 			return err
 		}
@@ -245,9 +252,9 @@ func (r *runner) append(ctx context.Context, bodies ...events.Body) error {
 func (r *runner) closingNote(build *CommandError) string {
 	switch {
 	case build != nil:
-		return shorten(build.Error() + lastWords(build.Output))
+		return r.env.note(build.Error() + lastWords(build.Output))
 	case r.NotExecuted != nil:
-		return shorten("requested but not executed: " + strings.Join(r.NotExecuted, ", "))
+		return r.env.note("requested but not executed: " + strings.Join(r.NotExecuted, ", "))
 	case r.samples == nil:
 		return "the solution claims none of the plan's points"
 	}

@@ -126,7 +126,7 @@ func (r *runner) start(ctx context.Context, j *judge, trials []*trial, done int)
 	}
 	m := j.findMishap(root, trials, rows, end, unreadable)
 	if m == nil && !end.Clean() {
-		r.Warn(shorten(fmt.Sprintf("point %s: after its last case, %s", j.signature.PointName(j.point), j.epitaph(end))))
+		r.Warn(r.env.note(fmt.Sprintf("point %s: after its last case, %s", j.signature.PointName(j.point), j.epitaph(end))))
 	}
 	return m, nil
 }

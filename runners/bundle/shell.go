@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +40,8 @@ func (s *shell) command(line string, args ...string) *exec.Cmd {
 	cmd.Args = slices.Concat(cmd.Args, []string{child.ShellName, s.dir}, args)
 	if s.wrap != "" {
 		inner := append([]string{child.ShellName, cmd.Path}, cmd.Args[1:]...)
-		cmd = child.Shell(strings.TrimSpace(s.wrap) + ` "$@"`)
+		// A variable that is not set must not switch the sandbox off.
+		cmd = child.Shell("set -u; " + strings.TrimSpace(s.wrap) + ` "$@"`)
 		cmd.Args = append(cmd.Args, inner...)
 	}
 	cmd.Env = s.env
@@ -72,26 +72,6 @@ func describe(end child.Ending, limit time.Duration, memory int64) string {
 		return "exited"
 	}
 	return fmt.Sprintf("ended with %v", end.State)
-}
-
-// private matches the names of our own variables, of those that give away where the
-// operator works, and of what is commonly a secret.
-var private = regexp.MustCompile(`(?i)^(BENCHLEDGER_|NATS_|ACTIONS_|CI_JOB_JWT)|^(_|PWD|OLDPWD|SSH_AUTH_SOCK|CI_REPOSITORY_URL|GITHUB_(ENV|PATH|OUTPUT|STATE))$|` +
-	`(^|_)(TOKENS?|SECRETS?|PASSWORD|PASSWD|CREDENTIALS?|CREDS|(API)?KEY|WEBHOOK)(_|$)`)
-
-// publicEnv returns env without its secrets, and without our token under any other name.
-func publicEnv(env []string) []string {
-	const shortest = 8 // anything shorter would match by chance
-	var token string
-	for _, pair := range env {
-		if value, ok := strings.CutPrefix(pair, "BENCHLEDGER_TOKEN="); ok {
-			token = value
-		}
-	}
-	return slices.DeleteFunc(append([]string{}, env...), func(pair string) bool {
-		name, value, _ := strings.Cut(pair, "=")
-		return private.MatchString(name) || (len(token) >= shortest && strings.Contains(value, token))
-	})
 }
 
 // providePython makes "python", by which FHERMA starts its solutions, mean python3 on a
