@@ -27,6 +27,8 @@ type Side struct {
 	Revision string
 	// Env holds the variables to set.
 	Env map[string]string
+	// Label is recorded in place of the command, the build and Env. Both sides have one, or neither.
+	Label string
 }
 
 func (s *Side) command() string {

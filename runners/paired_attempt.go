@@ -59,7 +59,7 @@ func isSuccess(r events.Result) bool { return r.Measurement.Status == events.Sta
 // prepare gives a command the side's folder and variables.
 func (s *side) prepare(cmd *exec.Cmd) *exec.Cmd {
 	cmd.Dir = s.dir
-	cmd.Env = append(cmd.Environ(), sideVariable+"="+s.name)
+	cmd.Env = append(child.WithoutCredentials(cmd.Environ()), sideVariable+"="+s.name)
 	for name, value := range s.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
@@ -187,8 +187,8 @@ func (x *experiment) readOutput(ctx context.Context, a *attempt, output *io.Sect
 func (x *experiment) timing(a *attempt) events.Result {
 	const longest = 200
 	name := "command"
-	if x.pairing.Profile != events.Variants {
-		name = fmt.Sprintf("%.*s", longest, strings.TrimSpace(a.side.command()))
+	if x.pairing.Profile != events.Variants && a.side.Label == "" {
+		name = fmt.Sprintf("%.*s", longest, strings.TrimSpace(a.side.shown.command))
 	}
 	return events.Result{Workload: events.Workload{Name: events.Token(name)}, Measurement: events.Measurement{
 		Quantity: units.WallTime, Status: events.StatusSuccess, Observations: events.Observations{Values: []float64{a.Wall.Seconds()}},

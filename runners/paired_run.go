@@ -67,7 +67,7 @@ func (x *experiment) attemptSection(a *attempt, set resultSet) (section, error) 
 		r.Procedure, procedureErr = object.With(r.Procedure, map[string]any{"round": a.round(), "slot": a.slot + 1})
 		r.Trace.Info, infoErr = object.With(r.Trace.Info, info)
 		if x.pairing.Profile == events.Variants {
-			r.Workload.Parameters, parameterErr = object.With(r.Workload.Parameters, map[string]any{commandParameter: s.command()})
+			r.Workload.Parameters, parameterErr = object.With(r.Workload.Parameters, map[string]any{commandParameter: s.shown.title})
 		}
 		err = errors.Join(procedureErr, infoErr, parameterErr)
 	}
@@ -82,11 +82,11 @@ func (x *experiment) attemptSection(a *attempt, set resultSet) (section, error) 
 
 func (x *experiment) info(a *attempt) map[string]any {
 	info := map[string]any{}
-	if x.Build != "" {
-		info["how_built"] = x.Build
+	if build := a.side.shown.build; build != "" {
+		info["how_built"] = build
 	}
-	if len(a.side.Env) > 0 {
-		info["activation"] = a.side.assignments()
+	if assignments := a.side.shown.assignments; assignments != "" {
+		info["activation"] = assignments
 	}
 	if a.side.Line != "" {
 		info["shell"] = child.ShellName
@@ -167,7 +167,7 @@ func (a *attempt) lost(model events.Result, timed bool) events.Result {
 // alignProcessors lets GOMAXPROCS be what varies. Go puts it in each benchmark's
 // name, so the sides would have no workload in common. With -cpu it has no effect.
 func (x *experiment) alignProcessors() error {
-	if x.sides[0].observed["GOMAXPROCS"] == x.sides[1].observed["GOMAXPROCS"] {
+	if x.value(x.sides[0], "GOMAXPROCS") == x.value(x.sides[1], "GOMAXPROCS") {
 		return nil
 	}
 	aligned := map[*events.Result]events.Object{}

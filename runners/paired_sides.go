@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
@@ -26,18 +23,11 @@ const (
 	environmentLabel = "environment"
 )
 
-// observedVariables change timings and hold no secrets.
-var observedVariables = []string{
-	"GOGC", "GOMAXPROCS", "GOMEMLIMIT", "GODEBUG", "PYTHONHASHSEED",
-	"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS",
-}
-
 // side is a [Side] that is ready to run.
 type side struct {
 	Side
 	name, dir string
-	// observed holds the variables that are recorded.
-	observed map[string]string
+	shown     description
 
 	source   events.Source
 	revision events.Revision
@@ -45,68 +35,35 @@ type side struct {
 	tree     string
 }
 
-var secretName = regexp.MustCompile(`(?i)(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|(API|ACCESS|PRIVATE)_?KEY)(_|$)`)
-
-// shown keeps what looks like a secret out of a log that nothing can be removed from.
-func (s *side) shown(name, value string) string {
-	if secretName.MatchString(name) {
-		return "hidden-" + s.name
-	}
-	return value
-}
-
-// assignments writes the side's own variables as a shell would take them.
-func (s *side) assignments() string {
-	var words []string
-	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		value := s.shown(name, s.Env[name])
-		if strings.ContainsAny(value, " \t\n\"'\\$`;&|<>()") {
-			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
-		}
-		words = append(words, name+"="+value)
-	}
-	return strings.Join(words, " ")
-}
-
-func (s *side) label() string { return cmp.Or(s.assignments(), "inherited") }
-
 // chooseProfile finds the one way in which the sides differ.
 func (x *experiment) chooseProfile() error {
 	a, b := &side{Side: x.Sides[0], name: "A"}, &side{Side: x.Sides[1], name: "B"}
 	x.sides = [2]*side{a, b}
-	named := slices.Concat(slices.Collect(maps.Keys(a.Env)), slices.Collect(maps.Keys(b.Env)))
-	commands, revisions, variables := a.command() != b.command(), a.Revision+b.Revision != "", len(named) > 0
-	if !variables {
-		named = observedVariables
-	}
+	commands, revisions, variables := a.command() != b.command(), a.Revision+b.Revision != "", len(a.Env)+len(b.Env) > 0
 	for _, s := range x.sides {
 		if strings.TrimSpace(s.command()) == "" {
 			return fmt.Errorf("the command of side %s is empty", s.name)
 		}
-		s.dir, s.observed = x.opts.Dir, map[string]string{}
-		for _, name := range named {
-			if value, own := s.Env[name]; own {
-				s.observed[name] = value
-			} else if value := x.opts.Getenv(name); value != "" {
-				s.observed[name] = value
-			}
-		}
+		s.dir = x.opts.Dir
+	}
+	if err := x.describeSides(); err != nil {
+		return err
 	}
 	switch _, labelled := x.opts.Labels[environmentLabel]; {
 	case commands && revisions, commands && variables, revisions && variables:
 		return errors.New("the sides may differ in their commands, their revisions or their variables, but in only one of these")
 	case commands:
-		x.pairing = events.Pairing{Profile: events.Variants, Varying: "coordinates.workload.parameters." + commandParameter, Baseline: a.command()}
+		x.pairing = events.Pairing{Profile: events.Variants, Varying: "coordinates.workload.parameters." + commandParameter, Baseline: a.shown.title}
 	case revisions:
 		x.pairing = events.Pairing{Profile: events.Revisions, Varying: "provenance.subject_tree"}
 	case !variables:
 		return errors.New("the two commands are the same; to see the noise alone, end one with a space")
-	case maps.Equal(a.observed, b.observed):
-		return fmt.Errorf("both sides would run with the same values of %s", cmp.Or(a.assignments(), b.assignments()))
+	case x.differingVariables() == nil:
+		return errors.New("both sides would run with the same values of all variables")
 	case labelled:
 		return fmt.Errorf("--label: %s is the label that names the sides; choose another key", environmentLabel)
 	default:
-		x.pairing = events.Pairing{Profile: events.Environments, Varying: "provenance.labels." + environmentLabel, Baseline: a.label()}
+		x.pairing = events.Pairing{Profile: events.Environments, Varying: "provenance.labels." + environmentLabel, Baseline: a.shown.title}
 	}
 	return nil
 }
@@ -122,7 +79,7 @@ func (x *experiment) stayInPlace(ctx context.Context) error {
 			s.at(v.source, at, cmp.Or(v.dirtyTree, at.Tree), v.dirtyTree != "")
 			continue
 		}
-		key := sha256Hex(x.Sides[0].command() + "\x00" + x.Sides[1].command())
+		key := sha256Hex(x.sides[0].shown.command + "\x00" + x.sides[1].shown.command)
 		s.source, s.revision, s.state = v.source, events.Revision{Key: key}, events.UnknownState
 	}
 	return nil
@@ -232,14 +189,10 @@ func (x *experiment) stamp(c *events.Context, s *side) error {
 	setTree(c, s.state, s.tree)
 	var labelErr, systemErr error
 	if x.pairing.Profile == events.Environments {
-		c.Provenance.Labels, labelErr = object.With(c.Provenance.Labels, map[string]any{environmentLabel: s.label()})
+		c.Provenance.Labels, labelErr = object.With(c.Provenance.Labels, map[string]any{environmentLabel: s.shown.title})
 	}
-	if len(s.observed) > 0 || x.pairing.Profile == events.Environments {
-		shown := map[string]string{}
-		for name, value := range s.observed {
-			shown[name] = s.shown(name, value)
-		}
-		c.Environment.System, systemErr = object.With(c.Environment.System, map[string]any{"process": map[string]any{"environment": shown}})
+	if len(s.shown.variables) > 0 || x.pairing.Profile == events.Environments {
+		c.Environment.System, systemErr = object.With(c.Environment.System, map[string]any{"process": map[string]any{"environment": s.shown.variables}})
 	}
 	return errors.Join(labelErr, systemErr)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/runners"
@@ -41,6 +42,10 @@ and compare them round by round. The sides are one of:
 
 If the command prints a harness's results, those are compared; otherwise its own
 wall time is. A time-out or Ctrl-C keeps what was measured.
+
+Commands are recorded, without the logins and queries of their URLs. A variable's
+value is recorded if it is a runtime setting such as GOGC, a short number, or all
+that tells the sides apart. --label-a and --label-b are recorded in place of both.
 
 Exit status: 1 if B regressed, 3 if something could not be judged or a side failed,
 and otherwise 0.`,
@@ -73,6 +78,8 @@ func (f *abFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.revisions, "revisions", false, `the arguments before "--" are git revisions`)
 	flags.StringArrayVar(&f.env[0], "env-a", nil, "set `KEY=VALUE` for side A; repeatable")
 	flags.StringArrayVar(&f.env[1], "env-b", nil, "set `KEY=VALUE` for side B; repeatable")
+	flags.StringVar(&e.Sides[0].Label, "label-a", "", "record side A as `NAME`, and none of its command, build or values")
+	flags.StringVar(&e.Sides[1].Label, "label-b", "", "record side B as `NAME`; give both labels or neither")
 	flags.IntVar(&e.Rounds, "rounds", 10, "run each side `N` times; more rounds resolve smaller changes")
 	flags.DurationVar(&e.Timeout, "timeout", 0, "stop the run if one attempt takes longer than `DURATION`, such as 90s")
 	flags.StringVar(&e.Build, "build", "", "run this line of `SHELL` once for each side first, untimed; $BENCHLEDGER_SIDE is A or B")
@@ -150,12 +157,13 @@ func (a *app) alternate(ctx context.Context, flags *abFlags) (*runners.Paired, e
 	return paired, nil
 }
 
-// requireNewRun refuses a used key now, since afterwards the measurements would be lost.
+// requireNewRun refuses a used key, or a ledger that cannot be reached, now: afterwards the
+// measurements would be lost. An empty key is always new.
 func (a *app) requireNewRun(ctx context.Context, project, key string) error {
-	if key == "" {
-		return nil
-	}
 	err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) error {
+		if key == "" {
+			return nil
+		}
 		if run, err := l.Run(ctx, ledger.Scope{Project: project}, key); err == nil && run.Key == key {
 			return fmt.Errorf("--run: the ledger already has a run %s; give this one a new key", key)
 		}
@@ -175,6 +183,6 @@ func (a *app) showFailure(f *runners.Failure) {
 // quote shows the last lines that a command printed.
 func (a *app) quote(output []string) {
 	for _, line := range output {
-		fmt.Fprintln(a.stderr, "  | "+render.Safe(strings.ReplaceAll(line, "\t", "  ")))
+		fmt.Fprintln(a.stderr, "  | "+render.Safe(strings.ReplaceAll(events.SafeText(line), "\t", "  ")))
 	}
 }

@@ -77,6 +77,9 @@ func (h *harnessFlags) resolve(ctx context.Context, a *app) (o runners.Options, 
 		return o, err
 	}
 	o.Labels, err = parsePairs("--label", h.labels)
+	for key, value := range o.Labels {
+		o.Labels[key] = events.SafeName(value)
+	}
 	return o, err
 }
 
@@ -107,7 +110,7 @@ func parsePairs(flag string, pairs []string) (map[string]string, error) {
 	for _, pair := range pairs {
 		key, value, ok := strings.Cut(pair, "=")
 		if !ok || key == "" {
-			return nil, fmt.Errorf("%s: %q is not KEY=VALUE", flag, pair)
+			return nil, fmt.Errorf("%s: %q is not KEY=VALUE", flag, events.SafeText(pair))
 		}
 		if earlier, twice := values[key]; twice && earlier != value {
 			return nil, fmt.Errorf("%s: %s is given twice", flag, key)
@@ -173,9 +176,13 @@ func (a *app) read(ctx context.Context, inputs []runners.Input, o runners.Option
 // readCommand runs a harness, showing its output, and reads what it printed. If
 // it printed results and then failed, both the recording and that failure are returned.
 func (a *app) readCommand(ctx context.Context, argv []string, o runners.Options) (r *runners.Recording, failure, err error) {
+	if err := a.requireNewRun(ctx, o.Project, ""); err != nil { // a shard may join a run that exists
+		return nil, nil, err
+	}
 	var captured spool
 	defer func() { err = errors.Join(err, captured.Close()) }()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Env = runners.HarnessEnv()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, io.MultiWriter(&captured, a.stderr), a.stderr
 	cmd.WaitDelay = 2 * time.Second // for a server that the harness left holding the pipe
 	started := time.Now()
