@@ -48,10 +48,11 @@ func secretURL(r *rand.Rand, schemes ...string) string {
 func TestSafeURLShowsNoPartOfASecret(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 50_000 {
-		address := secretURL(r, "https://", "nats://", "git+ssh://", "")
+		list := []string{secretURL(r, "https://", "nats://", "git+ssh://", "")}
 		for range r.IntN(3) {
-			address += "," + secretURL(r, "nats://", " tls://")
+			list = append(list, secretURL(r, "nats://", " tls://"))
 		}
+		address := strings.Join(list, ",")
 		safe := SafeURL(address)
 		require.False(t, strings.ContainsAny(safe, "Z7"), "%q shows as %q", address, safe)
 		require.Equal(t, safe, SafeURL(safe), address)
