@@ -56,7 +56,7 @@ func (l *Ledger) signedTree(ctx context.Context, size uint64) (*tree.Tree, *proo
 	if err != nil {
 		return nil, nil, err
 	}
-	key, err := l.key()
+	key, err := l.key(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -52,12 +52,29 @@ func readKey(path string) (k signingKey, err error) {
 	return k, nil
 }
 
-// key makes the store's own key when it is first needed. One that the caller named must exist.
-func (l *Ledger) key() (signingKey, error) {
+// key returns the key to sign with. In a cluster it must be the one that the first node to sign used.
+func (l *Ledger) key(ctx context.Context) (signingKey, error) {
+	agreed, err := l.journal.Signer(ctx)
+	if err != nil {
+		return signingKey{}, err
+	}
+	k, err := l.ownKey(agreed == "")
+	if err == nil && agreed == "" {
+		agreed, err = l.journal.ProposeSigner(ctx, k.public)
+	}
+	if agreed != "" && agreed != k.public && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+		return signingKey{}, fmt.Errorf("signing %w: the cluster signs with the key %s, which this node lacks; "+
+			"copy signing.key from a node that has it, or name a copy in BENCHLEDGER_SIGNING_KEY", ErrRefused, agreed)
+	}
+	return k, err
+}
+
+// ownKey reads the key's file, and may make the store's own if there is none. One that the caller named must exist.
+func (l *Ledger) ownKey(mayMake bool) (signingKey, error) {
 	l.keying.Lock()
 	defer l.keying.Unlock()
 	k, err := readKey(l.keyFile())
-	if !errors.Is(err, fs.ErrNotExist) || l.options.SigningKey != "" {
+	if !errors.Is(err, fs.ErrNotExist) || l.options.SigningKey != "" || !mayMake {
 		return k, err
 	}
 	private, public, err := note.GenerateKey(rand.Reader, "benchledger/"+strings.ToLower(rand.Text()[:12]))
@@ -72,13 +89,18 @@ func (l *Ledger) key() (signingKey, error) {
 }
 
 // PublicKey returns the key that checks the ledger's checkpoints. Before the first, there is none.
-func (l *Ledger) PublicKey(context.Context) (string, error) {
+func (l *Ledger) PublicKey(ctx context.Context) (string, error) {
 	if err := l.checkOpen(); err != nil {
 		return "", err
+	}
+	if agreed, err := l.journal.Signer(ctx); agreed != "" || err != nil {
+		return agreed, err
 	}
 	k, err := readKey(l.keyFile())
 	if errors.Is(err, fs.ErrNotExist) && l.options.SigningKey == "" {
 		return "", notFoundf("the ledger has signed nothing yet, and so has no key")
+	} else if err != nil {
+		return "", err
 	}
-	return k.public, err
+	return l.journal.ProposeSigner(ctx, k.public) // whoever is told a key will hold every node to it
 }

@@ -31,10 +31,10 @@ func PutToken(store, id string, record []byte) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(os.MkdirAll(filepath.Join(store, tokensDir), 0o777), SyncDir(store))
+	err = errors.Join(os.MkdirAll(filepath.Join(store, tokensDir), 0o700), SyncDir(store))
 	for _, suffix := range tokenCopies {
 		if err == nil {
-			err = WriteFile(filepath.Join(store, tokensDir, id+suffix), tokenFile(version+1, record))
+			err = WriteSecret(filepath.Join(store, tokensDir, id+suffix), tokenFile(version+1, record))
 		}
 	}
 	return Unwritable(store, err)
@@ -82,4 +82,13 @@ func TokenIDs(store string) (ids []string, err error) {
 		}
 	}
 	return slices.Compact(ids), nil
+}
+
+// EverHadTokens reports whether the folder of tokens exists, which the first token makes.
+func EverHadTokens(store string) (bool, error) {
+	_, err := os.Lstat(filepath.Join(store, tokensDir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"regexp"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/folder"
 )
 
@@ -77,9 +79,11 @@ func (j *Journal) checkKind(c *Cluster, known Head) error {
 }
 
 func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
-	s := &stream{log: newServerLog(), replicas: cmp.Or(c.Replicas, 3)}
-	j.appended = make(chan struct{}, 1)
-	s.name, s.subjects = Names(c.Name)
+	if err := checkURLs(c.URL); err != nil {
+		return err
+	}
+	s := newStream(c.Name)
+	s.replicas, j.appended = cmp.Or(c.Replicas, 3), make(chan struct{}, 1)
 	options := []nats.Option{
 		nats.Name("benchledger"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond),
 		nats.PingInterval(5 * time.Second), nats.NoEcho(), nats.CustomInboxPrefix("_LEDGER"), // out of readers' reach
@@ -120,6 +124,22 @@ func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
 		}
 	}
 	return folder.WriteFile(j.path(clusterFile), []byte(s.name+"\n"))
+}
+
+// checkURLs refuses what NATS would quote in an error, or take for a host although
+// it is part of a password. A comma in a password splits the list too, so no item is shown alone.
+func checkURLs(list string) error {
+	for address := range strings.SplitSeq(list, ",") {
+		address, cutOff := strings.TrimSpace(address), false
+		if !strings.Contains(address, "://") {
+			address, cutOff = "nats://"+address, strings.Contains(address, "@") && strings.Contains(list, "://")
+		}
+		u, err := url.Parse(address)
+		if err != nil || cutOff || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+			return fmt.Errorf("%s is not a list of NATS URLs; in a password, percent-encode all but letters and digits", events.SafeURL(list))
+		}
+	}
+	return nil
 }
 
 func signal(c chan struct{}) {

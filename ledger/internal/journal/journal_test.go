@@ -1,10 +1,12 @@
 package journal
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -148,4 +150,18 @@ func TestANewerEntryIsRefusedByName(t *testing.T) {
 	_, err := Open(t.Context(), republished(t, func(m [][]byte) { m[2][5] = 2 }), nil, func(string) {})
 	assert.ErrorIs(t, err, events.ErrNewer)
 	assert.ErrorContains(t, err, "has store format 2")
+}
+
+func TestManyReadersKeepTheConnection(t *testing.T) {
+	j := mustOpen(t, t.TempDir())
+	noise := make([]byte, 900<<10)
+	_, _ = rand.Read(noise) // which never fails
+	mustAppend(t, j, string(noise))
+	var readers sync.WaitGroup
+	for range 512 {
+		readers.Go(func() { assert.NoError(t, j.Scan(t.Context(), Head{}, j.Head(), nil)) })
+	}
+	readers.Wait()
+	mustAppend(t, j, "still there")
+	assert.Len(t, leavesOf(t, j), 2)
 }

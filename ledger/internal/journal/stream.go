@@ -28,11 +28,24 @@ type stream struct {
 	server  *server.Server
 	denials atomic.Int64
 
+	// reading has a value for each message that has been asked for and has not come yet.
+	reading chan struct{}
+
 	log  *serverLog
 	conn *nats.Conn
 	js   jetstream.JetStream
 	// handle is nil while the stream does not exist.
 	handle jetstream.Stream
+}
+
+// maxReads keeps the messages on their way to us, of 1 MiB each, well below the
+// 64 MiB at which a cluster's server drops a connection.
+const maxReads = 16
+
+func newStream(ledger string) *stream {
+	s := &stream{log: newServerLog(), reading: make(chan struct{}, maxReads)}
+	s.name, s.subjects = Names(ledger)
+	return s
 }
 
 // openStream starts a server. Unless it is durable, the caller must sync its files.
@@ -44,12 +57,14 @@ func openStream(ctx context.Context, dir string, durable bool) (*stream, error) 
 		SyncAlways: durable,
 		// The default cap, a share of the free disk, would refuse writes that fit.
 		JetStreamMaxStore: 1 << 60, JetStreamMaxMemory: 1 << 20,
+		// The only client is this process, which must never be cut off for being slow.
+		MaxPending: 1 << 40, WriteDeadline: 365 * 24 * time.Hour,
 	})
 	if err != nil {
 		return nil, err
 	}
-	s := &stream{server: srv, log: newServerLog()}
-	s.name, s.subjects = Names("")
+	s := newStream("")
+	s.server = srv
 	srv.SetLogger(s.log, false, false)
 	srv.Start()
 	if err := s.connect(ctx); err != nil {
@@ -128,6 +143,12 @@ func (s *stream) extent(ctx context.Context) (last uint64, holes bool, err error
 func (s *stream) get(ctx context.Context, sequence uint64, patience time.Duration) ([]byte, error) {
 	if s.handle == nil {
 		return nil, nil
+	}
+	select {
+	case s.reading <- struct{}{}:
+		defer func() { <-s.reading }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
 	var msg *jetstream.RawStreamMsg
 	var err error

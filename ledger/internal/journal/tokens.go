@@ -23,13 +23,28 @@ type tokenStream = atomic.Pointer[jetstream.Stream]
 func (s *stream) tokensName() string            { return s.name + "_TOKENS" }
 func (s *stream) tokenSubject(id string) string { return s.subjects + ".token." + id }
 
-func (s *stream) createTokens(ctx context.Context) error {
+// putBeside publishes to a stream beside the log that keeps one message on each
+// subject of a pattern. It makes the stream if there is none.
+func (s *stream) putBeside(ctx context.Context, name, pattern, subject string, data []byte, options ...jetstream.PublishOpt) error {
+	return s.persist(ctx, func(ctx context.Context) error {
+		_, err := s.js.Stream(ctx, name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			err = s.createBeside(ctx, name, pattern)
+		}
+		if err == nil {
+			_, err = s.js.Publish(ctx, subject, data, options...)
+		}
+		return err
+	})
+}
+
+func (s *stream) createBeside(ctx context.Context, name, pattern string) error {
 	log, err := s.js.Stream(ctx, s.name)
 	if err != nil {
 		return err
 	}
 	_, err = s.js.CreateStream(ctx, jetstream.StreamConfig{
-		Name: s.tokensName(), Subjects: []string{s.tokenSubject("*")}, Storage: jetstream.FileStorage,
+		Name: name, Subjects: []string{pattern}, Storage: jetstream.FileStorage,
 		MaxMsgsPerSubject: 1, Replicas: log.CachedInfo().Config.Replicas, DenyDelete: true, DenyPurge: true,
 		Duplicates: 100 * time.Millisecond,
 	})
@@ -42,17 +57,7 @@ func (j *Journal) PutToken(ctx context.Context, id string, record []byte) error 
 		return folder.PutToken(j.dir, id, record)
 	}
 	s := j.stream
-	err := s.persist(ctx, func(ctx context.Context) error {
-		_, err := s.js.Stream(ctx, s.tokensName())
-		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			err = s.createTokens(ctx)
-		}
-		if err == nil {
-			_, err = s.js.Publish(ctx, s.tokenSubject(id), record)
-		}
-		return err
-	})
-	if err != nil {
+	if err := s.putBeside(ctx, s.tokensName(), s.tokenSubject("*"), s.tokenSubject(id), record); err != nil {
 		return fmt.Errorf("store token %s: %w", id, err)
 	}
 	return nil
@@ -108,4 +113,20 @@ func (j *Journal) TokenIDs(ctx context.Context) (ids []string, err error) {
 		ids = append(ids, strings.TrimPrefix(subject, s.tokenSubject("")))
 	}
 	return ids, nil
+}
+
+// EverHadTokens reports whether a token was ever stored, even if its record has since been lost.
+func (j *Journal) EverHadTokens(ctx context.Context) (bool, error) {
+	if !j.clustered {
+		return folder.EverHadTokens(j.dir)
+	}
+	s := j.stream
+	err := s.persist(ctx, func(ctx context.Context) error {
+		_, err := s.js.Stream(ctx, s.tokensName())
+		return err
+	})
+	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return false, fmt.Errorf("look for tokens: %w", err)
+	}
+	return err == nil, nil
 }
