@@ -24,6 +24,7 @@ func Encode[T any](v *View, value T) []byte {
 
 // Decode reads what [Encode] returned.
 func Decode[T any](v *View, data []byte) (value T) {
+	v.Spend(128 + 4*len(data))
 	dec := msgpack.GetDecoder()
 	defer msgpack.PutDecoder(dec)
 	dec.Reset(bytes.NewReader(data))

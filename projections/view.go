@@ -26,6 +26,7 @@ type View struct {
 	// memory is the database's. Rows beyond the position committed are a [Tx]'s own.
 	memory    *memo.Store
 	committed uint64
+	meter     *meter
 }
 
 // Position returns the last event that the view includes.

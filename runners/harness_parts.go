@@ -104,7 +104,7 @@ func (r *recorder) warnUnordered(keys []string) {
 func (r *recorder) section(c events.Context, rep report) (s section, err error) {
 	f, p := rep.file, &c.Provenance
 	p.Labels, p.Runner = r.labels, rep.Runner
-	p.StartedAt = cmp.Or(events.At(r.opts.Time), rep.Time, f.modified)
+	p.StartedAt = cmp.Or(events.At(r.opts.Time), f.timeOf(rep.Report), f.modified)
 	p.SourcePayloadURI, p.SourcePayloadSHA256 = url.PathEscape(filepath.Base(f.Start.File)), f.sha256
 	if err := r.describe(&c, f.format, rep.Machine); err != nil {
 		return s, text.Locate(f.At(rep.Line), err)

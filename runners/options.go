@@ -59,6 +59,8 @@ type Options struct {
 	Version string
 	// Progress is told the bytes read so far from all inputs, before decompression.
 	Progress func(bytesRead int64)
+	// Spend is told about how much memory each result takes as it is read. Its error ends the reading.
+	Spend func(bytes int) error
 }
 
 func (o Options) withDefaults() Options {

@@ -10,6 +10,7 @@ import (
 	"hash"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/format/flaggems"
@@ -32,6 +33,15 @@ type parsedFile struct {
 	sha256 string
 	// modified is the file's time, or for a pipe the time of reading.
 	modified events.Time
+}
+
+// timeOf returns when a report's benchmarks ran. East of Greenwich, a local time that is read
+// as UTC lies up to 14 hours after the file was written, and the ledger takes no run from the future.
+func (f *parsedFile) timeOf(rep *harness.Report) events.Time {
+	if ahead := rep.Time.Std().Sub(f.modified.Std()); f.Zoneless && ahead > 0 && ahead <= 14*time.Hour {
+		return f.modified
+	}
+	return rep.Time
 }
 
 // parser reads inputs one after another.
@@ -68,6 +78,7 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 		Text:  bufio.NewReaderSize(watched, harness.BufferBytes),
 		Start: events.Origin{File: in.Name, Line: 1},
 		Path:  in.path,
+		Spend: p.opts.Spend,
 	}
 	format := p.format
 	if format == nil {

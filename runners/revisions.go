@@ -139,7 +139,7 @@ func (v *revisions) isCheckout(g group) bool {
 // place gives a run's context its source, revision and tree.
 func (v *revisions) place(c *events.Context, g group) error {
 	first := g[0]
-	when := cmp.Or(events.At(v.opts.Time), first.RevisionTime, first.Time)
+	when := cmp.Or(events.At(v.opts.Time), first.RevisionTime, first.file.timeOf(first.Report))
 	at, born := v.commits[head]
 	switch c.Source = v.source; {
 	case v.opts.Revision != "" && v.opts.Foreign: // no git can date it

@@ -215,6 +215,7 @@ func (c *comparison) targets() (visits []*visit, targets []*target, excluded []a
 				if e.Condition {
 					continue
 				}
+				c.Spend(512)
 				a := c.attempt(o, 0, e) // judge numbers the jobs
 				if a.unusable != "" {
 					excluded = append(excluded, a)

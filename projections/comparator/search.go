@@ -35,6 +35,7 @@ type search struct {
 
 func (c *comparison) newSearch(t *target, r *route) *search {
 	s := &search{evidence: evidence{route: r}, target: t, series: c.Family(t.series), later: c.Predecessors(t.series), deep: c.options.Open}
+	c.Spend(5 << 10) // with the target, and its unit in the report
 	_, s.want = c.needs(t.traits)
 	s.variant, s.fresh = c.Variant(t.origin), s.one[:0]
 	c.stopAt(s, []attempt{t.attempt})
@@ -59,6 +60,11 @@ func (c *comparison) take(s *search, attempts []attempt) {
 		slices.SortFunc(attempts, compareAttempts)
 	}
 	s.oldest = attempts[0].origin
+	if s.full() {
+		c.Spend(96)
+	} else { // the document names each of these
+		c.Spend(768 * len(attempts))
+	}
 	usable := point(attempts)
 	if len(attempts) > 1 || attempts[0].unusable != "" {
 		usable = slices.DeleteFunc(slices.Clone(usable), func(a attempt) bool { return a.unusable != "" })

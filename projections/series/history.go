@@ -176,6 +176,7 @@ func (r *Reader) histories(number uint64, last int) (all []Series) {
 // describe returns a series without points, as its latest result has it.
 func (r *Reader) describe(latest found) Series {
 	d := *r.Definition(latest.Series)
+	r.Spend(1 << 10)
 	d.Workload.Dataset = unshared(d.Workload.Dataset)
 	return Series{
 		Fingerprint: r.Fingerprint(latest.origin, latest.Series, Typical), Workload: d.Workload, Quantity: d.Quantity,
@@ -185,6 +186,7 @@ func (r *Reader) describe(latest found) Series {
 
 func (r *Reader) point(f found, linked bool) Point {
 	o := f.origin
+	r.Spend(1<<10 + 4*(len(o.RunKey)+len(o.Revision.Key)))
 	p := Point{
 		Run: o.RunKey, Revision: o.Revision.Key, Order: unshared(o.Revision.NativeOrder), Time: o.Revision.NativeTime,
 		StartedAt: o.StartedAt, Tree: o.Tree, Status: f.Status, Branch: o.Placement.Branch,

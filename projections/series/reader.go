@@ -118,6 +118,7 @@ func (r *Reader) Context(o *Origin) *events.Context {
 func (r *Reader) Definition(number uint64) *Definition {
 	return r.definitions.get(number, func() *Definition {
 		if d, ok := sharedDefinitions.Find(r.View, number); ok {
+			r.Spend(256 + 4*(len(d.Workload.Name)+len(d.Workload.Parameters.String())))
 			return d
 		}
 		// Neighbours are mostly wanted together, and cost little once the seek is paid for.
@@ -125,6 +126,7 @@ func (r *Reader) Definition(number uint64) *Definition {
 		table := len(definitions.Key())
 		for row := range r.FactsFrom(definitions.Key().Uint(first), definitions.Key().Uint(first+bandSize)) {
 			n, _ := row.Key[table:].CutUint()
+			r.Spend(256 + 4*len(row.Value))
 			r.definitions[n] = new(r.parseDefinition(row.Value))
 			sharedDefinitions.Keep(r.View, n, row.Position, r.definitions[n], len(row.Value))
 		}

@@ -7,6 +7,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/benchledger/benchledger/events"
 )
@@ -48,6 +49,10 @@ type File struct {
 	Start events.Origin
 	// Path is where the file is on disk, or empty for a pipe.
 	Path string
+	// Spend, unless nil, is told of the memory that results take, and may refuse it.
+	Spend func(bytes int) error
+	// Zoneless says that the file gives a time without its zone.
+	Zoneless bool
 
 	Reports   []*Report
 	Documents []Document
@@ -57,6 +62,8 @@ type File struct {
 	warnings []string
 	unlisted int
 	results  int
+	// paidReports counts the reports that Spend has been told of.
+	paidReports int
 }
 
 // Document is a result that came with its own context and keys.
@@ -70,6 +77,11 @@ type Document struct {
 
 // At returns the place of a line of the file.
 func (f *File) At(line int) events.Origin { return events.Origin{File: f.Start.File, Line: line} }
+
+var namesZone = regexp.MustCompile(`(?i)z$|utc|gmt|:[\d.]+ ?[+-]\d|^\d{10,13}$`)
+
+// NoteTime is told each time of a run as the file writes it.
+func (f *File) NoteTime(written string) { f.Zoneless = f.Zoneless || !namesZone.MatchString(written) }
 
 const maxWarnings = 50
 
@@ -100,13 +112,24 @@ func (f *File) Warnings() []string {
 // AddDocument adds a document.
 func (f *File) AddDocument(d Document) error {
 	f.Documents = append(f.Documents, d)
-	return f.count(d.Line)
+	return f.count(d.Line, d.Result.Workload, documentBytes)
 }
 
+// About what each takes in memory, with the contexts and runs that are made of it.
+const resultBytes, documentBytes, reportBytes = 512, 4 << 10, 8 << 10
+
 // count bounds memory, by refusing early what no batch could hold.
-func (f *File) count(line int) error {
+func (f *File) count(line int, w events.Workload, bytes int) error {
 	if f.results++; f.results > events.MaxBatchEvents {
 		return f.At(line).Errorf("more than %d results; split the file", events.MaxBatchEvents)
+	}
+	if f.Spend == nil {
+		return nil
+	}
+	reports := len(f.Reports) - f.paidReports
+	f.paidReports += reports
+	if err := f.Spend(bytes + len(w.Name) + len(w.Parameters.String()) + reports*reportBytes); err != nil {
+		return f.At(line).Errorf("%w", err)
 	}
 	return nil
 }

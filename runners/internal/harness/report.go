@@ -109,7 +109,7 @@ func (r *Report) Result(line int, w events.Workload, u *units.Unit) (*Result, er
 	default:
 		last.next = added
 	}
-	return added, r.file.count(line)
+	return added, r.file.count(line, w, resultBytes)
 }
 
 // Observe adds an observation to a workload's result, and returns that result.

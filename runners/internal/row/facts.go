@@ -20,6 +20,7 @@ func Time(f *harness.File, line int, written string) events.Time {
 	}
 	for _, layout := range timeLayouts {
 		if t, err := time.Parse(layout, written); err == nil && t.Year() > 1970 && t.Year() < 2200 {
+			f.NoteTime(written)
 			return events.At(t)
 		}
 	}

@@ -46,6 +46,7 @@ func (t *times) settle(f *harness.File) error {
 				return f.At(c.line).Errorf("the time %.60q %w; write it like 2026-01-05T10:00:00Z or 2026-01-05", c.written, err)
 			}
 			parsed[c.written] = at
+			f.NoteTime(c.written)
 		}
 		earliest := c.report.Time
 		if !warned && !earliest.IsZero() && at.Sub(earliest.Std()).Abs() > oneSitting {
