@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/admission"
+	"github.com/benchledger/benchledger/ledger/internal/cost"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/runs"
@@ -214,6 +215,9 @@ func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, e
 			done[i] += uint64(n)
 			l.options.Progress("appending", done[i], r.total)
 		}
+		session.Regressions = func(run *runs.Run) ([]admission.Regression, error) {
+			return projections.Metered(&tx.View, cost.Of(r.ctx), func() ([]admission.Regression, error) { return openRegressions(&tx.View, run) })
+		}
 		if err = r.ctx.Err(); err == nil {
 			err = session.Admit(r.ctx, r.batches, &receipts[i])
 		}
@@ -226,7 +230,7 @@ func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, e
 	}
 	if look := group[0].dry; look != nil {
 		tx.Settle()
-		err = look(&tx.View, &receipts[0])
+		_, err = projections.Metered(&tx.View, cost.Of(ctx), func() (none struct{}, _ error) { return none, look(&tx.View, &receipts[0]) })
 		err = cmp.Or(tx.Err(), blameQuestion(err))
 		tx.Discard()
 	} else {

@@ -70,7 +70,7 @@ func (l *Ledger) samples(ctx context.Context, v *projections.View, run *runs.Run
 	if pin != nil {
 		v.RewindTo(v.BatchEnd(pin.Position))
 	}
-	if err := l.documents(ctx, v, run)(collector.Add); err != nil {
+	if err := l.keptDocuments(ctx, v, run)(collector.Add); err != nil {
 		return nil, err
 	}
 	found := &Samples{baselines.Source{Series: collector.Series(), Partial: run.Partial || run.Replay}, *run, pin}

@@ -12,6 +12,6 @@ import (
 // invariant is part of the answer, and no error.
 func (l *Ledger) CompareRun(ctx context.Context, s Scope, ref string, o comparator.RunOptions) (*comparator.RunReport, error) {
 	return queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (*comparator.RunReport, error) {
-		return comparator.Run(v, run, l.documents(ctx, v, run), o)
+		return comparator.Run(v, run, l.keptDocuments(ctx, v, run), o)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"reflect"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -90,7 +91,14 @@ func gather[T any](stream func(func(*T) error) error) (all []T, err error) {
 func TestConformance(t *testing.T) {
 	const odd = "a/b%2F?#..µ"
 	here, there := newStore(t).in(t, odd), newStore(t).in(t, odd)
-	sides := []ledger.API{here.Ledger, there.dial()}
+	var tester ledger.IssuedToken
+	for _, s := range []*store{here, there} {
+		var err error
+		tester, err = s.CreateToken(background, ledger.Grant{Name: "tester", Role: ledger.RoleAdmin})
+		require.NoError(t, err)
+	}
+	address, _ := there.serve(server.Options{})
+	sides := []ledger.API{here.Ledger, dial(t, address, ledger.DialOptions{Token: tester.Secret})}
 	s, ctx := here.scope, background
 	called := map[string]bool{"Close": true}
 	same := func(method, want string, call func(ledger.API) (any, error)) {
@@ -238,6 +246,7 @@ func TestConformance(t *testing.T) {
 		_, err = l.RevokeToken(ctx, made.Secret)
 		require.NoError(t, err)
 		all, err := l.Tokens(ctx)
+		all = slices.DeleteFunc(all, func(t ledger.Token) bool { return t.Name == "tester" })
 		all[0].ID = ""
 		return all, err
 	})
@@ -258,7 +267,7 @@ func TestARetryRepeatsNoCorrection(t *testing.T) {
 	address, _ := s.serve(server.Options{})
 	target, err := url.Parse(address)
 	require.NoError(t, err)
-	relay := httputil.NewSingleHostReverseProxy(target)
+	relay := &httputil.ReverseProxy{Rewrite: func(p *httputil.ProxyRequest) { p.SetURL(target) }}
 	var posts atomic.Int32
 	flaky := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {

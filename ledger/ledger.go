@@ -119,8 +119,12 @@ type Ledger struct {
 	deriving sync.Mutex
 	// keying is held to make the signing key.
 	keying sync.Mutex
+	// hadTokens remembers that a token was seen to exist.
+	hadTokens atomic.Bool
 	// lookups has a *lookup for each feed.Cursor at which subscribers wait.
 	lookups sync.Map
+	// failingRelays has each *relay.Stream whose last publishing failed.
+	failingRelays sync.Map
 	// stopFollowing ends the work that a node of a cluster does unasked.
 	stopFollowing func()
 }

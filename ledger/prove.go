@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/cost"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/ledger/internal/tally"
 	"github.com/benchledger/benchledger/ledger/proof"
@@ -63,6 +64,9 @@ func (l *Ledger) gather(ctx context.Context, run *runs.Run, p *proof.Proof) erro
 			}
 			if size += len(r.Leaf)*4/3 + overhead; size > proof.MaxBytes {
 				return invalid{fmt.Errorf("the proof of run %s would pass the limit of %d MiB", run.Key, proof.MaxBytes>>20)}
+			}
+			if err := cost.Of(ctx)(8 * (len(r.Leaf) + overhead)); err != nil {
+				return err
 			}
 			p.Events = append(p.Events, proof.Leaf{Position: r.Position, Bytes: bytes.Clone(r.Leaf)})
 			return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/cost"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/catalog"
@@ -40,11 +41,15 @@ type RunFilter struct {
 // Runs lists runs, the one recorded last first.
 func (l *Ledger) Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, error) {
 	is := func(want, have string) bool { return want == "" || want == have || events.Token(want) == have }
-	return query(ctx, l, s.AsOf, func(v *projections.View) (found []RunSummary, _ error) {
+	// Only the runs that are kept cost memory, and not all that are read.
+	return query(cost.With(ctx, nil), l, s.AsOf, func(v *projections.View) (found []RunSummary, _ error) {
 		for run := range runs.Before(v, s.Project, cmp.Or(f.Before, math.MaxUint64)) {
 			if !is(f.Suite, run.Suite) || !citesSpec(f.Spec, run.Spec) || !is(f.Implementation, run.Implementation) || !is(f.Machine, run.Machine) ||
 				(f.Bundle != "" && f.Bundle != run.Bundle.ID) {
 				continue
+			}
+			if err := cost.Of(ctx)(summaryBytes(&run)); err != nil {
+				return nil, err
 			}
 			outcome, _ := verdicts.Find(v, &run)
 			if found = append(found, RunSummary{run, outcome.Verdict}); len(found) == f.Limit {
@@ -53,6 +58,14 @@ func (l *Ledger) Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, 
 		}
 		return found, nil
 	})
+}
+
+func summaryBytes(run *runs.Run) int {
+	bytes := 4<<10 + 32*len(run.Shards) + 4*len(run.Note)
+	if run.Seal != nil {
+		bytes += 4 * len(run.Seal.Policy.String())
+	}
+	return bytes
 }
 
 // RunDetail is all about one run. A judged run has points; a measured one has
@@ -135,6 +148,18 @@ func (l *Ledger) Results(ctx context.Context, s Scope, ref string, emit func(*ev
 }
 
 type documentStream func(emit func(*events.Document) error) error
+
+// keptDocuments is [Ledger.documents] for a query that keeps them, and so pays for each.
+func (l *Ledger) keptDocuments(ctx context.Context, v *projections.View, run *runs.Run) documentStream {
+	return func(emit func(*events.Document) error) error {
+		return l.documents(ctx, v, run)(func(d *events.Document) error {
+			if err := cost.Of(ctx)(3<<10 + 64*len(d.Measurement.Observations.Values)); err != nil {
+				return err
+			}
+			return emit(d)
+		})
+	}
+}
 
 // documents finds a run's results in a view, and returns a stream that no longer
 // needs it. Samples are kept in the log alone, so that they are stored once.

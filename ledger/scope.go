@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/benchledger/benchledger/ledger/internal/cost"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
 	"github.com/benchledger/benchledger/projections"
 )
@@ -91,7 +92,7 @@ func queryFolded[T any](ctx context.Context, l *Ledger, asOf AsOf, ask func(*pro
 			l.writing.Unlock()
 		}
 		if err == nil {
-			answer, err = askView(l, asOf, ask)
+			answer, err = askView(ctx, l, asOf, ask)
 		}
 		if errors.Is(err, errRebuilding) {
 			continue
@@ -110,7 +111,7 @@ func queryFolded[T any](ctx context.Context, l *Ledger, asOf AsOf, ask func(*pro
 
 var errRebuilding = errors.New("the projections are being rebuilt")
 
-func askView[T any](l *Ledger, asOf AsOf, ask func(*projections.View) (T, error)) (answer T, err error) {
+func askView[T any](ctx context.Context, l *Ledger, asOf AsOf, ask func(*projections.View) (T, error)) (answer T, err error) {
 	l.views.RLock()
 	defer l.views.RUnlock()
 	if l.closed {
@@ -121,7 +122,7 @@ func askView[T any](l *Ledger, asOf AsOf, ask func(*projections.View) (T, error)
 	}
 	v := l.worker.View()
 	asOf.rewind(v)
-	got, err := ask(v)
+	got, err := projections.Metered(v, cost.Of(ctx), func() (T, error) { return ask(v) })
 	if v.Err() != nil {
 		return answer, v.Err()
 	}

@@ -43,6 +43,8 @@ type Grant struct {
 	Role Role   `json:"role"`
 	// Project, unless it is empty, is the only one that the token reads or writes.
 	Project string `json:"project,omitzero"`
+	// Accept lets a writer accept or reset any run, and so close the regressions of other authors.
+	Accept bool `json:"accept,omitzero"`
 }
 
 // Check says what is wrong with a grant, if anything.
@@ -51,6 +53,8 @@ func (g Grant) Check() error {
 	switch err := probe.Validate(); {
 	case !slices.Contains(roles, g.Role):
 		return invalid{fmt.Errorf("%.40q is not a role; choose read, write or admin", g.Role)}
+	case g.Accept && g.Role == RoleRead:
+		return invalid{errors.New("accepting a change is a write, so it needs the role write")}
 	case strings.TrimSpace(g.Name) == "":
 		return invalid{errors.New("a token needs a name, which becomes the author of its events")}
 	case err != nil:
@@ -125,6 +129,19 @@ func (l *Ledger) Tokens(ctx context.Context) (all []Token, err error) {
 	}
 	slices.SortFunc(all, func(a, b Token) int { return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID)) })
 	return all, nil
+}
+
+// EverHadTokens reports whether a token was ever made. Revoking or losing the last
+// one does not change that, so a server that asks it never opens by accident.
+func (l *Ledger) EverHadTokens(ctx context.Context) (bool, error) {
+	if l.hadTokens.Load() {
+		return true, nil
+	}
+	had, err := l.journal.EverHadTokens(ctx)
+	if had {
+		l.hadTokens.Store(true)
+	}
+	return had, l.closedOr(err)
 }
 
 // RevokeToken ends a token for good. Revoking it again changes nothing.

@@ -27,18 +27,36 @@ func (l *Ledger) PublishVerdicts(ctx context.Context) error {
 }
 
 func (l *Ledger) relay(ctx context.Context, stream *relay.Stream) {
+	defer l.failingRelays.Delete(stream)
 	for said := ""; ctx.Err() == nil; sleep(ctx, time.Second) {
 		err := stream.Publish(ctx, func(from feed.Cursor, deliver func(*feed.Event) error) error {
-			return l.Watch(ctx, WatchOptions{From: &from}, deliver)
+			return l.Watch(ctx, WatchOptions{From: &from, Reached: func(at feed.Cursor) error {
+				if at != from { // being told where to start shows nothing yet
+					l.failingRelays.Delete(stream)
+				}
+				return nil
+			}}, deliver)
 		})
 		if errors.Is(err, ErrClosed) {
 			return
 		}
-		if ctx.Err() == nil && !errors.Is(err, relay.ErrOvertaken) && err.Error() != said {
+		if ctx.Err() != nil || errors.Is(err, relay.ErrOvertaken) {
+			continue
+		}
+		l.failingRelays.Store(stream, true)
+		if err.Error() != said {
 			said = err.Error()
 			l.options.Notify("cannot publish verdict events to NATS, and will keep trying: " + said)
 		}
 	}
+}
+
+// PublishingFails reports whether verdict events are not reaching a NATS stream that should have them.
+func (l *Ledger) PublishingFails() bool {
+	for range l.failingRelays.Range {
+		return true
+	}
+	return false
 }
 
 // NATSOptions configure [Ledger.ListenNATS].

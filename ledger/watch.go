@@ -106,7 +106,7 @@ func (l *Ledger) lead(ctx context.Context, after feed.Cursor, shared *lookup) (_
 
 // nextEvents waits until it can move a cursor on.
 func (l *Ledger) nextEvents(ctx context.Context, after feed.Cursor) ([]*feed.Event, feed.Cursor, error) {
-	const pageSize = 256
+	const pageSize = 64 // which each subscriber that is catching up holds
 	type page struct {
 		events        []*feed.Event
 		reached       feed.Cursor

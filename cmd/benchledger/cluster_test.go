@@ -198,20 +198,20 @@ func TestClusterLosesNothing(t *testing.T) {
 	first := w.command("token", "create", "ops", "--role", "admin", "--store", "b")
 	first.Env = append(first.Env, "BENCHLEDGER_NATS="+cluster.url("ledger:one"))
 	require.NoError(t, first.Run(), "%s", first.Stderr)
-	assert.Equal(t, "ops", w.ask("token", "list", "--server", urlA).at("tokens.0.name"))
-	_, urlB = start("b")
-	_, urlC := start("new")
-	answers := func(url string) (all []string) {
+	assert.Equal(t, "ops", w.ask("token", "list", "--store", "a").at("tokens.0.name"))
+	start("b")
+	start("new")
+	answers := func(store string) (all []string) {
 		for _, command := range [][]string{{"verify", "--projections"}, {"standings"}, {"watch", "--no-follow"}} {
-			all = append(all, w.ask(append(command, "--server", url)...).text)
+			all = append(all, w.ask(append(command, "--store", store)...).text)
 		}
 		return all
 	}
-	want := answers(urlA)
-	assert.Equal(t, want, answers(urlB))
-	assert.Equal(t, want, answers(urlC))
-	assert.Equal(t, fmt.Sprint(acknowledged.Load()+1), w.ask("runs", "--server", urlA).at("runs.length"))
-	assert.EqualValues(t, acknowledged.Load(), strings.Count(w.ask("log", "--server", urlB).text, `"type":"run.finished"`))
+	want := answers("a")
+	assert.Equal(t, want, answers("b"))
+	assert.Equal(t, want, answers("new"))
+	assert.Equal(t, fmt.Sprint(acknowledged.Load()+1), w.ask("runs", "--store", "a").at("runs.length"))
+	assert.EqualValues(t, acknowledged.Load(), strings.Count(w.ask("log", "--store", "b").text, `"type":"run.finished"`))
 
 	consumer, err := cluster.connect(t, "reader:two").OrderedConsumer(ctx, "BENCHLEDGER_VERDICTS", jetstream.OrderedConsumerConfig{})
 	require.NoError(t, err)
@@ -287,20 +287,61 @@ func TestANodeRefusesTheWrongStoreOrStream(t *testing.T) {
 		node, url := w.serve("--store", name, "--nats", s.ClientURL(), "--nats-replicas", "1", "--nats-ledger", name)
 		assert.Equal(t, "5", w.ask("append", "entry.jsonl", "--server", url).at("recorded"), "each ledger has its own log")
 		w.ask("token", "create", "ci", "--role", "write", "--server", url)
-		assert.Equal(t, "1", w.ask("token", "list", "--server", url).at("tokens.length"), "and its own tokens")
+		assert.Equal(t, "1", w.ask("token", "list", "--store", name).at("tokens.length"), "and its own tokens")
 		kill(node)
 	}
 	require.NoError(t, js.DeleteStream(t.Context(), "BENCHLEDGER-two"))
-	_, url := w.serve("--store", "two", "--nats", s.ClientURL(), "--nats-ledger", "two")
+	w.serve("--store", "two", "--nats", s.ClientURL(), "--nats-ledger", "two")
 	for want, args := range map[string][]string{
 		"has a log of its own":                   {"serve", "--store", "embedded", "--nats", s.ClientURL()},
 		"is a node of the stream BENCHLEDGER-on": {"serve", "--store", "one", "--nats", s.ClientURL()},
 		"drop old messages":                      {"serve", "--store", "x", "--nats", s.ClientURL(), "--nats-ledger", "leaky"},
 		"with 3 replicas":                        {"serve", "--store", "y", "--nats", s.ClientURL()},
-		"the cluster has no stream":              {"append", "entry.jsonl", "--server", url},
+		"the cluster has no stream":              {"append", "entry.jsonl", "--store", "two"},
 	} {
 		cmd := w.command(args...)
 		require.Error(t, cmd.Run())
 		assert.Contains(t, fmt.Sprint(cmd.Stderr), want)
+	}
+}
+
+func TestTheNodesOfAClusterSignWithOneKey(t *testing.T) {
+	t.Parallel()
+	s, err := natsserver.NewServer(&natsserver.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
+	require.NoError(t, err)
+	s.Start()
+	defer s.Shutdown()
+	w := newWorkspace(t)
+	_, a := w.serve("--store", "a", "--nats", s.ClientURL(), "--nats-replicas", "1")
+	_, b := w.serve("--store", "b", "--nats", s.ClientURL(), "--nats-replicas", "1")
+	w.ask("append", w.write("entry.jsonl", entry("a", 1)), "--server", a)
+	signed := w.ask("checkpoint", "--server", a).text
+	refused := func() {
+		for _, args := range [][]string{{"checkpoint"}, {"prove", "last"}} {
+			cmd := w.command(append(args, "--server", b)...)
+			require.Error(t, cmd.Run())
+			assert.Contains(t, fmt.Sprint(cmd.Stderr), "which this node lacks")
+		}
+	}
+	refused()
+	assert.NoFileExists(t, filepath.Join(w.dir, "b/signing.key"))
+	w.ask("append", "entry.jsonl", "--store", "other")
+	w.ask("checkpoint", "--store", "other")
+	w.write("b/signing.key", w.read("other/signing.key"))
+	refused()
+	assert.Equal(t, get(t, a+"/api/v1/public-key"), get(t, b+"/api/v1/public-key"))
+	w.write("b/signing.key", w.read("a/signing.key"))
+	assert.Equal(t, signed, w.ask("checkpoint", "--server", b).text)
+
+	w.ask("token", "create", "ci", "--server", a)
+	assert.Error(t, w.command("runs", "--server", b).Run(), "a token made at one node closes the other")
+}
+
+func TestASpoiltNATSURLIsNotShown(t *testing.T) {
+	for _, password := range []string{"HUSH/pw", "12/HUSH", "HUSH?x", "1#HUSH", "HUSH%zz", "HUSH,pw", "12,HUSH", "HUSH pw"} {
+		cmd := newWorkspace(t).command("serve", "--nats", "nats://127.0.0.1:"+password+"@127.0.0.1:1")
+		require.Error(t, cmd.Run())
+		assert.Contains(t, fmt.Sprint(cmd.Stderr), "percent-encode", password)
+		assert.NotContains(t, fmt.Sprint(cmd.Stderr), "HUSH")
 	}
 }

@@ -25,7 +25,7 @@ func FuzzSettings(f *testing.F) {
 		"project = 'p'\n[check]\npreset = 'fail-closed'\nestimator = 'min'\nmin_effect = '5%'\n[check.on]\nmissing = 'warn'\n",
 		"[[check.rule]]\npattern = 'A*'\nmax = '1.5 ms'\nmin = 1_0\ndirection = 'lower'\nparameters = { n = 1 }\n[[check.accept]]\npattern = 'B'\nreason = 'r'\n",
 		"[check]\nset = { min_effect = 0.1 }\n",
-		"[[webhook]]\nname = 'a'\nurl = 'http://127.0.0.1/a'\nsecret = 'whsec_YWJj'\nfrom = '3-1'\ntypes = ['comparison']\n",
+		"[[webhook]]\nname = 'a'\nurl = 'http://127.0.0.1/a'\nsecret = 'whsec_dHdlbnR5LWZvdXIgYnl0ZXMgb2YgaXQu'\nfrom = '3-1'\ntypes = ['comparison']\n",
 		"2026-01-05 10:00:00 +0100", "2/4", "key=a=b", "a*b?c\naxbxbéc", "BenchmarkA-8 10 5 ns/op\n",
 	} {
 		f.Add(seed)

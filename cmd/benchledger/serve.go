@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -20,6 +21,7 @@ import (
 type serveFlags struct {
 	options           server.Options
 	maxBodyMiB        uint32
+	maxMemoryMiB      uint32
 	certFile, keyFile string
 	logLevel          string
 	cluster           clusterFlags
@@ -36,8 +38,9 @@ func (a *app) serveCommand() *cobra.Command {
 /api/v1, /healthz and /metrics. Commands on the same store go through the server
 unasked, and others reach it with --server.
 
-On loopback, anyone on this computer may do anything. On any other address every
-request needs a token, so make one first with 'benchledger token create'.
+On loopback, anyone on this computer may do anything until the first token is made.
+From then on, on any other address and through a proxy, every request needs one;
+see 'benchledger token create'.
 The log of requests goes to standard error, as JSON with -o json.`,
 		Example: `  benchledger serve
   curl --data-binary @bench.txt 'http://127.0.0.1:8470/api/v1/projects/codec/runs?machine=rack-7'
@@ -48,11 +51,13 @@ The log of requests goes to standard error, as JSON with -o json.`,
 	}
 	f, o := cmd.Flags(), &flags.options
 	f.StringVar(&o.Address, "listen", server.DefaultAddress, "the `ADDR` to listen on; port 0 is any free one")
-	f.BoolVar(&o.RequireTokens, "require-tokens", false, "ask for tokens on loopback too, as behind a proxy")
+	f.BoolVar(&o.RequireTokens, "require-tokens", false, "do not start unless a token is in force, even on loopback")
 	f.BoolVar(&o.PublicRead, "public-read", false, "let anyone read, and ask for tokens for all else")
 	f.StringVar(&flags.certFile, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	f.StringVar(&flags.keyFile, "tls-key", "", "the PEM `FILE` with the certificate's key")
+	f.BoolVar(&o.PlainHTTP, "plain-http", false, "take tokens from other computers without TLS")
 	f.Uint32Var(&flags.maxBodyMiB, "max-body", server.DefaultMaxBody>>20, "refuse a request of more than `MIB` mebibytes, unpacked")
+	f.Uint32Var(&flags.maxMemoryMiB, "max-memory", 0, "let all requests together take `MIB` mebibytes (default: half of the memory, up to 4096)")
 	f.IntVar(&o.MaxConcurrent, "max-concurrent", server.DefaultMaxConcurrent, "work on `N` requests at a time")
 	f.DurationVar(&o.Timeout, "timeout", server.DefaultTimeout, "give up on a request after a `DURATION`")
 	f.StringVar(&flags.logLevel, "log-level", "info", "log from this `LEVEL` up: debug, info, warn or error")
@@ -81,7 +86,7 @@ The log of requests goes to standard error, as JSON with -o json.`,
 		if err != nil {
 			return err
 		}
-		stopBackup, err := flags.backup.start(ctx, l, options.Logger)
+		stopBackup, err := flags.backup.start(ctx, l, &options)
 		if err == nil {
 			err = errors.Join(a.serve(ctx, l, options, &flags.feed), stopBackup())
 		}
@@ -91,26 +96,30 @@ The log of requests goes to standard error, as JSON with -o json.`,
 
 func (f *serveFlags) resolve(ctx context.Context, a *app) (o server.Options, err error) {
 	o = f.options
+	o.Tasks = map[string]func() bool{}
 	var level slog.Level
 	switch {
 	case a.serverFlag != "":
 		return o, errors.New("serve needs a store, not --server; to choose its address, give --listen")
 	case f.maxBodyMiB == 0 || o.MaxConcurrent <= 0 || o.Timeout <= 0:
 		return o, errors.New("--max-body, --max-concurrent and --timeout must be above zero")
+	case f.maxMemoryMiB != 0 && f.maxMemoryMiB < server.LeastMemory>>20:
+		return o, fmt.Errorf("--max-memory must be %d or more", server.LeastMemory>>20)
 	case level.UnmarshalText([]byte(f.logLevel)) != nil:
 		return o, errors.New("--log-level: choose debug, info, warn or error")
 	}
 	if f.certFile != "" || f.keyFile != "" {
-		certificate, err := tls.LoadX509KeyPair(f.certFile, f.keyFile)
-		if err != nil {
+		c := &certificateFiles{certFile: f.certFile, keyFile: f.keyFile}
+		if _, err := c.get(nil); err != nil {
 			return o, fmt.Errorf("--tls-cert %s and --tls-key %s: %w", f.certFile, f.keyFile, err)
 		}
-		o.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
+		o.TLS, o.Tasks["certificate"] = &tls.Config{GetCertificate: c.get}, c.failing
 	}
 	p, err := a.locate(ctx)
 	if err != nil {
 		return o, err
 	}
+	o.MaxMemory = cmp.Or(int64(f.maxMemoryMiB)<<20, fitMemory())
 	o.Store, o.MaxBody, o.Version, o.ReadUpload, o.CSV = p.store, int64(f.maxBodyMiB)<<20, version(), readUpload, csvWriters()
 	if o.Logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level})); a.format == formatJSON {
 		o.Logger = slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: level}))

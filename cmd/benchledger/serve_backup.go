@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/server"
 )
 
 // backupFlags say where a server keeps a backup up to date.
@@ -24,7 +25,7 @@ func (b *backupFlags) register(cmd *cobra.Command) {
 }
 
 // start fails if the first backup does. stop returns once the last write is backed up.
-func (b *backupFlags) start(ctx context.Context, l *ledger.Ledger, log *slog.Logger) (stop func() error, err error) {
+func (b *backupFlags) start(ctx context.Context, l *ledger.Ledger, o *server.Options) (stop func() error, err error) {
 	if b.dir == "" {
 		return func() error { return nil }, nil
 	}
@@ -35,6 +36,9 @@ func (b *backupFlags) start(ctx context.Context, l *ledger.Ledger, log *slog.Log
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	first, ended := make(chan error, 1), make(chan struct{})
 	var failure error
+	var failing atomic.Bool
+	log := o.Logger
+	o.Tasks["backup"] = failing.Load
 	go func() {
 		defer close(ended)
 		tell := first
@@ -52,6 +56,7 @@ func (b *backupFlags) start(ctx context.Context, l *ledger.Ledger, log *slog.Log
 				log.Info("the backup has caught up", "position", done.Events)
 			}
 			failure = err
+			failing.Store(err != nil)
 		})
 	}()
 	stop = func() error {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -55,12 +57,18 @@ func (f *feedFlags) start(ctx context.Context, l *ledger.Ledger, o *server.Optio
 	for _, sender := range f.webhooks {
 		working.Go(func() { sender.Run(ctx, l, o.Logger) })
 	}
+	if f.webhooks != nil {
+		o.Tasks["webhooks"] = func() bool { return slices.ContainsFunc(f.webhooks, (*webhook.Sender).Failing) }
+	}
+	var stopped atomic.Bool
+	o.Tasks["feed"] = func() bool { return stopped.Load() || l.PublishingFails() }
 	work := l.KeepFeedReady
 	if f.clustered {
 		work = l.PublishVerdicts
 	}
 	working.Go(func() {
 		if err := work(ctx); ctx.Err() == nil {
+			stopped.Store(true)
 			o.Logger.Error("verdict events are now derived only on request", "cause", err)
 		}
 	})
@@ -73,13 +81,18 @@ func listenNATS(ctx context.Context, l *ledger.Ledger, address string, o *server
 		resolved, err := net.ResolveTCPAddr("tcp", address)
 		return err == nil && resolved.IP.IsLoopback()
 	}
-	open := o.PublicRead || (!o.RequireTokens && loopback(address) && loopback(o.Address))
-	if tokens, err := l.Tokens(ctx); err != nil || (!open && len(tokens) == 0) {
+	local := !o.RequireTokens && loopback(address) && loopback(o.Address)
+	inForce := func(t ledger.Token) bool { return t.RevokedAt.IsZero() }
+	if tokens, err := l.Tokens(ctx); err != nil || (!o.PublicRead && !local && !slices.ContainsFunc(tokens, inForce)) {
 		return nil, errors.Join(err, fmt.Errorf("clients of %s would need tokens, and %w", address, server.ErrNoTokens))
+	}
+	if !loopback(address) && o.TLS == nil && !o.PlainHTTP && !o.PublicRead {
+		return nil, fmt.Errorf("clients of %s would send their tokens in the clear; give --tls-cert, or on a network that you trust --plain-http", address)
 	}
 	return l.ListenNATS(ctx, ledger.NATSOptions{Address: address, TLS: o.TLS, Admit: func(secret string) bool {
 		if secret == "" {
-			return open
+			had, err := l.EverHadTokens(ctx)
+			return o.PublicRead || (local && !had && err == nil)
 		}
 		token, err := l.Authenticate(ctx, secret)
 		return err == nil && token.Project == ""

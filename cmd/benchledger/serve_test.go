@@ -1,21 +1,28 @@
 package main
 
 import (
+	"bytes"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
+	"fmt"
+	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
@@ -92,4 +99,86 @@ func TestTheRecipeWithAServer(t *testing.T) {
 	assert.Equal(t, "ci,ci", host.ask("runs").at("runs.*.author"), "a local command needs neither token nor certificate")
 	require.NoError(t, serve.Process.Signal(syscall.SIGTERM))
 	assert.NoError(t, serve.Wait())
+}
+
+func get(t *testing.T, url string) string {
+	response, err := http.Get(url)
+	require.NoError(t, err)
+	text, err := io.ReadAll(response.Body)
+	require.NoError(t, errors.Join(err, response.Body.Close()))
+	return string(text)
+}
+
+func TestFailingBackgroundWorkShows(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	var mended atomic.Bool
+	receiver := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) {
+		if !mended.Load() {
+			out.WriteHeader(http.StatusBadGateway)
+		}
+	}))
+	defer receiver.Close()
+	hooks := w.write("hooks.toml", fmt.Sprintf("[[webhook]]\nname = 'all'\nurl = '%s'\nsecret = 'whsec_%s'\n", receiver.URL, strings.Repeat("A", 32)))
+	_, url := w.serve("--backup", "copy", "--backup-every", "10ms", "--webhooks", hooks)
+	healthBecomes := func(want string) {
+		require.Eventually(t, func() bool { return strings.TrimSpace(get(t, url+"/healthz")) == want }, time.Minute, 10*time.Millisecond, want)
+	}
+	healthBecomes(`{"status":"ok"}`)
+	require.NoError(t, os.Rename(filepath.Join(w.dir, "copy"), filepath.Join(w.dir, "gone")))
+	w.write("copy", "")
+	w.ask("append", w.write("entry.jsonl", entry("a", 1)))
+	healthBecomes(`{"status":"degraded","failing":["backup","webhooks"]}`)
+	assert.Contains(t, get(t, url+"/metrics"), "benchledger_backup_failing 1\n")
+	require.NoError(t, os.Remove(filepath.Join(w.dir, "copy")))
+	mended.Store(true)
+	healthBecomes(`{"status":"ok"}`)
+}
+
+func TestTheFirstTokenClosesTheNATSPort(t *testing.T) {
+	t.Parallel()
+	w, address := newWorkspace(t), freeAddresses(t, 1)[0]
+	w.serve("--nats-listen", address)
+	closed := make(chan struct{})
+	_, err := nats.Connect(address, nats.NoReconnect(), nats.ClosedHandler(func(*nats.Conn) { close(closed) }))
+	require.NoError(t, err)
+	token := w.ask("token", "create", "reader", "--role", "read").at("token")
+	<-closed
+	conn, err := nats.Connect(address, nats.Token(token))
+	require.NoError(t, err)
+	conn.Close()
+	w.ask("token", "revoke", "reader")
+	_, err = nats.Connect(address)
+	assert.ErrorIs(t, err, nats.ErrAuthorization)
+}
+
+func TestAnUploadStopsAtTheServersMemory(t *testing.T) {
+	t.Parallel()
+	_, url := newWorkspace(t).serve("--max-memory", "64")
+	for row, rows := range map[string]int{"%x,1,s,r\n": 30_000, "a,1,s,%x\n": 10_000} {
+		body := bytes.NewBufferString("name,value,unit,revision\n")
+		for i := range rows {
+			fmt.Fprintf(body, row, i)
+		}
+		response, err := http.Post(url+"/api/v1/projects/p/check", "text/csv", body)
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		assert.Equal(t, http.StatusRequestEntityTooLarge, response.StatusCode, row)
+	}
+}
+
+func TestARenewedCertificateIsServed(t *testing.T) {
+	w := newWorkspace(t)
+	files := &certificateFiles{certFile: w.writeCertificate(), keyFile: filepath.Join(w.dir, "key.pem")}
+	served := func() []byte {
+		files.readAt = time.Time{}
+		certificate, err := files.get(nil)
+		require.NoError(t, err)
+		return certificate.Certificate[0]
+	}
+	first := served()
+	w.write("key.pem", "half of a renewal")
+	assert.Equal(t, first, served())
+	w.writeCertificate()
+	assert.NotEqual(t, first, served())
 }

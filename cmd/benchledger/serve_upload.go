@@ -16,7 +16,7 @@ func readUpload(ctx context.Context, u server.Upload) (_ *server.Recording, err 
 	o := runners.Options{
 		Foreign: true, Version: version(), Project: u.Project, ProjectGiven: true, Format: u.Format, Run: u.Run, Suite: u.Suite,
 		Machine: u.Machine, Revision: u.Revision, Base: u.Base, Labels: u.Labels, Partial: u.Partial, Seal: u.Seal,
-		Directions: directions(u.Directions),
+		Directions: directions(u.Directions), Spend: u.Spend,
 	}
 	if u.Shard != "" {
 		if o.Shard, err = events.ParseShard(u.Shard); err != nil {
@@ -34,5 +34,19 @@ func readUpload(ctx context.Context, u server.Upload) (_ *server.Recording, err 
 	}
 	batch := events.NewBatch()
 	batch.Independent = true
-	return &server.Recording{Batch: batch, Warnings: recording.Warnings, Faults: recording.Faults}, recording.Emit(batch)
+	return &server.Recording{Batch: batch, Warnings: recording.Warnings, Faults: recording.Faults}, recording.Emit(meteredBatch{batch, u.Spend})
+}
+
+// meteredBatch pays for each event's bytes, since a label or a policy is copied into every run of a file.
+type meteredBatch struct {
+	*events.Batch
+	spend func(bytes int) error
+}
+
+func (b meteredBatch) Add(e events.Event) error {
+	before := b.Size()
+	if err := b.Batch.Add(e); err != nil {
+		return err
+	}
+	return b.spend(b.Size() - before)
 }

@@ -31,41 +31,65 @@ at once. With --server, these commands need an admin token.`,
 
 func (a *app) tokenCreateCommand() *cobra.Command {
 	var grant ledger.Grant
+	var allProjects bool
 	cmd := &cobra.Command{
 		Use:   "create NAME",
 		Short: "Make a token, and print it once",
-		Long: `Make a token whose events have NAME as their author. With --project it sees and
-writes that project alone. Only the token goes to standard output.
+		Long: `Make a token whose events have NAME as their author. Only the token goes to standard
+output. From the first token on, a server asks for tokens on loopback too.
+
+A token with a project sees and writes that project alone. It gets the one that
+--project names or, unless it is an admin's, the one in benchledger.toml.
 
   read    asks, and checks results without recording them
   write   also records, and corrects the runs of its own NAME
   admin   also corrects anything, merges logs, rebuilds and manages tokens`,
 		Example: `  benchledger token create ci --role write --project codec
+  benchledger token create ada --accept
   export BENCHLEDGER_TOKEN=$(benchledger token create operator --role admin)`,
 		Args: between(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.Flags().StringVar((*string)(&grant.Role), "role", string(ledger.RoleWrite), "the `ROLE`: read, write or admin")
+	cmd.Flags().BoolVar(&grant.Accept, "accept", false, "let a writer accept or reset any run, and so close others' regressions")
+	cmd.Flags().BoolVar(&allProjects, "all-projects", false, "reach every project, though benchledger.toml names one")
 	completeFlag(cmd, "role", fixedChoices(ledger.RoleRead, ledger.RoleWrite, ledger.RoleAdmin))
 	return a.command(cmd, func(ctx context.Context, args []string) error {
 		grant.Name, grant.Project = args[0], events.Token(events.Untoken(a.projectFlag))
 		if cmd.Flags().Changed("project") && grant.Project == "" { // as from an unset variable
-			return errors.New("--project is empty; leave it out for a token that reaches every project")
+			return errors.New("--project is empty; name one, or give --all-projects")
+		}
+		if allProjects && grant.Project != "" {
+			return errors.New("give --project or --all-projects, not both")
+		}
+		p, err := a.locate(ctx)
+		if err != nil {
+			return err
+		}
+		if p.projectChosen && !allProjects && grant.Role != ledger.RoleAdmin {
+			grant.Project = p.project
 		}
 		if err := grant.Check(); err != nil {
 			return err
 		}
 		var made ledger.IssuedToken
-		err := a.withLedger(ctx, true, func(ctx context.Context, l ledger.API) (err error) {
+		err = a.withLedger(ctx, true, func(ctx context.Context, l ledger.API) (err error) {
 			made, err = l.CreateToken(ctx, grant)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		a.say("note", "token %s has the role %s in %s; it cannot be shown again", made.ID, made.Role, reach(made.Grant))
+		a.say("note", "token %s has the role %s in %s; it cannot be shown again", made.ID, rights(made.Grant), reach(made.Grant))
 		return a.print(output{made, func(p *render.Page) { p.Line(render.Plain, "%s", made.Secret) }, "id token",
 			func(c *render.CSV) { c.Row(render.String(made.ID), render.String(made.Secret)) }})
 	})
+}
+
+func rights(g ledger.Grant) string {
+	if g.Accept {
+		return string(g.Role) + "+accept"
+	}
+	return string(g.Role)
 }
 
 func reach(g ledger.Grant) string {
@@ -79,12 +103,12 @@ type tokenList struct {
 	Tokens []ledger.Token `json:"tokens"`
 }
 
-const tokenColumns = "id name role project created_at revoked_at"
+const tokenColumns = "id name role project created_at revoked_at accept"
 
 func (l *tokenList) rows(c *render.CSV) {
 	for _, t := range l.Tokens {
 		c.Row(render.String(t.ID), render.String(t.Name), render.String(t.Role), render.String(events.Untoken(t.Project)),
-			render.String(t.CreatedAt.String()), render.String(t.RevokedAt.String()))
+			render.String(t.CreatedAt.String()), render.String(t.RevokedAt.String()), render.Bool(t.Accept))
 	}
 }
 
@@ -98,7 +122,7 @@ func (l *tokenList) page(p *render.Page) {
 		if !t.RevokedAt.IsZero() {
 			revoked = render.Text(when(t.RevokedAt))
 		}
-		table.Row(render.Text(t.ID), render.Text(t.Name), render.Text(string(t.Role)), render.Text(cmp.Or(events.Untoken(t.Project), "(all)")),
+		table.Row(render.Text(t.ID), render.Text(t.Name), render.Text(rights(t.Grant)), render.Text(cmp.Or(events.Untoken(t.Project), "(all)")),
 			render.Text(when(t.CreatedAt)), revoked)
 	}
 }

@@ -30,7 +30,7 @@ func TestAServerMustSignTheHeadThatExtendsACheckpoint(t *testing.T) {
 	require.NoError(t, err)
 	echo := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		if !strings.HasSuffix(r.URL.Path, "/verify") {
-			httputil.NewSingleHostReverseProxy(behind).ServeHTTP(out, r)
+			(&httputil.ReverseProxy{Rewrite: func(p *httputil.ProxyRequest) { p.SetURL(behind) }}).ServeHTTP(out, r)
 			return
 		}
 		out.Header().Set("Content-Type", "application/json")

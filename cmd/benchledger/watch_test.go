@@ -106,7 +106,7 @@ func TestEveryTransportResumesAcrossARestartAndARebuild(t *testing.T) {
 	var posted, followed collector
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { posted.add(r.Header.Get("Webhook-Id")) }))
 	defer receiver.Close()
-	hooks := w.write("hooks.toml", fmt.Sprintf("[[webhook]]\nname = 'all'\nurl = '%s'\nsecret = 'whsec_dGVzdA=='\n", receiver.URL))
+	hooks := w.write("hooks.toml", fmt.Sprintf("[[webhook]]\nname = 'all'\nurl = '%s'\nsecret = 'whsec_dHdlbnR5LWZvdXIgYnl0ZXMgb2YgaXQu'\n", receiver.URL))
 	flags := []string{"--listen", addresses[0], "--nats-listen", addresses[1], "--webhooks", hooks}
 	server, url := w.serve(flags...)
 	client, err := ledger.Dial(t.Context(), url, ledger.DialOptions{})
@@ -179,12 +179,13 @@ func TestWatchLeavesTheStoreFreeAndOutlivesAServer(t *testing.T) {
 
 func TestWebhookFilesAreChecked(t *testing.T) {
 	w := newWorkspace(t)
-	const sound = "[[webhook]]\nname = 'a'\nurl = 'http://127.0.0.1:1'\nsecret = 'whsec_dGVzdA=='\n"
+	const sound = "[[webhook]]\nname = 'a'\nurl = 'http://127.0.0.1:1'\nsecret = 'whsec_dHdlbnR5LWZvdXIgYnl0ZXMgb2YgaXQu'\n"
 	for want, text := range map[string]string{
 		"has no [[webhook]]":                 "",
 		`:5: "webhook.typ" is not a setting`: sound + "typ = 'x'",
 		"webhook[2]: the name a is taken":    sound + sound,
 		"either secret or secret_env":        sound + "secret_env = 'X'",
+		"at least 24 bytes":                  strings.Replace(sound, "aXQu", "aXQ=", 1),
 		"from: ":                             sound + "from = 'now'",
 	} {
 		_, err := readWebhooks(w.write("hooks.toml", text), w.dir)

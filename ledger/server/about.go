@@ -2,6 +2,8 @@ package server
 
 import (
 	"io/fs"
+	"maps"
+	"slices"
 
 	"github.com/benchledger/benchledger/ledger/internal/wire"
 	"github.com/benchledger/benchledger/schemas"
@@ -43,7 +45,9 @@ func hello(c *call) (wire.Params, func() (wire.Hello, error)) {
 }
 
 type health struct {
-	Status string `json:"status"`
+	// Status is "ok", or "degraded" while writes are taken but the tasks in Failing fail.
+	Status  string   `json:"status"`
+	Failing []string `json:"failing,omitempty"`
 }
 
 // checkHealth names no cause, since anyone may ask.
@@ -58,6 +62,12 @@ func checkHealth(c *call) (wire.Params, func() (health, error)) {
 		} else if err != nil {
 			return health{}, wire.Problemf(wire.Unavailable, "the store cannot be written, so writes are refused")
 		}
-		return health{"ok"}, nil
+		h := health{Status: "ok"}
+		for _, name := range slices.Sorted(maps.Keys(c.options.Tasks)) {
+			if c.options.Tasks[name]() {
+				h.Status, h.Failing = "degraded", append(h.Failing, name)
+			}
+		}
+		return h, nil
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -32,7 +33,20 @@ type caller struct {
 func (c caller) sees(project string) bool { return c.Project == "" || c.Project == project }
 
 func (c caller) admission() admission.Caller {
-	return admission.Caller{Author: c.Name, Project: c.Project, Restricted: c.Role != ledger.RoleAdmin}
+	return admission.Caller{Author: c.Name, Project: c.Project, Restricted: c.Role != ledger.RoleAdmin, MayAccept: c.Accept}
+}
+
+// party says whose share a caller's requests come from. All who use an open server are one.
+func (c caller) party(r *http.Request) party {
+	switch {
+	case c.token != "":
+		return party{name: c.token}
+	case c.owner:
+		return party{name: "owner"}
+	case c.Role == ledger.RoleAdmin:
+		return party{name: "loopback"}
+	}
+	return party{name: peer(r), anonymous: true}
 }
 
 func bearer(r *http.Request) (secret string, given bool) {
@@ -45,20 +59,19 @@ func bearer(r *http.Request) (secret string, given bool) {
 
 // identify knows the callers of the public door. A token counts wherever it is given.
 func (s *Server) identify(r *http.Request) (caller, error) {
-	if !s.options.RequireTokens {
-		if err := refuseWebPages(r); err != nil {
-			return caller{}, err
-		}
-	}
 	switch secret, given := bearer(r); {
 	case given && secret == "":
 		return caller{}, wire.Problemf(wire.Unauthorized, `the Authorization header must be "Bearer" and a token`)
 	case given:
-		t, err := s.ledger.Authenticate(r.Context(), secret)
+		t, err := s.authenticate(r, secret)
 		return caller{Grant: t.Grant, token: t.ID}, err
-	case !s.options.RequireTokens:
-		author, err := statedAuthor(r)
-		return caller{Grant: ledger.Grant{Name: author, Role: ledger.RoleAdmin}}, err
+	}
+	needed, err := s.needsTokens(r.Context())
+	if err != nil {
+		return caller{}, err
+	}
+	if !needed {
+		return trustLoopback(r)
 	}
 	who, err := s.signedIn(r)
 	if err == nil && !who.cookie && s.options.PublicRead {
@@ -67,12 +80,49 @@ func (s *Server) identify(r *http.Request) (caller, error) {
 	return who, err
 }
 
+// needsTokens reports whether loopback is no longer trusted. The answer may change while the server runs.
+func (s *Server) needsTokens(ctx context.Context) (bool, error) {
+	if s.options.RequireTokens {
+		return true, nil
+	}
+	return s.ledger.EverHadTokens(ctx)
+}
+
+// authenticate refuses a token that has crossed a network in the clear, so that no client is set up to keep doing that.
+func (s *Server) authenticate(r *http.Request, secret string) (ledger.Token, error) {
+	if !s.options.PlainHTTP && r.TLS == nil && !wire.IsLoopback(peer(r)) && r.Header.Get("X-Forwarded-Proto") != "https" {
+		return ledger.Token{}, wire.Problemf(wire.Forbidden, "the token came from another computer without TLS, so others may have read it; "+
+			"serve with --tls-cert, behind a proxy that sets X-Forwarded-Proto, or on a network that you trust with --plain-http")
+	}
+	return s.ledger.Authenticate(r.Context(), secret)
+}
+
+// peer returns the address at the other end of a request's connection, without its port.
+func peer(r *http.Request) string { return (&url.URL{Host: r.RemoteAddr}).Hostname() }
+
+// trustLoopback knows the callers of a server that asks for no token.
+func trustLoopback(r *http.Request) (caller, error) {
+	for header := range r.Header {
+		if forwardingHeader.MatchString(header) {
+			return caller{}, wire.Problemf(wire.Unauthorized, "a request that a proxy has forwarded needs a token; 'benchledger token create' makes one")
+		}
+	}
+	if err := refuseWebPages(r); err != nil {
+		return caller{}, err
+	}
+	author, err := statedAuthor(r)
+	return caller{Grant: ledger.Grant{Name: author, Role: ledger.RoleAdmin}}, err
+}
+
+// forwardingHeader matches the names by which proxies and tunnels tell of the client behind them.
+var forwardingHeader = regexp.MustCompile(`(?i)forwarded|^via$|(real|client|connecting|remote|originating)-(ip|addr)|^x-(envoy|original)-`)
+
 // refuseWebPages guards a server that asks for no token. Any page in the user's
 // browser can send it a request, which then has the page's Origin; and a page whose
 // own name is made to resolve to loopback has that name as the Host.
 func refuseWebPages(r *http.Request) error {
 	if !wire.IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
-		return wire.Problemf(wire.ForeignOrigin, "a server that asks for no token answers only as localhost, not as %.80q; behind a proxy, make it require tokens", r.Host)
+		return wire.Problemf(wire.ForeignOrigin, "a server that asks for no token answers only as localhost, not as %.80q; behind a proxy, make a token", r.Host)
 	}
 	if origin := r.Header.Get("Origin"); origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host {
 		return wire.Problemf(wire.ForeignOrigin, "a server that asks for no token does not answer the web pages of %.80q", origin)
@@ -137,19 +187,30 @@ func (c *call) visible(d *ledger.Damage) *ledger.Damage {
 	return &ledger.Damage{Position: d.Position, Sequence: d.Sequence, Cause: "ask whoever runs the server"}
 }
 
-// whileWelcome ends a lasting request's context when its token is revoked.
+// checkWelcome fails if the caller would now be turned away: its token has been revoked, or tokens have come into force.
+func (c *call) checkWelcome() error {
+	who, err := c.identify(c.request)
+	if err == nil && (who.token != c.caller.token || who.Role != c.caller.Role) { // a cookie's token lapses without an error
+		return wire.Problemf(wire.Unauthorized, "the token is revoked, or the server has begun to ask for one")
+	}
+	if err != nil && ledger.ProblemOf(err).Code == wire.Unauthorized {
+		return err
+	}
+	return nil
+}
+
+// recheckEvery is how long a caller is taken to be who it was found to be.
+const recheckEvery = time.Second
+
+// whileWelcome ends a lasting request's context when its caller is no longer welcome.
 func (c *call) whileWelcome(ctx context.Context, end context.CancelCauseFunc) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(time.Second):
+		case <-time.After(recheckEvery):
 		}
-		who, err := c.identify(c.request)
-		if err == nil && who.token != c.caller.token { // a cookie's token lapses without an error
-			err = wire.Problemf(wire.Unauthorized, "the token is revoked")
-		}
-		if err != nil && ledger.ProblemOf(err).Code == wire.Unauthorized {
+		if err := c.checkWelcome(); err != nil {
 			end(err)
 		}
 	}

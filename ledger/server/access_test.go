@@ -167,6 +167,50 @@ func TestLoopbackRefusesWebPages(t *testing.T) {
 	assert.Equal(t, 200, proxied.do("GET /api/v1", proxied.token(read, ""), "", "Host", "bench.example").status)
 }
 
+func TestTheFirstTokenClosesLoopbackForGood(t *testing.T) {
+	s := newSite(t, Options{})
+	const mint, grant = "POST /api/v1/tokens", `{"name":"x","role":"admin"}`
+	first := must(wire.Unmarshal[ledger.IssuedToken]([]byte(s.do(mint, "", grant).body)))
+	assert.Equal(t, 401, s.do(mint, "", grant).status)
+	assert.Equal(t, 200, s.do("GET /api/v1/projects", first.Secret, "", "Host", "bench.example").status)
+	must(s.ledger.RevokeToken(background, first.ID))
+	assert.Equal(t, 401, s.do(mint, "", grant).status, "with the last token revoked")
+
+	s.stop()
+	require.NoError(t, s.ledger.Close())
+	for _, file := range must(filepath.Glob(filepath.Join(s.dir, "tokens", "*"))) {
+		require.NoError(t, os.Remove(file))
+	}
+	s = siteAt(t, s.dir, Options{Store: s.dir})
+	assert.Equal(t, 401, s.do(mint, "", grant).status, "with it lost")
+	owner := must(ledger.Connect(background, s.dir, ledger.Options{}))
+	defer func() { assert.NoError(t, owner.Close()) }()
+	next := must(owner.CreateToken(background, ledger.Grant{Name: "next", Role: read}))
+	assert.Equal(t, 200, s.do("GET /api/v1/projects", next.Secret, "").status)
+}
+
+func TestAForwardedRequestIsNotFromLoopback(t *testing.T) {
+	s := newSite(t, Options{})
+	for _, header := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via", "CF-Connecting-IP", "True-Client-IP"} {
+		assert.Equal(t, 401, s.do("POST /api/v1/tokens", "", `{"name":"x","role":"admin"}`, header, "127.0.0.1").status, header)
+		assert.Equal(t, 401, s.do("GET /api/v1/events", "", "", header, "127.0.0.1").status, header)
+		assert.Equal(t, 200, s.do("GET /healthz", "", "", header, "127.0.0.1").status, header)
+	}
+	assert.Empty(t, must(s.ledger.Tokens(background)))
+}
+
+func TestATokenMustNotCrossANetworkInTheClear(t *testing.T) {
+	for _, plain := range []bool{false, true} {
+		s := newSite(t, Options{PlainHTTP: plain})
+		far := s.request("GET /api/v1", s.token(read, ""), "")
+		far.RemoteAddr = "192.0.2.1:1"
+		_, err := s.identify(far)
+		assert.Equal(t, plain, err == nil, err)
+		far.Header.Set("X-Forwarded-Proto", "https")
+		assert.Equal(t, read, must(s.identify(far)).Role)
+	}
+}
+
 // The refusal comes before any port is bound.
 func TestNoStartWithoutTokens(t *testing.T) {
 	l := openLedger(t, t.TempDir())
@@ -199,7 +243,7 @@ func TestDamageReachesEveryClient(t *testing.T) {
 	assert.Contains(t, s.do("GET /metrics", "", "").body, "benchledger_log_damaged 1\n")
 	assert.NotContains(t, s.do("POST /api/v1/events", s.token(write, "q"), run("r", "a")).body, damage.Cause)
 
-	c := must(ledger.Dial(background, s.URL(), ledger.DialOptions{}))
+	c := must(ledger.Dial(background, s.URL(), ledger.DialOptions{Token: s.token(admin, "")}))
 	defer func() { assert.NoError(t, c.Close()) }()
 	assert.Equal(t, damage, c.Damage())
 	var last uint64

@@ -37,6 +37,9 @@ func (c *call) append(dryRun bool, batches ...*events.Batch) (wire.Receipt, erro
 	if dryRun && len(batches) != 1 {
 		return wire.Receipt{}, wire.Problemf(wire.BadInput, "a dry run takes one batch, not %d", len(batches))
 	}
+	if err := spendOnWriting(c.ctx, batches...); err != nil {
+		return wire.Receipt{}, err
+	}
 	if dryRun {
 		r, err := c.ledger.DryRun(c.ctx, batches[0])
 		return wire.ReceiptOf(r), err
@@ -55,6 +58,9 @@ func withStored(err error, stored wire.Receipt) error {
 }
 
 func (c *call) checkUnrecorded(b *events.Batch, o comparator.Options) (*wire.Checked, error) {
+	if err := spendOnWriting(c.ctx, b); err != nil {
+		return nil, err
+	}
 	// Nothing is stored, so it does not matter whose the runs are.
 	ctx := admission.WithCaller(c.ctx, admission.Caller{Author: c.caller.Name, Project: c.caller.Project})
 	result, receipt, err := c.ledger.CheckUnrecorded(ctx, c.scope.Project, b, o)

@@ -38,8 +38,11 @@ type call struct {
 	caller caller
 	body   []byte
 
-	// held has the limits in which the call has a place. abandoned is closed by work that outlived the call.
-	held      []chan struct{}
+	// party is whom the limits charge for what the call has held.
+	party     party
+	held      holdings
+	allowance allowance
+	// abandoned is closed by work that outlived the call.
 	abandoned chan struct{}
 	// sent is the media type of the answer, once it has begun.
 	sent    string
@@ -50,6 +53,7 @@ func (s *Server) dispatch(d *door, w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
 	out := &response{ResponseWriter: w, control: http.NewResponseController(w), status: http.StatusOK}
 	c := &call{Server: s, ctx: r.Context(), request: r, control: out.control, identify: d.identify}
+	defer guestOf(r.Context()).enter()
 	defer c.release()
 	defer func() { c.report(out.status, time.Since(started)) }()
 	w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -64,8 +68,17 @@ func (s *Server) dispatch(d *door, w http.ResponseWriter, r *http.Request) {
 			c.fail(err)
 		}
 	})
-	if unrouted != nil || !c.route.lasting {
+	switch {
+	case unrouted != nil || c.route.lasting:
+	case !c.route.light:
 		answer = compress(answer)
+	default:
+		select {
+		case s.limits.lightCompressors <- struct{}{}:
+			defer func() { <-s.limits.lightCompressors }()
+			answer = compress(answer)
+		default:
+		}
 	}
 	answer.ServeHTTP(out, r)
 }
@@ -114,12 +127,17 @@ func projectNamed(name string) string {
 
 func (c *call) serve(unrouted error) (err error) {
 	defer c.survive(&err)
-	if c.caller, err = c.identify(c.request); err != nil || unrouted != nil {
+	// A probe of health must get through a proxy, and must not wait for a cluster to say whether it has tokens.
+	if _, given := bearer(c.request); given || unrouted != nil || c.route.role != "" || !c.route.light {
+		c.caller, err = c.identify(c.request)
+	}
+	if err != nil || unrouted != nil {
 		return cmp.Or(err, unrouted)
 	}
 	if err := c.authorise(); err != nil {
 		return err
 	}
+	c.party = c.caller.party(c.request)
 	ctx, end := c.limitTime()
 	defer end()
 	c.ctx = admission.WithCaller(ctx, c.caller.admission())
@@ -134,9 +152,7 @@ func (c *call) limitTime() (context.Context, func()) {
 	case c.route.lasting:
 		ctx, end := context.WithCancelCause(c.ctx)
 		detach := context.AfterFunc(c.stopping, func() { end(wire.Problemf(wire.Unavailable, "the server is stopping")) })
-		if c.caller.token != "" {
-			go c.whileWelcome(ctx, end)
-		}
+		go c.whileWelcome(ctx, end)
 		return ctx, func() { detach(); end(nil) }
 	case c.caller.owner:
 		return context.WithCancel(c.ctx)
@@ -145,19 +161,34 @@ func (c *call) limitTime() (context.Context, func()) {
 		"the request took longer than the server's limit of %s; a write may still be stored, and is safe to send again", c.options.Timeout))
 }
 
+// admit takes from the limits what the call needs, and reads its body.
+func (c *call) admit() error {
+	if c.route.light {
+		return nil
+	}
+	started := time.Now()
+	if err := c.holdReceived(guestOf(c.ctx).leave()); err != nil || c.route.lasting {
+		return err
+	}
+	body, err := c.receive()
+	if err != nil {
+		return err
+	}
+	if err := c.wait(c.limits.turns, 1); err != nil {
+		return err
+	}
+	if err := c.unpack(body); err != nil || time.Since(started) < recheckEvery {
+		return err
+	}
+	return c.checkWelcome()
+}
+
 func (c *call) run() error {
-	if !c.route.lasting && !c.route.light {
-		if err := c.take(c.limits.turns); err != nil {
-			return err
-		}
+	if err := c.admit(); err != nil {
+		return err
 	}
-	query, isForm := c.request.URL.RawQuery, c.route.form && c.request.Method == http.MethodPost
-	if isForm || c.route.takes != nil {
-		if err := c.readBody(); err != nil {
-			return err
-		}
-	}
-	if isForm {
+	query := c.request.URL.RawQuery
+	if c.route.form && c.takesBody() {
 		query += "&" + string(c.body)
 	}
 	params, answer := c.route.bind(c)

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -35,10 +34,9 @@ func FuzzRequest(f *testing.F) {
 			require.NotEmpty(t, author)
 		}
 
-		if in, err := unpack(strings.NewReader(text)); err == nil {
-			body, _ := io.ReadAll(io.LimitReader(in, 1<<20)) // what precedes a fault counts too
-			require.False(t, strings.HasPrefix(string(body), "\x1f\x8b"), "a reader would unpack it beyond the server's limit")
-			require.True(t, string(body) == text || strings.HasPrefix(text, "\x1f\x8b"))
-		}
+		var body strings.Builder
+		err := packedBody{[]byte(text)}.copyTo(&body, 1<<20) // what precedes a fault counts too
+		require.False(t, strings.HasPrefix(body.String(), "\x1f\x8b"), "a reader would unpack it beyond the server's limit")
+		require.True(t, err != nil || body.String() == text || strings.HasPrefix(text, "\x1f\x8b"))
 	})
 }

@@ -1,20 +1,10 @@
 package server
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"math"
 	"net/http"
-	"os"
-	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
-
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/benchledger/benchledger/ledger/internal/wire"
 )
@@ -23,49 +13,95 @@ const (
 	// queueFactor times as many requests may wait as may be in progress, each for queueWait.
 	queueFactor = 16
 	queueWait   = 10 * time.Second
-	// Only maxLarge requests at a time may have a body above largeBody, which bounds their memory.
-	largeBody = 2 << 20
-	maxLarge  = 2
-	// stall is how long a client may keep a turn without sending or taking a byte.
+	// stall is how long a client may go without sending or taking a byte.
 	stall = 30 * time.Second
+	// maxSubscribers keeps subscribers from using up the connections that writers need.
+	maxSubscribers = 4096
 )
 
+// limits are what callers share. A request takes from them in this order, so none waits for one behind it.
 type limits struct {
-	turns, large chan struct{}
-	waiting      atomic.Int64
+	// received has the bytes of connections, headers and bodies as they came.
+	received    *pool
+	subscribers *pool
+	// queue has the places in which to wait for a turn or for memory.
+	queue *pool
+	turns *pool
+	// memory has the bytes of the work.
+	memory *pool
+	// lightCompressors has a value for each answer that is compressed although it has no turn.
+	lightCompressors chan struct{}
 }
 
-func newLimits(concurrent int) *limits {
-	return &limits{turns: make(chan struct{}, concurrent), large: make(chan struct{}, maxLarge)}
-}
-
-// take waits for a place among the turns or the large bodies, and keeps it until the call's work is done.
-func (c *call) take(places chan struct{}) error {
-	select {
-	case places <- struct{}{}:
-		c.held = append(c.held, places)
-		return nil
-	default:
+func newLimits(o *Options) *limits {
+	return &limits{
+		received: newPool(o.MaxMemory / 4), memory: newPool(o.MaxMemory - o.MaxMemory/4), subscribers: newPool(maxSubscribers),
+		turns: newPool(int64(o.MaxConcurrent)), queue: newPool(queueFactor * int64(o.MaxConcurrent)),
+		lightCompressors: make(chan struct{}, 16),
 	}
-	defer c.limits.waiting.Add(-1)
-	if c.limits.waiting.Add(1) > int64(queueFactor*cap(c.limits.turns)) {
+}
+
+// holdings are what a call has of each pool. Work that outlives the call may still add to them.
+type holdings struct {
+	mu      sync.Mutex
+	amounts map[*pool]int64
+}
+
+func (h *holdings) add(p *pool, amount int64) (total int64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.amounts == nil {
+		h.amounts = map[*pool]int64{}
+	}
+	h.amounts[p] += amount
+	return h.amounts[p]
+}
+
+func (c *call) tryTake(p *pool, amount int64) bool {
+	taken := p.tryTake(c.party, amount)
+	if taken {
+		c.held.add(p, amount)
+	}
+	return taken
+}
+
+// wait takes an amount of a pool, in the queue if need be.
+func (c *call) wait(p *pool, amount int64) error {
+	if c.tryTake(p, amount) {
+		return nil
+	}
+	if !c.limits.queue.tryTake(c.party, 1) {
 		return wire.Problemf(wire.Busy, "the server has too many requests waiting")
 	}
-	select {
-	case places <- struct{}{}:
-		c.held = append(c.held, places)
-		return nil
-	case <-time.After(queueWait):
-		return wire.Problemf(wire.Busy, "the server was too busy to start on the request within %s", queueWait)
-	case <-c.ctx.Done():
-		return context.Cause(c.ctx)
+	defer c.limits.queue.giveBack(c.party, 1)
+	patience, cancel := context.WithTimeoutCause(c.ctx, queueWait, wire.Problemf(wire.Busy, "the server was too busy to start on the request within %s", queueWait))
+	defer cancel()
+	err := p.take(patience, c.party, amount)
+	if err == nil {
+		c.held.add(p, amount)
 	}
+	return err
 }
 
+// holdReceived pays for bytes that come from the network. It does not wait, since half a body would be held meanwhile.
+func (c *call) holdReceived(bytes int64) error {
+	p := c.limits.received
+	switch {
+	case c.caller.owner || c.tryTake(p, bytes):
+		return nil
+	case c.held.add(p, 0)+bytes > p.most(c.party):
+		return c.tooMuchMemory(p.most(c.party))
+	}
+	return wire.Problemf(wire.Busy, "the server is receiving too much at once")
+}
+
+// release gives back what the call holds, once its work has ended.
 func (c *call) release() {
 	release := func() {
-		for _, places := range c.held {
-			<-places
+		c.held.mu.Lock()
+		defer c.held.mu.Unlock()
+		for p, amount := range c.held.amounts {
+			p.giveBack(c.party, amount)
 		}
 	}
 	if c.abandoned == nil {
@@ -96,84 +132,6 @@ func await[T any](c *call, work func() (T, error)) (T, error) {
 		c.abandoned = done
 		return *new(T), context.Cause(c.ctx)
 	}
-}
-
-// readBody reads and unpacks the whole body, so that no work waits for the network.
-func (c *call) readBody() error {
-	limit := c.options.MaxBody
-	if c.caller.owner {
-		limit = math.MaxInt64 - 1
-	}
-	tooLarge := wire.Problemf(wire.TooLarge, "the request, unpacked, is above the server's limit of %s; send it in parts, or raise the limit", size(limit))
-	switch encoding := strings.ToLower(c.request.Header.Get("Content-Encoding")); {
-	case encoding != "" && encoding != "gzip" && encoding != "identity":
-		return wire.Problemf(wire.Unsupported, "the encoding %.40q is not supported; use gzip or none", encoding)
-	case c.media() == "multipart/form-data":
-		return wire.Problemf(wire.Unsupported, "send the file itself as the body, as curl --data-binary @FILE does, and not as a multipart form")
-	case c.request.ContentLength > limit:
-		return tooLarge
-	}
-	in, err := unpack(http.MaxBytesReader(nil, io.NopCloser(stallReader{c}), limit))
-	var body bytes.Buffer
-	body.Grow(int(min(max(c.request.ContentLength, 0), largeBody)) + bytes.MinRead)
-	if err == nil {
-		_, err = body.ReadFrom(io.LimitReader(in, min(limit, largeBody)+1))
-	}
-	if n := int64(body.Len()); err == nil && n > largeBody && n <= limit {
-		if err := c.take(c.limits.large); err != nil {
-			return err
-		}
-		_, err = body.ReadFrom(io.LimitReader(in, limit-n+1))
-	}
-	switch {
-	case int64(body.Len()) > limit || errors.As(err, new(*http.MaxBytesError)):
-		return tooLarge
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return wire.Problemf(wire.Timeout, "the request's body did not arrive in time")
-	case err != nil:
-		return wire.Problemf(wire.BadInput, "the request's body is cut short or malformed: %v", err)
-	}
-	c.body = body.Bytes()
-	return c.control.SetReadDeadline(time.Time{}) // or its passing would cancel the request
-}
-
-// unpack goes by content, since a file may be compressed whatever the request
-// says, and again in transit. A harness reader would undo a further layer without our limit.
-func unpack(in io.Reader) (io.Reader, error) {
-	for range 3 {
-		buffered := bufio.NewReader(in)
-		start, err := buffered.Peek(2)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
-		}
-		if string(start) != "\x1f\x8b" {
-			return buffered, nil
-		}
-		if in, err = gzip.NewReader(buffered); err != nil {
-			return nil, err
-		}
-	}
-	return nil, errors.New("it is compressed more than twice")
-}
-
-func size(bytes int64) string {
-	if bytes%(1<<20) == 0 {
-		return fmt.Sprint(bytes>>20, " MiB")
-	}
-	return fmt.Sprint(bytes, " bytes")
-}
-
-type stallReader struct{ *call }
-
-func (r stallReader) Read(p []byte) (int, error) {
-	deadline := time.Now().Add(stall)
-	if end, ok := r.ctx.Deadline(); ok && end.Before(deadline) {
-		deadline = end
-	}
-	if err := r.control.SetReadDeadline(deadline); err != nil {
-		return 0, err
-	}
-	return r.request.Body.Read(p)
 }
 
 // response notes the status, and gives up on a client that takes nothing.

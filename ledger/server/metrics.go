@@ -45,8 +45,11 @@ func newMetrics(s *Server) *metrics {
 	m.events = counter("events_appended_total", "Events that this server stored.")
 	m.results = counter("results_appended_total", "Results that this server stored.")
 	m.duplicates = counter("duplicate_events_total", "Events that were sent although the ledger had them.")
-	gauge("http_requests_in_progress", "Requests that have a turn.", func() float64 { return float64(len(s.limits.turns)) })
-	gauge("http_requests_waiting", "Requests that wait for a turn.", func() float64 { return float64(s.limits.waiting.Load()) })
+	gauge("http_requests_in_progress", "Requests that have a turn.", func() float64 { return float64(s.limits.turns.inUse()) })
+	gauge("http_requests_waiting", "Requests that wait for a turn or for memory.", func() float64 { return float64(s.limits.queue.inUse()) })
+	gauge("http_request_memory_bytes", "Memory that is set aside for requests.", func() float64 {
+		return float64(s.limits.received.inUse() + s.limits.memory.inUse())
+	})
 	gauge("projection_lag_entries", "Log entries that the projections have not folded; NaN if the log does not answer.", func() float64 {
 		lag, err := s.lag(context.Background())
 		if err != nil {
@@ -54,7 +57,7 @@ func newMetrics(s *Server) *metrics {
 		}
 		return float64(lag)
 	})
-	gauge("subscribers", "Open streams of verdict events.", func() float64 { return float64(s.subscribers.Load()) })
+	gauge("subscribers", "Open streams of verdict events.", func() float64 { return float64(s.limits.subscribers.inUse()) })
 	gauge("feed_lag_events", "Events whose verdict events are not derived yet.", func() float64 {
 		lag, err := s.ledger.FeedLag(s.stopping)
 		if err != nil {
@@ -62,12 +65,18 @@ func newMetrics(s *Server) *metrics {
 		}
 		return float64(lag)
 	})
-	gauge("log_damaged", "1 once damage has been found in the log.", func() float64 {
-		if s.ledger.Damage() != nil {
-			return 1
-		}
-		return 0
-	})
+	alarm := func(name, help string, raised func() bool) {
+		gauge(name, help, func() float64 {
+			if raised() {
+				return 1
+			}
+			return 0
+		})
+	}
+	alarm("log_damaged", "1 once damage has been found in the log.", func() bool { return s.ledger.Damage() != nil })
+	for name, failing := range s.options.Tasks {
+		alarm(name+"_failing", "1 while the server's work on the "+name+" fails; its log has the cause.", failing)
+	}
 	return m
 }
 

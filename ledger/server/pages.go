@@ -47,15 +47,18 @@ func withPages(api []route) []route {
 		bind := func(c *call) (wire.Params, func() error) { return nil, func() error { return answer(c) } }
 		return route{method: method, path: path, light: light, page: true, handler: handler{bind: bind}}
 	}
+	form := page(http.MethodPost, "/sign-in", false, signIn)
+	form.takes, form.maxBody = []content{{media: "application/x-www-form-urlencoded"}}, maxSignInForm
 	return append(slices.DeleteFunc(api, func(r route) bool { return r.path == "/" }),
 		page(http.MethodGet, "/assets/{file}", true, getAsset),
-		page(http.MethodPost, "/sign-in", false, signIn),
+		form,
 		page(http.MethodPost, "/sign-out", true, signOut),
 		page(http.MethodGet, "/{page}", false, getPage))
 }
 
 func (c *call) visit(name string) Visit {
-	v := Visit{Name: name, Query: c.request.URL.Query(), Project: c.caller.Project, Confined: c.caller.Project != "", CanSignIn: c.options.RequireTokens}
+	v := Visit{Name: name, Query: c.request.URL.Query(), Project: c.caller.Project, Confined: c.caller.Project != ""}
+	v.CanSignIn, _ = c.needsTokens(c.ctx) // without an answer, there is only a link less
 	if c.caller.cookie {
 		v.SignedIn = c.caller.Name
 	}

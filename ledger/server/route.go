@@ -30,6 +30,10 @@ type route struct {
 	// lasting routes are outside the limits of time and concurrency, and are not
 	// compressed. Their context ends at shutdown, or when their token is revoked.
 	lasting bool
+	// readsLog says that the work unpacks entries of the log, one at a time.
+	readsLog bool
+	// maxBody, unless it is 0, replaces the server's limit.
+	maxBody int64
 	// page routes are for browsers. They check the caller and read the query themselves.
 	page bool
 	handler

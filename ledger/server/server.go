@@ -1,8 +1,9 @@
 // Package server serves a ledger over HTTP: the API under /api/v1, /healthz, /metrics and pages.
 //
 // A request passes through dispatch.go: it is matched with a row of routes.go,
-// its caller is identified and checked (access.go), it waits for a turn
-// (limits.go), and its handler answers it. Who may change what is decided in
+// its caller is identified and checked (access.go), its body is received (body.go), it
+// waits for a turn (limits.go) and for memory (memory.go), and its handler answers it.
+// Who may change what is decided in
 // admission, together with the write.
 //
 // It reaches the store only through package ledger.
@@ -18,7 +19,6 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/benchledger/benchledger/ledger"
@@ -30,25 +30,35 @@ import (
 const (
 	DefaultAddress       = "127.0.0.1:8470"
 	DefaultMaxBody       = 128 << 20
+	DefaultMaxMemory     = 1 << 30
 	DefaultMaxConcurrent = 64
 	DefaultTimeout       = 2 * time.Minute
 )
 
-// Options configure [Listen]. The zero value serves loopback, to anyone on this computer.
+// LeastMemory is the lowest [Options.MaxMemory] at which every route can answer.
+const LeastMemory = 64 << 20
+
+// Options configure [Listen]. The zero value serves loopback: to anyone on this
+// computer until the ledger has had a token, and from then on to those who have one.
 type Options struct {
 	// Address is a host and a port, which may be 0. Beyond loopback, requests need tokens.
 	Address string
-	// RequireTokens makes them need tokens on loopback too, as behind a proxy.
+	// RequireTokens makes them need tokens on loopback from the start, and so keeps a ledger that has none from being served.
 	RequireTokens bool
 	// PublicRead lets anyone ask, and implies RequireTokens for all else.
 	PublicRead bool
 	// TLS, if set, has the server's certificate.
 	TLS *tls.Config
+	// PlainHTTP takes tokens that come from other computers without TLS.
+	PlainHTTP bool
 	// Store, if set, is the ledger's folder. [ledger.Connect] then finds this server there.
 	Store string
 
 	// MaxBody bounds a request's body in bytes, before and after decompression.
 	MaxBody int64
+	// MaxMemory bounds, in bytes, what all requests together are estimated to take: a
+	// quarter for receiving them, and the rest for their work.
+	MaxMemory int64
 	// MaxConcurrent bounds the requests in progress. Sixteen times as many may wait.
 	MaxConcurrent int
 	// Timeout bounds the time of a request.
@@ -58,6 +68,9 @@ type Options struct {
 	ReadUpload func(context.Context, Upload) (*Recording, error)
 	// CSV has the lists that can be had as CSV.
 	CSV CSV
+	// Tasks are the server's work in the background, by name, such as "backup". Each
+	// reports whether it is failing, for /healthz and the metric benchledger_NAME_failing.
+	Tasks map[string]func() (failing bool)
 	// Pages, if set, are served at /.
 	Pages Pages
 	// Logger gets a record of each request. The default is [slog.Default].
@@ -75,10 +88,8 @@ type Server struct {
 	routes  []route
 	limits  *limits
 	metrics *metrics
-	// subscribers counts the streams of verdict events.
-	subscribers atomic.Int64
-	public      *door
-	doors       []*door
+	public  *door
+	doors   []*door
 	// stopping ends when shutdown begins.
 	stopping context.Context
 	stop     context.CancelFunc
@@ -98,21 +109,25 @@ func Listen(ctx context.Context, l *ledger.Ledger, o Options) (*Server, error) {
 	}
 	o.Address, o.Logger, o.Version = cmp.Or(o.Address, DefaultAddress), cmp.Or(o.Logger, slog.Default()), cmp.Or(o.Version, "devel")
 	o.MaxBody, o.MaxConcurrent = cmp.Or(o.MaxBody, DefaultMaxBody), cmp.Or(o.MaxConcurrent, DefaultMaxConcurrent)
-	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
+	o.MaxMemory, o.Timeout = cmp.Or(o.MaxMemory, DefaultMaxMemory), cmp.Or(o.Timeout, DefaultTimeout)
+	if o.MaxMemory < LeastMemory {
+		return nil, fmt.Errorf("the limit on memory must be %s or more", size(LeastMemory))
+	}
 	address, err := net.ResolveTCPAddr("tcp", o.Address)
 	if err != nil {
 		return nil, fmt.Errorf("%q is not an address such as %s: %w", o.Address, DefaultAddress, err)
 	}
 	if o.RequireTokens = o.RequireTokens || o.PublicRead || !address.IP.IsLoopback(); o.RequireTokens {
-		tokens, err := l.Tokens(ctx)
-		if err != nil {
+		if err := checkTokens(ctx, l, o.Address); err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(tokens, func(t ledger.Token) bool { return t.RevokedAt.IsZero() }) {
-			return nil, fmt.Errorf("requests to %s would need tokens, and %w", o.Address, ErrNoTokens)
-		}
 	}
-	s := &Server{ledger: l, options: o, routes: routes(), limits: newLimits(o.MaxConcurrent)}
+	hadTokens, err := l.EverHadTokens(ctx)
+	if err != nil {
+		return nil, err
+	}
+	o.RequireTokens = o.RequireTokens || hadTokens
+	s := &Server{ledger: l, options: o, routes: routes(), limits: newLimits(&o)}
 	if o.Pages != nil {
 		s.routes = withPages(s.routes)
 	}
@@ -127,16 +142,26 @@ func Listen(ctx context.Context, l *ledger.Ledger, o Options) (*Server, error) {
 		}
 	}
 	if o.TLS == nil && !address.IP.IsLoopback() {
-		o.Logger.Warn("serving without TLS: tokens can be read on the network")
+		o.Logger.Warn("serving without TLS", "takes_tokens_from_other_computers", o.PlainHTTP)
 	}
 	return s, nil
 }
 
+// checkTokens fails if an address that needs tokens could let nobody in.
+func checkTokens(ctx context.Context, l *ledger.Ledger, address string) error {
+	tokens, err := l.Tokens(ctx)
+	if err == nil && !slices.ContainsFunc(tokens, func(t ledger.Token) bool { return t.RevokedAt.IsZero() }) {
+		return fmt.Errorf("requests to %s would need tokens, and %w", address, ErrNoTokens)
+	}
+	return err
+}
+
 func openDoor(address *net.TCPAddr, config *tls.Config, identify func(*http.Request) (caller, error)) (*door, error) {
-	listener, err := net.ListenTCP("tcp", address)
+	port, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return nil, err
 	}
+	listener := withLobby(port)
 	if config != nil {
 		return &door{tls.NewListener(listener, config), "https://" + listener.Addr().String(), identify}, nil
 	}
@@ -157,13 +182,13 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	for _, d := range s.doors {
 		server := &http.Server{
 			Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.dispatch(d, w, r) }),
-			ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+			ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ConnContext: withGuest,
 			ErrorLog: slog.NewLogLogger(s.options.Logger.Handler(), slog.LevelWarn),
 		}
 		servers = append(servers, server)
 		go func() { ended <- server.Serve(d) }()
 	}
-	s.options.Logger.Info("serving", "url", s.URL(), "api", wire.Root, "needs_tokens", s.options.RequireTokens, "public_read", s.options.PublicRead)
+	s.options.Logger.Info("serving", "url", s.URL(), "api", wire.Root, "needs_tokens", s.options.RequireTokens, "public_read", s.options.PublicRead, "max_memory_mib", s.options.MaxMemory>>20)
 	select {
 	case <-ctx.Done():
 	case err = <-ended:

@@ -100,10 +100,8 @@ func TestMistakesAreNamed(t *testing.T) {
 
 func TestGzipBothWays(t *testing.T) {
 	s := newSite(t, Options{})
-	large := run("r", "a", "b", "c") + strings.Repeat("\n", largeBody)
-	for range maxLarge + 1 { // each gives its place back
-		require.Equal(t, 200, s.do("POST /api/v1/events", "", gzipped(large), "Content-Encoding", "gzip").status)
-	}
+	large := run("r", "a", "b", "c") + strings.Repeat("\n", 2<<20)
+	require.Equal(t, 200, s.do("POST /api/v1/events", "", gzipped(large), "Content-Encoding", "gzip").status)
 	packed := s.do("GET /api/v1/events", "", "", "Accept-Encoding", "gzip")
 	require.Equal(t, "gzip", packed.header.Get("Content-Encoding"))
 	assert.Equal(t, s.do("GET /api/v1/events", "", "", "Accept-Encoding", "identity").body,
@@ -122,16 +120,17 @@ func TestRequestsQueueAndThenAreRefused(t *testing.T) {
 	slow, started, finish := slowRoute()
 	s := newSite(t, Options{MaxConcurrent: 1}, slow)
 	var requests sync.WaitGroup
-	for range 1 + queueFactor {
+	const share = queueFactor * 3 / 4
+	for range 1 + share {
 		requests.Go(func() { assert.Equal(t, 200, s.do("GET /slow", "", "").status) })
 	}
-	for <-started; s.limits.waiting.Load() < queueFactor; {
+	for <-started; s.limits.queue.inUse() < share; {
 		runtime.Gosched()
 	}
 	refused := s.do("GET /api/v1/projects", "", "")
 	assert.Equal(t, [2]any{429, "1"}, [2]any{refused.status, refused.header.Get("Retry-After")})
 	assert.Equal(t, 200, s.do("GET /healthz", "", "").status)
-	assert.Contains(t, s.do("GET /metrics", "", "").body, fmt.Sprintln("benchledger_http_requests_waiting", queueFactor))
+	assert.Contains(t, s.do("GET /metrics", "", "").body, fmt.Sprintln("benchledger_http_requests_waiting", share))
 
 	c := must(ledger.Dial(background, s.URL(), ledger.DialOptions{Notify: func(string) { close(finish) }}))
 	_, err := c.Projects(background, ledger.AsOf{})
@@ -144,8 +143,8 @@ func TestWorkPastItsTimeIsAnsweredAndKeepsItsTurn(t *testing.T) {
 	slow, _, finish := slowRoute()
 	s := newSite(t, Options{Timeout: 20 * time.Millisecond}, slow)
 	assert.Equal(t, wire.Timeout, s.do("GET /slow", "", "").code())
-	assert.Len(t, s.limits.turns, 1)
-	for close(finish); len(s.limits.turns) > 0; {
+	assert.EqualValues(t, 1, s.limits.turns.inUse())
+	for close(finish); s.limits.turns.inUse() > 0; {
 		runtime.Gosched()
 	}
 
@@ -193,13 +192,15 @@ func TestShutdownEndsStreamsAndFinishesRequests(t *testing.T) {
 			return string(text)
 		}
 	}
-	token := s.token(read, "")
-	welcome, revoked := follow(""), follow(token)
+	tokenless := follow("")
+	token, kept := s.token(read, ""), s.token(read, "")
+	assert.Contains(t, tokenless(), "has begun to ask for one")
+	welcome, revoked := follow(kept), follow(token)
 	must(s.ledger.RevokeToken(background, token))
 	assert.Contains(t, revoked(), "revoked")
 
 	var pending sync.WaitGroup
-	pending.Go(func() { assert.Equal(t, "\"done\"\n", s.do("GET /slow", "", "").body) })
+	pending.Go(func() { assert.Equal(t, "\"done\"\n", s.do("GET /slow", kept, "").body) })
 	<-started // so streams take no turn
 	pending.Go(s.stop)
 	assert.Contains(t, welcome(), "the server is stopping")

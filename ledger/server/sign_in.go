@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -33,7 +32,7 @@ func (s *Server) signedIn(r *http.Request) (who caller, _ error) {
 	if len(cookies) == 0 || (r.Method != http.MethodGet && r.Method != http.MethodHead) {
 		return who, nil
 	}
-	t, err := s.ledger.Authenticate(r.Context(), cookies[0].Value)
+	t, err := s.authenticate(r, cookies[0].Value)
 	if errors.Is(err, ledger.ErrUnauthorized) {
 		return who, nil
 	}
@@ -53,17 +52,13 @@ func nextOf(next string) (name string, query url.Values) {
 }
 
 func signIn(c *call) error {
-	body, err := io.ReadAll(io.LimitReader(c.request.Body, maxSignInForm))
-	if err != nil {
-		return wire.Problemf(wire.BadInput, "the form is cut short: %v", err)
-	}
-	form, _ := url.ParseQuery(string(body)) // what is malformed holds no token
+	form, _ := url.ParseQuery(string(c.body)) // what is malformed holds no token
 	v, secret := c.visit("sign-in"), strings.TrimSpace(form.Get("token"))
 	v.Query = url.Values{"next": {form.Get("next")}}
 	if err := c.fromOurPage(); err != nil {
 		return c.refuse(v, err)
 	}
-	if _, err := c.ledger.Authenticate(c.ctx, secret); errors.Is(err, ledger.ErrUnauthorized) {
+	if _, err := c.authenticate(c.request, secret); errors.Is(err, ledger.ErrUnauthorized) {
 		return c.refuse(v, wire.Problemf(wire.Unauthorized, "the token is unknown or revoked"))
 	} else if err != nil {
 		return c.refuse(v, err)

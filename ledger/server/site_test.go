@@ -62,7 +62,9 @@ func newSite(t *testing.T, o Options, extra ...route) *site {
 func siteAt(t *testing.T, dir string, o Options, extra ...route) *site {
 	s := &site{t: t, dir: dir}
 	l := openLedger(t, dir)
-	must(l.CreateToken(background, ledger.Grant{Name: "first", Role: ledger.RoleAdmin}))
+	if o.RequireTokens {
+		must(l.CreateToken(background, ledger.Grant{Name: "first", Role: ledger.RoleAdmin}))
+	}
 	o.Address, o.Logger = "127.0.0.1:0", slog.New(slog.NewTextHandler(&s.logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	// Harness readers are beyond this package's reach, so the format of its uploads is events.
 	o.ReadUpload = func(_ context.Context, u Upload) (*Recording, error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/cost"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/policy"
@@ -25,6 +26,8 @@ type Upload struct {
 	Partial                                                           bool
 	// Seal has the method and the policy to seal runs with.
 	Seal events.RunSealed
+	// Spend must be told of the memory that reading takes for each result. Its error ends the reading.
+	Spend func(bytes int) error
 }
 
 // Recording is an [Upload] that has been read.
@@ -61,6 +64,7 @@ func (c *call) read(u Upload, o comparator.Options) (r *Recording, err error) {
 	}
 	u.Name, u.Content, u.Project = cmp.Or(u.Name, bodyName), c.body, c.scope.Project
 	if u.Seal, err = o.Seal(); err == nil {
+		u.Spend = cost.Of(c.ctx)
 		r, err = c.options.ReadUpload(c.ctx, u)
 	}
 	if err != nil && ledger.ProblemOf(err).Code == wire.Internal { // it has nothing to fail on but what was sent

@@ -11,9 +11,6 @@ import (
 	"github.com/benchledger/benchledger/projections/feed"
 )
 
-// maxSubscribers keeps subscribers from using up the connections that writers need.
-const maxSubscribers = 4096
-
 var watch = handler{
 	gives: []content{{media: wire.EventStream}},
 	bind: func(c *call) (wire.Params, func() error) {
@@ -27,9 +24,8 @@ var watch = handler{
 					return wire.Problemf(wire.Invalid, "Last-Event-ID: %v", err)
 				}
 			}
-			defer c.subscribers.Add(-1)
-			if c.subscribers.Add(1) > maxSubscribers {
-				return wire.Problemf(wire.Busy, "the server has %d subscribers, which is its limit", maxSubscribers)
+			if !c.tryTake(c.limits.subscribers, 1) {
+				return wire.Problemf(wire.Busy, "the caller has its share of the server's %d subscribers", maxSubscribers)
 			}
 			return (&subscriber{call: c}).run(o)
 		}

@@ -6,6 +6,7 @@ package webhook
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -32,7 +35,7 @@ type Endpoint struct {
 	// Name keeps the endpoint's cursor, so it outlasts a change of URL.
 	Name string
 	URL  string
-	// Secret is the signing key: whsec_ and then base64.
+	// Secret is the signing key: whsec_ and then at least 24 bytes in base64.
 	Secret string
 	feed.Filter
 	// From is where a new endpoint starts; nil is the present.
@@ -45,9 +48,12 @@ type Sender struct {
 	signer   *standardwebhooks.Webhook
 	file     string
 	client   http.Client
+	failing  atomic.Bool
 }
 
 const (
+	// minSecretBytes is what Standard Webhooks asks for.
+	minSecretBytes = 24
 	attemptTimeout = 15 * time.Second
 	// Waits between attempts double from the first to the longest.
 	firstWait, longestWait = 250 * time.Millisecond, 5 * time.Minute
@@ -63,9 +69,13 @@ func New(e Endpoint, dir string) (*Sender, error) {
 	if u, err := url.Parse(e.URL); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return nil, errors.New("the url must start with https:// or http:// and a host") // it may hold a secret, so it is not shown
 	}
-	signer, err := standardwebhooks.NewWebhook(e.Secret)
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(e.Secret, "whsec_"))
+	if err != nil || len(key) < minSecretBytes {
+		return nil, fmt.Errorf(`the secret must be whsec_ and then at least %d bytes in base64, such as "whsec_$(openssl rand -base64 32)" prints`, minSecretBytes)
+	}
+	signer, err := standardwebhooks.NewWebhookRaw(key)
 	if err != nil {
-		return nil, errors.New(`the secret must be whsec_ and then base64, such as "whsec_$(openssl rand -base64 32)" prints`)
+		return nil, err
 	}
 	s := &Sender{endpoint: e, signer: signer, file: filepath.Join(dir, e.Name+".cursor")}
 	// Only the operator chooses where events go, so a redirection is a failure.
@@ -78,7 +88,7 @@ func (s *Sender) Begin(ctx context.Context, l ledger.Watcher) error {
 	if _, err := s.cursor(); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(s.file), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(s.file), 0o700); err != nil {
 		return err
 	}
 	if from := s.endpoint.From; from != nil {
@@ -103,7 +113,7 @@ func (s *Sender) save(c feed.Cursor) error { return folder.WriteFile(s.file, []b
 // Run delivers until ctx ends. It never gives an event up: a failure is logged, and tried again.
 func (s *Sender) Run(ctx context.Context, l ledger.Watcher, log *slog.Logger) {
 	log = log.With("webhook", s.endpoint.Name)
-	persist(ctx, log, func() error {
+	s.persist(ctx, log, func() error {
 		if err := s.Begin(ctx, l); err != nil {
 			return err
 		}
@@ -111,14 +121,21 @@ func (s *Sender) Run(ctx context.Context, l ledger.Watcher, log *slog.Logger) {
 		if err != nil {
 			return err
 		}
-		return l.Watch(ctx, ledger.WatchOptions{Filter: s.endpoint.Filter, From: &from}, func(e *feed.Event) error {
-			if !persist(ctx, log.With("event", e.ID), func() error { return s.post(ctx, e) }) {
+		following := func(feed.Cursor) error {
+			s.failing.Store(false)
+			return nil
+		}
+		return l.Watch(ctx, ledger.WatchOptions{Filter: s.endpoint.Filter, From: &from, Reached: following}, func(e *feed.Event) error {
+			if !s.persist(ctx, log.With("event", e.ID), func() error { return s.post(ctx, e) }) {
 				return ctx.Err()
 			}
 			return s.save(e.Cursor)
 		})
 	})
 }
+
+// Failing reports whether the sender is waiting to try something again.
+func (s *Sender) Failing() bool { return s.failing.Load() }
 
 // retryAfter is a failure whose answer says how long to wait.
 type retryAfter struct {
@@ -127,9 +144,10 @@ type retryAfter struct {
 }
 
 // persist reports whether try succeeded before ctx ended.
-func persist(ctx context.Context, log *slog.Logger, try func() error) bool {
+func (s *Sender) persist(ctx context.Context, log *slog.Logger, try func() error) bool {
 	for wait := firstWait; ; wait = min(2*wait, longestWait) {
 		err := try()
+		s.failing.Store(err != nil)
 		if err == nil || ctx.Err() != nil {
 			return err == nil
 		}

@@ -19,6 +19,8 @@ type Caller struct {
 	Project string
 	// Restricted callers write as Author alone, and touch nothing of another author's.
 	Restricted bool
+	// MayAccept lets a restricted caller accept or reset any run.
+	MayAccept bool
 }
 
 type callerKey struct{}
@@ -32,6 +34,8 @@ func callerOf(ctx context.Context) *Caller {
 	c, _ := ctx.Value(callerKey{}).(*Caller)
 	return c
 }
+
+func (s *Session) restricted() bool { return s.caller != nil && s.caller.Restricted }
 
 // ErrForbidden is wrapped by the error for an event that its caller may not append.
 var ErrForbidden = errors.New("forbidden")
@@ -55,13 +59,25 @@ func (s *Session) checkEnvelope(d *events.Draft) error {
 	return nil
 }
 
+// dropTime leaves a restricted caller's event to be dated by the ledger. Its time
+// decides which of two claims, baselines or attempts at a shard counts.
+func (s *Session) dropTime(d *events.Draft) {
+	if !s.restricted() || d.Time.IsZero() {
+		return
+	}
+	if !s.batch.redated {
+		s.warn("the events are dated by the server, since only an admin may set their time")
+	}
+	d.Time, s.batch.redated = events.Time{}, true
+}
+
 func ownerKey(project, spec, implementation string) projections.Key {
 	return owners.Key().Text(project).Text(spec).Text(implementation)
 }
 
 // checkOwner is for events that are about to be stored: anyone may send again what the ledger has.
 func (s *Session) checkOwner(d *events.Draft) error {
-	if s.caller == nil || !s.caller.Restricted {
+	if !s.restricted() {
 		return nil
 	}
 	v := &s.Tx.View
@@ -103,6 +119,9 @@ func (s *Session) checkOwner(d *events.Draft) error {
 		c, exists := corrections.Find(v, e.Correction)
 		return require(exists, c.Author, "correction", string(c.ID))
 	case events.Correction:
+		if s.caller.MayAccept && isBoundary(e.Type()) {
+			return nil
+		}
 		if run := corrections.Of(&d.Record, e).Run; run != "" {
 			return ownRun(run)
 		}

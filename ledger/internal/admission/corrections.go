@@ -32,7 +32,11 @@ func (s *Session) correction(d *events.Draft, e events.Correction) error {
 	if err != nil {
 		return err
 	}
-	return s.storeRepeatable(d, s.inForce(d))
+	store := func() error { return s.storeRepeatable(d, s.inForce(d)) }
+	if isBoundary(c.Type) {
+		return s.guardBoundary(d, c.Run, store)
+	}
+	return store()
 }
 
 func (s *Session) checkSelection(d *events.Draft, c *corrections.Correction) error {
@@ -44,7 +48,7 @@ func (s *Session) checkSelection(d *events.Draft, c *corrections.Correction) err
 	if err != nil {
 		return err
 	}
-	if c.Type == events.TypeChangeAccepted || c.Type == events.TypeDistributionReset {
+	if isBoundary(c.Type) {
 		if run.Paired || run.Tree == events.Dirty {
 			s.warn("run %s is paired or of uncommitted code, so it is in no other run's reference and its boundary holds for itself alone", run.Key)
 		}

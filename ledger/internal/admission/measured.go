@@ -153,7 +153,26 @@ func (s *Session) checkResult(d *events.Draft, e *events.Result) (known bool, er
 			return known, err
 		}
 	}
+	if err := s.checkDates(d, part.keys.context); err != nil {
+		return false, err
+	}
 	return false, s.checkUnit(d, e.Measurement.Quantity)
+}
+
+// checkDates refuses a result from the future, which would stay the latest of its
+// series whatever is measured next. A merge brings what another ledger has taken.
+func (s *Session) checkDates(d *events.Draft, c *events.Context) error {
+	const advice = "more than five minutes in the future; check the clock and its time zone, or give the time with --time"
+	switch run := s.batch.part.Run; {
+	case s.batch.Merged():
+	case s.ahead(c.Provenance.StartedAt):
+		return refuse(d, "run %s starts at %s, %s", run, c.Provenance.StartedAt, advice)
+	case s.ahead(c.Provenance.EndedAt):
+		return refuse(d, "run %s ends at %s, %s", run, c.Provenance.EndedAt, advice)
+	case s.ahead(c.Revision.NativeTime):
+		return refuse(d, "the revision of run %s is dated %s, more than five minutes in the future", run, c.Revision.NativeTime)
+	}
+	return nil
 }
 
 func (s *Session) checkUnit(d *events.Draft, q events.Quantity) error {
@@ -194,6 +213,9 @@ func (s *Session) runSealed(d *events.Draft, e *events.RunSealed) error {
 	case run.MissingShards() != nil:
 		return nil
 	case !run.Complete:
+		if err := s.withholdAcceptLines(&run, e); err != nil {
+			return err
+		}
 		e.Tally, d.Content = run.Tally, nil
 		return s.store(d)
 	}
@@ -216,6 +238,11 @@ func (s *Session) sealTheRest() error {
 	s.Tx.Settle()
 	for _, ref := range s.batch.measured {
 		run, exists := runs.Find(&s.Tx.View, ref.project, ref.key)
+		if exists && run.LastPosition > s.batch.after {
+			if err := s.guardGrowth(&run); err != nil {
+				return err
+			}
+		}
 		if !exists || run.Complete || run.Kind != runs.Measured {
 			continue
 		}

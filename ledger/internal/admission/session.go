@@ -50,6 +50,8 @@ type Session struct {
 	Author string
 	// Documents emits the stored results of a run.
 	Documents func(run *runs.Run, emit func(*events.Document) error) error
+	// Regressions returns those that are open at a run, its own among them.
+	Regressions func(run *runs.Run) ([]Regression, error)
 	// Progress is told how many more events have been dealt with.
 	Progress func(events int)
 
@@ -64,11 +66,15 @@ type Session struct {
 
 type batchState struct {
 	*events.Batch
+	// after is the position that the batch follows.
+	after   uint64
 	novelty novelty
 	ids     idCheck
 	// reusesID says that the log has ids that derive from the batch's, which another program chose.
 	reusesID bool
-	part     partState
+	// redated says that the caller has been told that its times do not count.
+	redated bool
+	part    partState
 	// measured lists the runs that the batch has parts of.
 	measured []runRef
 	hasPart  map[runRef]bool
@@ -92,7 +98,7 @@ func (s *Session) Admit(ctx context.Context, batches []*events.Batch, receipt *R
 
 func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
 	const stride, envelopeSize = 1024, 64
-	s.batch = batchState{Batch: b, hasPart: map[runRef]bool{}}
+	s.batch = batchState{Batch: b, after: s.Tx.Position(), hasPart: map[runRef]bool{}}
 	s.batch.reusesID = s.caller != nil && stemTaken(&s.Tx.View, b.ID())
 	if first, seen := s.Tx.FindBatch(b.Digest()); seen {
 		if s.batch.novelty = s.noveltyOf(b); s.batch.novelty != fresh {
@@ -139,6 +145,7 @@ func (s *Session) admit(d *events.Draft) error {
 	if s.ahead(d.Time) {
 		return refuse(d, "the event's time, %s, is more than five minutes in the future", d.Time)
 	}
+	s.dropTime(d)
 	switch e := d.Body.(type) {
 	case *events.Result:
 		return s.result(d, e)

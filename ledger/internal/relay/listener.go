@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -28,10 +29,14 @@ type Listener struct {
 	secret string
 	admit  func(token string) bool
 
-	mu     sync.Mutex
-	tokens map[uint64]string
-	fault  string
+	mu sync.Mutex
+	// clients has the ids of the connections of each token.
+	clients map[string][]uint64
+	fault   string
 }
+
+// A token has at most a quarter of the connections, and so have all clients without one together.
+const maxClients, maxClientsPerToken = 4096, 1024
 
 // Listen starts a server that keeps its stream in dir. admit says whether a client's token, or password, may read.
 func Listen(ctx context.Context, address, dir, name, subjects string, config *tls.Config, admit func(token string) bool) (*Listener, error) {
@@ -40,14 +45,14 @@ func Listen(ctx context.Context, address, dir, name, subjects string, config *tl
 	if err != nil || portErr != nil {
 		return nil, fmt.Errorf("%.80q is not an address such as 127.0.0.1:4222", address)
 	}
-	l := &Listener{Stream: NewStream(nil, name, subjects, 1), secret: rand.Text(), admit: admit, tokens: map[uint64]string{}}
+	l := &Listener{Stream: NewStream(nil, name, subjects, 1), secret: rand.Text(), admit: admit, clients: map[string][]uint64{}}
 	// NATS checks no permission for a request's reply subject, so a reader could have an answer
 	// sent into the stream. But it keeps this prefix for itself, and refuses it as a reply.
 	l.inlet = "_R_."
 	l.server, err = server.NewServer(&server.Options{
 		ServerName: "benchledger-verdicts", Host: cmp.Or(host, "0.0.0.0"), Port: cmp.Or(int(port), server.RANDOM_PORT), NoSigs: true,
 		JetStream: true, StoreDir: dir, SyncAlways: true, DisableJetStreamBanner: true, JetStreamMaxStore: 1 << 60, JetStreamMaxMemory: 1 << 20,
-		MaxPayload: 8 << 20, MaxConn: 4096, TLSConfig: config, CustomClientAuthentication: l,
+		MaxPayload: 8 << 20, MaxConn: maxClients, TLSConfig: config, CustomClientAuthentication: l,
 	})
 	if err != nil {
 		return nil, err
@@ -99,7 +104,10 @@ func (l *Listener) Check(c server.ClientAuthentication) bool {
 	}})
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.tokens[c.GetID()] = token
+	if len(l.clients[token]) == maxClientsPerToken {
+		return false
+	}
+	l.clients[token] = append(l.clients[token], c.GetID())
 	return true
 }
 
@@ -124,16 +132,14 @@ func (l *Listener) Patrol(ctx context.Context) {
 // connected returns the clients by token, and forgets those that have left.
 func (l *Listener) connected() map[string][]uint64 {
 	l.mu.Lock()
-	known := l.tokens
-	l.tokens = map[uint64]string{}
-	l.mu.Unlock()
+	defer l.mu.Unlock()
 	byToken := map[string][]uint64{}
-	for id, token := range known {
-		if l.server.GetClient(id) != nil {
-			byToken[token] = append(byToken[token], id)
-			l.mu.Lock()
-			l.tokens[id] = token
-			l.mu.Unlock()
+	for token, ids := range l.clients {
+		l.clients[token] = slices.DeleteFunc(ids, func(id uint64) bool { return l.server.GetClient(id) == nil })
+		if len(l.clients[token]) == 0 {
+			delete(l.clients, token)
+		} else {
+			byToken[token] = slices.Clone(l.clients[token])
 		}
 	}
 	return byToken

@@ -1,0 +1,108 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"sync"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/cost"
+	"github.com/benchledger/benchledger/ledger/internal/wire"
+)
+
+// What work is taken to cost, in bytes. The figures are a little above the peaks that
+// were measured, garbage included. Queries count their own; see projections.View.Spend.
+const (
+	// requestBytes covers a small answer and its compression.
+	requestBytes = 1 << 20
+	// logReaderBytes covers an entry of the log, unpacked and decoded.
+	logReaderBytes = 16 << 20
+	// eventBytes covers admitting and folding an event, and later deriving its verdict events.
+	// eventGrowth covers the copies of each of its bytes.
+	eventBytes, eventGrowth = 3072, 6
+	// decodeGrowth is the most that a byte of a query or of a binary event grows by in decoding.
+	decodeGrowth = 48
+)
+
+// allowance is the memory that a call has taken from the pool, and how much of it the work has used.
+type allowance struct {
+	mu           sync.Mutex
+	taken, spent int64
+}
+
+// decodingBytes estimates the peak of decoding a body, which is over before any result can be counted.
+func (c *call) decodingBytes(body *survey) int64 {
+	switch {
+	case c.route.form:
+		return decodeGrowth * body.bytes
+	case c.media() == wire.Batches: // of which one event is decoded at a time
+		return 3*body.bytes + decodeGrowth*min(body.bytes, events.MaxEventBytes)
+	}
+	return 4*body.bytes + body.decoded()
+}
+
+// reserve waits for the memory that the call is likely to need, and puts its work on the
+// meter. What the work needs beyond that it gets only if it is free, since it may hold locks.
+func (c *call) reserve(body *survey) error {
+	if c.caller.owner {
+		return nil
+	}
+	fixed := requestBytes + decodeGrowth*int64(len(c.request.URL.RawQuery))
+	if c.route.readsLog {
+		fixed += logReaderBytes
+	}
+	most, needed := c.limits.memory.most(c.party), fixed+c.decodingBytes(body)
+	if needed > most {
+		return c.tooMuchMemory(most)
+	}
+	const usualGrowth, usualPerLine = 64, 8 << 10 // from harness output to a verdict
+	likely := max(needed, min(fixed+max(usualGrowth*body.bytes, usualPerLine*body.lines), most/4*3))
+	if err := c.wait(c.limits.memory, likely); err != nil {
+		return err
+	}
+	c.allowance.taken, c.allowance.spent = likely, fixed+body.bytes
+	c.ctx = cost.With(c.ctx, c.spend)
+	return nil
+}
+
+// spend is the call's meter.
+func (c *call) spend(bytes int) error {
+	const step = 1 << 20
+	a := &c.allowance
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if c.ctx.Err() != nil { // nobody waits for the answer
+		return c.ctx.Err()
+	}
+	a.spent += int64(bytes)
+	if a.spent <= a.taken {
+		return nil
+	}
+	most := c.limits.memory.most(c.party)
+	if a.spent > most {
+		return c.tooMuchMemory(most)
+	}
+	more := min(a.spent+step, most) - a.taken
+	if !c.tryTake(c.limits.memory, more) {
+		return wire.Problemf(wire.Busy, "other requests have the memory that this one needs")
+	}
+	a.taken += more
+	return nil
+}
+
+func (c *call) tooMuchMemory(most int64) error {
+	advice := "send it in parts"
+	if c.route.method == http.MethodGet {
+		advice = "ask for less at a time"
+	}
+	return wire.Problemf(wire.TooLarge, "the request needs more than the %d MiB of memory that the server gives one caller; %s, or raise the server's --max-memory", most>>20, advice)
+}
+
+// spendOnWriting pays for admitting batches, before the ledger is locked for them.
+func spendOnWriting(ctx context.Context, batches ...*events.Batch) error {
+	total := 0
+	for _, b := range batches {
+		total += eventBytes*b.Len() + eventGrowth*b.Size()
+	}
+	return cost.Of(ctx)(total)
+}
