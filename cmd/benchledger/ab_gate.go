@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/runners"
@@ -19,18 +20,18 @@ func (a *app) judgePaired(ctx context.Context, paired *runners.Paired, options c
 		return err
 	}
 	a.warn(receipt.Warnings)
-	var report *comparator.RunReport
+	var compared *comparator.RunReport
 	err = a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) error {
-		report, err = l.CompareRun(ctx, ledger.Scope{Project: run.Project}, run.Key, comparator.RunOptions{Options: options})
+		compared, err = l.CompareRun(ctx, ledger.Scope{Project: run.Project}, run.Key, comparator.RunOptions{Options: options})
 		return err
 	})
 	if err != nil {
-		return fmt.Errorf("%w; the run is recorded, so '%s' can still judge it", err, a.hints().line("compare", "run", run.Key))
+		return fmt.Errorf("%w; the run is recorded, so '%s' can still judge it", err, a.hints().Line("compare", "run", run.Key))
 	}
-	if err := a.printRunReport(report); err != nil {
+	if err := a.print(report.Sides(compared)); err != nil {
 		return err
 	}
-	return gatePaired(&report.Document, len(paired.Failures) > 0)
+	return gatePaired(&compared.Document, len(paired.Failures) > 0)
 }
 
 // gatePaired passes only a run in which everything was measured and judged.

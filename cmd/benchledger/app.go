@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/runners/git"
@@ -27,7 +28,9 @@ type app struct {
 
 	storeFlag, projectFlag, asOfFlag string
 	serverFlag, serverCAFlag         string
-	format                           outputFormat
+	format                           report.Format
+	// asOf is asOfFlag, parsed.
+	asOf ledger.AsOf
 	// started says that the command line was understood, so errors are not about usage.
 	started  bool
 	place    *place
@@ -36,14 +39,14 @@ type app struct {
 }
 
 func (a *app) globalFlags(root *cobra.Command) {
-	a.format = formatText
+	a.format = report.Text
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.storeFlag, "store", "", "the ledger's `DIR` (default: $BENCHLEDGER_STORE, else .git/benchledger in a checkout and .benchledger elsewhere)")
 	flags.StringVar(&a.serverFlag, "server", "", "work on the ledger at `URL`, with the token in $BENCHLEDGER_TOKEN (default: $BENCHLEDGER_SERVER)")
 	flags.StringVar(&a.serverCAFlag, "server-ca", "", "trust the server if the authority in this PEM `FILE` vouches for it (default: $BENCHLEDGER_SERVER_CA)")
 	flags.StringVar(&a.projectFlag, "project", "", "the project's `NAME` (default: from benchledger.toml, else the repository's name)")
-	flags.VarP(&a.format, "output", "o", "text, json, markdown or csv")
-	completeFlag(root, "output", fixedChoices(outputFormats...))
+	flags.VarP((*formatValue)(&a.format), "output", "o", "text, json, markdown or csv")
+	completeFlag(root, "output", fixedChoices(formats...))
 	completeFlag(root, "store", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 }
 
@@ -69,7 +72,12 @@ func (a *app) command(cmd *cobra.Command, run func(ctx context.Context, args []s
 // query is [app.command] for a command that can look at the past.
 func (a *app) query(cmd *cobra.Command, run func(ctx context.Context, args []string) error) *cobra.Command {
 	cmd.Flags().StringVar(&a.asOfFlag, "as-of", "", "answer as the ledger stood at a `POSITION|TIME`")
-	return a.command(cmd, run)
+	return a.command(cmd, func(ctx context.Context, args []string) (err error) {
+		if a.asOf, err = ledger.ParseAsOf(a.asOfFlag); err != nil {
+			return fmt.Errorf("--as-of: %w", err)
+		}
+		return run(ctx, args)
+	})
 }
 
 // say writes a line to standard error.
@@ -102,12 +110,22 @@ func (a *app) withLedger(ctx context.Context, create bool, use func(context.Cont
 	return err
 }
 
+// call is [app.withLedger] for work that has a result.
+func call[T any](ctx context.Context, a *app, create bool, work func(context.Context, ledger.API) (T, error)) (result T, err error) {
+	err = a.withLedger(ctx, create, func(ctx context.Context, l ledger.API) error {
+		result, err = work(ctx, l)
+		return err
+	})
+	return result, err
+}
+
 // interruptible lets work close what it has opened when the user stops it.
 func (a *app) interruptible(ctx context.Context, work func(context.Context) error) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	err := work(ctx)
-	if a.progress.clear(); err != nil && ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))) {
+	a.progress.clear()
+	if err != nil && ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))) {
 		return errors.New("interrupted")
 	}
 	return err
@@ -119,26 +137,43 @@ type session struct {
 	ledger.Scope
 	// others are the ledger's other projects, if the user named none.
 	others []string
-	hints  hints
+	hints  report.Hints
 }
 
 // ask opens the ledger for a query.
 func ask[T any](ctx context.Context, a *app, question func(context.Context, *session) (T, error)) (answer T, err error) {
-	asOf, err := ledger.ParseAsOf(a.asOfFlag)
-	if err != nil {
-		return answer, fmt.Errorf("--as-of: %w", err)
-	}
 	err = a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) error {
-		s := &session{API: l, Scope: ledger.Scope{Project: a.place.project, AsOf: asOf}, hints: a.hints()}
+		s := &session{API: l, Scope: ledger.Scope{Project: a.place.project, AsOf: a.asOf}, hints: a.hints()}
 		if err := a.chooseProject(ctx, s); err != nil {
 			return err
 		}
-		if answer, err = question(ctx, s); err == nil && l.Damage() != nil {
+		answer, err = question(ctx, s)
+		if err == nil && l.Damage() != nil {
 			a.say("warning", "%v. This answer comes from projections folded before that. %s", l.Damage(), damageAdvice)
 		}
 		return err
 	})
 	return answer, err
+}
+
+// answer prints what a query returns, once the ledger is closed.
+func (a *app) answer(ctx context.Context, question func(context.Context, *session) (report.Answer, error)) error {
+	answer, err := ask(ctx, a, question)
+	if err != nil {
+		return err
+	}
+	return a.print(answer)
+}
+
+// askRun is [ask] for a query about the run that ref names.
+func askRun[T any](ctx context.Context, a *app, ref string, question func(context.Context, *session, *ledger.RunDetail) (T, error)) (T, error) {
+	return ask(ctx, a, func(ctx context.Context, s *session) (answer T, err error) {
+		run, err := s.findRun(ctx, ref)
+		if err != nil {
+			return answer, err
+		}
+		return question(ctx, s, run)
+	})
 }
 
 // chooseProject falls back on a ledger's only project, since events may name their own.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners"
 )
@@ -38,19 +38,7 @@ however often it is done.`,
 		if err != nil {
 			return err
 		}
-		answer := appended{receipt.Runs, receipt.Events, receipt.DuplicateEvents, receipt.Position, receipt.Warnings, nil, nil}
-		a.warn(answer.Warnings)
-		return a.print(answer.output(func(p *render.Page) {
-			switch {
-			case answer.Recorded == 0:
-				p.Line(render.Plain, "Nothing new: the ledger already has the %s.", render.Count(answer.Duplicates, "event"))
-			case answer.Duplicates == 0:
-				p.Line(render.Plain, "Appended %s, up to position %d.", render.Count(answer.Recorded, "event"), answer.Position)
-			default:
-				p.Line(render.Plain, "Appended %s, up to position %d; the ledger already had the other %d.",
-					render.Count(answer.Recorded, "event"), answer.Position, answer.Duplicates)
-			}
-		}))
+		return a.print(report.Events(receipt))
 	})
 }
 
@@ -82,7 +70,8 @@ func (a *app) readEvents(ctx context.Context, path string) (batches []*events.Ba
 	}
 	start = bytes.TrimSpace(start)
 	otherKind := len(start) > 0 && start[0] != '{'
-	switch batches, err = events.ReadJSON(buffered, input.Name, p.project); {
+	batches, err = events.ReadJSON(buffered, input.Name, p.project)
+	switch {
 	case err != nil && otherKind:
 		err = fmt.Errorf("%w; append takes one JSON object on each line, and 'benchledger record' a harness's output", err)
 	case err == nil && len(batches) == 0:

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
 )
 
@@ -28,10 +28,8 @@ the store's signing.key yourself, and make tokens anew after a restore.`,
   benchledger backup --server https://bench.example.com ledger-copy
   benchledger verify --backup /mnt/backups/ledger`,
 	}), func(ctx context.Context, args []string) error {
-		var done ledger.BackedUp
-		err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) (err error) {
-			done, err = ledger.Backup(ctx, l, args[0], a.storeOptions(false))
-			return err
+		done, err := call(ctx, a, false, func(ctx context.Context, l ledger.API) (ledger.BackedUp, error) {
+			return ledger.Backup(ctx, l, args[0], a.storeOptions(false))
 		})
 		for _, fault := range done.Mended {
 			a.say("warning", "the backup was damaged, and that part is written again: %s", fault)
@@ -42,16 +40,6 @@ the store's signing.key yourself, and make tokens anew after a restore.`,
 			}
 			return err
 		}
-		return a.print(output{done, func(p *render.Page) {
-			if done.NewSegments == 0 {
-				p.Line(render.Plain, "The backup in %s is up to date, with %s.", args[0], render.Count(done.Events, "event"))
-			} else {
-				p.Line(render.Plain, "Backed up %s in %s; %s now holds %s.", render.Count(done.NewEvents, "new event"),
-					render.Count(done.NewSegments, "segment"), args[0], render.Count(done.Events, "event"))
-			}
-			p.Fact("head", done.Head.String())
-		}, "events head new_events new_segments new_bytes", func(c *render.CSV) {
-			c.Row(render.Int(done.Events), render.String(done.Head.String()), render.Int(done.NewEvents), render.Int(done.NewSegments), render.Int(done.NewBytes))
-		}})
+		return a.print(report.BackedUp(done, args[0]))
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/baselines"
 )
@@ -55,26 +56,24 @@ could not be judged. In CI, choose --policy fail-closed, which rejects that too.
 		if err != nil {
 			return err
 		}
-		report := &gateReport{path: args[0], options: flags.options, staleDays: flags.staleDays}
-		if report.current, err = reader.measurement(ctx, args[1]); err != nil {
+		gates := &report.Gates{Path: args[0], Options: flags.options, StaleDays: flags.staleDays}
+		if gates.Current, err = reader.measurement(ctx, args[1]); err != nil {
 			return err
 		}
-		if report.baseline, err = reader.baseline(ctx, args[0]); err != nil {
+		if gates.Baseline, err = reader.baseline(ctx, args[0]); err != nil {
 			return err
 		}
-		if err := flags.shape(&report.baseline.Source, &report.current.Source, args[1], reader.options.Directions); err != nil {
+		if err := flags.shape(&gates.Baseline.Source, &gates.Current.Source, args[1], reader.options.Directions); err != nil {
 			return err
 		}
-		if report.Report, err = baselines.Check(ctx, &report.baseline.Source, &report.current.Source, flags.options); err != nil {
+		if gates.Report, err = baselines.Check(ctx, &gates.Baseline.Source, &gates.Current.Source, flags.options); err != nil {
 			return err
 		}
-		if err := a.printGates(report); err != nil {
+		if err := a.printer(a.stdout).Gates(gates); err != nil {
 			return err
 		}
-		if a.warn(report.warnings()); report.Rejected() {
-			return exitStatus(exitRejected)
-		}
-		return nil
+		a.warn(gates.Warnings())
+		return exitIf(gates.Rejected(), exitRejected)
 	})
 }
 
@@ -159,8 +158,9 @@ func (*percentage) Type() string     { return "PERCENT" }
 
 func (p *percentage) Set(s string) error {
 	value, err := strconv.ParseFloat(strings.TrimSuffix(s, "%"), 64)
-	if *p = percentage(value); err != nil {
+	if err != nil {
 		return errors.New("give a percentage such as 5")
 	}
+	*p = percentage(value)
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/baselines"
 	"github.com/benchledger/benchledger/runners/baselinefile"
@@ -52,20 +53,12 @@ replaced atomically; without it, the baseline goes to standard output.`,
 	})
 }
 
-// exportedBaseline is the answer of "baseline export" to a file.
-type exportedBaseline struct {
-	Path        string `json:"path"`
-	Name        string `json:"name"`
-	Fingerprint string `json:"fingerprint"`
-	Samples     int    `json:"samples"`
-}
-
 func (a *app) writeBaselineFile(path string, f *baselinefile.File) error {
 	data, err := f.Marshal()
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot export %.80q: %w", f.Name, err)
-	case path == "-" && a.format != formatText:
+	case path == "-" && a.format != report.Text:
 		return fmt.Errorf("a baseline file has no %s form; leave out -o, or name a FILE to write", a.format)
 	case path == "-":
 		if text := f.Name + f.Fingerprint + f.Clock; isTerminal(a.stdout) && render.Safe(text) != text {
@@ -77,14 +70,5 @@ func (a *app) writeBaselineFile(path string, f *baselinefile.File) error {
 	if err := f.Save(path); err != nil {
 		return err
 	}
-	return a.print(output{
-		json: exportedBaseline{path, f.Name, f.Fingerprint, len(f.Samples)},
-		page: func(p *render.Page) {
-			p.Line(render.Plain, "Wrote %s of %s to %s.", render.Count(len(f.Samples), "sample"), f.Name, path)
-		},
-		header: "path name fingerprint samples",
-		rows: func(c *render.CSV) {
-			c.Row(render.String(path), render.String(f.Name), render.String(f.Fingerprint), render.Int(len(f.Samples)))
-		},
-	})
+	return a.print(report.ExportedBaseline(path, f))
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/projections/baselines"
 	"github.com/benchledger/benchledger/projections/series"
 	"github.com/benchledger/benchledger/runners"
@@ -101,7 +101,7 @@ func seriesWhere(all []*baselines.Series, keep func(*baselines.Series) bool) []*
 
 func seriesExamples(all []*baselines.Series) string {
 	const most = 5
-	text, separator := render.Count(len(all), "series"), ": "
+	text, separator := figure.Count(len(all), "series"), ": "
 	for _, one := range all[:min(len(all), most)] {
 		text, separator = fmt.Sprintf("%s%s%.300q", text, separator, one.Name), ", "
 	}

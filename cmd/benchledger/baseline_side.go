@@ -12,19 +12,13 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/baselines"
 	"github.com/benchledger/benchledger/runners"
 	"github.com/benchledger/benchledger/runners/baselinefile"
 )
-
-// gateSide is what an argument of "baseline check" or "baseline export" stands for.
-type gateSide struct {
-	baselines.Source
-	// stored is nil for a file.
-	stored *ledger.Samples
-}
 
 // sideReader finds the file, baseline or run that an argument names.
 type sideReader struct {
@@ -33,7 +27,7 @@ type sideReader struct {
 }
 
 // baseline reads a gate's baseline. What is wrong with it is the gate's to report, and no error.
-func (r *sideReader) baseline(ctx context.Context, arg string) (*gateSide, error) {
+func (r *sideReader) baseline(ctx context.Context, arg string) (*report.GateSide, error) {
 	side, err := r.find(ctx, arg, true)
 	fault := &baselines.Fault{}
 	switch _, inInput := errors.AsType[*events.InputError](err); {
@@ -46,11 +40,11 @@ func (r *sideReader) baseline(ctx context.Context, arg string) (*gateSide, error
 	default:
 		return side, err
 	}
-	return &gateSide{Source: baselines.Source{Fault: fault}}, nil
+	return &report.GateSide{Source: baselines.Source{Fault: fault}}, nil
 }
 
 // measurement reads anything but a gate's baseline, as leniently as "record" would.
-func (r *sideReader) measurement(ctx context.Context, arg string) (*gateSide, error) {
+func (r *sideReader) measurement(ctx context.Context, arg string) (*report.GateSide, error) {
 	return r.find(ctx, arg, false)
 }
 
@@ -61,7 +55,7 @@ type (
 
 // find tries a file, a baseline's name and a run, in that order. The ledger is
 // opened only if there is no such file, or the file holds no results.
-func (r *sideReader) find(ctx context.Context, arg string, strict bool) (*gateSide, error) {
+func (r *sideReader) find(ctx context.Context, arg string, strict bool) (*report.GateSide, error) {
 	if arg == "" || strings.ContainsAny(arg, "\n\r") {
 		return nil, fmt.Errorf("%.80q cannot name a file, a baseline or a run", arg)
 	}
@@ -93,13 +87,11 @@ func (r *sideReader) find(ctx context.Context, arg string, strict bool) (*gateSi
 	case !absent: // a program or a folder may well be called main
 		r.say("note", "%s means the baseline in the ledger, since no results can be read from the path of that name", arg)
 	}
-	if missing := stored.Run.MissingShards(); missing != nil {
-		r.say("warning", "run %s lacks shards %v of %d", stored.Run.Key, missing, len(stored.Run.Shards))
-	}
-	return &gateSide{stored.Source, stored}, nil
+	r.warn(report.LacksShards(&stored.Run))
+	return &report.GateSide{Source: stored.Source, Stored: stored}, nil
 }
 
-func (r *sideReader) file(ctx context.Context, path string, strict bool) (*gateSide, error) {
+func (r *sideReader) file(ctx context.Context, path string, strict bool) (*report.GateSide, error) {
 	unreadable := func(err error) error {
 		return unreadableSide{fmt.Errorf("cannot read %s: %w", path, cmp.Or(errors.Unwrap(err), err))}
 	}
@@ -137,7 +129,7 @@ func (r *sideReader) file(ctx context.Context, path string, strict bool) (*gateS
 			parse = baselinefile.Parse
 		}
 		if f, err := parse(head, in.Name); err == nil {
-			return &gateSide{Source: baselines.Source{Series: []*baselines.Series{baselines.Timing(f.Name, f.Fingerprint, f.Clock, f.Samples)}, Single: true}}, nil
+			return &report.GateSide{Source: baselines.Source{Series: []*baselines.Series{baselines.Timing(f.Name, f.Fingerprint, f.Clock, f.Samples)}, Single: true}}, nil
 		} else if strict {
 			return nil, err
 		}
@@ -161,12 +153,12 @@ func isBaselineFile(head []byte) bool {
 	return bytes.Contains(start, []byte(baselinefile.Magic))
 }
 
-func (r *sideReader) collect(recording *runners.Recording, name string, single bool) (*gateSide, error) {
+func (r *sideReader) collect(recording *runners.Recording, name string, single bool) (*report.GateSide, error) {
 	if n := len(recording.Runs); n > 1 {
 		return nil, fmt.Errorf("%s holds %d runs, and only one can be used; record it, and name one of its runs", name, n)
 	}
 	r.warn(recording.Warnings)
 	var collector baselines.Collector
 	err := recording.Emit(&events.Joiner{Emit: collector.Add})
-	return &gateSide{Source: baselines.Source{Series: collector.Series(), Single: single}}, err
+	return &report.GateSide{Source: baselines.Source{Series: collector.Series(), Single: single}}, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/projections/changes"
 )
 
@@ -35,22 +36,22 @@ The command reports, and exits 0 whatever it finds.
 	f.Var(&limit, "limit", "list at most N changes, or all for 0 (default: 100 as text, all as JSON or CSV)")
 	return a.query(cmd, func(ctx context.Context, args []string) error {
 		options.Pattern = argument(args, 0, "")
-		report, err := ask(ctx, a, func(ctx context.Context, s *session) (*changes.Report, error) {
+		found, err := ask(ctx, a, func(ctx context.Context, s *session) (*changes.Report, error) {
 			return s.Changes(ctx, s.Scope, options)
 		})
 		if err != nil {
 			return err
 		}
-		if report.Matched == 0 && options.Pattern != "" {
+		if found.Matched == 0 && options.Pattern != "" {
 			return noSeries(options.Pattern)
 		}
-		list := a.listChanges(report, a.limitFor(limit, 100))
-		if !a.format.forPeople() {
-			for _, gap := range list.gaps() {
+		answer, gaps := report.Changes(found, a.limitFor(limit, 100), a.hints())
+		if !a.format.ForPeople() {
+			for _, gap := range gaps {
 				a.say("note", "%s", gap)
 			}
 		}
-		return a.print(output{list, list.page, changeColumns, list.rows})
+		return a.print(answer)
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
@@ -67,7 +68,7 @@ it is fixed or accepted, and is not blamed on this one.`,
 		if err != nil {
 			return err
 		}
-		var answer *checked
+		var answer *report.Checked
 		if isCommand := cmd.ArgsLenAtDash() == 0; isCommand || namesFiles(args) {
 			answer, err = a.checkOutput(ctx, args, isCommand, &flags, options)
 		} else {
@@ -76,8 +77,7 @@ it is fixed or accepted, and is not blamed on this one.`,
 		if err != nil {
 			return err
 		}
-		a.warn(answer.Warnings)
-		if err := a.print(answer.output(a.hints())); err != nil {
+		if err := a.print(answer.Answer(a.hints())); err != nil {
 			return err
 		}
 		return map[gate.Decision]error{gate.Reject: exitStatus(exitRejected), gate.Undecided: exitStatus(exitUndecided)}[answer.Decision]
@@ -108,7 +108,7 @@ func namesFiles(args []string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-func (a *app) checkRun(ctx context.Context, args []string, flags *checkFlags, options comparator.Options) (*checked, error) {
+func (a *app) checkRun(ctx context.Context, args []string, flags *checkFlags, options comparator.Options) (*report.Checked, error) {
 	ref := argument(args, 0, events.LastRun)
 	if i := slices.IndexFunc(flags.forFiles, func(f *pflag.Flag) bool { return f.Changed }); i >= 0 {
 		return nil, fmt.Errorf("--%s is for harness output, and there is no file %q", flags.forFiles[i].Name, ref)
@@ -127,10 +127,10 @@ func (a *app) checkRun(ctx context.Context, args []string, flags *checkFlags, op
 	if len(args) > 0 && ref != events.LastRun && (errors.Is(err, ledger.ErrNotFound) || errors.Is(err, ledger.ErrNoLedger)) {
 		err = fmt.Errorf("there is no file %q, nor a run: %w", ref, err)
 	}
-	return &checked{Result: result, recorded: true}, err
+	return &report.Checked{Result: result, Recorded: true}, err
 }
 
-func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, flags *checkFlags, options comparator.Options) (*checked, error) {
+func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, flags *checkFlags, options comparator.Options) (*report.Checked, error) {
 	if a.asOfFlag != "" {
 		return nil, errors.New("--as-of is for a recorded run; harness output is checked against the ledger as it is now")
 	}
@@ -146,7 +146,7 @@ func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, fl
 	if err != nil {
 		return nil, err
 	}
-	answer := &checked{Warnings: recording.Warnings, recorded: flags.record}
+	answer := &report.Checked{Warnings: recording.Warnings, Recorded: flags.record}
 	last, faults := recording.Runs[len(recording.Runs)-1], recording.Faults
 	if failure != nil {
 		faults = append(faults, failure.Error())

@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -82,21 +83,13 @@ The command reports, and exits 0 whatever the verdicts.`,
 		if err != nil {
 			return err
 		}
-		options.Open = a.format.forPeople() // a document has no place for them
-		report, err := ask(ctx, a, func(ctx context.Context, s *session) (*comparator.Report, error) {
-			run, err := s.findRun(ctx, ref)
-			if err != nil {
-				return nil, err
-			}
+		options.Open = a.format.ForPeople() // a document has no place for them
+		compared, err := askRun(ctx, a, ref, func(ctx context.Context, s *session, run *ledger.RunDetail) (*comparator.Report, error) {
 			return s.CompareHistory(ctx, s.Scope, run.Key, options)
 		})
 		if err != nil {
 			return err
 		}
-		if missing := report.Run.MissingShards(); missing != nil {
-			a.say("warning", "run %s lacks shards %v of %d", report.Run.Key, missing, len(report.Run.Shards))
-		}
-		r := historyReport{report}
-		return a.print(output{&report.Document, func(p *render.Page) { r.page(p, true, a.hints()) }, unitColumns, r.rows})
+		return a.print(report.History(compared, a.hints()))
 	})
 }

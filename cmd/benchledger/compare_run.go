@@ -5,7 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -40,17 +42,13 @@ invariants gets no verdict. The command reports, and exits 0 either way.`,
 		if options.Options, err = flags.resolve(); err != nil {
 			return err
 		}
-		report, err := ask(ctx, a, func(ctx context.Context, s *session) (*comparator.RunReport, error) {
-			run, err := s.findRun(ctx, args[0])
-			if err != nil {
-				return nil, err
-			}
+		compared, err := askRun(ctx, a, args[0], func(ctx context.Context, s *session, run *ledger.RunDetail) (*comparator.RunReport, error) {
 			return s.CompareRun(ctx, s.Scope, run.Key, options)
 		})
 		if err != nil {
 			return err
 		}
-		return a.printRunReport(report)
+		return a.print(report.Sides(compared))
 	})
 }
 

@@ -68,6 +68,7 @@ func (a *app) completeArgs(listers ...lister) cobra.CompletionFunc {
 		ctx, cancel := context.WithTimeout(cmd.Context(), 900*time.Millisecond)
 		defer cancel()
 		a.stderr = io.Discard
+		a.asOf, _ = ledger.ParseAsOf(a.asOfFlag) // the command itself will refuse a malformed one
 		words, _ := ask(ctx, a, func(ctx context.Context, s *session) ([]string, error) { return listers[len(args)](ctx, s, prefix) })
 		words = slices.DeleteFunc(words, func(w string) bool { return !strings.HasPrefix(w, prefix) || render.Safe(w) != w })
 		return slices.Compact(words), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder

@@ -31,7 +31,7 @@ each line. No ledger is opened. With -o csv there is a row for each observation.
 			return err
 		}
 		a.warn(recording.Warnings)
-		return a.writeDocuments(a.stdout, func(emit func(*events.Document) error) error {
+		return a.printer(a.stdout).Results(func(emit func(*events.Document) error) error {
 			return recording.Emit(&events.Joiner{Emit: emit})
 		})
 	})

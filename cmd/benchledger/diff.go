@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/corrections"
@@ -49,26 +50,23 @@ The command reports, and exits 0 whatever the verdicts.`,
 		if options.Directions, err = parseDirections(flags.directions); err != nil {
 			return err
 		}
-		before, after := &diffSide{Name: args[0]}, &diffSide{Name: args[1]}
+		before, after := &diffSide{}, &diffSide{}
+		before.Name, after.Name = args[0], args[1]
 		if err := a.readSides(ctx, options, before, after); err != nil {
 			return err
 		}
 		a.warn(slices.Concat(before.warnings, after.warnings))
-		r := newDiffReport(before, after, diff.Compare(&before.results, &after.results, float64(minEffect)))
-		if a.format == formatCSV {
-			a.warn(r.Caveats)
+		answer, caveats := report.Diff(before.DiffSide, after.DiffSide, diff.Compare(&before.results, &after.results, float64(minEffect)))
+		if a.format == report.CSV {
+			a.warn(caveats)
 		}
-		return a.print(output{r, r.page, diffColumns, r.rows})
+		return a.print(answer)
 	})
 }
 
 // diffSide is OLD or NEW.
 type diffSide struct {
-	// Name is a path, or the key of a Run.
-	Name     string   `json:"name"`
-	Run      bool     `json:"run"`
-	Machines []string `json:"machines"`
-
+	report.DiffSide
 	inputs   []runners.Input
 	results  diff.Side
 	warnings []string
@@ -146,21 +144,15 @@ func (d *diffSide) readFiles(ctx context.Context, o runners.Options) error {
 }
 
 func (d *diffSide) readRun(ctx context.Context, a *app) error {
-	_, err := ask(ctx, a, func(ctx context.Context, s *session) (struct{}, error) {
-		run, err := s.findRun(ctx, d.Name)
-		if err != nil {
-			return struct{}{}, err
-		}
+	_, err := askRun(ctx, a, d.Name, func(ctx context.Context, s *session, run *ledger.RunDetail) (struct{}, error) {
 		if run.Paired {
-			return struct{}{}, fmt.Errorf("run %s has two sides of its own; try '%s'", run.Key, a.hints().line("compare", "run", run.Key))
+			return struct{}{}, fmt.Errorf("run %s has two sides of its own; try '%s'", run.Key, a.hints().Line("compare", "run", run.Key))
 		}
 		retracts := func(c corrections.Correction) bool { return c.Type == events.TypeResultsRetracted && c.Revoked == nil }
 		if run.Retraction != nil || slices.ContainsFunc(run.Corrections, retracts) {
 			d.warnings = append(d.warnings, fmt.Sprintf("run %s has retracted results, which are compared all the same", run.Key))
 		}
-		if missing := run.MissingShards(); missing != nil {
-			d.warnings = append(d.warnings, fmt.Sprintf("run %s lacks shards %v of %d", run.Key, missing, len(run.Shards)))
-		}
+		d.warnings = append(d.warnings, report.LacksShards(&run.Run)...)
 		d.Name = run.Key
 		return struct{}{}, s.Results(ctx, s.Scope, run.Key, d.results.AddDocument)
 	})

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners"
 )
@@ -120,8 +121,6 @@ func parsePairs(flag string, pairs []string) (map[string]string, error) {
 	return values, nil
 }
 
-const stdinName = "standard input"
-
 func (a *app) input(path string) (runners.Input, error) {
 	if path != "-" {
 		return runners.FileInput(path)
@@ -130,7 +129,7 @@ func (a *app) input(path string) (runners.Input, error) {
 }
 
 func (a *app) standardInput() runners.Input {
-	return runners.Input{Name: stdinName, Open: func() (io.ReadCloser, error) { return io.NopCloser(a.stdin), nil }}
+	return runners.Input{Name: report.StandardInput, Open: func() (io.ReadCloser, error) { return io.NopCloser(a.stdin), nil }}
 }
 
 // readOutput reads files, or runs a command; see [app.readCommand].
@@ -204,15 +203,4 @@ func (a *app) readCommand(ctx context.Context, argv []string, o runners.Options)
 		err = fmt.Errorf("%w; %w", failure, err)
 	}
 	return r, failure, err
-}
-
-// warn shows the first warnings. JSON output has them all.
-func (a *app) warn(warnings []string) {
-	const most = 20
-	for _, warning := range warnings[:min(len(warnings), most)] {
-		a.say("warning", "%s", warning)
-	}
-	if len(warnings) > most {
-		a.say("warning", "and %d more", len(warnings)-most)
-	}
 }

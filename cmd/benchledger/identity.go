@@ -6,17 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/projections/corrections"
 )
-
-type identityPolicy struct {
-	Name  string                `json:"name"`
-	Rules []events.IdentityRule `json:"rules"`
-	// Position is that of the declaration, or 0 for none.
-	Position uint64 `json:"position"`
-}
 
 func (a *app) identityCommand() *cobra.Command {
 	cmd := a.query(&cobra.Command{
@@ -26,30 +18,13 @@ func (a *app) identityCommand() *cobra.Command {
 its source, its benchmark's source and its system, whose differences are only shown.`,
 		Example: `  benchledger identity`,
 	}, func(ctx context.Context, _ []string) error {
-		declared, err := ask(ctx, a, func(ctx context.Context, s *session) (corrections.Correction, error) {
-			return s.IdentityPolicy(ctx, s.Scope)
+		return a.answer(ctx, func(ctx context.Context, s *session) (report.Answer, error) {
+			declared, err := s.IdentityPolicy(ctx, s.Scope)
+			return report.Identity(declared), err
 		})
-		if err != nil {
-			return err
-		}
-		policy := identityPolicy{declared.Policy, declared.Rules, declared.Position}
-		return a.print(output{policy, policy.page, "name pointer role keep", func(c *render.CSV) {
-			for _, rule := range events.WithDefaultRules(policy.Rules) {
-				c.Row(render.String(policy.Name), render.String(rule.Pointer), render.String(rule.Role), render.String(rule.Keep))
-			}
-		}})
 	})
 	cmd.AddCommand(a.identitySetCommand())
 	return cmd
-}
-
-func (i identityPolicy) page(p *render.Page) {
-	p.Heading("Identity policy %s", i.Name)
-	table := p.Table("Role", "Pointer", "Keep")
-	for _, rule := range events.WithDefaultRules(i.Rules) {
-		table.Row(render.Text(string(rule.Role)), render.Text(rule.Pointer), render.Text(rule.Keep))
-	}
-	p.Line(render.Faint, "The longest pointer wins. Every other fact must match.")
 }
 
 func (a *app) identitySetCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/runners/bundle"
 )
 
@@ -32,7 +32,7 @@ every category. DIR is by default "bundle" or "solution". Nothing is overwritten
 	cmd.Flags().StringVar(&language, "language", "", "`python|go` (default: python, unless only Go is installed)")
 	completeFlag(cmd, "language", fixedChoices(bundle.StarterLanguages()...))
 	return a.command(cmd, func(_ context.Context, args []string) error {
-		written := starter{Kind: args[0], Language: language}
+		written := report.Starter{Kind: args[0], Language: language}
 		if language == "" {
 			written.Language = installedLanguage()
 		}
@@ -44,7 +44,7 @@ every category. DIR is by default "bundle" or "solution". Nothing is overwritten
 		for _, name := range names {
 			written.Files = append(written.Files, filepath.Join(dir, name))
 		}
-		return a.print(output{written, written.page, "file", written.rows})
+		return a.print(written.Answer())
 	})
 }
 
@@ -54,27 +54,4 @@ func installedLanguage() string {
 		return "go"
 	}
 	return "python"
-}
-
-type starter struct {
-	Kind     string   `json:"kind"`
-	Language string   `json:"language"`
-	Files    []string `json:"files"`
-}
-
-func (s starter) page(p *render.Page) {
-	for _, file := range s.Files {
-		p.Fact("wrote", file)
-	}
-	if s.Kind == "bundle" {
-		p.Line(render.Faint, "'benchledger init solution' writes a solution that passes this bundle.")
-	} else {
-		p.Line(render.Faint, "'benchledger run BUNDLE SOLUTION' judges it.")
-	}
-}
-
-func (s starter) rows(c *render.CSV) {
-	for _, file := range s.Files {
-		c.Row(render.String(file))
-	}
 }

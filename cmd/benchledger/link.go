@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -52,6 +52,6 @@ patterns or in their wildcards; a tie is refused.
 		for _, pair := range pairs {
 			event.Links = append(event.Links, events.Link{From: pair.From.SeriesRef, To: pair.To.SeriesRef})
 		}
-		return &proposal{event: event, verb: "link", done: "Linked", what: render.Count(len(pairs), "series"), links: pairs}, nil
+		return &proposal{event: event, verb: "link", done: "Linked", what: figure.Count(len(pairs), "series"), links: pairs}, nil
 	})
 }

@@ -26,9 +26,9 @@ type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
-func undecidedIf(unknown bool) error {
-	if unknown {
-		return exitStatus(exitUndecided)
+func exitIf(condition bool, status exitStatus) error {
+	if condition {
+		return status
 	}
 	return nil
 }

@@ -1,90 +1,63 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/term"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 )
 
-type outputFormat string
+var formats = []report.Format{report.Text, report.JSON, report.Markdown, report.CSV}
 
-const (
-	formatText     outputFormat = "text"
-	formatJSON     outputFormat = "json"
-	formatMarkdown outputFormat = "markdown"
-	formatCSV      outputFormat = "csv"
-)
+// formatValue is the flag --output.
+type formatValue report.Format
 
-var outputFormats = []outputFormat{formatText, formatJSON, formatMarkdown, formatCSV}
+func (f *formatValue) String() string { return string(*f) }
+func (*formatValue) Type() string     { return "FORMAT" }
 
-func (f *outputFormat) String() string { return string(*f) }
-func (*outputFormat) Type() string     { return "FORMAT" }
-
-func (f *outputFormat) Set(s string) error {
-	if !slices.Contains(outputFormats, outputFormat(s)) {
+func (f *formatValue) Set(s string) error {
+	if !slices.Contains(formats, report.Format(s)) {
 		return errors.New("choose text, json, markdown or csv")
 	}
-	*f = outputFormat(s)
+	*f = formatValue(s)
 	return nil
 }
 
-// forPeople reports whether the answer is to be read, and so may be cut short.
-func (f *outputFormat) forPeople() bool { return *f == formatText || *f == formatMarkdown }
-
-// output is an answer in each of its forms. Only the one asked for is made.
-type output struct {
-	json any
-	page func(*render.Page)
-	// header names the CSV columns, separated by spaces.
-	header string
-	rows   func(*render.CSV)
+// printer writes to out what will end up on standard output.
+func (a *app) printer(out io.Writer) report.Printer {
+	terminal := isTerminal(a.stdout)
+	return report.Printer{Out: out, Format: a.format, Terminal: terminal, Colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
-func (a *app) print(o output) error {
-	switch a.format {
-	case formatJSON:
-		out := bufio.NewWriterSize(a.jsonWriter(a.stdout), 64<<10)
-		options := []json.Options{json.Deterministic(true), jsontext.AllowInvalidUTF8(true)}
-		if isTerminal(a.stdout) {
-			options = append(options, jsontext.WithIndent("  "))
+func (a *app) print(answer report.Answer) error {
+	a.warn(answer.Warnings)
+	return a.printer(a.stdout).Print(answer)
+}
+
+// warn shows the first warnings. JSON output has them all.
+func (a *app) warn(warnings []string) {
+	const most = 20
+	for _, warning := range warnings[:min(len(warnings), most)] {
+		a.say("warning", "%s", warning)
+	}
+	if len(warnings) > most {
+		a.say("warning", "and %d more", len(warnings)-most)
+	}
+}
+
+func (a *app) hints() (h report.Hints) {
+	for _, flag := range [][2]string{{"--store", a.storeFlag}, {"--server", a.serverFlag}, {"--server-ca", a.serverCAFlag}, {"--project", a.projectFlag}} {
+		if flag[1] != "" {
+			h = append(h, flag[:]...)
 		}
-		if err := json.MarshalEncode(jsontext.NewEncoder(out, options...), o.json); err != nil {
-			return err
-		}
-		return out.Flush()
-	case formatCSV:
-		c := a.newCSV(a.stdout, o.header)
-		o.rows(c)
-		return c.Flush()
 	}
-	var page render.Page
-	if o.page(&page); a.format == formatMarkdown {
-		return page.WriteMarkdown(a.stdout)
-	}
-	return page.WriteText(a.stdout, isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
-}
-
-func (a *app) newCSV(out io.Writer, header string) *render.CSV {
-	return render.NewCSV(out, isTerminal(a.stdout), strings.Fields(header)...)
-}
-
-// jsonWriter returns out for JSON that will end up on standard output.
-func (a *app) jsonWriter(out io.Writer) io.Writer {
-	if isTerminal(a.stdout) {
-		return render.SafeJSON(out)
-	}
-	return out
+	return h
 }
 
 func isTerminal(w io.Writer) bool {
@@ -98,7 +71,7 @@ func (a *app) limitFor(flag limitValue, screenful int) int {
 	switch {
 	case flag >= 0:
 		return int(flag)
-	case a.format.forPeople():
+	case a.format.ForPeople():
 		return screenful
 	}
 	return 0
@@ -110,14 +83,6 @@ func oneMore(limit int) int {
 		return 0
 	}
 	return limit + 1
-}
-
-// cut undoes oneMore.
-func cut[T any](items []T, limit int) (kept []T, more bool) {
-	if limit > 0 && len(items) > limit {
-		return items[:limit], true
-	}
-	return items, false
 }
 
 // limitValue is a flag for a count of items, which is -1 until it is given.

@@ -8,6 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
+	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/proof"
 )
 
@@ -25,14 +27,10 @@ ledger's public key can check it, and work out a judged run's verdict, with no s
 	}
 	cmd.Flags().StringVar(&out, "out", "", "write to `FILE`, and not to standard output")
 	return a.query(cmd, func(ctx context.Context, args []string) error {
-		if a.format == formatCSV || a.format == formatMarkdown {
+		if a.format == report.CSV || a.format == report.Markdown {
 			return errors.New("a proof is JSON; leave out -o")
 		}
-		p, err := ask(ctx, a, func(ctx context.Context, s *session) (*proof.Proof, error) {
-			run, err := s.findRun(ctx, args[0])
-			if err != nil {
-				return nil, err
-			}
+		p, err := askRun(ctx, a, args[0], func(ctx context.Context, s *session, run *ledger.RunDetail) (*proof.Proof, error) {
 			if x := run.Retraction; x != nil {
 				a.say("warning", "run %s was retracted at position %d (%s); the proof shows it as it finished", run.Key, x.Position, x.Reason)
 			}
@@ -42,11 +40,14 @@ ledger's public key can check it, and work out a judged run's verdict, with no s
 			return err
 		}
 		text, err := json.Marshal(p)
-		if text = append(text, '\n'); err == nil && out != "" {
-			return os.WriteFile(out, text, 0o666)
-		} else if err == nil {
-			_, err = a.jsonWriter(a.stdout).Write(text)
+		if err != nil {
+			return err
 		}
+		text = append(text, '\n')
+		if out != "" {
+			return os.WriteFile(out, text, 0o666)
+		}
+		_, err = a.printer(a.stdout).Raw().Write(text)
 		return err
 	})
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
 )
 
@@ -17,18 +17,10 @@ func (a *app) rebuildCommand() *cobra.Command {
 projections are rebuilt unasked; this shows that every answer follows from the log.`,
 		Example: `  benchledger rebuild`,
 	}, func(ctx context.Context, _ []string) error {
-		var answer struct {
-			Events uint64 `json:"events"`
-		}
-		err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) (err error) {
-			answer.Events, err = l.Rebuild(ctx)
-			return err
-		})
+		replayed, err := call(ctx, a, false, func(ctx context.Context, l ledger.API) (uint64, error) { return l.Rebuild(ctx) })
 		if err != nil {
 			return err
 		}
-		return a.print(output{answer, func(p *render.Page) {
-			p.Line(render.Plain, "Rebuilt the projections from %s.", render.Count(answer.Events, "event"))
-		}, "events", func(c *render.CSV) { c.Row(render.Int(answer.Events)) }})
+		return a.print(report.Rebuilt(replayed))
 	})
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
 )
 
@@ -41,28 +41,9 @@ With --nats the log goes to a cluster, and the store becomes one of its nodes.`,
 		if fresh {
 			a.noteNoSecrets(a.place.store)
 		}
-		err = a.print(output{done, func(p *render.Page) {
-			total := render.Count(done.Events, "event")
-			switch {
-			case done.EndUnknown:
-				p.Line(render.Plain, "Mended the log, which now holds %s. The files at fault are kept in its folder damaged.", total)
-				p.Line(render.Warn, endUnknown)
-			case done.Mended:
-				p.Line(render.Good, "Mended the log with %s from the backup. It is whole again, with %s.", render.Count(done.Restored, "event"), total)
-			case done.Restored > 0:
-				p.Line(render.Good, "Restored %s into %s, which now holds %s.", render.Count(done.Restored, "event"), a.place.store, total)
-			default:
-				p.Line(render.Plain, "Nothing to restore: the ledger has all that the backup has, and holds %s.", total)
-			}
-			p.Fact("head", done.Head.String())
-		}, "events head restored mended", func(c *render.CSV) {
-			c.Row(render.Int(done.Events), render.String(done.Head.String()), render.Int(done.Restored), render.Bool(done.Mended))
-		}})
-		return cmp.Or(err, undecidedIf(done.EndUnknown))
+		return cmp.Or(a.print(report.Restored(done, a.place.store)), exitIf(done.EndUnknown, exitUndecided))
 	})
 }
-
-const endUnknown = "The file head is gone, so nothing shows where the old log ended: later events may be lost."
 
 func (a *app) noteNoSecrets(store string) {
 	a.say("note", "the new store has no secrets: to sign checkpoints as before, copy the old store's signing.key into %s; make tokens anew", store)

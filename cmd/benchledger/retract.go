@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -69,7 +69,7 @@ func retractBundle(ctx context.Context, s *session, bundle, reason string) (*pro
 	judged, err := s.Runs(ctx, s.Scope, ledger.RunFilter{Bundle: bundle})
 	p := &proposal{
 		event: &events.BundleRetracted{Bundle: bundle, Reason: reason},
-		what:  "bundle " + bundle + " and its " + render.Count(len(judged), "run"),
+		what:  "bundle " + bundle + " and its " + figure.Count(len(judged), "run"),
 	}
 	for _, run := range judged {
 		p.runs = append(p.runs, run.Key)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/sheet"
 )
 
 func (a *app) revokeCommand() *cobra.Command {
@@ -33,7 +34,7 @@ func (a *app) revokeCommand() *cobra.Command {
 		s.Project = c.Project
 		p := &proposal{
 			event: &events.CorrectionRevoked{Correction: c.ID, Reason: reason},
-			verb:  "revoke", done: "Revoked", what: fmt.Sprintf("correction %d (%s)", position, correctionText(&c)),
+			verb:  "revoke", done: "Revoked", what: fmt.Sprintf("correction %d (%s)", position, sheet.CorrectionText(&c)),
 		}
 		if c.Run != "" {
 			p.runs = []string{c.Run}

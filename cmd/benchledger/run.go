@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/verdicts"
@@ -87,7 +87,7 @@ func (a *app) listCases(plan *bundle.Plan, file string) error {
 		err = os.WriteFile(file, list, 0o666)
 	}
 	if err == nil {
-		_, err = a.jsonWriter(a.stdout).Write(list)
+		_, err = a.printer(a.stdout).Raw().Write(list)
 	}
 	return err
 }
@@ -132,25 +132,13 @@ func (a *app) showCommandError(err error, command *bundle.CommandError) {
 	a.quote(command.Output)
 }
 
-// judgedRun is a run as show prints it, with what became of the requested case ids.
-type judgedRun struct {
-	*ledger.RunDetail
-	Unknown     []string `json:"unknown_case_ids,omitempty"`
-	NotExecuted []string `json:"not_executed_case_ids,omitempty"`
-}
-
 func (a *app) reportRun(ctx context.Context, plan *bundle.Plan, key string, byCase bool) error {
 	run, err := ask(ctx, a, func(ctx context.Context, s *session) (*ledger.RunDetail, error) { return s.Run(ctx, s.Scope, key) })
 	if err != nil {
 		return err
 	}
-	shown := shownRun{RunDetail: run, hints: a.hints()}
-	page := func(p *render.Page) {
-		if shown.page(p); run.Replay {
-			p.Line(render.Faint, "This run is a replay of chosen cases or seeds, so it changes no standings.")
-		}
-	}
-	switch err := a.print(output{judgedRun{run, plan.Unknown, plan.NotExecuted}, page, caseColumns, shown.caseRows}); {
+	shown := report.Run{RunDetail: run, Unknown: plan.Unknown, NotExecuted: plan.NotExecuted}
+	switch err := a.print(shown.Finished()); {
 	case err != nil:
 		return err
 	case plan.NotExecuted != nil:

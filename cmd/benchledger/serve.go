@@ -13,7 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/dashboard"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/server"
 )
@@ -120,8 +121,9 @@ func (f *serveFlags) resolve(ctx context.Context, a *app) (o server.Options, err
 		return o, err
 	}
 	o.MaxMemory = cmp.Or(int64(f.maxMemoryMiB)<<20, fitMemory())
-	o.Store, o.MaxBody, o.Version, o.ReadUpload, o.CSV = p.store, int64(f.maxBodyMiB)<<20, version(), readUpload, csvWriters()
-	if o.Logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level})); a.format == formatJSON {
+	o.Store, o.MaxBody, o.Version, o.ReadUpload = p.store, int64(f.maxBodyMiB)<<20, version(), readUpload
+	o.Logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
+	if a.format == report.JSON {
 		o.Logger = slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: level}))
 	}
 	return o, nil
@@ -146,7 +148,7 @@ func (a *app) serve(ctx context.Context, l *ledger.Ledger, o server.Options, fee
 	if d := l.Damage(); d != nil {
 		o.Logger.Error("writes are refused", "cause", d, "advice", damageAdvice)
 	}
-	o.Pages = newDashboard(l)
+	o.Pages = dashboard.New(l)
 	var s *server.Server
 	natsURL, stopFeed, err := feed.start(ctx, l, &o)
 	if err == nil {
@@ -159,17 +161,10 @@ func (a *app) serve(ctx context.Context, l *ledger.Ledger, o server.Options, fee
 	if err != nil {
 		return err
 	}
-	listening := struct {
-		URL   string `json:"url"`
-		Store string `json:"store"`
-		NATS  string `json:"nats,omitzero"`
-	}{s.URL(), o.Store, natsURL}
 	if natsURL != "" {
 		o.Logger.Info("serving verdict events to NATS clients", "url", natsURL)
 	}
-	err = a.print(output{listening, func(p *render.Page) { p.Line(render.Plain, "Serving %s at %s", o.Store, s.URL()) }, "url store",
-		func(c *render.CSV) { c.Row(render.String(s.URL()), render.String(o.Store)) }})
-	if err != nil {
+	if err := a.print(report.Serving(o.Store, s.URL(), natsURL)); err != nil {
 		o.Logger.Warn("cannot print the address", "cause", err)
 	}
 	return s.Serve(ctx)

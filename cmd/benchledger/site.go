@@ -4,19 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/dashboard"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 )
-
-type siteReport struct {
-	Folder  string `json:"folder"`
-	Files   int    `json:"files"`
-	Removed int    `json:"removed"`
-}
 
 func (a *app) siteCommand() *cobra.Command {
 	var runs uint16
@@ -32,7 +26,7 @@ an earlier one wrote, and never any others.`,
 	}
 	cmd.Flags().Uint16Var(&runs, "runs", 100, "give pages to the latest `N` runs, or to all for 0; charts show every run")
 	return a.query(cmd, func(ctx context.Context, args []string) error {
-		r, err := ask(ctx, a, func(ctx context.Context, s *session) (r siteReport, err error) {
+		return a.answer(ctx, func(ctx context.Context, s *session) (r report.Answer, err error) {
 			projects, err := s.Projects(ctx, s.AsOf)
 			if err != nil {
 				return r, err
@@ -45,18 +39,11 @@ an earlier one wrote, and never any others.`,
 				return r, err
 			}
 			defer func() { err = errors.Join(err, folder.close()) }()
-			if err := newDashboard(s.API).Export(ctx, s.Scope, int(runs), folder.write); err != nil {
+			if err := dashboard.New(s.API).Export(ctx, s.Scope, int(runs), folder.write); err != nil {
 				return r, err
 			}
 			removed, err := folder.sweep()
-			return siteReport{args[0], len(folder.written), removed}, err
+			return report.Site{Folder: args[0], Files: len(folder.written), Removed: removed}.Answer(), err
 		})
-		if err != nil {
-			return err
-		}
-		page := func(p *render.Page) {
-			p.Line(render.Plain, "Wrote %s; the first page is %s", render.Count(r.Files, "file"), filepath.Join(r.Folder, "index.html"))
-		}
-		return a.print(output{r, page, "folder files removed", func(c *render.CSV) { c.Row(render.String(r.Folder), render.Int(r.Files), render.Int(r.Removed)) }})
 	})
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 )
@@ -55,9 +54,6 @@ A token with a project sees and writes that project alone. It gets the one that
 	completeFlag(cmd, "role", fixedChoices(ledger.RoleRead, ledger.RoleWrite, ledger.RoleAdmin))
 	return a.command(cmd, func(ctx context.Context, args []string) error {
 		grant.Name, grant.Project = args[0], events.Token(events.Untoken(a.projectFlag))
-		if cmd.Flags().Changed("project") && grant.Project == "" { // as from an unset variable
-			return errors.New("--project is empty; name one, or give --all-projects")
-		}
 		if allProjects && grant.Project != "" {
 			return errors.New("give --project or --all-projects, not both")
 		}
@@ -71,60 +67,14 @@ A token with a project sees and writes that project alone. It gets the one that
 		if err := grant.Check(); err != nil {
 			return err
 		}
-		var made ledger.IssuedToken
-		err = a.withLedger(ctx, true, func(ctx context.Context, l ledger.API) (err error) {
-			made, err = l.CreateToken(ctx, grant)
-			return err
-		})
+		made, err := call(ctx, a, true, func(ctx context.Context, l ledger.API) (ledger.IssuedToken, error) { return l.CreateToken(ctx, grant) })
 		if err != nil {
 			return err
 		}
-		a.say("note", "token %s has the role %s in %s; it cannot be shown again", made.ID, rights(made.Grant), reach(made.Grant))
-		return a.print(output{made, func(p *render.Page) { p.Line(render.Plain, "%s", made.Secret) }, "id token",
-			func(c *render.CSV) { c.Row(render.String(made.ID), render.String(made.Secret)) }})
+		answer, note := report.NewToken(made)
+		a.say("note", "%s", note)
+		return a.print(answer)
 	})
-}
-
-func rights(g ledger.Grant) string {
-	if g.Accept {
-		return string(g.Role) + "+accept"
-	}
-	return string(g.Role)
-}
-
-func reach(g ledger.Grant) string {
-	if g.Project == "" {
-		return "every project"
-	}
-	return "project " + events.Untoken(g.Project)
-}
-
-type tokenList struct {
-	Tokens []ledger.Token `json:"tokens"`
-}
-
-const tokenColumns = "id name role project created_at revoked_at accept"
-
-func (l *tokenList) rows(c *render.CSV) {
-	for _, t := range l.Tokens {
-		c.Row(render.String(t.ID), render.String(t.Name), render.String(t.Role), render.String(events.Untoken(t.Project)),
-			render.String(t.CreatedAt.String()), render.String(t.RevokedAt.String()), render.Bool(t.Accept))
-	}
-}
-
-func (l *tokenList) page(p *render.Page) {
-	if len(l.Tokens) == 0 {
-		p.Line(render.Plain, "No tokens. 'benchledger token create NAME' makes one.")
-	}
-	table := p.Table("Id", "Name", "Role", "Project", "Made (UTC)", "Revoked (UTC)")
-	for _, t := range l.Tokens {
-		var revoked render.Cell
-		if !t.RevokedAt.IsZero() {
-			revoked = render.Text(when(t.RevokedAt))
-		}
-		table.Row(render.Text(t.ID), render.Text(t.Name), render.Text(rights(t.Grant)), render.Text(cmp.Or(events.Untoken(t.Project), "(all)")),
-			render.Text(when(t.CreatedAt)), revoked)
-	}
 }
 
 func (a *app) tokenListCommand() *cobra.Command {
@@ -133,15 +83,11 @@ func (a *app) tokenListCommand() *cobra.Command {
 		Short:   "List tokens, revoked ones too",
 		Example: `  benchledger token list`,
 	}, func(ctx context.Context, _ []string) error {
-		var list tokenList
-		err := a.withLedger(ctx, false, func(ctx context.Context, l ledger.API) (err error) {
-			list.Tokens, err = l.Tokens(ctx)
-			return err
-		})
+		all, err := call(ctx, a, false, func(ctx context.Context, l ledger.API) ([]ledger.Token, error) { return l.Tokens(ctx) })
 		if err != nil {
 			return err
 		}
-		return a.print(output{list, list.page, tokenColumns, list.rows})
+		return a.print(report.Tokens(all))
 	})
 }
 
@@ -168,10 +114,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		list := tokenList{[]ledger.Token{revoked}}
-		return a.print(output{revoked, func(p *render.Page) {
-			p.Line(render.Plain, "Revoked token %s of %s.", revoked.ID, revoked.Name)
-		}, tokenColumns, list.rows})
+		return a.print(report.RevokedToken(revoked))
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/proof"
 )
@@ -62,14 +62,15 @@ if no key confirms who signed a proof, a checkpoint or a server's present head.`
 func (a *app) verifyLog(ctx context.Context, flags *verifyFlags) error {
 	options := ledger.VerifyOptions{Projections: flags.projections}
 	var key string
-	var untrue error
+	var disproof error
 	if flags.since != "" {
 		var err error
 		if key, err = a.publicKey(flags.key); err != nil {
 			return err
 		}
-		if options.Since, untrue = a.readCheckpoint(flags.since, key); untrue != nil && !errors.Is(untrue, proof.ErrFalse) {
-			return untrue
+		options.Since, disproof = a.readCheckpoint(flags.since, key)
+		if disproof != nil && !errors.Is(disproof, proof.ErrFalse) {
+			return disproof
 		}
 	}
 	var v ledger.Verification
@@ -94,19 +95,10 @@ func (a *app) verifyLog(ctx context.Context, flags *verifyFlags) error {
 	if err != nil {
 		return err
 	}
-	if untrue != nil {
-		v.OK, v.Since = false, &ledger.Extension{Cause: untrue.Error()}
+	if disproof != nil {
+		v.OK, v.Since = false, &ledger.Extension{Cause: disproof.Error()}
 	}
-	problem := v.Mismatch
-	if v.Damage != nil {
-		problem = v.Damage.Error()
-	} else if v.Since != nil {
-		problem = cmp.Or(v.Since.Cause, problem)
-	}
-	err = a.printJudged(v.OK || unsigned, output{v, func(p *render.Page) { describeVerification(p, v, options) }, "ok events head problem", func(c *render.CSV) {
-		c.Row(render.Bool(v.OK), render.Int(v.Events), render.String(v.Head.String()), render.String(problem))
-	}})
-	return cmp.Or(err, undecidedIf(unsigned))
+	return cmp.Or(a.print(report.Verification(v, flags.projections)), exitIf(unsigned, exitUndecided), exitIf(!v.OK, exitRejected))
 }
 
 // holdToSignature has a server sign the head that it says extends a checkpoint, since
@@ -127,57 +119,10 @@ func holdToSignature(ctx context.Context, l ledger.API, v *ledger.Verification, 
 	return unsigned, nil
 }
 
-func (a *app) printJudged(ok bool, o output) error {
-	if err := a.print(o); err != nil || ok {
-		return err
-	}
-	return exitStatus(exitRejected)
-}
-
-func describeVerification(p *render.Page, v ledger.Verification, o ledger.VerifyOptions) {
-	if d := v.Damage; d != nil {
-		p.Line(render.Bad, "The log is damaged at position %d: %s.", d.Position, d.Cause)
-		someLines(p, render.Bad, v.Damaged, func(s ledger.Span) string { return "Cannot be read: " + positions(s) + "." })
-		p.Line(render.Plain, "Nothing more is written until the log is whole, and its files are left as they are.")
-		p.Line(render.Plain, "With a backup, 'benchledger restore DIR' mends it in place.")
-		p.Line(render.Plain, "Without one, 'benchledger salvage NEW' saves all else into a new ledger, and names what is lost.")
-		return
-	}
-	switch s := v.Since; {
-	case s == nil:
-		p.Line(render.Good, "The log is sound: %s in %s.", render.Count(v.Events, "event"), render.Count(v.Entries, "entry"))
-	case s.Extends:
-		p.Line(render.Good, "The log is sound, and extends the checkpoint: its first %s are unchanged, and %d came since.", render.Count(s.Events, "event"), v.Events-s.Events)
-	default:
-		p.Line(render.Bad, "The log agrees with its own hashes, but %s.", s.Cause)
-	}
-	if v.Mismatch != "" {
-		p.Line(render.Bad, "The projections differ from a replay: %s. 'benchledger rebuild' mends them.", v.Mismatch)
-	} else if o.Projections {
-		p.Line(render.Good, "The projections equal a replay, row for row.")
-	}
-	p.Fact("head", v.Head.String())
-}
-
 func (a *app) verifyBackup(ctx context.Context, dir string) error {
 	v, err := ledger.VerifyBackup(ctx, dir)
 	if err != nil {
 		return err
 	}
-	var problem string
-	if !v.OK {
-		problem = v.Faults[0].String()
-	}
-	return a.printJudged(v.OK, output{v, func(p *render.Page) {
-		if v.OK {
-			p.Line(render.Good, "The backup is sound: %s in %s.", render.Count(v.Events, "event"), render.Count(v.Segments, "segment"))
-			p.Fact("head", v.Head.String())
-			return
-		}
-		someLines(p, render.Bad, v.Faults, func(f ledger.BackupFault) string { return "The backup is damaged: " + f.String() + "." })
-		someLines(p, render.Bad, v.Lost, func(s ledger.Span) string { return "Cannot be read: " + positions(s) + "." })
-		p.Line(render.Plain, "'benchledger backup DIR' mends it from a sound ledger, and 'benchledger salvage NEW --backup DIR' saves what is left of it.")
-	}, "ok events head problem", func(c *render.CSV) {
-		c.Row(render.Bool(v.OK), render.Int(v.Events), render.String(v.Head.String()), render.String(problem))
-	}})
+	return cmp.Or(a.print(report.BackupCheck(v)), exitIf(!v.OK, exitRejected))
 }

@@ -3,36 +3,25 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/mod/module"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
 )
 
 // 'make dist' sets these through the linker.
 var stampedVersion, stampedCommit string
 
-// buildFacts say what a binary was made from.
-type buildFacts struct {
-	Version string `json:"version"`
-	// Commit is empty where Go does not record one, as after 'go install' of a tag.
-	Commit      string `json:"commit,omitzero"`
-	Go          string `json:"go"`
-	Platform    string `json:"platform"`
-	StoreFormat int    `json:"store_format"`
-}
-
-func thisBuild() buildFacts {
+func thisBuild() report.Build {
 	var version, commit string
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version, commit = recordedSource(info)
 	}
-	return buildFacts{
+	return report.Build{
 		Version: cmp.Or(stampedVersion, version, "devel"), Commit: cmp.Or(stampedCommit, commit),
 		Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, StoreFormat: ledger.Format,
 	}
@@ -54,14 +43,6 @@ func recordedSource(info *debug.BuildInfo) (version, commit string) {
 
 func version() string { return thisBuild().Version }
 
-func (b buildFacts) String() string {
-	source := b.Version
-	if b.Commit != "" {
-		source += fmt.Sprintf(", commit %.12s", b.Commit)
-	}
-	return fmt.Sprintf("%s, %s %s, store format %d", source, b.Go, b.Platform, b.StoreFormat)
-}
-
 func (a *app) versionCommand() *cobra.Command {
 	return a.command(&cobra.Command{
 		Use:   "version",
@@ -71,11 +52,6 @@ the one that it writes, and the newest that it reads. It opens no store.`,
 		Example: `  benchledger version
   benchledger version -o json`,
 	}, func(context.Context, []string) error {
-		b := thisBuild()
-		return a.print(output{b, func(p *render.Page) {
-			p.Line(render.Plain, "benchledger version %s", b)
-		}, "version commit go platform store_format", func(c *render.CSV) {
-			c.Row(render.String(b.Version), render.String(b.Commit), render.String(b.Go), render.String(b.Platform), render.Int(b.StoreFormat))
-		}})
+		return a.print(thisBuild().Answer())
 	})
 }

@@ -1,21 +1,17 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/feed"
@@ -49,7 +45,8 @@ All projects are included unless one is named. The store is not held while waiti
 	f.StringVar(&o.Suite, "suite", "", "only comparisons in the suite with this `NAME`")
 	completeFlag(cmd, "type", fixedChoices(feed.Types()...))
 	return a.command(cmd, func(ctx context.Context, args []string) (err error) {
-		if o.Pattern, o.Types = argument(args, 0, ""), eventTypes(types); from == "" && o.NoFollow {
+		o.Pattern, o.Types = argument(args, 0, ""), eventTypes(types)
+		if from == "" && o.NoFollow {
 			from = "start"
 		}
 		if err := o.Check(); err != nil {
@@ -62,7 +59,8 @@ All projects are included unless one is named. The store is not held while waiti
 		}
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		if err = a.watch(ctx, o); ctx.Err() != nil && !o.NoFollow { // which is how following ends
+		err = a.watch(ctx, o)
+		if ctx.Err() != nil && !o.NoFollow { // which is how following ends
 			return nil
 		}
 		return err
@@ -77,7 +75,7 @@ func eventTypes(names []string) (types []feed.Type) {
 }
 
 func (a *app) watch(ctx context.Context, o ledger.WatchOptions) error {
-	write, err := a.eventWriter()
+	write, err := a.printer(a.stdout).VerdictEvents()
 	if err != nil {
 		return err
 	}
@@ -136,56 +134,4 @@ func (a *app) watchServer(ctx context.Context, o ledger.WatchOptions, write func
 		case <-ctx.Done():
 		}
 	}
-}
-
-// eventWriter writes each event whole and at once, so that a reader that is cut off has a cursor that it can trust.
-func (a *app) eventWriter() (func(*feed.Event) error, error) {
-	switch {
-	case a.format == formatMarkdown:
-		return nil, errors.New("a stream has no Markdown form; choose -o json or -o csv")
-	case a.format == formatCSV:
-		c := a.newCSV(a.stdout, "id cursor type position time project run verdict summary")
-		return func(e *feed.Event) error {
-			c.Row(render.String(e.ID), render.String(e.Cursor.String()), render.String(e.Type), render.Int(e.Position), render.String(e.Time.String()),
-				render.String(e.Project), render.String(e.Run), render.String(e.Verdict), render.String(eventSummary(e)))
-			return c.Flush()
-		}, c.Flush()
-	case a.format == formatText && isTerminal(a.stdout):
-		return func(e *feed.Event) error {
-			_, err := fmt.Fprintln(a.stdout, render.Safe(fmt.Sprintf("%-9s %-20s %s  %s", e.Cursor, e.Type, events.Untoken(e.Project), eventSummary(e))))
-			return err
-		}, nil
-	}
-	out := a.jsonWriter(a.stdout)
-	return func(e *feed.Event) error {
-		line, err := json.Marshal(e, json.Deterministic(true))
-		if err == nil {
-			_, err = out.Write(append(line, '\n'))
-		}
-		return err
-	}, nil
-}
-
-func eventSummary(e *feed.Event) string {
-	switch c := e.Comparison; {
-	case c != nil:
-		what := fmt.Sprintf("%s %s %s", new(namer).name(c.Workload.Name, c.Workload.Parameters), events.Untoken(c.Quantity), render.Change(cmp.Or(c.OpenedEffect, c.Effect)))
-		if c.Resolution != "" {
-			return fmt.Sprintf("%s of run %s is %s at %s", what, c.OpenedBy, c.Resolution, shortRevision(c.Revision))
-		}
-		return fmt.Sprintf("%s in run %s at %s", what, e.Run, shortRevision(c.Revision))
-	case e.Board != nil:
-		const most = 3
-		var ranks []string
-		for _, r := range e.Board.Ranked[:min(most, len(e.Board.Ranked))] {
-			ranks = append(ranks, fmt.Sprintf("%d %s", r.Rank, r.Implementation))
-		}
-		if ranks == nil {
-			ranks = []string{"nobody is ranked"}
-		}
-		return fmt.Sprintf("%s at %s on %s: %s", e.Spec, e.Board.Point, e.Machine, strings.Join(ranks, ", "))
-	case e.Point != nil:
-		return fmt.Sprintf("%s at %s of %s: %s, in run %s", e.Implementation, e.Point.Name, e.Spec, e.Verdict, e.Run)
-	}
-	return fmt.Sprintf("%s of %s: %s, in run %s", e.Implementation, e.Spec, e.Verdict, e.Run)
 }

@@ -7,28 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
-	"github.com/benchledger/benchledger/projections/corrections"
-	"github.com/benchledger/benchledger/projections/series"
-	"github.com/benchledger/benchledger/projections/standings"
+	"github.com/benchledger/benchledger/ledger/sheet"
 )
-
-// CSV writes lists as CSV. Each writer must keep text from being taken for a
-// formula. A list that has none is to be had only as JSON.
-type CSV struct {
-	Runs        func(io.Writer, []ledger.RunSummary) error
-	Series      func(io.Writer, []series.Series) error
-	Standings   func(io.Writer, []standings.Board) error
-	Verdicts    func(io.Writer, []standings.Current) error
-	Coverage    func(io.Writer, []standings.Coverage) error
-	Corrections func(io.Writer, []corrections.Correction) error
-	Baselines   func(io.Writer, []ledger.Baseline) error
-	Results     func(out io.Writer, stream func(emit func(*events.Document) error) error) error
-}
-
-var errNoCSV = wire.Problemf(wire.NotAcceptable, "this server has the list only as JSON")
 
 const defaultLimit = 100
 
@@ -56,7 +38,7 @@ type list[T any] struct {
 	// after, if set, says where the page that follows an item starts, and fetching
 	// starts at from. Without it, from counts items, and fetching starts at the first.
 	after func(*T) uint64
-	csv   func(*CSV) func(io.Writer, []T) error
+	csv   func(*sheet.Writer, []T)
 	// timeless lists are not in the log, and have no past.
 	timeless bool
 }
@@ -84,9 +66,6 @@ func (l list[T]) bind(c *call) (wire.Params, func() error) {
 		params = append(params, c.wantsCSV(&asCSV))
 	}
 	return params, func() error {
-		if asCSV && l.csv(&c.options.CSV) == nil {
-			return errNoCSV
-		}
 		if limit < 0 && !asCSV { // a table has no place to say that it is cut
 			limit = defaultLimit
 		}
@@ -100,7 +79,11 @@ func (l list[T]) bind(c *call) (wire.Params, func() error) {
 			c.out.Header().Set("Link", "<?"+query.Encode()+`>; rel="next"`)
 		}
 		if asCSV {
-			return c.stream(wire.CSV, func(out io.Writer) error { return l.csv(&c.options.CSV)(out, page.Items) })
+			return c.stream(wire.CSV, func(out io.Writer) error {
+				w := sheet.NewWriter(out)
+				l.csv(w, page.Items)
+				return w.Flush()
+			})
 		}
 		return sendJSON(c, page)
 	}
@@ -122,7 +105,8 @@ func (l list[T]) page(c *call, fetch func(uint64, int) ([]T, error), start curso
 		most = skip + limit + 1 // one more shows that there is a next page
 	}
 	items, err := fetch(start.from, most)
-	if page.Items = items[min(skip, len(items)):]; limit > 0 && len(page.Items) > limit {
+	page.Items = items[min(skip, len(items)):]
+	if limit > 0 && len(page.Items) > limit {
 		page.Items = page.Items[:limit]
 		next := cursor{page.Position, uint64(skip + limit)}
 		if l.after != nil {

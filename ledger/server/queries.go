@@ -10,11 +10,11 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
+	"github.com/benchledger/benchledger/ledger/sheet"
 	"github.com/benchledger/benchledger/projections/changes"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/series"
-	"github.com/benchledger/benchledger/projections/standings"
 )
 
 // The handlers that ask the ledger.
@@ -35,7 +35,7 @@ var listRuns = list[ledger.RunSummary]{
 		}
 	},
 	after: func(run *ledger.RunSummary) uint64 { return run.Position },
-	csv:   func(w *CSV) func(io.Writer, []ledger.RunSummary) error { return w.Runs },
+	csv:   sheet.Runs,
 }
 
 var listSeries = list[series.Series]{
@@ -47,7 +47,7 @@ var listSeries = list[series.Series]{
 			return c.ledger.History(c.ctx, c.scope, f)
 		}
 	},
-	csv: func(w *CSV) func(io.Writer, []series.Series) error { return w.Series },
+	csv: sheet.Series,
 }
 
 var listSeriesInRun = list[series.Stored]{ask: whole(func(c *call) (wire.Params, func() ([]series.Stored, error)) {
@@ -62,24 +62,22 @@ var listPairs = list[series.Pair]{ask: whole(func(c *call) (wire.Params, func() 
 })}
 
 var (
-	listStandings = specList((*ledger.Ledger).Standings, func(w *CSV) func(io.Writer, []standings.Board) error { return w.Standings })
-	listVerdicts  = specList((*ledger.Ledger).Verdicts, func(w *CSV) func(io.Writer, []standings.Current) error { return w.Verdicts })
-	listCoverage  = specList((*ledger.Ledger).Coverage, func(w *CSV) func(io.Writer, []standings.Coverage) error { return w.Coverage })
+	listStandings = specList((*ledger.Ledger).Standings, sheet.Standings)
+	listVerdicts  = specList((*ledger.Ledger).Verdicts, sheet.Verdicts)
+	listCoverage  = specList((*ledger.Ledger).Coverage, sheet.Coverage)
 
-	listCorrections = projectList((*ledger.Ledger).Corrections, func(w *CSV) func(io.Writer, []corrections.Correction) error { return w.Corrections })
-	listBaselines   = projectList((*ledger.Ledger).Baselines, func(w *CSV) func(io.Writer, []ledger.Baseline) error { return w.Baselines })
+	listCorrections = projectList((*ledger.Ledger).Corrections, sheet.Corrections)
+	listBaselines   = projectList((*ledger.Ledger).Baselines, sheet.Baselines)
 )
 
-func specList[T any](fetch func(*ledger.Ledger, context.Context, ledger.Scope, ledger.SpecFilter) ([]T, error),
-	csv func(*CSV) func(io.Writer, []T) error,
-) list[T] {
+func specList[T any](fetch func(*ledger.Ledger, context.Context, ledger.Scope, ledger.SpecFilter) ([]T, error), csv func(*sheet.Writer, []T)) list[T] {
 	return list[T]{csv: csv, ask: whole(func(c *call) (wire.Params, func() ([]T, error)) {
 		var f ledger.SpecFilter
 		return wire.Specs(&f.Spec, &f.Point, &f.Machine), func() ([]T, error) { return fetch(c.ledger, c.ctx, c.scope, f) }
 	})}
 }
 
-func projectList[T any](fetch func(*ledger.Ledger, context.Context, ledger.Scope) ([]T, error), csv func(*CSV) func(io.Writer, []T) error) list[T] {
+func projectList[T any](fetch func(*ledger.Ledger, context.Context, ledger.Scope) ([]T, error), csv func(*sheet.Writer, []T)) list[T] {
 	return list[T]{csv: csv, ask: whole(func(c *call) (wire.Params, func() ([]T, error)) {
 		return nil, func() ([]T, error) { return fetch(c.ledger, c.ctx, c.scope) }
 	})}
@@ -143,10 +141,11 @@ var getResults = handler{
 			return c.ledger.Results(c.ctx, c.scope, c.values["run"], emit)
 		}
 		return wire.Params{c.asOf(), c.wantsCSV(&asCSV)}, func() error {
-			if write := c.options.CSV.Results; asCSV && write != nil {
-				return c.stream(wire.CSV, func(out io.Writer) error { return write(out, results) })
-			} else if asCSV {
-				return errNoCSV
+			if asCSV {
+				return c.stream(wire.CSV, func(out io.Writer) error {
+					w := sheet.NewWriter(out)
+					return cmp.Or(results(sheet.Results(w)), w.Flush())
+				})
 			}
 			return c.stream(wire.JSONLines, func(out io.Writer) error {
 				return results(func(d *events.Document) error {

@@ -66,8 +66,6 @@ type Options struct {
 
 	// ReadUpload reads harness output. Without it, only events are taken.
 	ReadUpload func(context.Context, Upload) (*Recording, error)
-	// CSV has the lists that can be had as CSV.
-	CSV CSV
 	// Tasks are the server's work in the background, by name, such as "backup". Each
 	// reports whether it is failing, for /healthz and the metric benchledger_NAME_failing.
 	Tasks map[string]func() (failing bool)

@@ -71,7 +71,6 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"GET" + p + "/runs?limit=1&limit=2", "", nil, wire.Invalid, "twice"},
 		{"GET" + p + "/runs?cursor=x", "", nil, wire.Invalid, "cursor:"},
 		{"GET" + p + "/runs?as_of=soon", "", nil, wire.Invalid, "as_of:"},
-		{"GET" + p + "/runs", "", []string{"Accept", "text/csv"}, wire.NotAcceptable, "only as JSON"},
 		{"GET" + p + "/runs/none/results", "", nil, wire.NotFound, "no run"},
 		{"GET" + p + "/runs/r/check?policy=lax", "", nil, wire.Invalid, "lax"},
 		{"GET" + p + "/runs/r/check?policy=%7B%22rule%22:1%7D", "", nil, wire.Invalid, `\"/rule\" is not a field`},

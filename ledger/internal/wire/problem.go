@@ -21,7 +21,6 @@ const (
 	NoRoute       Code = "no-route"
 	NoLedger      Code = "no-ledger"
 	WrongMethod   Code = "wrong-method"
-	NotAcceptable Code = "not-acceptable"
 	Refused       Code = "refused"
 	TooLarge      Code = "too-large"
 	Unsupported   Code = "unsupported-encoding"
@@ -38,7 +37,7 @@ var Statuses = map[Code]int{
 	Invalid: http.StatusBadRequest, BadInput: http.StatusBadRequest,
 	Unauthorized: http.StatusUnauthorized, Forbidden: http.StatusForbidden, ForeignOrigin: http.StatusForbidden,
 	NotFound: http.StatusNotFound, NoRoute: http.StatusNotFound, NoLedger: http.StatusNotFound,
-	WrongMethod: http.StatusMethodNotAllowed, NotAcceptable: http.StatusNotAcceptable, Refused: http.StatusConflict,
+	WrongMethod: http.StatusMethodNotAllowed, Refused: http.StatusConflict,
 	TooLarge: http.StatusRequestEntityTooLarge, Unsupported: http.StatusUnsupportedMediaType, Busy: http.StatusTooManyRequests,
 	Internal: http.StatusInternalServerError, Damaged: http.StatusInternalServerError,
 	Unavailable: http.StatusServiceUnavailable, Timeout: http.StatusServiceUnavailable, Unwritable: http.StatusInsufficientStorage,

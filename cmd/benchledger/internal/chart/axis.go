@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events/figure"
 )
 
 const (
@@ -100,7 +100,7 @@ func (c *canvas) begin(a axis, unit, label string) {
 	c.add(`<svg class="chart" width="100%%" height="%d" overflow="visible" role="group" aria-label="%s">`, plotHeight+axisHeight, label)
 	for _, tick := range a.ticks() {
 		c.add(`<line class="grid" x2="100%%" y1="%.1f" y2="%.1[1]f"/><text x="-8" y="%.1[1]f" dy="4" text-anchor="end">%s</text>`,
-			a.y(tick), clip(idleZeros.ReplaceAllString(render.Quantity(tick, unit), "$1$2$3"), 12))
+			a.y(tick), clip(idleZeros.ReplaceAllString(figure.Quantity(tick, unit), "$1$2$3"), 12))
 	}
 	c.add(`<line class="axis" x2="100%%" y1="%d" y2="%[1]d"/>`, plotHeight)
 	if a.logarithmic {

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/benchledger/benchledger/events"
 )
 
 // format is the extension of an address.
@@ -35,7 +37,8 @@ func (a address) with(parameters ...string) address {
 	query := url.Values{}
 	maps.Copy(query, a.query)
 	for i := 0; i < len(parameters); i += 2 {
-		if query.Del(parameters[i]); parameters[i+1] != "" {
+		query.Del(parameters[i])
+		if parameters[i+1] != "" {
 			query.Set(parameters[i], parameters[i+1])
 		}
 	}
@@ -79,13 +82,12 @@ func (a address) file() string {
 	return name + "." + extension
 }
 
-// external returns a URL from the ledger if it is safe to link to, and otherwise "".
+// external returns a URL from the ledger without its secrets if it is safe to link to, and otherwise "".
 func external(text string) string {
-	u, err := url.Parse(text)
+	u, err := url.Parse(events.SafeURL(text))
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" {
 		return ""
 	}
-	u.User = nil
 	return u.String()
 }
 
@@ -93,11 +95,11 @@ var commitID = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 
 // commitURL returns a commit's page as GitHub, GitLab and Gitea have it, or "".
 func commitURL(repository, revision string) string {
-	if u, err := url.Parse(repository); err == nil && u.Scheme == "ssh" { // such hosts have their pages at the same path
+	if u, err := url.Parse(events.SafeURL(repository)); err == nil && u.Scheme == "ssh" { // such hosts have their pages at the same path
 		repository = (&url.URL{Scheme: "https", Host: u.Hostname(), Path: u.Path}).String()
 	}
-	repository = external(strings.TrimSuffix(strings.TrimSuffix(repository, "/"), ".git"))
-	if repository == "" || strings.ContainsAny(repository, "?#") || !commitID.MatchString(revision) {
+	repository = strings.TrimSuffix(strings.TrimSuffix(external(repository), "/"), ".git")
+	if repository == "" || !commitID.MatchString(revision) {
 		return ""
 	}
 	return repository + "/commit/" + revision

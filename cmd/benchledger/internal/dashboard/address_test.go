@@ -26,4 +26,6 @@ func TestOnlyWebAddressesBecomeLinks(t *testing.T) {
 	assert.Equal(t, "https://example.org/a/commit/0123abc", commitURL("https://user:secret@example.org/a.git", "0123abc"))
 	assert.Equal(t, "https://example.org/a/commit/0123abc", commitURL("ssh://git@example.org:22/a.git", "0123abc"))
 	assert.Empty(t, commitURL("https://example.org/a", "../settings"))
+	assert.Equal(t, "https://example.org/a/commit/0123abc", commitURL("https://example.org/a.git?token=secret", "0123abc"))
+	assert.Equal(t, "https://example.org/a", external("https://user:se/cret@example.org/a?token=secret"))
 }

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -17,7 +18,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger/server"
+	"github.com/benchledger/benchledger/ledger/sheet"
 )
 
 // model is what a view found. It comes in the formats whose fields are set.
@@ -30,10 +33,26 @@ type model struct {
 	Fuller string
 
 	json func() (any, error)
-	csv  func(io.Writer) error
+	csv  func(*sheet.Writer) error
 	svg  func() []byte
 	// badge is the address of the page's badge, if it has one.
 	badge *address
+}
+
+// offerData gives the model the JSON and the CSV of a command's answer, which is fetched only if one of them is asked for.
+func (m *model) offerData(fetch func() (report.Answer, error)) *model {
+	m.json = func() (any, error) {
+		answer, err := fetch()
+		return answer.JSON, err
+	}
+	m.csv = func(w *sheet.Writer) error {
+		answer, err := fetch()
+		if err == nil {
+			answer.CSV(w)
+		}
+		return err
+	}
+	return m
 }
 
 // pagePolicy is also in each page, as a site has no headers. Forms and frames are the server's concern alone.
@@ -72,11 +91,13 @@ func (v *visit) answer(m *model) (page server.Page, err error) {
 		page.Media, page.Policy, err = "text/html", pagePolicy+"; frame-ancestors 'none'", v.writePage(&body, m)
 	case f == asJSON && m.json != nil:
 		var value any
-		if value, err = m.json(); err == nil {
+		value, err = m.json()
+		if err == nil {
 			page.Media, err = "application/json", json.MarshalWrite(&body, value, json.Deterministic(true))
 		}
 	case f == asCSV && m.csv != nil:
-		page.Media, err = "text/csv", m.csv(&body)
+		w := sheet.NewWriter(&body)
+		page.Media, err = "text/csv", cmp.Or(m.csv(w), w.Flush())
 	case f == asSVG && m.svg != nil:
 		page.Media = "image/svg+xml"
 		body.Write(m.svg())
@@ -139,9 +160,13 @@ func (v *visit) writePage(out io.Writer, m *model) error {
 	v.offer(&f)
 	if v.site != nil {
 		f.Assets, f.Home.URL = "", f.Project.URL
-	} else if f.Next = (address{view: v.request.Name, query: v.request.Query}).url(); views[v.at.view] != nil {
+	} else {
+		f.Next = address{view: v.request.Name, query: v.request.Query}.url()
+	}
+	if v.site == nil && views[v.at.view] != nil {
 		f.Present, f.Permalink = v.at.with("as_of", "").url(), v.at.with("project", v.scope.Project, "as_of", strconv.FormatUint(v.position, 10)).url()
-		if f.Travel = v.formFor(v.at, "as_of"); v.past == "" {
+		f.Travel = v.formFor(v.at, "as_of")
+		if v.past == "" {
 			f.Events = to("api/v1/watch", "project", v.scope.Project).url()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/standings"
 )
@@ -52,7 +53,7 @@ func (v *visit) seriesBadge() (string, tag, error) {
 			case state.Tone == chart.Bad:
 				return label, state, nil
 			default:
-				return label, tag{figure(p.Value, s.Unit), chart.Neutral}, nil
+				return label, tag{optional(p.Value, s.Unit), chart.Neutral}, nil
 			}
 		}
 	}
@@ -70,7 +71,7 @@ func (v *visit) rankBadge() (string, tag, error) {
 	}
 	for _, u := range b.Unranked {
 		if u.Implementation == implementation {
-			return label, tag{shortStates[u.State], tagOf(v.words.State(u.State, u.Reason)).Tone}, nil
+			return label, tagOf(report.States[u.State]), nil
 		}
 	}
 	return "", tag{}, notFoundf("the board has no implementation %.100q", implementation)

@@ -9,21 +9,22 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/gate"
+	"github.com/benchledger/benchledger/projections/runs"
 )
 
 // comparison is what pages need of a report in either mode. It is shared, and never changed.
 type comparison struct {
-	// units are worst first, and include the missing ones.
-	units               []unit
-	Method              comparator.Method
-	Estimator           string
-	LocalOnly           bool
+	// Comparison has lost its units and exclusions, which would keep the whole document alive in the cache.
+	report.Comparison
+	// units are worst first, and include the missing ones. details has an item for each.
+	units   []*change
+	details []unitDetail
+	// LeftOut counts the excluded results by reason.
+	LeftOut             map[string]int
 	Baseline, Contender string
-	Invariants          []comparator.FailedInvariant
-	// Exclusions counts the results left out, by reason.
-	Exclusions map[string]int
 
 	// Decision, Reasons and open come from the gate, if it was asked.
 	Decision gate.Decision
@@ -31,8 +32,7 @@ type comparison struct {
 	open     []comparator.Regression
 }
 
-type unit struct {
-	change
+type unitDetail struct {
 	// evidence is the reference points and then the value, or the effect in each round.
 	evidence []float64
 	notes    []string
@@ -56,71 +56,53 @@ func (v *visit) compare(run string, d depth) (*comparison, error) {
 	var c *comparison
 	switch d {
 	case betweenSides:
-		report, err := v.ledger.CompareRun(v.ctx, v.scope, run, comparator.RunOptions{})
+		sides, err := v.ledger.CompareRun(v.ctx, v.scope, run, comparator.RunOptions{})
 		if err != nil {
 			return nil, err
 		}
-		c = v.ofSides(report)
+		c = newComparison(report.OfSides(sides), &sides.Run)
+		c.Baseline, c.Contender = render.Safe(sides.BaselineName), render.Safe(sides.ContenderName)
 	case withDecision:
 		result, err := v.ledger.Check(v.ctx, v.scope, run, comparator.Options{})
 		if err != nil {
 			return nil, err
 		}
-		c = v.ofHistory(result.Report)
+		c = newComparison(report.OfHistory(result.Report), &result.Run)
 		c.Decision, c.Reasons, c.open = result.Decision, result.Reasons, result.Open
 	default:
-		report, err := v.ledger.CompareHistory(v.ctx, v.scope, run, comparator.Options{Brief: d == verdictsOnly})
+		history, err := v.ledger.CompareHistory(v.ctx, v.scope, run, comparator.Options{Brief: d == verdictsOnly})
 		if err != nil {
 			return nil, err
 		}
-		c = v.ofHistory(report)
+		c = newComparison(report.OfHistory(history), &history.Run)
 	}
-	slices.SortStableFunc(c.units, func(a, b unit) int {
-		return cmp.Or(cmp.Compare(severity(a.Verdict), severity(b.Verdict)), cmp.Compare(size(b.Effect), size(a.Effect)))
-	})
 	v.comparisons.put(key, c)
 	return c, nil
 }
 
-func countExclusions(all []comparator.Exclusion) map[string]int {
-	counts := map[string]int{}
-	for _, e := range all {
-		counts[e.Reason]++
+func newComparison(whole *report.Comparison, run *runs.Run) *comparison {
+	c := &comparison{Comparison: *whole, LeftOut: map[string]int{}}
+	c.Units, c.Exclusions = nil, nil
+	for _, e := range whole.Exclusions {
+		c.LeftOut[e.Reason]++
 	}
-	return counts
-}
-
-func (c *change) take(o *comparator.Outcome) {
-	// Copies, or the cache would keep the whole document alive.
-	own := func(v *float64) *float64 {
-		if v == nil {
-			return nil
-		}
-		return new(*v)
-	}
-	c.Verdict, c.Reference, c.Effect, c.Threshold, c.Value = o.Verdict, own(o.ReferenceEstimate), own(o.Effect), own(o.Threshold), own(c.Value)
-}
-
-func (v *visit) ofHistory(r *comparator.Report) *comparison {
-	doc := &r.Document
-	c := &comparison{Method: doc.Method, Estimator: doc.Estimator.Name, LocalOnly: doc.LocalOnly, Exclusions: countExclusions(doc.Exclusions)}
-	c.units = make([]unit, 0, len(doc.Units)+len(doc.Missing))
-	for i := range doc.Units {
-		u, d := &doc.Units[i], &r.Details[i]
-		one := unit{evidence: d.Points, notes: v.words.HistoryNotes(u, d), change: change{
-			subject: subject{u.Workload, u.Quantity, d.Place}, Series: u.Series, Unit: d.Unit, Value: d.Value,
-			Run: r.Run.Key, Revision: cmp.Or(r.Run.Revision.Key, r.Run.Submission),
-		}}
-		if one.take(&u.Outcome); d.Value != nil {
-			one.evidence = append(slices.Clip(d.Points), *d.Value)
-		}
-		one.band = bandOf(&u.Outcome, strings.HasSuffix(doc.Method.Name, "/prediction") && !slices.ContainsFunc(one.evidence, func(v float64) bool { return v <= 0 }))
-		c.units = append(c.units, one)
-	}
-	for i, m := range doc.Missing {
-		c.units = append(c.units, unit{change: change{subject: subject{m.Workload, m.Quantity, r.Absent[i]}, Series: m.Series, Verdict: missing}})
+	for _, u := range whole.Units {
+		logarithmic := strings.HasSuffix(c.Method.Name, "/prediction") && !slices.ContainsFunc(u.Evidence, func(v float64) bool { return v <= 0 })
+		c.units = append(c.units, &change{
+			subject: subject{u.Workload, u.Quantity, u.Place}, Series: u.Series, Unit: u.Unit, Run: run.Key, Revision: cmp.Or(run.Revision.Key, run.Submission),
+			Verdict: u.Verdict, Reference: clone(u.ReferenceEstimate), Value: clone(u.Value), Effect: clone(u.Effect), Threshold: clone(u.Threshold),
+			band: bandOf(u.Outcome, logarithmic),
+		})
+		c.details = append(c.details, unitDetail{u.Evidence, u.Notes()})
 	}
 	return c
+}
+
+func clone(v *float64) *float64 {
+	if v == nil {
+		return nil
+	}
+	return new(*v)
 }
 
 // bandOf returns the values within a threshold. A method that works on logarithms states the
@@ -135,33 +117,6 @@ func bandOf(o *comparator.Outcome, logarithmic bool) *chart.Span {
 	}
 	reach := math.Abs(reference * *o.Threshold)
 	return &chart.Span{Low: reference - reach, High: reference + reach}
-}
-
-func (v *visit) ofSides(r *comparator.RunReport) *comparison {
-	doc := &r.Document
-	c := &comparison{
-		Method: doc.Method, Estimator: doc.Estimator.Name, LocalOnly: doc.LocalOnly, Exclusions: countExclusions(doc.Exclusions),
-		Baseline: render.Safe(r.BaselineName), Contender: render.Safe(r.ContenderName), Invariants: doc.FailedInvariants,
-	}
-	for i := range doc.Units {
-		u, d := &doc.Units[i], &r.Details[i]
-		one := unit{notes: v.words.SideNotes(u, d), change: change{
-			subject: subject{Workload: u.Workload, Quantity: u.Quantity}, Series: u.Series.Contender, Unit: d.Unit, Value: d.Value,
-		}}
-		one.take(&u.Outcome)
-		for _, round := range d.Rounds {
-			if round.Effect != nil {
-				one.evidence = append(one.evidence, *round.Effect)
-			}
-		}
-		c.units = append(c.units, one)
-	}
-	for _, m := range doc.Missing {
-		c.units = append(c.units, unit{
-			change: change{subject: subject{Workload: m.Workload, Quantity: m.Quantity}, Verdict: missing}, notes: []string{"no " + string(m.Side)},
-		})
-	}
-	return c
 }
 
 // cacheKey has the position, so nothing in the cache is ever out of date.

@@ -5,25 +5,19 @@
 // the page, and the same as JSON, CSV or SVG. Views link through [visit.link] alone,
 // so [Dashboard.Export] finds a whole site by following the links from its first page.
 //
-// It only asks the ledger, and writes files only in an export.
+// Labels, names and the data behind the JSON and CSV links come from package report, so a page says what a command says.
 package dashboard
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"path"
 	"strings"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
-	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/server"
-	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/corrections"
-	"github.com/benchledger/benchledger/projections/standings"
 )
 
 // Ledger is what the pages read.
@@ -34,27 +28,9 @@ type Ledger interface {
 	Damage() *ledger.Damage
 }
 
-// Wording is how the commands put things, so that pages and tables say the same.
-type Wording struct {
-	Revision   func(key string, tree events.TreeState) string
-	Members    func([]events.Member) string
-	Run        func(*ledger.RunSummary) render.Cell
-	Verdict    func(events.Verdict) render.Cell
-	State      func(standings.State, string) render.Cell
-	Correction func(*corrections.Correction) string
-	// HistoryNotes and SideNotes say why a unit has no verdict, and what else to know of it.
-	HistoryNotes func(*comparator.Unit, *comparator.Detail) []string
-	SideNotes    func(*comparator.RunUnit, *comparator.RunDetail) []string
-
-	CSV        server.CSV
-	HistoryCSV func(io.Writer, *comparator.Report) error
-	SidesCSV   func(io.Writer, *comparator.RunReport) error
-}
-
 // Dashboard is the pages of a ledger. It is safe for concurrent use.
 type Dashboard struct {
 	ledger      Ledger
-	words       Wording
 	news        news
 	comparisons cache
 }
@@ -62,7 +38,7 @@ type Dashboard struct {
 var _ server.Pages = (*Dashboard)(nil)
 
 // New returns the dashboard of a ledger.
-func New(l Ledger, w Wording) *Dashboard { return &Dashboard{ledger: l, words: w} }
+func New(l Ledger) *Dashboard { return &Dashboard{ledger: l} }
 
 // views has what each name shows.
 var views = map[string]func(*visit) (*model, error){

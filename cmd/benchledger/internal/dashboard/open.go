@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -51,7 +52,7 @@ func (v *visit) openRegressions() ([]*change, error) {
 			open = append(open, r)
 		}
 	}
-	slices.SortStableFunc(open, func(a, b *change) int { return cmp.Compare(size(b.Effect), size(a.Effect)) })
+	slices.SortStableFunc(open, func(a, b *change) int { return cmp.Compare(report.Size(b.Effect), report.Size(a.Effect)) })
 	return open, nil
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
@@ -49,12 +49,13 @@ func overview(v *visit) (*model, error) {
 			return nil, err
 		}
 		row := v.runRow(&latest[i])
-		row.Changes = tally(len(changes), func(i int) comparator.Verdict { return changes[i].Verdict })
+		row.Changes = tally(changes)
 		if r := &latest[i]; r.Pairing != nil && r.Retraction == nil && r.Counts.Results <= budget {
 			budget -= r.Counts.Results
 			row.Changes = v.tallySides(r.Key)
 		}
-		if p.Runs = append(p.Runs, row); !latest[i].Paired {
+		p.Runs = append(p.Runs, row)
+		if !latest[i].Paired {
 			moved = append(moved, changes...)
 		}
 	}
@@ -79,11 +80,7 @@ func (v *visit) tallySides(run string) []tag {
 	if err != nil { // its own page says why
 		return []tag{{"not compared", chart.Bad}}
 	}
-	tags := tally(len(c.units), func(i int) comparator.Verdict { return c.units[i].Verdict })
-	if n := len(c.Invariants); n > 0 {
-		tags = slices.Insert(tags, 0, tag{render.Count(n, "failed invariant"), chart.Bad})
-	}
-	return tags
+	return append(tagsOf(report.FailedInvariants(c.Invariants)), tally(c.units)...)
 }
 
 func canOpen(r ledger.RunSummary) bool {
@@ -103,11 +100,7 @@ func (v *visit) changesOf(r *ledger.RunSummary, budget *int) ([]*change, error) 
 	if err != nil {
 		return nil, err
 	}
-	changes := make([]*change, len(c.units))
-	for i := range c.units {
-		changes[i] = &c.units[i].change
-	}
-	return changes, nil
+	return c.units, nil
 }
 
 // largest returns the series that moved most, each once, and those beyond their noise first.
@@ -119,10 +112,10 @@ func largest(changes []*change) (movers []*change) {
 		return 0
 	}
 	slices.SortStableFunc(changes, func(a, b *change) int {
-		return cmp.Or(cmp.Compare(quiet(a), quiet(b)), cmp.Compare(size(b.Effect), size(a.Effect)))
+		return cmp.Or(cmp.Compare(quiet(a), quiet(b)), cmp.Compare(report.Size(b.Effect), report.Size(a.Effect)))
 	})
 	for _, c := range changes {
-		if len(movers) < mostMovers && size(c.Effect) > 0 && !slices.ContainsFunc(movers, func(m *change) bool { return m.subject == c.subject }) {
+		if len(movers) < mostMovers && report.Size(c.Effect) > 0 && !slices.ContainsFunc(movers, func(m *change) bool { return m.subject == c.subject }) {
 			movers = append(movers, c)
 		}
 	}
@@ -132,14 +125,14 @@ func largest(changes []*change) (movers []*change) {
 func (v *visit) changeRows(changes []*change) (rows []changeRow, _ error) {
 	labels := v.labeller(len(changes), func(i int) subject { return changes[i].subject })
 	for _, c := range changes {
-		row := changeRow{change: c, Label: labels.label(c.subject, c.Series), Tag: lookOf(c.Verdict).tag, By: v.runLink("compare", c.Run)}
-		row.By.Text = v.revision(c.Revision, "")
+		row := changeRow{change: c, Label: labels.label(c.subject, c.Series), Tag: verdictTag(c.Verdict), By: v.runLink("compare", c.Run)}
+		row.By.Text = revision(c.Revision, "")
 		s, err := v.history(c.subject, c.Series, sparkPoints)
 		if err != nil {
 			return nil, err
 		}
 		if s != nil {
-			row.Spark = chart.Sparkline(counting(s.Points), chart.Neutral)
+			row.Spark = chart.Sparkline(report.CountingValues(s.Points), chart.Neutral)
 		}
 		rows = append(rows, row)
 	}

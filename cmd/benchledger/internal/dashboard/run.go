@@ -2,15 +2,15 @@ package dashboard
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/sheet"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/verdicts"
@@ -65,26 +65,24 @@ func runView(v *visit) (*model, error) {
 	p := &runPage{Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Parts: run.Parts}
 	m := &model{Title: "Run " + render.Safe(run.Key), template: "run", section: "runs", Body: p, json: func() (any, error) { return run, nil }}
 	if run.Kind == runs.Measured || run.Complete {
-		m.csv = func(out io.Writer) error {
-			return v.words.CSV.Results(out, func(emit func(*events.Document) error) error { return v.ledger.Results(v.ctx, v.scope, run.Key, emit) })
-		}
+		m.csv = func(w *sheet.Writer) error { return v.ledger.Results(v.ctx, v.scope, run.Key, sheet.Results(w)) }
 	}
 	if v.at.format != asHTML {
 		return m, nil
 	}
 	p.Run.Revision.URL = commitOf(run)
 	p.Environment.add("Machine", run.Machine, "")
-	p.Provenance.add("Started", moment(run.StartedAt), "")
+	p.Provenance.add("Started", report.Moment(run.StartedAt), "")
 	if run.Kind == runs.Judged {
 		p.judged(v, run)
 	} else if err := p.measured(v, run); err != nil {
 		return nil, err
 	}
 	for i := range run.Corrections {
-		p.Corrections = append(p.Corrections, correctionRow{&run.Corrections[i], v.words.Correction(&run.Corrections[i])})
+		p.Corrections = append(p.Corrections, correctionRow{&run.Corrections[i], sheet.CorrectionText(&run.Corrections[i])})
 	}
 	p.Log.add("Positions", fmt.Sprintf("%d to %d", run.Position, run.LastPosition), "")
-	p.Log.add("Recorded", moment(run.RecordedAt), "")
+	p.Log.add("Recorded", report.Moment(run.RecordedAt), "")
 	p.Log.add("Author", run.Author, "")
 	if v.site == nil {
 		p.Log.add("Then", "The project just after this run", to("overview", "project", v.scope.Project, "as_of", strconv.FormatUint(run.LastPosition, 10)).url())
@@ -98,39 +96,33 @@ func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
 	}
 	p.Environment.add("Image", run.Image, "")
 	p.Environment.add("Category", string(run.Category), "")
-	p.Provenance.add("Finished", moment(run.FinishedAt), "")
+	p.Provenance.add("Finished", report.Moment(run.FinishedAt), "")
 	p.Provenance.add("Spec", run.Spec, "")
 	p.Provenance.add("Implementation", run.Implementation, "")
 	p.Provenance.add("Submission", run.Submission, "")
 	p.Provenance.add("Bundle", run.Bundle.ID, "")
 	p.Provenance.add("Note", run.Note, "")
-	if p.Bar = "every case must pass"; run.Bundle.Accept != nil {
-		p.Bar = fmt.Sprintf("%d of %s must pass", run.Bundle.Accept.Passed, render.Count(run.Bundle.Accept.Seeds, "seed"))
-	}
+	p.Bar = report.Bar(run)
 	for i := range run.Points {
 		point := &run.Points[i]
-		row := pointRow{Point: point, Board: link{Text: point.Name}, Tag: tagOf(v.words.Verdict(point.Verdict))}
+		row := pointRow{Point: point, Board: link{Text: point.Name}, Tag: tagOf(report.Verdict(point.Verdict))}
 		if run.Complete && !run.Replay && run.Retraction == nil {
 			row.Board.URL = v.link(boardAddress(run.Spec, run.Machine, run.Category, point.Name))
 		}
 		for _, c := range point.Cases {
-			one := caseRow{c, tagOf(v.words.Verdict(c.Verdict)), v.metrics(c.Metrics)}
-			if c.Verdict == events.Undefined {
-				one.Tag = tag{"awaited", chart.Faint}
-			}
-			row.Cases = append(row.Cases, one)
+			row.Cases = append(row.Cases, caseRow{c, tagOf(report.CaseVerdict(c.Verdict)), metrics(c.Metrics)})
 		}
 		p.Points = append(p.Points, row)
 	}
 }
 
 // metrics shortens digests as it would a commit's id. The JSON has them whole.
-func (v *visit) metrics(all events.Object) string {
+func metrics(all events.Object) string {
 	var words []string
 	for _, m := range all.Members() {
 		text := m.Text()
 		if commitID.MatchString(text) {
-			text = v.revision(text, "")
+			text = report.Revision(text)
 		}
 		words = append(words, m.Name+"="+text)
 	}
@@ -146,9 +138,9 @@ func (p *runPage) measured(v *visit, run *ledger.RunDetail) (err error) {
 				p.Environment.add(render.Safe(m.Name), m.Text(), "")
 			}
 		}
-		p.Environment.add("Configuration", v.words.Members(c.Subject.Configuration.Members()), "")
-		p.Environment.add("Protocol", v.words.Members(c.Protocol.Members()), "")
-		p.addProvenance(v, c)
+		p.Environment.add("Configuration", report.Members(c.Subject.Configuration.Members()), "")
+		p.Environment.add("Protocol", report.Members(c.Protocol.Members()), "")
+		p.addProvenance(c)
 	}
 	if p.Results, err = v.listResults(run); err != nil {
 		return err
@@ -162,7 +154,7 @@ func (p *runPage) measured(v *visit, run *ledger.RunDetail) (err error) {
 	return err
 }
 
-func (p *runPage) addProvenance(v *visit, c *events.Context) {
+func (p *runPage) addProvenance(c *events.Context) {
 	f := &p.Provenance
 	f.add("Suite", events.Untoken(c.Subject.Name), "")
 	f.add("Revision", events.Untoken(c.Revision.Key), commitURL(c.Source.URI, c.Revision.Key))
@@ -171,8 +163,8 @@ func (p *runPage) addProvenance(v *visit, c *events.Context) {
 	if base := c.Placement.Base; base != nil {
 		f.add("Base", base.Branch+" "+base.Revision, commitURL(c.Source.URI, base.Revision))
 	}
-	f.add("Source", c.Source.URI, external(c.Source.URI))
-	f.add("Labels", v.words.Members(c.Provenance.Labels.Members()), "")
+	f.add("Source", events.SafeURL(c.Source.URI), external(c.Source.URI))
+	f.add("Labels", report.Members(c.Provenance.Labels.Members()), "")
 	f.add("Producer", c.Producer.Name+" "+c.Producer.Version, "")
 	f.add("File", events.Untoken(c.Provenance.SourcePayloadURI), external(c.Provenance.SourcePayloadURI))
 	f.add("File's SHA-256", c.Provenance.SourcePayloadSHA256, "")

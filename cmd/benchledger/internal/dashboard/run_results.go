@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 )
@@ -25,9 +26,9 @@ func (v *visit) listResults(run *ledger.RunDetail) ([]resultRow, error) {
 	enough := errors.New("enough")
 	err := v.ledger.Results(v.ctx, v.scope, run.Key, func(d *events.Document) error {
 		if d.Measurement.Status != events.StatusSuccess {
-			unsound = append(unsound, v.resultRow(d))
+			unsound = append(unsound, newResultRow(d))
 		} else if len(sound) < resultsListed {
-			sound = append(sound, v.resultRow(d))
+			sound = append(sound, newResultRow(d))
 		}
 		if len(sound)+len(unsound) >= resultsListed && len(unsound) >= min(resultsListed, run.Counts.Failed+run.Counts.Skipped) {
 			return enough
@@ -41,17 +42,18 @@ func (v *visit) listResults(run *ledger.RunDetail) ([]resultRow, error) {
 	return rows[:min(len(rows), resultsListed)], nil
 }
 
-func (v *visit) resultRow(d *events.Document) resultRow {
+func newResultRow(d *events.Document) resultRow {
 	m, w := &d.Measurement, &d.Coordinates.Workload
 	row := resultRow{
-		Name: name(w.Name), Parameters: v.words.Members(slices.Concat(w.Parameters.Members(), d.Provenance.Labels.Members())),
+		Name: name(w.Name), Parameters: report.Members(slices.Concat(w.Parameters.Members(), d.Provenance.Labels.Members())),
 		Quantity: name(m.Quantity.Name), Unit: m.Quantity.Unit, Tag: tag{string(m.Status), chart.Faint},
 	}
 	if m.Status != events.StatusSuccess {
-		row.Tag.Tone, row.Note = chart.Bad, m.Reason+" "+v.words.Members(d.Provenance.Info.Members())
+		row.Tag.Tone, row.Note = chart.Bad, m.Reason+" "+report.Members(d.Provenance.Info.Members())
 	}
 	samples := m.Observations.AppendIncluded(nil)
-	if row.Samples = len(samples); row.Samples > 0 {
+	row.Samples = len(samples)
+	if row.Samples > 0 {
 		slices.Sort(samples)
 		row.Median = new(samples[(row.Samples-1)/2]/2 + samples[row.Samples/2]/2)
 	}

@@ -2,14 +2,13 @@ package dashboard
 
 import (
 	"cmp"
-	"io"
 	"slices"
 	"strconv"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
-	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
@@ -26,14 +25,14 @@ type runRow struct {
 	Comparison string
 }
 
-func (v *visit) revision(key string, tree events.TreeState) string {
-	return render.Safe(v.words.Revision(key, tree))
+func revision(key string, tree events.TreeState) string {
+	return render.Safe(report.Checkout(key, tree))
 }
 
 func (v *visit) runRow(r *ledger.RunSummary) runRow {
 	row := runRow{
-		RunSummary: r, Link: v.runLink("run", r.Key), Subject: name(r.Suite), State: tagOf(v.words.Run(r)),
-		Revision: link{Text: v.revision(cmp.Or(r.Revision.Key, r.Submission), r.Tree)},
+		RunSummary: r, Link: v.runLink("run", r.Key), Subject: name(r.Suite), State: tagOf(report.RunState(r)),
+		Revision: link{Text: render.Safe(report.RunCheckout(&r.Run))},
 	}
 	if r.Kind == runs.Judged {
 		row.Subject = render.Safe(r.Implementation + " · " + r.Spec)
@@ -54,7 +53,7 @@ func runList(v *visit) (*model, error) {
 		return nil, err
 	}
 	found, err := v.ledger.Runs(v.ctx, v.scope, ledger.RunFilter{Before: uint64(before), Limit: runsPerPage + 1})
-	if err = cmp.Or(err, v.catchUp()); err != nil {
+	if err := cmp.Or(err, v.catchUp()); err != nil {
 		return nil, err
 	}
 	p := &runsPage{}
@@ -68,13 +67,10 @@ func runList(v *visit) (*model, error) {
 	for i := range found {
 		row := v.runRow(&found[i])
 		if changes := v.announced(row.Key); row.Retraction == nil {
-			row.Changes = tally(len(changes), func(i int) comparator.Verdict { return changes[i].Verdict })
+			row.Changes = tally(changes)
 		}
 		p.Runs = append(p.Runs, row)
 	}
-	return &model{
-		Title: "Runs", template: "runs", section: "runs", Body: p,
-		json: func() (any, error) { return map[string]any{"runs": found}, nil },
-		csv:  func(out io.Writer) error { return v.words.CSV.Runs(out, found) },
-	}, nil
+	m := &model{Title: "Runs", template: "runs", section: "runs", Body: p}
+	return m.offerData(func() (report.Answer, error) { return report.Runs(found, 0), nil }), nil
 }

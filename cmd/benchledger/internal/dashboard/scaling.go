@@ -11,6 +11,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/projections/standings"
 )
 
@@ -117,7 +118,7 @@ func (v *visit) scaling(boards []standings.Board, chosen *standings.Board) (*sca
 			case i < 0:
 				i, s.Lines, lines = len(lines), append(s.Lines, line), append(lines, nil)
 			}
-			sample := chart.Sample{Size: size, Seconds: cost(&r), Title: render.Quantity(cost(&r), "s") + "\n" + render.Safe(r.Implementation) + "\n" + b.Point}
+			sample := chart.Sample{Size: size, Seconds: cost(&r), Title: figure.Quantity(cost(&r), "s") + "\n" + render.Safe(r.Implementation) + "\n" + b.Point}
 			if v.at.format == asHTML {
 				sample.URL = v.runLink("run", r.Run).URL
 			}

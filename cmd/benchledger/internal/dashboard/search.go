@@ -2,10 +2,10 @@ package dashboard
 
 import (
 	"html/template"
-	"io"
 	"strconv"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -54,8 +54,10 @@ func (v *visit) seriesList(pick series.Selector) (*model, error) {
 		return nil, err
 	}
 	p := &searchPage{Query: pick.Pattern, Form: v.formFor(to("search", "quantity", pick.Quantity, "suite", pick.Suite, "machine", pick.Machine), "q")}
-	if p.Cut = filter.Limit > 0 && len(found) > limit; p.Cut {
-		if found = found[:limit]; limit < mostListed {
+	p.Cut = filter.Limit > 0 && len(found) > limit
+	if p.Cut {
+		found = found[:limit]
+		if limit < mostListed {
 			p.More = v.link(v.at.with("limit", strconv.Itoa(4*limit)))
 		}
 	}
@@ -64,15 +66,13 @@ func (v *visit) seriesList(pick series.Selector) (*model, error) {
 		s := &found[i]
 		latest := &s.Points[len(s.Points)-1]
 		p.Rows = append(p.Rows, seriesRow{
-			labels.label(subjectOf(s), s.Fingerprint), chart.Sparkline(counting(s.Points), chart.Neutral),
-			latest, s.Unit, v.revision(latest.Revision, latest.Tree), stateOf(latest),
+			labels.label(subjectOf(s), s.Fingerprint), chart.Sparkline(report.CountingValues(s.Points), chart.Neutral),
+			latest, s.Unit, revision(latest.Revision, latest.Tree), stateOf(latest),
 		})
 	}
-	return v.withSeries(&model{Title: "Series", template: "search", section: "search", Body: p}, found), nil
+	return withSeries(&model{Title: "Series", template: "search", section: "search", Body: p}, found), nil
 }
 
-func (v *visit) withSeries(m *model, all []series.Series) *model {
-	m.json = func() (any, error) { return map[string]any{"series": all}, nil }
-	m.csv = func(out io.Writer) error { return v.words.CSV.Series(out, all) }
-	return m
+func withSeries(m *model, all []series.Series) *model {
+	return m.offerData(func() (report.Answer, error) { return report.Series(all, 0), nil })
 }

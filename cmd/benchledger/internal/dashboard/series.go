@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/series"
@@ -113,7 +114,7 @@ func seriesView(v *visit) (*model, error) {
 	}
 	p.Series = &lines[0]
 	own := seriesAddress(subjectOf(found), found.Fingerprint)
-	m := v.withSeries(&model{Title: name(found.Workload.Name), template: "series", section: "search", Body: p, badge: &address{view: "badge", query: own.query}}, lines)
+	m := withSeries(&model{Title: name(found.Workload.Name), template: "series", section: "search", Body: p, badge: &address{view: "badge", query: own.query}}, lines)
 	if v.at.format == asJSON || v.at.format == asCSV {
 		return m, nil
 	}
@@ -172,7 +173,8 @@ func (p *seriesPage) chooseOverlay(v *visit, s *series.Series, siblings []series
 			continue
 		}
 		current := v.param("overlay") == overlay.name
-		if p.Overlays = append(p.Overlays, link{overlay.title, v.link(v.at.with("overlay", overlay.name)), current}); current {
+		p.Overlays = append(p.Overlays, link{overlay.title, v.link(v.at.with("overlay", overlay.name)), current})
+		if current {
 			chosen, p.Crowded = others[:min(len(others), chart.MostLines-1)], len(others) >= chart.MostLines
 		}
 	}
@@ -192,7 +194,7 @@ func (p *seriesPage) describe(v *visit, siblings []series.Series, last int) {
 	p.offerRanges(v, last)
 	p.Facts.add("Suite", events.Untoken(p.Suite), "")
 	p.Facts.add("Machine", p.Machine, "")
-	p.Facts.add("Parameters", v.words.Members(p.Workload.Parameters.Members()), "")
+	p.Facts.add("Parameters", report.Members(p.Workload.Parameters.Members()), "")
 	p.Facts.add("Direction", cmp.Or(strings.ReplaceAll(string(p.Direction), "-", " "), "none"), "")
 	p.Facts.add("Fingerprint", p.Fingerprint, "")
 }
@@ -220,7 +222,7 @@ func (p *seriesPage) offerRanges(v *visit, last int) {
 func (p *seriesPage) list(v *visit, run *ledger.RunDetail, judged map[string]*change) {
 	for i := len(p.Points) - 1; i >= max(len(p.Points)-pointsListed, 0); i-- {
 		point := &p.Points[i]
-		row := historyRow{Point: point, Run: v.runLink("run", point.Run), Revision: link{Text: v.revision(point.Revision, point.Tree)}, When: when(timeOf(point))}
+		row := historyRow{Point: point, Run: v.runLink("run", point.Run), Revision: link{Text: revision(point.Revision, point.Tree)}, When: report.Minute(timeOf(point))}
 		if len(run.Contexts) > 0 {
 			row.Revision.URL = commitURL(run.Contexts[0].Source.URI, point.Revision)
 		}
@@ -228,32 +230,15 @@ func (p *seriesPage) list(v *visit, run *ledger.RunDetail, judged map[string]*ch
 			row.Tags = append(row.Tags, state)
 		}
 		if c := judged[point.Run]; c != nil && point.Excluded == "" {
-			row.Tags, row.Effect = append(row.Tags, lookOf(c.Verdict).tag), c.Effect
+			row.Tags, row.Effect = append(row.Tags, verdictTag(c.Verdict)), c.Effect
 		}
 		p.Rows = append(p.Rows, row)
 	}
 }
 
-func timeOf(p *series.Point) events.Time {
-	if p.Time.IsZero() {
-		return p.StartedAt
-	}
-	return p.Time
-}
-
-// stateOf says what is special about a point, if anything.
 func stateOf(p *series.Point) tag {
-	switch {
-	case p.Excluded != "":
-		return tag{p.Excluded, chart.Faint}
-	case p.Status != events.StatusSuccess:
-		return tag{string(p.Status), chart.Bad}
-	case p.Boundary != "":
-		return tag{boundaries[p.Boundary], chart.Neutral}
-	case p.LinkedFrom != "":
-		return tag{"linked from " + render.Safe(events.Untoken(p.LinkedFrom)), chart.Faint}
-	}
-	return tag{}
+	state := report.PointState(*p)
+	return tag{render.Safe(state.Text), cmp.Or(tones[state.Style], chart.Neutral)}
 }
 
-var boundaries = map[events.Type]string{events.TypeChangeAccepted: "accepted", events.TypeDistributionReset: "reset"}
+func timeOf(p *series.Point) events.Time { return cmp.Or(p.Time, p.StartedAt) }

@@ -12,7 +12,10 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
+	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -40,9 +43,7 @@ func (v *visit) judgePoints(s *series.Series, budget int) (map[string]*change, e
 		if budget <= 0 || compared == mostCompared {
 			changes = v.announced(p.Run)
 		} else if c, err := v.compare(p.Run, verdictsOnly); err == nil {
-			for i := range c.units {
-				changes = append(changes, &c.units[i].change)
-			}
+			changes = c.units
 			budget, compared = budget-len(changes), compared+1
 		} else if !errors.Is(err, ledger.ErrInvalid) { // such a run has no verdicts
 			return nil, err
@@ -56,6 +57,9 @@ func (v *visit) judgePoints(s *series.Series, budget int) (map[string]*change, e
 	return judged, nil
 }
 
+// marks has the verdicts that stand out in a chart.
+var marks = map[comparator.Verdict]chart.Mark{comparator.Regressed: chart.Regressed, comparator.Changed: chart.Changed, comparator.Improved: chart.Improved}
+
 type legendItem struct {
 	Key  template.HTML
 	Text string
@@ -63,13 +67,13 @@ type legendItem struct {
 
 func (p *seriesPage) draw(v *visit, lines []series.Series, judged map[string]*change) {
 	t := chart.Timeline{Label: name(p.Quantity) + " over revisions. The table below lists the latest points.", Unit: p.Unit}
-	slots := v.align(&t, lines)
+	slots := align(&t, lines)
 	labels := v.labeller(len(lines), func(i int) subject { return subjectOf(&lines[i]) })
 	for i := range lines {
 		s := &lines[i]
 		var title string
 		if len(lines) > 1 {
-			title = strings.Join(append([]string{name(s.Workload.Name)}, labels.differences(subjectOf(s))...), " · ")
+			title = labels.describe(s.Workload.Name, subjectOf(s))
 			p.Lines = append(p.Lines, link{Text: title, URL: v.link(seriesAddress(subjectOf(s), s.Fingerprint))})
 		}
 		line := make([]chart.Point, len(s.Points))
@@ -109,7 +113,7 @@ func (p *seriesPage) widenBand(line []chart.Point) {
 }
 
 // align gives each point a slot. Series share the slots of the revisions that they share.
-func (v *visit) align(t *chart.Timeline, lines []series.Series) [][]int {
+func align(t *chart.Timeline, lines []series.Series) [][]int {
 	type key struct {
 		revision string
 		repeat   int
@@ -140,7 +144,7 @@ func (v *visit) align(t *chart.Timeline, lines []series.Series) [][]int {
 		})
 	}
 	for i, s := range order {
-		index[s.key], t.Slots = i, append(t.Slots, chart.Slot{Date: formatTime(timeOf(s.point), time.DateOnly), Revision: v.revision(s.revision, "")})
+		index[s.key], t.Slots = i, append(t.Slots, chart.Slot{Date: report.Time(timeOf(s.point), time.DateOnly), Revision: revision(s.revision, "")})
 	}
 	slots := make([][]int, len(lines))
 	for i := range keys {
@@ -153,7 +157,7 @@ func (v *visit) align(t *chart.Timeline, lines []series.Series) [][]int {
 
 func (v *visit) chartPoint(s *series.Series, index int, verdict *change, line string) chart.Point {
 	p := &s.Points[index]
-	point := chart.Point{Value: valueOf(p), Boundary: boundaries[p.Boundary]}
+	point := chart.Point{Value: report.ValueOf(p), Boundary: report.Boundaries[p.Boundary]}
 	if index > 0 && s.Points[index-1].LinkedFrom != p.LinkedFrom {
 		point.Boundary = cmp.Or(point.Boundary, "linked")
 	}
@@ -166,18 +170,19 @@ func (v *visit) chartPoint(s *series.Series, index int, verdict *change, line st
 	case math.IsNaN(point.Value):
 		point.Mark = chart.Failed
 	case verdict != nil:
-		point.Mark = lookOf(verdict.Verdict).mark
+		point.Mark = marks[verdict.Verdict]
 		point.Noise = verdict.band
 	}
 	point.Describe = func() (title, url string) {
-		lines := []string{figure(p.Value, s.Unit), line, stateOf(p).Text}
+		lines := []string{optional(p.Value, s.Unit), line, stateOf(p).Text}
 		if verdict != nil && verdict.Effect != nil && verdict.Threshold != nil {
-			lines = append(lines, fmt.Sprintf("%s: %s, threshold ±%s", lookOf(verdict.Verdict).Text, render.Change(*verdict.Effect), render.Percent(*verdict.Threshold)))
+			lines = append(lines, fmt.Sprintf("%s: %s, threshold ±%s", verdictTag(verdict.Verdict).Text, figure.Change(*verdict.Effect), figure.Percent(*verdict.Threshold)))
 		}
 		if point.Spread != nil && p.Samples > 1 {
-			lines = append(lines, fmt.Sprintf("%s to %s in %s", figure(p.Min, s.Unit), figure(p.Max, s.Unit), render.Count(p.Samples, "sample")))
+			lines = append(lines, fmt.Sprintf("%s to %s in %s", optional(p.Min, s.Unit), optional(p.Max, s.Unit), figure.Count(p.Samples, "sample")))
 		}
-		if lines = append(lines, strings.TrimSpace(v.revision(p.Revision, p.Tree)+" "+render.Safe(p.Branch)), when(timeOf(p))); v.at.format == asHTML {
+		lines = append(lines, strings.TrimSpace(revision(p.Revision, p.Tree)+" "+render.Safe(p.Branch)), report.Minute(timeOf(p)))
+		if v.at.format == asHTML {
 			url = v.runLink("run", p.Run).URL
 		}
 		return strings.Join(slices.DeleteFunc(lines, func(l string) bool { return l == "" }), "\n"), url

@@ -39,7 +39,7 @@ func (s *site) link(a address) string {
 func (d *Dashboard) Export(ctx context.Context, scope ledger.Scope, mostRuns int, write func(name string, body []byte) error) (err error) {
 	s := &site{known: map[string]bool{}, runs: map[string]bool{}}
 	// It has an index of its own, as that holds only this project's verdict events.
-	base := visit{Dashboard: New(d.ledger, d.words), ctx: ctx, site: s, past: scope.AsOf.String(), request: server.Visit{Project: scope.Project, Confined: true}}
+	base := visit{Dashboard: New(d.ledger), ctx: ctx, site: s, past: scope.AsOf.String(), request: server.Visit{Project: scope.Project, Confined: true}}
 	if base.position, err = d.ledger.Position(ctx, scope.AsOf); err != nil {
 		return err
 	}

@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
-	"io"
 	"slices"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/sheet"
 	"github.com/benchledger/benchledger/projections/standings"
 )
 
@@ -82,11 +84,8 @@ func standingsView(v *visit) (*model, error) {
 	}
 	p := &standingsPage{Board: board}
 	var peers []standings.Board
-	m := &model{
-		Title: "Standings", template: "standings", section: "standings", Body: p,
-		json: func() (any, error) { return map[string]any{"boards": peers}, nil },
-		csv:  func(out io.Writer) error { return v.words.CSV.Standings(out, peers) },
-	}
+	m := &model{Title: "Standings", template: "standings", section: "standings", Body: p}
+	m.offerData(func() (report.Answer, error) { return report.Standings(peers), nil })
 	if board == nil && len(all) > 0 {
 		return nil, notFoundf("none of the project's %d boards has that spec, machine, point and category", len(all))
 	}
@@ -94,7 +93,8 @@ func standingsView(v *visit) (*model, error) {
 		return m, nil
 	}
 	offer := func(links *[]link, text string, a address, current bool) {
-		if text = render.Safe(text); !slices.ContainsFunc(*links, func(l link) bool { return l.Text == text }) {
+		text = render.Safe(text)
+		if !slices.ContainsFunc(*links, func(l link) bool { return l.Text == text }) {
 			*links = append(*links, link{text, v.link(a), current})
 		}
 	}
@@ -107,7 +107,8 @@ func standingsView(v *visit) (*model, error) {
 			continue
 		}
 		peer := b.Machine == board.Machine && b.Category == board.Category
-		if offer(&p.Machines, machineOf(b), addressOf(b).with("point", ""), peer); peer {
+		offer(&p.Machines, machineOf(b), addressOf(b).with("point", ""), peer)
+		if peer {
 			offer(&p.Points, b.Point, addressOf(b), b == board)
 			peers = append(peers, *b)
 		}
@@ -115,7 +116,8 @@ func standingsView(v *visit) (*model, error) {
 	m.Title = render.Safe(board.Spec)
 	p.rank(v)
 	p.fillGrid(v, peers)
-	if p.Scaling, err = v.scaling(peers, board); p.Scaling != nil {
+	p.Scaling, err = v.scaling(peers, board)
+	if p.Scaling != nil {
 		m.svg = func() []byte {
 			return chart.File(m.Title+" on "+render.Safe(machineOf(board)), p.Scaling.Chart, p.Scaling.Lines)
 		}
@@ -123,18 +125,13 @@ func standingsView(v *visit) (*model, error) {
 	return m, err
 }
 
-func machineOf(b *standings.Board) string {
-	if b.Category == "" {
-		return b.Machine
-	}
-	return b.Machine + " (" + string(b.Category) + ")"
-}
+func machineOf(b *standings.Board) string { return sheet.MachineText(b.Machine, b.Category) }
 
 func scoreOf(r *standings.Ranked) string {
 	if r.Throughput > 0 {
-		return render.Quantity(r.Throughput, "1/s")
+		return figure.Quantity(r.Throughput, "1/s")
 	}
-	return render.Quantity(r.Seconds, "s")
+	return figure.Quantity(r.Seconds, "s")
 }
 
 // cost is the seconds for each input, which is what a score's interval bounds.
@@ -163,13 +160,8 @@ func (p *standingsPage) rank(v *visit) {
 		p.Ranked = append(p.Ranked, row)
 	}
 	for _, u := range p.Board.Unranked {
-		p.Unranked = append(p.Unranked, unrankedRow{link{Text: render.Safe(u.Implementation), URL: v.runLink("run", u.Run).URL}, tagOf(v.words.State(u.State, u.Reason))})
+		p.Unranked = append(p.Unranked, unrankedRow{link{Text: render.Safe(u.Implementation), URL: v.runLink("run", u.Run).URL}, tagOf(report.State(u.State, u.Reason))})
 	}
-}
-
-var shortStates = map[standings.State]string{
-	standings.StateMeasured: "measured", standings.StateLostCases: "lost cases", standings.StateFailed: "failed",
-	standings.StateNotRun: "not run", standings.StateNotClaimed: "NOT CLAIMED",
 }
 
 func (p *standingsPage) fillGrid(v *visit, boards []standings.Board) {
@@ -186,7 +178,7 @@ func (p *standingsPage) fillGrid(v *visit, boards []standings.Board) {
 	for column, b := range boards {
 		// An implementation that is ranked may also be listed apart, for a newer run that is too small.
 		for _, u := range b.Unranked {
-			*cell(u.Implementation, column) = gridCell{Tag: tag{shortStates[u.State], tagOf(v.words.State(u.State, u.Reason)).Tone}, URL: v.runLink("run", u.Run).URL}
+			*cell(u.Implementation, column) = gridCell{Tag: tagOf(report.States[u.State]), URL: v.runLink("run", u.Run).URL}
 		}
 		for _, r := range b.Ranked {
 			*cell(r.Implementation, column) = gridCell{Rank: r.Rank, Score: scoreOf(&r), URL: v.runLink("run", r.Run).URL}

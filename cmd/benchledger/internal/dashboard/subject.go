@@ -1,11 +1,11 @@
 package dashboard
 
 import (
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
@@ -45,23 +45,6 @@ func (v *visit) history(s subject, fingerprint string, last int) (*series.Series
 	return &all[i], nil
 }
 
-// counting leaves out the points that do not count, and has NaN for those that failed.
-func counting(points []series.Point) (values []float64) {
-	for _, p := range points {
-		if p.Excluded == "" {
-			values = append(values, valueOf(&p))
-		}
-	}
-	return values
-}
-
-func valueOf(p *series.Point) float64 {
-	if p.Value == nil || p.Status != events.StatusSuccess {
-		return math.NaN()
-	}
-	return *p.Value
-}
-
 // label is a series in a table: its name, and below that what tells it from the others.
 type label struct {
 	link
@@ -71,42 +54,23 @@ type label struct {
 // labeller labels the series of one table, leaving out what all of them share.
 type labeller struct {
 	*visit
-	shared           []events.Member
-	suites, machines bool
+	report.Names
 }
 
 func (v *visit) labeller(count int, at func(int) subject) *labeller {
 	l := &labeller{visit: v}
 	for i := range count {
-		s, first := at(i), at(0)
-		if i == 0 {
-			l.shared = s.Parameters.Members()
-		} else if s.Parameters != first.Parameters && len(l.shared) > 0 {
-			members := s.Parameters.Members()
-			l.shared = slices.DeleteFunc(l.shared, func(m events.Member) bool { return !slices.Contains(members, m) })
-		}
-		l.suites, l.machines = l.suites || s.Suite != first.Suite, l.machines || s.Machine != first.Machine
+		s := at(i)
+		l.Add(s.Parameters, s.Suite, s.Machine)
 	}
 	return l
 }
 
-// differences returns what a series has of its own, besides its name and quantity.
-func (l *labeller) differences(s subject) (own []string) {
-	if members := slices.DeleteFunc(s.Parameters.Members(), func(m events.Member) bool { return slices.Contains(l.shared, m) }); len(members) > 0 {
-		own = append(own, render.Safe(l.words.Members(members)))
-	}
-	if l.suites && s.Suite != "" {
-		own = append(own, name(s.Suite))
-	}
-	if l.machines && s.Machine != "" {
-		own = append(own, render.Safe(s.Machine))
-	}
-	return own
+// describe returns a word, and after it what a series has of its own.
+func (l *labeller) describe(token string, s subject) string {
+	return render.Safe(strings.Join(append([]string{events.Untoken(token)}, l.Own(s.Parameters, s.Suite, s.Machine)...), " · "))
 }
 
 func (l *labeller) label(s subject, fingerprint string) label {
-	return label{
-		link{Text: name(s.Name), URL: l.link(seriesAddress(s, fingerprint))},
-		strings.Join(append([]string{name(s.Quantity)}, l.differences(s)...), " · "),
-	}
+	return label{link{Text: name(s.Name), URL: l.link(seriesAddress(s, fingerprint))}, l.describe(s.Quantity, s)}
 }

@@ -1,6 +1,5 @@
-// Package render writes answers for people, as terminal text or Markdown, and for
-// spreadsheets, as CSV. Everything given to it is treated as a user's text and escaped
-// for its destination. It writes only to the writer that it is given.
+// Package render lays out a [Page] as terminal text or as Markdown. Everything given
+// to it is treated as a user's text, and escaped for its destination.
 package render
 
 import "fmt"

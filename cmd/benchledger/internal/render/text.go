@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -113,4 +115,37 @@ func (w textWriter) table(t *Table) {
 		}
 		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
 	}
+}
+
+// Sparkline draws values as at most width bars. Where several share a bar it
+// shows the one farthest from the bar before, so that spikes and steps survive.
+// NaN is a point without a value.
+func Sparkline(values []float64, width int) string {
+	bars := []rune("▁▂▃▄▅▆▇█")
+	present := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	if len(present) == 0 {
+		return strings.Repeat("×", min(len(values), width))
+	}
+	low, high, previous := slices.Min(present), slices.Max(present), present[0]
+	width = min(width, len(values))
+	var line strings.Builder
+	for i := range width {
+		shown := math.NaN()
+		for _, v := range values[i*len(values)/width : (i+1)*len(values)/width] {
+			if math.IsNaN(shown) || math.Abs(v-previous) > math.Abs(shown-previous) {
+				shown = v
+			}
+		}
+		if math.IsNaN(shown) {
+			line.WriteRune('×')
+			continue
+		}
+		height := 0.5
+		if high/2 > low/2 { // halves, so that the difference cannot overflow
+			height = (shown/2 - low/2) / (high/2 - low/2)
+		}
+		line.WriteRune(bars[int(height*float64(len(bars)-1)+0.49)])
+		previous = shown
+	}
+	return line.String()
 }

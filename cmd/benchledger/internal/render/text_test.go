@@ -1,6 +1,8 @@
 package render
 
 import (
+	"math"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -57,4 +59,25 @@ func TestTextSendsTheTerminalNothingButItsOwnColours(t *testing.T) {
 	var p Page
 	p.Line(Bad, "failed")
 	assert.Equal(t, "\x1b[1;31mfailed\x1b[0m\n", textOf(t, &p, true))
+}
+
+func TestSparkline(t *testing.T) {
+	assert.Equal(t, "▁▂▃▄▅▆▇█", Sparkline([]float64{0, 1, 2, 3, 4, 5, 6, 7}, 20))
+	assert.Equal(t, "▄▄", Sparkline([]float64{3, 3}, 20))
+	assert.Equal(t, "▁×█", Sparkline([]float64{-math.MaxFloat64, math.NaN(), math.MaxFloat64}, 20))
+	assert.Empty(t, Sparkline(nil, 20))
+}
+
+func TestASpikeSurvivesAnyWidth(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 0))
+	for range 500 {
+		values, width := make([]float64, 2+r.IntN(300)), 1+r.IntN(60)
+		for i := range values {
+			values[i] = 10 + r.Float64()
+		}
+		values[1+r.IntN(len(values)-1)] = 100
+		line := Sparkline(values, width)
+		require.Equal(t, min(width, len(values)), utf8.RuneCountInString(line))
+		require.Equal(t, 1, strings.Count(line, "█"))
+	}
 }

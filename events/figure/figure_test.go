@@ -1,4 +1,4 @@
-package render
+package figure
 
 import (
 	"math"
@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -37,23 +36,10 @@ func TestTimesKeepFourDigits(t *testing.T) {
 	}
 }
 
-func TestSparkline(t *testing.T) {
-	assert.Equal(t, "▁▂▃▄▅▆▇█", Sparkline([]float64{0, 1, 2, 3, 4, 5, 6, 7}, 20))
-	assert.Equal(t, "▄▄", Sparkline([]float64{3, 3}, 20))
-	assert.Equal(t, "▁×█", Sparkline([]float64{-math.MaxFloat64, math.NaN(), math.MaxFloat64}, 20))
-	assert.Empty(t, Sparkline(nil, 20))
-}
-
-func TestASpikeSurvivesAnyWidth(t *testing.T) {
-	r := rand.New(rand.NewPCG(5, 0))
-	for range 500 {
-		values, width := make([]float64, 2+r.IntN(300)), 1+r.IntN(60)
-		for i := range values {
-			values[i] = 10 + r.Float64()
-		}
-		values[1+r.IntN(len(values)-1)] = 100
-		line := Sparkline(values, width)
-		require.Equal(t, min(width, len(values)), utf8.RuneCountInString(line))
-		require.Equal(t, 1, strings.Count(line, "█"))
+func TestDecimal(t *testing.T) {
+	for want, v := range map[string]float64{
+		"95.000000000": 95, "0.333333333": 1.0 / 3, "0.000976563": 0x1p-10, "-0.000976563": -0x1p-10, "-0.000000000": math.Copysign(0, -1),
+	} {
+		assert.Equal(t, want, Decimal(v, 9))
 	}
 }

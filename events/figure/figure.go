@@ -1,9 +1,10 @@
-package render
+// Package figure writes quantities, percentages and counts for people. Every report, page and message uses it.
+package figure
 
 import (
 	"fmt"
 	"math"
-	"slices"
+	"math/big"
 	"strconv"
 	"strings"
 )
@@ -83,35 +84,12 @@ func Count[T ~int | ~uint64](n T, noun string) string {
 	return text + " " + noun + "s"
 }
 
-// Sparkline draws values as at most width bars. Where several share a bar it
-// shows the one farthest from the bar before, so that spikes and steps survive.
-// NaN is a point without a value.
-func Sparkline(values []float64, width int) string {
-	bars := []rune("▁▂▃▄▅▆▇█")
-	present := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-	if len(present) == 0 {
-		return strings.Repeat("×", min(len(values), width))
+// Decimal writes a finite number with a fixed number of decimals. An exact half
+// is rounded away from zero, and a negative zero keeps its sign.
+func Decimal(v float64, places int) string {
+	text := new(big.Rat).SetFloat64(math.Abs(v)).FloatString(places)
+	if math.Signbit(v) {
+		return "-" + text
 	}
-	low, high, previous := slices.Min(present), slices.Max(present), present[0]
-	width = min(width, len(values))
-	var line strings.Builder
-	for i := range width {
-		shown := math.NaN()
-		for _, v := range values[i*len(values)/width : (i+1)*len(values)/width] {
-			if math.IsNaN(shown) || math.Abs(v-previous) > math.Abs(shown-previous) {
-				shown = v
-			}
-		}
-		if math.IsNaN(shown) {
-			line.WriteRune('×')
-			continue
-		}
-		height := 0.5
-		if high/2 > low/2 { // halves, so that the difference cannot overflow
-			height = (shown/2 - low/2) / (high/2 - low/2)
-		}
-		line.WriteRune(bars[int(height*float64(len(bars)-1)+0.49)])
-		previous = shown
-	}
-	return line.String()
+	return text
 }

@@ -1,0 +1,123 @@
+package report
+
+import (
+	"strconv"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/sheet"
+	"github.com/benchledger/benchledger/projections/corrections"
+	"github.com/benchledger/benchledger/projections/series"
+)
+
+// Corrections lists the corrections made.
+func Corrections(all []corrections.Correction) Answer {
+	page := correctionTable
+	if len(all) == 0 {
+		page = func(p *render.Page, _ []corrections.Correction) { p.Line(render.Plain, "No corrections.") }
+	}
+	return list("corrections", all, page, sheet.Corrections)
+}
+
+func correctionTable(p *render.Page, all []corrections.Correction) {
+	table := p.Table(">Position", "Correction", "Time (UTC)", "By", "Reason", "Note")
+	for _, c := range all {
+		var note render.Cell
+		if r := c.Revoked; r != nil {
+			note = render.Textf("revoked at %d by %s", r.Position, r.Author).In(render.Faint)
+			if r.Reason != "" {
+				note.Text += ": " + r.Reason
+			}
+		}
+		table.Row(intCell(c.Position), render.Text(sheet.CorrectionText(&c)), render.Text(Minute(c.Time)),
+			render.Text(c.Author), render.Text(c.Reason), note)
+	}
+}
+
+// Corrected is a correction that was appended, or would be.
+type Corrected struct {
+	Appended
+	DryRun bool            `json:"dry_run"`
+	Type   events.Type     `json:"correction"`
+	Series []series.Stored `json:"series,omitempty"`
+	Links  []series.Pair   `json:"links,omitempty"`
+	// Verb and Done go before What: "retract", "Retracted", "run r1".
+	Verb, Done, What string `json:"-"`
+	Revocable        bool   `json:"-"`
+}
+
+// Answer says what the correction touches, and how to undo it.
+func (c *Corrected) Answer(h Hints) Answer { return c.answer(c, func(p *render.Page) { c.page(p, h) }) }
+
+func (c *Corrected) page(p *render.Page, h Hints) {
+	switch {
+	case c.Duplicates > 0:
+		p.Line(render.Plain, "Nothing to do: to %s %s would change nothing.", c.Verb, c.What)
+		return
+	case c.DryRun:
+		p.Line(render.Warn, "Would %s %s. Nothing was appended.", c.Verb, c.What)
+	default:
+		p.Line(render.Plain, "%s %s at position %d.", c.Done, c.What, c.Position)
+	}
+	const most = 30
+	if c.Type == events.TypeBundleRetracted {
+		table := p.Table("Run")
+		for _, run := range c.Runs {
+			table.Row(render.Text(run))
+		}
+	}
+	var names Names
+	for _, s := range c.Series {
+		names.Add(s.Parameters, s.Suite, s.Machine)
+	}
+	for _, link := range c.Links {
+		names.Add(link.From.Parameters, link.From.Suite, link.From.Machine)
+		names.Add(link.To.Parameters, link.To.Suite, link.To.Machine)
+	}
+	label := func(s series.Stored) render.Cell {
+		return render.Text(join(names.benchmark(s.Workload, s.Parameters), names.suite(s.Suite), names.machines.cell(s.Machine)))
+	}
+	shown := len(c.Series) + len(c.Links)
+	if !c.DryRun {
+		shown = min(shown, most)
+	}
+	table := p.Table("Benchmark", "Quantity", "Continues")
+	for _, s := range c.Series[:min(shown, len(c.Series))] {
+		table.Row(label(s), nameCell(s.Quantity))
+	}
+	for _, link := range c.Links[:min(shown, len(c.Links))] {
+		table.Row(label(link.To), nameCell(link.To.Quantity), label(link.From))
+	}
+	if more := len(c.Series) + len(c.Links) - shown; more > 0 {
+		p.Line(render.Faint, "… and %d more.", more)
+	}
+	if c.Revocable && !c.DryRun {
+		p.Line(render.Faint, "'%s' undoes it.", h.Line("revoke", strconv.FormatUint(c.Position, 10)))
+	}
+}
+
+// Identity is the identity policy that a correction declared, or the default one.
+func Identity(declared corrections.Correction) Answer {
+	rules := events.WithDefaultRules(declared.Rules)
+	page := func(p *render.Page) {
+		p.Heading("Identity policy %s", declared.Policy)
+		table := p.Table("Role", "Pointer", "Keep")
+		for _, rule := range rules {
+			table.Row(render.Text(string(rule.Role)), render.Text(rule.Pointer), render.Text(rule.Keep))
+		}
+		p.Line(render.Faint, "The longest pointer wins. Every other fact must match.")
+	}
+	return Answer{JSON: identityPolicy{declared.Policy, declared.Rules, declared.Position}, page: page, CSV: func(w *sheet.Writer) {
+		w.Header("name pointer role keep")
+		for _, rule := range rules {
+			w.Row(sheet.Text(declared.Policy), sheet.Text(rule.Pointer), sheet.Text(rule.Role), sheet.Text(rule.Keep))
+		}
+	}}
+}
+
+type identityPolicy struct {
+	Name  string                `json:"name"`
+	Rules []events.IdentityRule `json:"rules"`
+	// Position is that of the declaration, or 0 for none.
+	Position uint64 `json:"position"`
+}
