@@ -46,9 +46,9 @@ func (r *regressed) send(c *ledger.Client, items ...any) error {
 	return err
 }
 
-// open lists the workloads whose regressions a later run finds open.
-func (r *regressed) open(a, b float64) (names []string) {
-	result, _, err := r.CheckUnrecorded(background, project, r.mustBatch(levels(99, a, b)), comparator.Options{})
+// open lists the workloads whose regressions a later run finds open, in which a is still slow.
+func (r *regressed) open(b float64) (names []string) {
+	result, _, err := r.CheckUnrecorded(background, project, r.mustBatch(levels(99, 20, b)), comparator.Options{})
 	require.NoError(r.t, err)
 	for _, open := range result.Open {
 		names = append(names, open.Workload.Name)
@@ -75,13 +75,13 @@ func TestAWriterClosesOnlyItsOwnRegressions(t *testing.T) {
 		assert.ErrorIs(t, err, ledger.ErrForbidden)
 		assert.ErrorContains(t, err, `would close the regression of a (wall-time) that run r9 of "ci" opened`)
 	}
-	assert.ElementsMatch(t, []string{"a", "b"}, r.open(20, 30))
+	assert.ElementsMatch(t, []string{"a", "b"}, r.open(30))
 	require.NoError(t, r.send(r.bob, &events.ChangeAccepted{Selection: r.pick("r10", "b")}))
-	assert.Equal(t, []string{"a"}, r.open(20, 30))
+	assert.Equal(t, []string{"a"}, r.open(30))
 
 	assert.ErrorIs(t, r.send(r.dev, retract("r9")), ledger.ErrForbidden, "the right is to accept, and no more")
 	require.NoError(t, r.send(r.dev, &events.ChangeAccepted{Selection: r.pick("r9", "a")}))
-	assert.Empty(t, r.open(20, 30))
+	assert.Empty(t, r.open(30))
 	assert.NoError(t, r.send(r.bob, &events.DistributionReset{Selection: whole}), "nothing is left to close")
 }
 
@@ -94,7 +94,7 @@ func TestAWriterMayAcceptWhereAnothersRegressionIsFixedOrComesLater(t *testing.T
 func TestAWriterCannotResetAwayTheReferenceOfAnothersRegression(t *testing.T) {
 	r := newRegressed(t)
 	require.NoError(t, r.send(r.bob, measured{key: "between", order: 8, minute: 1}.with(timed("a", 10))))
-	require.Contains(t, r.open(20, 10), "a")
+	require.Contains(t, r.open(10), "a")
 	assert.ErrorIs(t, r.send(r.bob, &events.DistributionReset{Selection: r.pick("between", "a")}), ledger.ErrForbidden)
 }
 
@@ -111,12 +111,12 @@ func TestAnAcceptEntryClosesOnlyItsWritersRegressions(t *testing.T) {
 	assert.Equal(t, 2, receipt.Results)
 	require.Len(t, receipt.Warnings, 2)
 	assert.Contains(t, receipt.Warnings[0], `without its accept entry for "a", which would close the regression of a`)
-	assert.Equal(t, []string{"a"}, r.open(20, 30))
+	assert.Equal(t, []string{"a"}, r.open(30))
 
 	receipt, err = r.dev.Append(background, sealed(levels(11, 20, 30), "a"))
 	require.NoError(t, err)
 	assert.Empty(t, receipt.Warnings)
-	assert.Empty(t, r.open(20, 30))
+	assert.Empty(t, r.open(30))
 }
 
 func TestAShardCannotJoinAnAcceptToCloseAnothersRegression(t *testing.T) {
@@ -127,7 +127,7 @@ func TestAShardCannotJoinAnAcceptToCloseAnothersRegression(t *testing.T) {
 	require.NoError(t, r.send(r.bob, part(1, near("b", 10, 0)), &events.ChangeAccepted{Selection: events.Selection{Run: "r10", Reason: "r"}}))
 	require.NoError(t, r.send(r.bob, part(2, near("c", 10, 0))))
 	assert.ErrorIs(t, r.send(r.bob, part(3, near("a", 20, 0))), ledger.ErrForbidden)
-	assert.Equal(t, []string{"a"}, r.open(20, 10))
+	assert.Equal(t, []string{"a"}, r.open(10))
 }
 
 func TestTheLedgerDatesAWritersEvents(t *testing.T) {

@@ -174,7 +174,7 @@ func (c *call) admit() error {
 	if err != nil {
 		return err
 	}
-	if err := c.wait(c.limits.turns, 1); err != nil {
+	if err := c.awaitTurn(); err != nil {
 		return err
 	}
 	if err := c.unpack(body); err != nil || time.Since(started) < recheckEvery {

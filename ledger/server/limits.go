@@ -24,7 +24,7 @@ type limits struct {
 	// received has the bytes of connections, headers and bodies as they came.
 	received    *pool
 	subscribers *pool
-	// queue has the places in which to wait for a turn or for memory.
+	// queue has the places in which to wait for a turn.
 	queue *pool
 	turns *pool
 	// memory has the bytes of the work.
@@ -65,20 +65,21 @@ func (c *call) tryTake(p *pool, amount int64) bool {
 	return taken
 }
 
-// wait takes an amount of a pool, in the queue if need be.
-func (c *call) wait(p *pool, amount int64) error {
-	if c.tryTake(p, amount) {
+// awaitTurn takes a turn, in the queue if need be.
+func (c *call) awaitTurn() error {
+	turns, queue := c.limits.turns, c.limits.queue
+	if c.tryTake(turns, 1) {
 		return nil
 	}
-	if !c.limits.queue.tryTake(c.party, 1) {
+	if !queue.tryTake(c.party, 1) {
 		return wire.Problemf(wire.Busy, "the server has too many requests waiting")
 	}
-	defer c.limits.queue.giveBack(c.party, 1)
+	defer queue.giveBack(c.party, 1)
 	patience, cancel := context.WithTimeoutCause(c.ctx, queueWait, wire.Problemf(wire.Busy, "the server was too busy to start on the request within %s", queueWait))
 	defer cancel()
-	err := p.take(patience, c.party, amount)
+	err := turns.take(patience, c.party, 1)
 	if err == nil {
-		c.held.add(p, amount)
+		c.held.add(turns, 1)
 	}
 	return err
 }
@@ -123,7 +124,7 @@ func await[T any](c *call, work func() (T, error)) (T, error) {
 	go func() {
 		defer close(done)
 		defer c.survive(&err)
-		answer, err = work()
+		answer, err = withMemory(c, work)
 	}()
 	select {
 	case <-done:

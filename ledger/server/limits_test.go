@@ -23,6 +23,12 @@ func until(holds func() bool) {
 	}
 }
 
+func (p *pool) waiting() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.queue)
+}
+
 // begin sends the start of a request, and no more.
 func (s *site) begin(text string) net.Conn {
 	conn := must(net.Dial("tcp", s.public.Addr().String()))
@@ -57,7 +63,7 @@ func TestWaitingPartiesTakeTurns(t *testing.T) {
 			assert.NoError(t, p.take(background, who, 1))
 			served <- who
 		}()
-		until(func() bool { p.mu.Lock(); defer p.mu.Unlock(); return len(p.queue) > i })
+		until(func() bool { return p.waiting() > i })
 	}
 	gone, cancel := context.WithCancel(background)
 	cancel()
@@ -148,9 +154,17 @@ func TestRequestsShareTheMemory(t *testing.T) {
 	s.add("p", run("r", workloads(2000)...))
 	hog, other := s.token(read, ""), s.token(read, "")
 	who, p := party{name: ledger.TokenID(hog)}, s.limits.memory
-	require.True(t, p.tryTake(who, p.most(who)-2*requestBytes))
-	assert.Equal(t, wire.Busy, s.do("GET /api/v1/projects/p/series?limit=0", hog, "").code())
-	assert.Equal(t, 200, s.do("GET /api/v1/projects/p/series?limit=0", other, "").status)
+	const all = "GET /api/v1/projects/p/series?limit=0"
+	hoard := p.most(who) - 2*requestBytes
+	require.True(t, p.tryTake(who, hoard))
+	crowded := make(chan reply)
+	go func() { crowded <- s.do(all, hog, "") }()
+	until(func() bool { return p.waiting() == 1 })
+	served := s.do(all, other, "")
+	assert.Equal(t, 200, served.status)
+	p.giveBack(who, hoard)
+	assert.Equal(t, served.body, (<-crowded).body)
+	until(func() bool { return p.inUse() == 0 })
 }
 
 func TestAFailingTaskShows(t *testing.T) {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"sync"
 
@@ -28,6 +29,8 @@ const (
 type allowance struct {
 	mu           sync.Mutex
 	taken, spent int64
+	// fixed is what is spent before the work begins.
+	fixed int64
 }
 
 // decodingBytes estimates the peak of decoding a body, which is over before any result can be counted.
@@ -57,12 +60,43 @@ func (c *call) reserve(body *survey) error {
 	}
 	const usualGrowth, usualPerLine = 64, 8 << 10 // from harness output to a verdict
 	likely := max(needed, min(fixed+max(usualGrowth*body.bytes, usualPerLine*body.lines), most/4*3))
-	if err := c.wait(c.limits.memory, likely); err != nil {
+	c.allowance.fixed = fixed + body.bytes
+	c.ctx = cost.With(c.ctx, c.spend)
+	return c.awaitMemory(likely)
+}
+
+// awaitMemory gives back what the call has, and waits for an amount with which to begin its work.
+func (c *call) awaitMemory(bytes int64) error {
+	a, p := &c.allowance, c.limits.memory
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	c.held.add(p, -a.taken)
+	p.giveBack(c.party, a.taken)
+	a.taken = 0
+	if err := p.take(c.ctx, c.party, bytes); err != nil {
 		return err
 	}
-	c.allowance.taken, c.allowance.spent = likely, fixed+body.bytes
-	c.ctx = cost.With(c.ctx, c.spend)
+	c.held.add(p, bytes)
+	a.taken, a.spent = bytes, a.fixed
 	return nil
+}
+
+var errCrowdedOut = wire.Problemf(wire.Busy, "other requests have the memory that this one needs")
+
+// withMemory does work again, with more set aside, for as long as others crowd it out. Such work has stored
+// nothing, or its error would be another. A large body would be on nobody's account meanwhile.
+func withMemory[T any](c *call, work func() (T, error)) (T, error) {
+	const smallBody = 256 << 10
+	for {
+		answer, err := work()
+		if !errors.Is(err, errCrowdedOut) || len(c.body) > smallBody {
+			return answer, err
+		}
+		reached := c.allowance.spent
+		if err := c.awaitMemory(max(reached, min(4*reached, c.limits.memory.most(c.party)/4*3))); err != nil {
+			return answer, err
+		}
+	}
 }
 
 // spend is the call's meter.
@@ -84,7 +118,7 @@ func (c *call) spend(bytes int) error {
 	}
 	more := min(a.spent+step, most) - a.taken
 	if !c.tryTake(c.limits.memory, more) {
-		return wire.Problemf(wire.Busy, "other requests have the memory that this one needs")
+		return errCrowdedOut
 	}
 	a.taken += more
 	return nil

@@ -46,7 +46,7 @@ func newMetrics(s *Server) *metrics {
 	m.results = counter("results_appended_total", "Results that this server stored.")
 	m.duplicates = counter("duplicate_events_total", "Events that were sent although the ledger had them.")
 	gauge("http_requests_in_progress", "Requests that have a turn.", func() float64 { return float64(s.limits.turns.inUse()) })
-	gauge("http_requests_waiting", "Requests that wait for a turn or for memory.", func() float64 { return float64(s.limits.queue.inUse()) })
+	gauge("http_requests_waiting", "Requests that wait for a turn.", func() float64 { return float64(s.limits.queue.inUse()) })
 	gauge("http_request_memory_bytes", "Memory that is set aside for requests.", func() float64 {
 		return float64(s.limits.received.inUse() + s.limits.memory.inUse())
 	})
