@@ -19,6 +19,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
 )
 
@@ -68,7 +69,8 @@ func Dial(ctx context.Context, address string, o DialOptions) (*Client, error) {
 
 func newClient(address string, o DialOptions) (*Client, error) {
 	u, err := url.Parse(address)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+	// A password with a "/" in it parses as a port and a path, so any "@" is refused.
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || strings.Contains(address, "@") || u.RawQuery != "" || u.Fragment != "" {
 		return nil, errors.New("the server's URL must look like https://bench.example.org or http://127.0.0.1:8470, with no password or query")
 	}
 	if o.Token = strings.TrimSpace(o.Token); strings.ContainsFunc(o.Token, func(c rune) bool { return c <= ' ' || c > '~' }) {
@@ -264,7 +266,7 @@ func (c *Client) refusal(response *http.Response) error {
 		return received{&p}
 	}
 	err := fmt.Errorf("%s answered %s, and not as a benchledger server does: %.120q", c.shown, response.Status,
-		cmp.Or(response.Header.Get("Location"), string(bytes.TrimSpace(text))))
+		cmp.Or(events.SafeURL(response.Header.Get("Location")), string(bytes.TrimSpace(text))))
 	switch response.StatusCode {
 	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout: // a proxy's
 		return passing{error: err, wait: wait}
