@@ -90,7 +90,8 @@ func (f *abFlags) register(cmd *cobra.Command) {
 func (f *abFlags) chooseSides(args []string, dash int) (err error) {
 	sides := &f.experiment.Sides
 	for i, flag := range []string{"--env-a", "--env-b"} {
-		if sides[i].Env, err = parsePairs(flag, f.env[i]); err != nil {
+		sides[i].Env, err = parsePairs(flag, f.env[i])
+		if err != nil {
 			return err
 		}
 	}
@@ -147,7 +148,8 @@ func (a *app) alternate(ctx context.Context, flags *abFlags) (*runners.Paired, e
 	}
 	a.warn(paired.Warnings)
 	if n := len(paired.Failures); n > 0 {
-		if a.showFailure(paired.Failures[0]); n > 1 {
+		a.showFailure(paired.Failures[0])
+		if n > 1 {
 			a.say("error", "and %d more, the last being %v", n-1, paired.Failures[n-1])
 		}
 	}

@@ -10,8 +10,6 @@ import (
 	"github.com/benchledger/benchledger/runners"
 )
 
-const exitUndecided = 3
-
 // judgePaired records an experiment's run, prints its comparison and gates on it.
 func (a *app) judgePaired(ctx context.Context, paired *runners.Paired, options comparator.Options) error {
 	run := paired.Runs[0]

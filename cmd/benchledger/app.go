@@ -73,7 +73,8 @@ func (a *app) command(cmd *cobra.Command, run func(ctx context.Context, args []s
 func (a *app) query(cmd *cobra.Command, run func(ctx context.Context, args []string) error) *cobra.Command {
 	cmd.Flags().StringVar(&a.asOfFlag, "as-of", "", "answer as the ledger stood at a `POSITION|TIME`")
 	return a.command(cmd, func(ctx context.Context, args []string) (err error) {
-		if a.asOf, err = ledger.ParseAsOf(a.asOfFlag); err != nil {
+		a.asOf, err = ledger.ParseAsOf(a.asOfFlag)
+		if err != nil {
 			return fmt.Errorf("--as-of: %w", err)
 		}
 		return run(ctx, args)
@@ -96,7 +97,7 @@ func (a *app) withLedger(ctx context.Context, create bool, use func(context.Cont
 	err = a.interruptible(ctx, func(ctx context.Context) error {
 		l, err := a.connect(ctx, p, create)
 		if err != nil {
-			return adviseOnStore(err)
+			return withStoreAdvice(err)
 		}
 		err = use(ctx, l)
 		return cmp.Or(err, l.Close())
@@ -163,6 +164,13 @@ func (a *app) answer(ctx context.Context, question func(context.Context, *sessio
 		return err
 	}
 	return a.print(answer)
+}
+
+// question defines a query that is one question to the ledger.
+func (a *app) question(cmd *cobra.Command, question func(ctx context.Context, s *session, args []string) (report.Answer, error)) *cobra.Command {
+	return a.query(cmd, func(ctx context.Context, args []string) error {
+		return a.answer(ctx, func(ctx context.Context, s *session) (report.Answer, error) { return question(ctx, s, args) })
+	})
 }
 
 // askRun is [ask] for a query about the run that ref names.

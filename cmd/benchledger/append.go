@@ -47,18 +47,14 @@ func (a *app) readEvents(ctx context.Context, path string) (batches []*events.Ba
 	if err != nil {
 		return nil, err
 	}
-	input, err := a.input(path)
-	if err != nil {
-		return nil, err
-	}
-	if input.Size > events.MaxBatchBytes {
-		return nil, fmt.Errorf("%s: the file is larger than %d GiB; merge a log in pieces, with 'log --after' and '--as-of'", input.Name, events.MaxBatchBytes>>30)
-	}
-	file, err := input.Open()
+	input, file, err := a.open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
+	if input.Size > events.MaxBatchBytes {
+		return nil, fmt.Errorf("%s: the file is larger than %d GiB; merge a log in pieces, with 'log --after' and '--as-of'", input.Name, events.MaxBatchBytes>>30)
+	}
 	text, err := runners.Text(&meteredReader{Reader: file, size: input.Size, progress: &a.progress})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", input.Name, err)

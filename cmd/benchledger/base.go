@@ -12,12 +12,12 @@ import (
 	"github.com/benchledger/benchledger/runners/git"
 )
 
-// mostUnlogged bounds the ancestors of a base that are read from git for one comparison.
-const mostUnlogged = 10_000
+// mostBaseAncestors bounds the ancestors of a base that are read from git for one comparison.
+const mostBaseAncestors = 10_000
 
-// rebase applies --base, if it is given, to a recorded run, and returns how to refer to the run.
+// applyBase applies --base, if it is given, to a recorded run, and returns how to refer to the run.
 // Git is asked between two openings of the ledger, so that nobody waits for it.
-func (a *app) rebase(ctx context.Context, ref, base string, o *comparator.Options) (string, error) {
+func (a *app) applyBase(ctx context.Context, ref, base string, o *comparator.Options) (string, error) {
 	if base == "" {
 		return ref, nil
 	}
@@ -48,7 +48,7 @@ func resolveBase(ctx context.Context, o *comparator.Options, revision, ref strin
 	case o.Base.Revision == "":
 		return nil
 	}
-	chain, err := repo.FirstParents(ctx, o.Base.Revision, mostUnlogged)
+	chain, err := repo.FirstParents(ctx, o.Base.Revision, mostBaseAncestors)
 	o.BaseChain = chain.Commits
 	return err
 }

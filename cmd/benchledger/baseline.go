@@ -77,16 +77,14 @@ func (s *session) saveBaseline(ctx context.Context, name, ref, reason string) (a
 }
 
 func (a *app) baselineListCommand() *cobra.Command {
-	return a.query(&cobra.Command{
+	return a.question(&cobra.Command{
 		Use:   "list",
 		Short: "List the pinned runs and their ages",
 		Example: `  benchledger baseline list
   benchledger baseline list --as-of 2026-01-05`,
-	}, func(ctx context.Context, _ []string) error {
-		return a.answer(ctx, func(ctx context.Context, s *session) (report.Answer, error) {
-			found, err := s.Baselines(ctx, s.Scope)
-			return report.Baselines(found), err
-		})
+	}, func(ctx context.Context, s *session, _ []string) (report.Answer, error) {
+		found, err := s.Baselines(ctx, s.Scope)
+		return report.Baselines(found), err
 	})
 }
 

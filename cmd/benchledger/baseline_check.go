@@ -47,26 +47,29 @@ could not be judged. In CI, choose --policy fail-closed, which rejects that too.
 	flags.register(cmd)
 	return a.query(cmd, func(ctx context.Context, args []string) error {
 		if args[0] == "-" && args[1] == "-" {
-			return errors.New(`"-" is given twice, and standard input can be read only once`)
+			return errStdinTwice
 		}
 		if err := flags.resolve(); err != nil {
 			return err
 		}
-		reader, err := flags.reader(ctx, a, cmd)
+		reader, err := flags.reader(ctx, a)
 		if err != nil {
 			return err
 		}
 		gates := &report.Gates{Path: args[0], Options: flags.options, StaleDays: flags.staleDays}
-		if gates.Current, err = reader.measurement(ctx, args[1]); err != nil {
+		gates.Current, err = reader.measurement(ctx, args[1])
+		if err != nil {
 			return err
 		}
-		if gates.Baseline, err = reader.baseline(ctx, args[0]); err != nil {
+		gates.Baseline, err = reader.baseline(ctx, args[0])
+		if err != nil {
 			return err
 		}
-		if err := flags.shape(&gates.Baseline.Source, &gates.Current.Source, args[1], reader.options.Directions); err != nil {
+		if err := flags.selectSeries(&gates.Baseline.Source, &gates.Current.Source, args[1], reader.options.Directions); err != nil {
 			return err
 		}
-		if gates.Report, err = baselines.Check(ctx, &gates.Baseline.Source, &gates.Current.Source, flags.options); err != nil {
+		gates.Report, err = baselines.Check(ctx, &gates.Baseline.Source, &gates.Current.Source, flags.options)
+		if err != nil {
 			return err
 		}
 		if err := a.printer(a.stdout).Gates(gates); err != nil {
@@ -118,8 +121,8 @@ func (g *gateFlags) resolve() error {
 	return g.options.Validate()
 }
 
-// shape applies to both sides what the flags say of their series.
-func (g *gateFlags) shape(baseline, current *baselines.Source, currentArg string, directions map[string]events.Direction) error {
+// selectSeries applies to both sides what the flags say of their series.
+func (g *gateFlags) selectSeries(baseline, current *baselines.Source, currentArg string, directions map[string]events.Direction) error {
 	if g.name != "" {
 		one, err := g.pickOne(current.Series, currentArg)
 		if err != nil {

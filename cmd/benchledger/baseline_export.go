@@ -28,7 +28,7 @@ replaced atomically; without it, the baseline goes to standard output.`,
 	}
 	flags.register(cmd, "the exported")
 	return a.query(cmd, func(ctx context.Context, args []string) error {
-		reader, err := flags.reader(ctx, a, cmd)
+		reader, err := flags.reader(ctx, a)
 		if err != nil {
 			return err
 		}

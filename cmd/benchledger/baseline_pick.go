@@ -35,11 +35,8 @@ func (s *sideFlags) register(cmd *cobra.Command, whose string) {
 }
 
 // reader refuses bad flags at once, so that no file is blamed for them.
-func (s *sideFlags) reader(ctx context.Context, a *app, cmd *cobra.Command) (*sideReader, error) {
-	switch {
-	case cmd.Flags().Changed("name") && s.name == "":
-		return nil, errors.New("--name is empty; leave it out to keep the benchmark's own")
-	case strings.ContainsAny(s.name+s.fingerprint, "\n\r"):
+func (s *sideFlags) reader(ctx context.Context, a *app) (*sideReader, error) {
+	if strings.ContainsAny(s.name+s.fingerprint, "\n\r") {
 		return nil, errors.New("--name and --fingerprint cannot hold a line break")
 	}
 	options, err := s.harness.resolve(ctx, a)

@@ -110,11 +110,7 @@ func (r *sideReader) file(ctx context.Context, path string, strict bool) (*repor
 		}
 		return r.collect(recording, path, false)
 	}
-	in, err := r.input(path)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	source, err := in.Open()
+	in, source, err := r.open(path)
 	if err != nil {
 		return nil, unreadable(err)
 	}

@@ -62,15 +62,21 @@ func (e *effectValue) String() string { return strconv.FormatFloat(float64(*e)*1
 func (*effectValue) Type() string     { return "PERCENT" }
 
 func (e *effectValue) Set(s string) error {
-	number, percent := strings.CutSuffix(s, "%")
-	v, err := strconv.ParseFloat(number, 64)
-	// A bare 5 is far likelier to mean 5% than 500%, and would silence every finding.
-	if err != nil || !(v >= 0) || math.IsInf(v, 1) || (!percent && v >= 1) {
-		return errors.New("give a percentage such as 5%, or a ratio below 1 such as 0.05")
+	effect, err := parseEffect(s)
+	*e = effectValue(effect)
+	return err
+}
+
+// parseEffect reads "5%" or 0.05. A bare 5 is far likelier to mean 5% than 500%, which would silence every finding, so it is refused.
+func parseEffect(text string) (float64, error) {
+	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	number = strings.TrimSpace(number)
+	if isPercent {
+		number += "e-2"
 	}
-	if percent {
-		v /= 100
+	value, err := strconv.ParseFloat(number, 64)
+	if err != nil || !(value >= 0) || math.IsInf(value, 0) || (!isPercent && value >= 1) {
+		return 0, errors.New("give a percentage such as 5%, or a ratio below 1 such as 0.05")
 	}
-	*e = effectValue(v)
-	return nil
+	return value, nil
 }

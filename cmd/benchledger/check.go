@@ -85,10 +85,12 @@ it is fixed or accepted, and is not blamed on this one.`,
 }
 
 func (f *checkFlags) resolve(ctx context.Context, a *app) (o comparator.Options, err error) {
-	if o, err = f.method.resolve(); err != nil {
+	o, err = f.method.resolve()
+	if err != nil {
 		return o, err
 	}
-	if o.Policy, err = a.policy(ctx); err != nil || f.preset == "" {
+	o.Policy, err = a.policy(ctx)
+	if err != nil || f.preset == "" {
 		return o, err
 	}
 	o.Policy = cmp.Or(o.Policy, &policy.Policy{})
@@ -113,7 +115,7 @@ func (a *app) checkRun(ctx context.Context, args []string, flags *checkFlags, op
 	if i := slices.IndexFunc(flags.forFiles, func(f *pflag.Flag) bool { return f.Changed }); i >= 0 {
 		return nil, fmt.Errorf("--%s is for harness output, and there is no file %q", flags.forFiles[i].Name, ref)
 	}
-	key, err := a.rebase(ctx, ref, flags.harness.options.Base, &options)
+	key, err := a.applyBase(ctx, ref, flags.harness.options.Base, &options)
 	var result *gate.Result
 	if err == nil {
 		result, err = ask(ctx, a, func(ctx context.Context, s *session) (*gate.Result, error) {

@@ -62,7 +62,8 @@ func (w workspace) serve(args ...string) (cmd *exec.Cmd, url string) {
 	url, err := startServer(cmd)
 	require.NoError(w.t, err, "%s", cmd.Stderr)
 	w.t.Cleanup(func() {
-		if kill(cmd); w.t.Failed() {
+		kill(cmd)
+		if w.t.Failed() {
 			w.t.Logf("serve %v:\n%s", args, cmd.Stderr)
 		}
 	})

@@ -79,7 +79,7 @@ The command reports, and exits 0 whatever the verdicts.`,
 		if err != nil {
 			return err
 		}
-		ref, err := a.rebase(ctx, argument(args, 0, events.LastRun), base, &options)
+		ref, err := a.applyBase(ctx, argument(args, 0, events.LastRun), base, &options)
 		if err != nil {
 			return err
 		}

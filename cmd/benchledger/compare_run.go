@@ -39,7 +39,8 @@ invariants gets no verdict. The command reports, and exits 0 either way.`,
 	registerSides(cmd, &options)
 	flags.register(cmd, comparator.RunMethods())
 	return a.query(cmd, func(ctx context.Context, args []string) (err error) {
-		if options.Options, err = flags.resolve(); err != nil {
+		options.Options, err = flags.resolve()
+		if err != nil {
 			return err
 		}
 		compared, err := askRun(ctx, a, args[0], func(ctx context.Context, s *session, run *ledger.RunDetail) (*comparator.RunReport, error) {

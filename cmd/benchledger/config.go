@@ -37,7 +37,8 @@ func (a *app) config(ctx context.Context) (c config, err error) {
 
 func (c *config) read(path string) (found bool, err error) {
 	c.path = path
-	if err = readTOML(path, c); errors.Is(err, fs.ErrNotExist) {
+	err = readTOML(path, c)
+	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
 	return true, err

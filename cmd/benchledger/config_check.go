@@ -5,7 +5,6 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -65,17 +64,12 @@ func texts(scalars map[string]scalar) map[string]string {
 	return all
 }
 
-// effect reads "5%" or 0.05. A bare 5 could mean either, and is refused.
 func (s *scalar) effect() (*float64, error) {
 	if s == nil {
 		return nil, nil
 	}
-	number, isPercent := strings.CutSuffix(strings.TrimSpace(s.text), "%")
-	if number = strings.TrimSpace(number); isPercent {
-		number += "e-2"
-	}
-	value, err := strconv.ParseFloat(number, 64)
-	if err != nil || !(value >= 0) || math.IsInf(value, 0) || (!isPercent && value >= 1) {
+	value, err := parseEffect(s.text)
+	if err != nil {
 		return nil, fmt.Errorf(`%.40q is not an effect; write a percentage such as "5%%", or a fraction below 1`, s.text)
 	}
 	return &value, nil

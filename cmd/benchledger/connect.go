@@ -19,7 +19,7 @@ func (a *app) connect(ctx context.Context, p *place, create bool) (ledger.API, e
 	if p.server == "" {
 		return ledger.Connect(ctx, p.store, o)
 	}
-	trust, err := trusting(cmp.Or(a.serverCAFlag, os.Getenv("BENCHLEDGER_SERVER_CA")))
+	trust, err := clientTLS(cmp.Or(a.serverCAFlag, os.Getenv("BENCHLEDGER_SERVER_CA")))
 	if err != nil {
 		return nil, fmt.Errorf("--server-ca: %w", err)
 	}
@@ -57,15 +57,15 @@ func (a *app) storeOptions(create bool) ledger.Options {
 	return o
 }
 
-func adviseOnStore(err error) error {
+func withStoreAdvice(err error) error {
 	if errors.Is(err, ledger.ErrNoLedger) {
 		return fmt.Errorf("%w; make one with 'benchledger record FILE', or name another with --store", err)
 	}
 	return err
 }
 
-// trusting returns nil, which trusts the system's authorities, if there is no file.
-func trusting(file string) (*tls.Config, error) {
+// clientTLS returns nil, which trusts the system's authorities, if there is no file.
+func clientTLS(file string) (*tls.Config, error) {
 	if file == "" {
 		return nil, nil
 	}

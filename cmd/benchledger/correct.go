@@ -93,7 +93,8 @@ func (s *session) selection(ctx context.Context, args []string, pick series.Sele
 		}
 		return chosen, p, nil
 	}
-	if p.series, err = s.SeriesInRun(ctx, s.Scope, run.Key, pick); err != nil {
+	p.series, err = s.SeriesInRun(ctx, s.Scope, run.Key, pick)
+	if err != nil {
 		return chosen, nil, err
 	}
 	if len(p.series) == 0 {

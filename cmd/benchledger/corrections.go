@@ -9,14 +9,12 @@ import (
 )
 
 func (a *app) correctionsCommand() *cobra.Command {
-	return a.query(&cobra.Command{
+	return a.question(&cobra.Command{
 		Use:     "corrections",
 		Short:   "List the corrections made, with their positions",
 		Example: `  benchledger corrections`,
-	}, func(ctx context.Context, _ []string) error {
-		return a.answer(ctx, func(ctx context.Context, s *session) (report.Answer, error) {
-			all, err := s.Corrections(ctx, s.Scope)
-			return report.Corrections(all), err
-		})
+	}, func(ctx context.Context, s *session, _ []string) (report.Answer, error) {
+		all, err := s.Corrections(ctx, s.Scope)
+		return report.Corrections(all), err
 	})
 }

@@ -101,7 +101,8 @@ func crawl(t *testing.T, first string, get func(link string) string) map[string]
 			continue
 		}
 		text := get(link)
-		switch found[link] = text; {
+		found[link] = text
+		switch {
 		case strings.Contains(link, ".svg"):
 			require.NoError(t, xml.Unmarshal([]byte(text), new(struct{})), link)
 			assert.NotContains(t, text, "<script", link)
@@ -219,7 +220,8 @@ func TestSigningInOnlyReads(t *testing.T) {
 	} {
 		method, path, _ := strings.Cut(line, " ")
 		status, _, text := fetchPage(t, method, base+path, "", "Cookie", cookie)
-		if assert.Equal(t, want, status, line); want == http.StatusOK {
+		assert.Equal(t, want, status, line)
+		if want == http.StatusOK {
 			assert.NotContains(t, text, "theirs", line)
 		}
 	}

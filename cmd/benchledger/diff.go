@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -47,7 +45,8 @@ The command reports, and exits 0 whatever the verdicts.`,
 	completeFlag(cmd, "format", fixedChoices(runners.Formats()...))
 	return a.query(cmd, func(ctx context.Context, args []string) (err error) {
 		options := runners.Options{Format: flags.options.Format, Unplaced: true, Version: version()}
-		if options.Directions, err = parseDirections(flags.directions); err != nil {
+		options.Directions, err = parseDirections(flags.directions)
+		if err != nil {
 			return err
 		}
 		before, after := &diffSide{}, &diffSide{}
@@ -75,14 +74,20 @@ type diffSide struct {
 // readSides reads files side by side, and only then opens the ledger for what is no file.
 func (a *app) readSides(ctx context.Context, o runners.Options, before, after *diffSide) error {
 	if before.Name == "-" && after.Name == "-" {
-		return errors.New(`"-" is given twice, and standard input can be read only once`)
+		return errStdinTwice
 	}
 	sides := [...]*diffSide{before, after}
 	var size int64
 	for _, side := range sides {
-		if err := side.locate(a); err != nil {
+		side.Run = !namesFiles([]string{side.Name})
+		if side.Run {
+			continue
+		}
+		inputs, err := a.inputs(side.Name)
+		if err != nil {
 			return err
 		}
+		side.inputs = inputs
 		for _, input := range side.inputs {
 			size += input.Size
 		}
@@ -113,17 +118,6 @@ func (a *app) readSides(ctx context.Context, o runners.Options, before, after *d
 			err = side.readRun(ctx, a)
 		}
 		side.Machines = side.results.Machines()
-	}
-	return err
-}
-
-func (d *diffSide) locate(a *app) (err error) {
-	if d.Name == "-" {
-		d.inputs = []runners.Input{a.standardInput()}
-	} else if _, err = os.Stat(d.Name); errors.Is(err, fs.ErrNotExist) {
-		d.Run, err = true, nil
-	} else {
-		d.inputs, err = runners.PathInputs(d.Name)
 	}
 	return err
 }

@@ -1,21 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners"
 )
@@ -60,11 +52,13 @@ func (h *harnessFlags) resolve(ctx context.Context, a *app) (o runners.Options, 
 	o = h.options
 	o.Project, o.ProjectGiven, o.Version = p.project, a.projectFlag != "", version()
 	if h.shard != "" {
-		if o.Shard, err = events.ParseShard(h.shard); err != nil {
+		o.Shard, err = events.ParseShard(h.shard)
+		if err != nil {
 			return o, fmt.Errorf("--shard: %w", err)
 		}
 	}
-	if o.Time, err = parseTime(h.time); err != nil {
+	o.Time, err = parseTime(h.time)
+	if err != nil {
 		return o, err
 	}
 	if h.plan != "" {
@@ -74,7 +68,8 @@ func (h *harnessFlags) resolve(ctx context.Context, a *app) (o runners.Options, 
 		}
 		o.Plan = &plan
 	}
-	if o.Directions, err = parseDirections(h.directions); err != nil {
+	o.Directions, err = parseDirections(h.directions)
+	if err != nil {
 		return o, err
 	}
 	o.Labels, err = parsePairs("--label", h.labels)
@@ -119,88 +114,4 @@ func parsePairs(flag string, pairs []string) (map[string]string, error) {
 		values[key] = value
 	}
 	return values, nil
-}
-
-func (a *app) input(path string) (runners.Input, error) {
-	if path != "-" {
-		return runners.FileInput(path)
-	}
-	return a.standardInput(), nil
-}
-
-func (a *app) standardInput() runners.Input {
-	return runners.Input{Name: report.StandardInput, Open: func() (io.ReadCloser, error) { return io.NopCloser(a.stdin), nil }}
-}
-
-// readOutput reads files, or runs a command; see [app.readCommand].
-func (a *app) readOutput(ctx context.Context, args []string, isCommand bool, o runners.Options) (r *runners.Recording, failure, err error) {
-	if isCommand {
-		return a.readCommand(ctx, args, o)
-	}
-	r, err = a.readFiles(ctx, args, o)
-	return r, nil, err
-}
-
-func (a *app) readFiles(ctx context.Context, paths []string, o runners.Options) (*runners.Recording, error) {
-	var inputs []runners.Input
-	for i, path := range paths {
-		if path == "-" && slices.Contains(paths[:i], path) {
-			return nil, errors.New(`"-" is given twice, and standard input can be read only once`)
-		}
-		if path == "-" {
-			inputs = append(inputs, a.standardInput())
-			continue
-		}
-		found, err := runners.PathInputs(path)
-		if err != nil {
-			return nil, err
-		}
-		inputs = append(inputs, found...)
-	}
-	return a.read(ctx, inputs, o)
-}
-
-func (a *app) read(ctx context.Context, inputs []runners.Input, o runners.Options) (*runners.Recording, error) {
-	var total int64
-	for _, input := range inputs {
-		total += input.Size
-	}
-	if total > 0 { // a pipe's writer may be drawing on the same terminal
-		o.Progress = func(done int64) { a.progress.update("reading", done, total, true) }
-	}
-	defer a.progress.clear()
-	return runners.Read(ctx, inputs, o)
-}
-
-// readCommand runs a harness, showing its output, and reads what it printed. If
-// it printed results and then failed, both the recording and that failure are returned.
-func (a *app) readCommand(ctx context.Context, argv []string, o runners.Options) (r *runners.Recording, failure, err error) {
-	if err := a.requireNewRun(ctx, o.Project, ""); err != nil { // a shard may join a run that exists
-		return nil, nil, err
-	}
-	var captured spool
-	defer func() { err = errors.Join(err, captured.Close()) }()
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Env = runners.HarnessEnv()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, io.MultiWriter(&captured, a.stderr), a.stderr
-	cmd.WaitDelay = 2 * time.Second // for a server that the harness left holding the pipe
-	started := time.Now()
-	var exit *exec.ExitError
-	if err := cmd.Run(); errors.As(err, &exit) && exit.Exited() {
-		failure = fmt.Errorf("%s failed with %w", argv[0], err)
-	} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return nil, nil, fmt.Errorf("run %s: %w", argv[0], cmp.Or(errors.Unwrap(err), err))
-	}
-	output, err := captured.reader()
-	if err != nil {
-		return nil, nil, err
-	}
-	r, err = a.read(ctx, []runners.Input{{
-		Name: "output of " + filepath.Base(argv[0]), ModTime: started,
-		Open: func() (io.ReadCloser, error) { return io.NopCloser(output), nil },
-	}}, o)
-	if err != nil && failure != nil {
-		err = fmt.Errorf("%w; %w", failure, err)
-	}
-	return r, failure, err
 }

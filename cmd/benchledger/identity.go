@@ -11,17 +11,15 @@ import (
 )
 
 func (a *app) identityCommand() *cobra.Command {
-	cmd := a.query(&cobra.Command{
+	cmd := a.question(&cobra.Command{
 		Use:   "identity",
 		Short: "Show or set the policy that says which results form a series",
 		Long: `Show the project's identity policy. By default every fact of a result must match but
 its source, its benchmark's source and its system, whose differences are only shown.`,
 		Example: `  benchledger identity`,
-	}, func(ctx context.Context, _ []string) error {
-		return a.answer(ctx, func(ctx context.Context, s *session) (report.Answer, error) {
-			declared, err := s.IdentityPolicy(ctx, s.Scope)
-			return report.Identity(declared), err
-		})
+	}, func(ctx context.Context, s *session, _ []string) (report.Answer, error) {
+		declared, err := s.IdentityPolicy(ctx, s.Scope)
+		return report.Identity(declared), err
 	})
 	cmd.AddCommand(a.identitySetCommand())
 	return cmd

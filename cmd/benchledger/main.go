@@ -1,5 +1,15 @@
 // Command benchledger records benchmark results in an append-only ledger and
-// answers questions about them. There is a file for each command.
+// answers questions about them.
+//
+// There is a file for each command, which holds its help, its flags and its calls. Every command goes the same way:
+//
+//  1. It reads its flags, and its input (input.go), while the ledger is still closed.
+//  2. [app.locate] finds the store or the server, and the project.
+//  3. [ask], or [app.withLedger] for work that is no query, opens the ledger, makes the calls and closes it again.
+//  4. Package report turns the result into an answer, and [app.print] writes it in the format that was asked for.
+//  5. An error that is an [exitStatus] ends the program silently. Any other is printed, and the status is 2.
+//
+// So the store is never held while a pipe is slow.
 package main
 
 import (
@@ -17,8 +27,9 @@ import (
 
 // Exit statuses.
 const (
-	exitRejected = 1
-	exitError    = 2
+	exitRejected  = 1
+	exitError     = 2
+	exitUndecided = 3
 )
 
 // exitStatus ends a command that has already said why.

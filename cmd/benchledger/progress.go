@@ -24,7 +24,7 @@ func (p *progress) events(task string, done, total uint64) {
 
 // update shows done of total, where a total of 0 means unknown.
 func (p *progress) update(task string, done, total int64, bytes bool) {
-	const patience = 400 * time.Millisecond
+	const quietPeriod = 400 * time.Millisecond
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if task != p.task {
@@ -32,7 +32,7 @@ func (p *progress) update(task string, done, total int64, bytes bool) {
 		p.task, p.since = task, time.Now()
 	}
 	if p.bar == nil {
-		if time.Since(p.since) < patience || !isTerminal(p.out) {
+		if time.Since(p.since) < quietPeriod || !isTerminal(p.out) {
 			return
 		}
 		if total == 0 {
@@ -69,7 +69,8 @@ type meteredReader struct {
 
 func (m *meteredReader) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
-	if m.done += int64(n); m.size > 0 {
+	m.done += int64(n)
+	if m.size > 0 {
 		m.progress.update("reading", m.done, m.size, true)
 	}
 	return n, err

@@ -82,7 +82,8 @@ func (a *app) deliver(ctx context.Context, recording *runners.Recording, use fun
 	for {
 		var needsMore bool
 		err := a.withLedger(ctx, true, func(ctx context.Context, l ledger.API) (err error) {
-			if needsMore, err = recording.NeedsAncestry(ctx, l.MissingAncestry); needsMore || err != nil {
+			needsMore, err = recording.NeedsAncestry(ctx, l.MissingAncestry)
+			if needsMore || err != nil {
 				return err
 			}
 			batch := events.NewBatch()

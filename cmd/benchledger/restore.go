@@ -59,7 +59,8 @@ func (a *app) withStore(ctx context.Context, cluster *clusterFlags, use func(ctx
 		return errors.New("this works on a store's files, not through a server: run it where the store is, with --store, while the server is stopped")
 	}
 	o := a.storeOptions(false)
-	if o.Cluster, err = cluster.resolve(); err != nil {
+	o.Cluster, err = cluster.resolve()
+	if err != nil {
 		return err
 	}
 	return a.interruptible(ctx, func(ctx context.Context) error { return use(ctx, p.store, o) })

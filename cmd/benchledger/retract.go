@@ -59,7 +59,8 @@ func retractRun(ctx context.Context, s *session, args []string, pick series.Sele
 	if err != nil {
 		return nil, err
 	}
-	if p.event = (&events.ResultsRetracted{Selection: chosen}); chosen.Series == nil {
+	p.event = &events.ResultsRetracted{Selection: chosen}
+	if chosen.Series == nil {
 		p.event = &events.RunRetracted{Run: chosen.Run, Reason: reason}
 	}
 	return p, nil

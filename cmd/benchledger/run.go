@@ -67,7 +67,8 @@ func (a *app) planRun(args []string, selection bundle.Selection) (*bundle.Plan, 
 	}
 	var solution *bundle.Solution
 	if len(args) > 1 {
-		if solution, err = bundle.OpenSolution(args[1]); err != nil {
+		solution, err = bundle.OpenSolution(args[1])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -75,7 +76,8 @@ func (a *app) planRun(args []string, selection bundle.Selection) (*bundle.Plan, 
 	if err != nil {
 		return nil, err
 	}
-	if a.warn(plan.Warnings); plan.Unclaimed != nil {
+	a.warn(plan.Warnings)
+	if plan.Unclaimed != nil {
 		a.say("note", "NOT CLAIMED, and so left out: %s", strings.Join(plan.Unclaimed, ", "))
 	}
 	return plan, nil
@@ -108,7 +110,8 @@ func (a *app) runPlan(ctx context.Context, plan *bundle.Plan, options bundle.Opt
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	result, err := plan.Run(ctx, options)
-	if a.progress.clear(); result.Build != nil {
+	a.progress.clear()
+	if result.Build != nil {
 		a.showCommandError(result.Build, result.Build)
 	}
 	if err == nil {

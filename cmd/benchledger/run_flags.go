@@ -56,10 +56,6 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) (err error) {
 		return errors.New("--min-test-time needs --category latency or offline")
 	case given("data-count") && category != events.Offline:
 		return errors.New("--data-count needs --category offline")
-	case given("point") && len(f.selection.Points) == 0:
-		return errors.New("--point is empty")
-	case given("wrap") && strings.TrimSpace(f.options.Wrap) == "": // an unset variable must not switch the sandbox off
-		return errors.New("--wrap is empty")
 	}
 	f.options.PassEnv = append(f.options.PassEnv, strings.Fields(strings.ReplaceAll(os.Getenv("BENCHLEDGER_PASS_ENV"), ",", " "))...)
 	for i, id := range ids {
@@ -68,7 +64,8 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) (err error) {
 		}
 	}
 	if given("seeds") {
-		if f.selection.Seeds, err = bundle.ParseSeeds(f.seeds); err != nil {
+		f.selection.Seeds, err = bundle.ParseSeeds(f.seeds)
+		if err != nil {
 			return fmt.Errorf("--seeds: %w", err)
 		}
 	}
@@ -77,9 +74,10 @@ func (f *runFlags) check(cmd *cobra.Command, args []string) (err error) {
 			f.minTime += "ms"
 		}
 		d, err := time.ParseDuration(f.minTime)
-		if f.options.Timing.MinTime = &d; err != nil {
+		if err != nil {
 			return fmt.Errorf("--min-test-time: %q is not a time such as 500ms or 2s", f.minTime)
 		}
+		f.options.Timing.MinTime = &d
 	}
 	if f.list {
 		return between(1, 2)(cmd, args)

@@ -25,12 +25,10 @@ func (a *app) runsCommand() *cobra.Command {
 	f.StringVar(&filter.Bundle, "bundle", "", "only runs that the bundle with this `ID` judged")
 	f.StringVar(&filter.Machine, "machine", "", "only runs on the machine `NAME`")
 	f.Var(&limit, "limit", "list at most N runs, or all for 0 (default: 30 as text, all as JSON or CSV)")
-	return a.query(cmd, func(ctx context.Context, _ []string) error {
+	return a.question(cmd, func(ctx context.Context, s *session, _ []string) (report.Answer, error) {
 		most := a.limitFor(limit, 30)
 		filter.Limit = oneMore(most)
-		return a.answer(ctx, func(ctx context.Context, s *session) (report.Answer, error) {
-			found, err := s.Runs(ctx, s.Scope, filter)
-			return report.Runs(found, most), err
-		})
+		found, err := s.Runs(ctx, s.Scope, filter)
+		return report.Runs(found, most), err
 	})
 }

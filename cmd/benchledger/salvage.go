@@ -35,7 +35,7 @@ The exit status is 1 if anything was lost or left out, and 3 if that cannot be t
 				from.Store = store
 			}
 			done, err = ledger.Salvage(ctx, from, args[0], o)
-			return adviseOnStore(err)
+			return withStoreAdvice(err)
 		})
 		if err != nil {
 			return err

@@ -86,7 +86,8 @@ func scriptServe(ts *testscript.TestScript, negated bool, args []string) {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
 	url, err := startServer(cmd)
-	if err = errors.Join(err, log.Close()); err != nil {
+	err = errors.Join(err, log.Close())
+	if err != nil {
 		ts.Fatalf("%v\n%s", err, ts.ReadFile("serve.log"))
 	}
 	pid := strconv.Itoa(cmd.Process.Pid)

@@ -127,7 +127,8 @@ func scriptJSON(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	for pair := range slices.Chunk(args, 2) {
 		got, err := pick(ts.ReadFile("stdout"), pair[0])
-		if ts.Check(err); got != pair[1] {
+		ts.Check(err)
+		if got != pair[1] {
 			ts.Fatalf("%s is %s, not %s", pair[0], got, pair[1])
 		}
 	}
@@ -162,7 +163,8 @@ func pick(text, path string) (string, error) {
 		picked := make([]string, len(list))
 		for i, item := range list {
 			var err error
-			if picked[i], err = pick(string(item), rest); err != nil {
+			picked[i], err = pick(string(item), rest)
+			if err != nil {
 				return "", err
 			}
 		}

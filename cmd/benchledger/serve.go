@@ -77,7 +77,8 @@ The log of requests goes to standard error, as JSON with -o json.`,
 			return err
 		}
 		flags.feed.clustered = cluster != nil
-		if flags.feed.webhooks, err = readWebhooks(flags.feed.webhooksFile, options.Store); err != nil {
+		flags.feed.webhooks, err = readWebhooks(flags.feed.webhooksFile, options.Store)
+		if err != nil {
 			return err
 		}
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)

@@ -61,7 +61,8 @@ func (b *backupFlags) start(ctx context.Context, l *ledger.Ledger, o *server.Opt
 	}()
 	stop = func() error {
 		cancel()
-		if <-ended; failure != nil {
+		<-ended
+		if failure != nil {
 			return fmt.Errorf("--backup: %w", failure)
 		}
 		return nil

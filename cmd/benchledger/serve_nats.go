@@ -35,7 +35,8 @@ func (c *clusterFlags) register(cmd *cobra.Command) {
 // resolve returns nil for a log that is kept in the store.
 func (c *clusterFlags) resolve() (*ledger.Cluster, error) {
 	cluster := c.Cluster
-	switch cluster.URL = cmp.Or(c.URL, os.Getenv("BENCHLEDGER_NATS")); {
+	cluster.URL = cmp.Or(c.URL, os.Getenv("BENCHLEDGER_NATS"))
+	switch {
 	case cluster.URL == "" && (c.Name+c.creds+c.nkey+c.ca+c.cert != "" || c.Replicas != 3):
 		return nil, errors.New("the flags of a cluster need --nats URL")
 	case cluster.URL == "":

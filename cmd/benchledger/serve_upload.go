@@ -19,11 +19,13 @@ func readUpload(ctx context.Context, u server.Upload) (_ *server.Recording, err 
 		Directions: directions(u.Directions), Spend: u.Spend,
 	}
 	if u.Shard != "" {
-		if o.Shard, err = events.ParseShard(u.Shard); err != nil {
+		o.Shard, err = events.ParseShard(u.Shard)
+		if err != nil {
 			return nil, fmt.Errorf("shard: %w", err)
 		}
 	}
-	if o.Time, err = parseTime(u.Time); err != nil {
+	o.Time, err = parseTime(u.Time)
+	if err != nil {
 		return nil, err
 	}
 	recording, err := runners.Read(ctx, []runners.Input{{

@@ -62,12 +62,14 @@ func (w *webhookEntry) sender(dir string) (_ *webhook.Sender, err error) {
 		return nil, errors.New("give either secret or secret_env")
 	}
 	if w.SecretEnv != "" {
-		if e.Secret = os.Getenv(w.SecretEnv); e.Secret == "" {
+		e.Secret = os.Getenv(w.SecretEnv)
+		if e.Secret == "" {
 			return nil, fmt.Errorf("secret_env: the variable %s is not set", w.SecretEnv)
 		}
 	}
 	if w.From != "" {
-		if e.From, err = feed.ParseCursor(w.From); err != nil {
+		e.From, err = feed.ParseCursor(w.From)
+		if err != nil {
 			return nil, fmt.Errorf("from: %w", err)
 		}
 	}

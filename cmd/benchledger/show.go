@@ -32,18 +32,17 @@ of every series that matches is explained. A run made by "ab", or one that is gi
 	registerSelector(cmd, &pick)
 	var sides comparator.RunOptions
 	registerSides(cmd, &sides)
-	return a.query(cmd, func(ctx context.Context, args []string) error {
+	return a.question(cmd, func(ctx context.Context, s *session, args []string) (report.Answer, error) {
 		pick.Pattern = argument(args, 1, "")
-		return a.answer(ctx, func(ctx context.Context, s *session) (report.Answer, error) {
-			shown, err := s.show(ctx, args[0], pick, sides, a.format != report.JSON)
-			return shown.Answer(s.hints), err
-		})
+		shown, err := s.show(ctx, args[0], pick, sides, a.format != report.JSON)
+		return shown.Answer(s.hints), err
 	})
 }
 
 // show fetches a run and, if series are picked or a measured run is to be read, its comparison.
 func (s *session) show(ctx context.Context, ref string, pick series.Selector, sides comparator.RunOptions, toRead bool) (shown report.Run, err error) {
-	if shown.RunDetail, err = s.findRun(ctx, ref); err != nil {
+	shown.RunDetail, err = s.findRun(ctx, ref)
+	if err != nil {
 		return shown, err
 	}
 	shown.Picked = pick != (series.Selector{})

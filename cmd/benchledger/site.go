@@ -25,25 +25,23 @@ an earlier one wrote, and never any others.`,
 		Args: between(1, 1), ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
 	cmd.Flags().Uint16Var(&runs, "runs", 100, "give pages to the latest `N` runs, or to all for 0; charts show every run")
-	return a.query(cmd, func(ctx context.Context, args []string) error {
-		return a.answer(ctx, func(ctx context.Context, s *session) (r report.Answer, err error) {
-			projects, err := s.Projects(ctx, s.AsOf)
-			if err != nil {
-				return r, err
-			}
-			if !slices.Contains(projects, s.Project) { // CI would publish an empty site in place of the real one
-				return r, fmt.Errorf("project %s has no events, so %s is left as it is", s.Project, args[0])
-			}
-			folder, err := openSiteFolder(args[0])
-			if err != nil {
-				return r, err
-			}
-			defer func() { err = errors.Join(err, folder.close()) }()
-			if err := dashboard.New(s.API).Export(ctx, s.Scope, int(runs), folder.write); err != nil {
-				return r, err
-			}
-			removed, err := folder.sweep()
-			return report.Site{Folder: args[0], Files: len(folder.written), Removed: removed}.Answer(), err
-		})
+	return a.question(cmd, func(ctx context.Context, s *session, args []string) (r report.Answer, err error) {
+		projects, err := s.Projects(ctx, s.AsOf)
+		if err != nil {
+			return r, err
+		}
+		if !slices.Contains(projects, s.Project) { // CI would publish an empty site in place of the real one
+			return r, fmt.Errorf("project %s has no events, so %s is left as it is", s.Project, args[0])
+		}
+		folder, err := openSiteFolder(args[0])
+		if err != nil {
+			return r, err
+		}
+		defer func() { err = errors.Join(err, folder.close()) }()
+		if err := dashboard.New(s.API).Export(ctx, s.Scope, int(runs), folder.write); err != nil {
+			return r, err
+		}
+		removed, err := folder.sweep()
+		return report.Site{Folder: args[0], Files: len(folder.written), Removed: removed}.Answer(), err
 	})
 }

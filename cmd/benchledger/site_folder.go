@@ -66,7 +66,7 @@ func (f *siteFolder) write(name string, body []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// claim frees a name. It is listed before its file is made, so that a call which is cut short leaves no strangers.
+// claim frees a name. It is listed before its file is made, so that a call which is cut short leaves no file that the list lacks.
 func (f *siteFolder) claim(name string) (err error) {
 	if f.own[name] {
 		return f.remove(name)
@@ -75,7 +75,8 @@ func (f *siteFolder) claim(name string) (err error) {
 		return f.foreign(name)
 	}
 	if f.list == nil {
-		if f.list, err = f.root.OpenFile(siteList, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err != nil {
+		f.list, err = f.root.OpenFile(siteList, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+		if err != nil {
 			return err
 		}
 	}

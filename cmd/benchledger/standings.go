@@ -17,12 +17,10 @@ func specCommand[T any](a *app, cmd *cobra.Command,
 	cmd.Flags().StringVar(&filter.Point, "point", "", "only the point `NAME`, such as N1024-L2")
 	cmd.Flags().StringVar(&filter.Machine, "machine", "", "only the machine `NAME`")
 	cmd.ValidArgsFunction = a.completeArgs(listSpecs)
-	return a.query(cmd, func(ctx context.Context, args []string) error {
+	return a.question(cmd, func(ctx context.Context, s *session, args []string) (report.Answer, error) {
 		filter.Spec = argument(args, 0, "")
-		return a.answer(ctx, func(ctx context.Context, s *session) (report.Answer, error) {
-			found, err := fetch(s.API, ctx, s.Scope, filter)
-			return present(found), err
-		})
+		found, err := fetch(s.API, ctx, s.Scope, filter)
+		return present(found), err
 	})
 }
 

@@ -65,7 +65,8 @@ func (a *app) verifyLog(ctx context.Context, flags *verifyFlags) error {
 	var disproof error
 	if flags.since != "" {
 		var err error
-		if key, err = a.publicKey(flags.key); err != nil {
+		key, err = a.publicKey(flags.key)
+		if err != nil {
 			return err
 		}
 		options.Since, disproof = a.readCheckpoint(flags.since, key)
@@ -88,7 +89,7 @@ func (a *app) verifyLog(ctx context.Context, flags *verifyFlags) error {
 			unsigned, v.OK, v.Since.Extends = true, false, false
 			v.Since.Cause = fmt.Sprintf("%s is not signed by this ledger's key, but by %s; if you trust that key, give it with --key", flags.since, signer)
 		case a.place.server != "":
-			unsigned, err = holdToSignature(ctx, l, &v, signer)
+			unsigned, err = confirmSignedHead(ctx, l, &v, signer)
 		}
 		return err
 	})
@@ -101,9 +102,9 @@ func (a *app) verifyLog(ctx context.Context, flags *verifyFlags) error {
 	return cmp.Or(a.print(report.Verification(v, flags.projections)), exitIf(unsigned, exitUndecided), exitIf(!v.OK, exitRejected))
 }
 
-// holdToSignature has a server sign the head that it says extends a checkpoint, since
+// confirmSignedHead has a server sign the head that it says extends a checkpoint, since
 // it could otherwise make one up. unsigned says that it did so with another key.
-func holdToSignature(ctx context.Context, l ledger.API, v *ledger.Verification, key string) (unsigned bool, _ error) {
+func confirmSignedHead(ctx context.Context, l ledger.API, v *ledger.Verification, key string) (unsigned bool, _ error) {
 	now, err := l.Checkpoint(ctx, ledger.CheckpointOptions{AsOf: ledger.AtPosition(v.Events)})
 	switch {
 	case err != nil:

@@ -76,7 +76,7 @@ func (a *app) verifyProof(ctx context.Context, flags *verifyFlags) error {
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", flags.proof, err)
 	}
-	checked := report.Proof{OK: key != "" || a.signs(ctx, shown.Checkpoint.PublicKey), Events: shown.Checkpoint.Events, Head: shown.Checkpoint.Root, Shown: shown}
+	checked := report.Proof{OK: key != "" || a.isOwnKey(ctx, shown.Checkpoint.PublicKey), Events: shown.Checkpoint.Events, Head: shown.Checkpoint.Root, Shown: shown}
 	if !checked.OK {
 		checked.Problem = "nothing confirms who signed it; give the ledger's public key with --key"
 	} else if flags.events {
@@ -85,8 +85,8 @@ func (a *app) verifyProof(ctx context.Context, flags *verifyFlags) error {
 	return cmp.Or(a.print(checked.Answer()), exitIf(!checked.OK, exitUndecided))
 }
 
-// signs reports whether there is a ledger at hand, and a key is its own.
-func (a *app) signs(ctx context.Context, key string) bool {
+// isOwnKey reports whether there is a ledger at hand, and a key is its own.
+func (a *app) isOwnKey(ctx context.Context, key string) bool {
 	own, err := call(ctx, a, false, func(ctx context.Context, l ledger.API) (string, error) { return l.PublicKey(ctx) })
 	return err == nil && own == key
 }

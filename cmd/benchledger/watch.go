@@ -53,7 +53,8 @@ All projects are included unless one is named. The store is not held while waiti
 			return fmt.Errorf("--type: %w", err)
 		}
 		if from != "" {
-			if o.From, err = feed.ParseCursor(from); err != nil {
+			o.From, err = feed.ParseCursor(from)
+			if err != nil {
 				return fmt.Errorf("--from: %w", err)
 			}
 		}
@@ -87,14 +88,15 @@ func (a *app) watch(ctx context.Context, o ledger.WatchOptions) error {
 		o.Project = p.project
 	}
 	if o.Run != "" {
-		if o.Run, err = a.runToWatch(ctx, o.Run); err != nil {
+		o.Run, err = a.runToWatch(ctx, o.Run)
+		if err != nil {
 			return err
 		}
 	}
 	if p.server != "" {
 		return a.watchServer(ctx, o, write)
 	}
-	return adviseOnStore(ledger.WatchStore(ctx, p.store, a.storeOptions(false), o, write))
+	return withStoreAdvice(ledger.WatchStore(ctx, p.store, a.storeOptions(false), o, write))
 }
 
 // runToWatch resolves RUN. One that the ledger lacks is taken for the whole key of a run to come.

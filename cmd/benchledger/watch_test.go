@@ -133,7 +133,8 @@ func TestEveryTransportResumesAcrossARestartAndARebuild(t *testing.T) {
 			}
 			got[name] = append(got[name], take(cursor, total-len(got[name])-(2-round))...)
 		}
-		if kill(server); round == 0 {
+		kill(server)
+		if round == 0 {
 			require.NoError(t, os.RemoveAll(w.store()+"/projections"))
 		}
 		server, _ = w.serve(flags...)

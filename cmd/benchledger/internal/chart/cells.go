@@ -5,12 +5,14 @@ import (
 	"html/template"
 	"math"
 	"strings"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 )
 
-// The charts that fit in a table's cell. Figures beside them say the same, so readers of the screen skip them.
+// The charts that fit in a table's cell. Figures beside them say the same, so screen readers skip them.
 
 // Sparkline draws values, oldest first. NaN is a result without one.
-func Sparkline(values []float64, last Tone) template.HTML {
+func Sparkline(values []float64, last render.Style) template.HTML {
 	const width, height, margin = 120, 26, 3
 	a := newAxis(values, math.Inf(1))
 	var path, gaps strings.Builder
@@ -32,7 +34,7 @@ func Sparkline(values []float64, last Tone) template.HTML {
 		c.add(`<path class="mark cross" d="%s"/>`, gaps.String())
 	}
 	if path.Len() > 0 {
-		c.add(`<circle class="mark %s" cx="%.1f" cy="%.1f" r="2.5"/>`, last, x, y)
+		c.add(`<circle class="mark %s" cx="%.1f" cy="%.1f" r="2.5"/>`, Class(last), x, y)
 	}
 	c.add(`</svg>`)
 	return c.html()
@@ -40,7 +42,7 @@ func Sparkline(values []float64, last Tone) template.HTML {
 
 // Effect draws a change as a bar from the middle, over the band of its threshold.
 // Either end stands for limit, or for more if the band needs it, and a bar that goes further ends in an arrow.
-func Effect(effect, threshold, limit float64, tone Tone) template.HTML {
+func Effect(effect, threshold, limit float64, style render.Style) template.HTML {
 	const half = 70
 	limit = max(limit, 1.25*threshold)
 	pixels := func(v float64) float64 { return half * min(math.Abs(v)/limit, 1) }
@@ -52,7 +54,7 @@ func Effect(effect, threshold, limit float64, tone Tone) template.HTML {
 	if math.Abs(effect) > limit {
 		end = fmt.Sprintf("v-3l%.0f 6l%.0f 6v-3", math.Copysign(7, effect), math.Copysign(7, -effect))
 	}
-	c.add(`<path class="mark %s" d="M0-3h%.1f%sH0z"/><path class="axis" d="M0-9v18"/></svg>`, tone, math.Copysign(bar, effect), end)
+	c.add(`<path class="mark %s" d="M0-3h%.1f%sH0z"/><path class="axis" d="M0-9v18"/></svg>`, Class(style), math.Copysign(bar, effect), end)
 	return c.html()
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 )
 
 func TestThinningHidesNoSpikeOrStep(t *testing.T) {
@@ -37,7 +39,7 @@ func TestAnyValuesAndNamesGiveSoundSVG(t *testing.T) {
 			timeline.Slots = append(timeline.Slots, Slot{name, name})
 			timeline.Lines[0] = append(timeline.Lines[0], Point{Slot: i, Value: v, Describe: func() (string, string) { return name, name }})
 		}
-		for _, file := range [][]byte{File(name, timeline.Draw(), []string{name}), Badge(name, name, Bad), []byte(Sparkline(values, Bad))} {
+		for _, file := range [][]byte{File(name, timeline.Draw(), []string{name}), Badge(name, name, render.Bad), []byte(Sparkline(values, render.Bad))} {
 			require.NoError(t, xml.Unmarshal(file, new(struct{})))
 			assert.NotRegexp(t, `<script|<[^>]* (d|c?[xy]\d?)="[^"]*(NaN|Inf|%!)`, string(file))
 		}

@@ -2,16 +2,17 @@
 //
 // Places across are percentages and places down are pixels, so a chart fills any
 // width while its text and marks keep their size. Colours come from [CSS] by class.
-//
-// It touches no file, clock or network.
 package chart
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/xml"
 	"fmt"
 	"html/template"
 	"strings"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 )
 
 // CSS styles every chart. A page links to it, and a file holds it.
@@ -19,17 +20,10 @@ import (
 //go:embed chart.css
 var CSS string
 
-// Tone is the class that colours a mark. Shape or text always says the same.
-type Tone string
+var classes = map[render.Style]string{render.Bad: "bad", render.Warn: "warn", render.Good: "good", render.Faint: "faint"}
 
-// The tones.
-const (
-	Neutral Tone = "neutral"
-	Bad     Tone = "bad"
-	Warn    Tone = "warn"
-	Good    Tone = "good"
-	Faint   Tone = "faint"
-)
+// Class is the CSS class that colours a mark or a label. Shape or text always says the same.
+func Class(s render.Style) string { return cmp.Or(classes[s], "neutral") }
 
 // MostLines is how many lines have a colour and a shape of their own.
 const MostLines = len(shapes)

@@ -75,7 +75,8 @@ func (t *Timeline) axis() axis {
 	var counted, all []float64
 	for _, line := range t.Lines {
 		for i := range line {
-			if all = append(all, line[i].Value); line[i].counts() {
+			all = append(all, line[i].Value)
+			if line[i].counts() {
 				counted = append(counted, line[i].Value)
 			}
 		}

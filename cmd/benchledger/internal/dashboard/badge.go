@@ -23,56 +23,57 @@ func badge(v *visit) (*model, error) {
 		find = v.seriesBadge
 	}
 	label, value, err := find()
-	return &model{svg: func() []byte { return chart.Badge(label, value.Text, value.Tone) }}, err
+	return &model{svg: func() []byte { return chart.Badge(label, value.Text, value.Style) }}, err
 }
 
 // projectBadge is never green, since no open regression does not mean that all was judged.
-func (v *visit) projectBadge() (string, tag, error) {
+func (v *visit) projectBadge() (string, render.Cell, error) {
 	const label = "open regressions"
 	open, err := v.openRegressions()
 	if err != nil || len(open) > 0 {
-		return label, tag{strconv.Itoa(len(open)), chart.Bad}, err
+		return label, render.Text(strconv.Itoa(len(open))).In(render.Bad), err
 	}
 	latest, err := v.ledger.Runs(v.ctx, v.scope, ledger.RunFilter{Limit: latestRuns})
 	if !slices.ContainsFunc(latest, canOpen) {
-		return label, tag{"not judged", chart.Faint}, err
+		return label, render.Text("not judged").In(render.Faint), err
 	}
-	return label, tag{"none", chart.Neutral}, err
+	return label, render.Text("none"), err
 }
 
-func (v *visit) seriesBadge() (string, tag, error) {
+func (v *visit) seriesBadge() (string, render.Cell, error) {
 	s, _, err := v.findSeries()
 	if s == nil {
-		return "", tag{}, cmp.Or(err, invalidf("several series have that name; choose with quantity, machine or id"))
+		return "", render.Cell{}, cmp.Or(err, invalidf("several series have that name; choose with quantity, machine or id"))
 	}
 	label := name(s.Workload.Name)
-	if s, err = v.history(subjectOf(s), s.Fingerprint, sparkPoints); s != nil {
+	s, err = v.history(subjectOf(s), s.Fingerprint, sparkPoints)
+	if s != nil {
 		for _, p := range slices.Backward(s.Points) {
-			switch state := stateOf(&p); {
+			switch state := report.PointState(p); {
 			case p.Excluded != "":
-			case state.Tone == chart.Bad:
+			case state.Style == render.Bad:
 				return label, state, nil
 			default:
-				return label, tag{optional(p.Value, s.Unit), chart.Neutral}, nil
+				return label, render.Text(optional(p.Value, s.Unit)), nil
 			}
 		}
 	}
-	return label, tag{"no result", chart.Faint}, err
+	return label, render.Text("no result").In(render.Faint), err
 }
 
-func (v *visit) rankBadge() (string, tag, error) {
+func (v *visit) rankBadge() (string, render.Cell, error) {
 	_, b, err := v.findBoard()
 	if b == nil {
-		return "", tag{}, cmp.Or(err, notFoundf("there is no such board"))
+		return "", render.Cell{}, cmp.Or(err, notFoundf("there is no such board"))
 	}
 	label, implementation := render.Safe(b.Spec+" "+b.Point), v.param("implementation")
 	if i := slices.IndexFunc(b.Ranked, func(r standings.Ranked) bool { return r.Implementation == implementation }); i >= 0 {
-		return label, tag{fmt.Sprintf("#%d of %d, %s", b.Ranked[i].Rank, len(b.Ranked), scoreOf(&b.Ranked[i])), chart.Neutral}, nil
+		return label, render.Text(fmt.Sprintf("#%d of %d, %s", b.Ranked[i].Rank, len(b.Ranked), scoreOf(&b.Ranked[i]))), nil
 	}
 	for _, u := range b.Unranked {
 		if u.Implementation == implementation {
-			return label, tagOf(report.States[u.State]), nil
+			return label, report.States[u.State], nil
 		}
 	}
-	return "", tag{}, notFoundf("the board has no implementation %.100q", implementation)
+	return "", render.Cell{}, notFoundf("the board has no implementation %.100q", implementation)
 }

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
@@ -50,7 +52,7 @@ const (
 
 func (v *visit) compare(run string, d depth) (*comparison, error) {
 	key := cacheKey{v.scope.Project, run, v.position, d}
-	if c := v.comparisons.get(key); c != nil {
+	if c, ok := v.comparisons.Get(key); ok {
 		return c, nil
 	}
 	var c *comparison
@@ -126,25 +128,25 @@ type cacheKey struct {
 	depth        depth
 }
 
-// cache keeps comparisons. When it is full it starts again, as most of it is then of positions that have passed.
+// cache keeps the comparisons that were used last, up to a number of units in all.
 type cache struct {
-	sync.Mutex
-	entries map[cacheKey]*comparison
-	units   int
+	*lru.Cache[cacheKey, *comparison]
+	units atomic.Int64
 }
 
-func (c *cache) get(key cacheKey) *comparison {
-	c.Lock()
-	defer c.Unlock()
-	return c.entries[key]
+const mostCachedUnits = 50_000 // about 40 MB
+
+func newCache() *cache {
+	c := &cache{}
+	c.Cache, _ = lru.NewWithEvict(mostCachedUnits, func(_ cacheKey, old *comparison) { c.units.Add(-int64(len(old.units))) }) // the size is valid
+	return c
 }
 
 func (c *cache) put(key cacheKey, value *comparison) {
-	const mostUnits = 50_000 // about 40 MB
-	c.Lock()
-	defer c.Unlock()
-	if c.entries == nil || c.units > mostUnits {
-		c.entries, c.units = map[cacheKey]*comparison{}, 0
+	if known, _ := c.ContainsOrAdd(key, value); !known {
+		c.units.Add(int64(len(value.units)))
 	}
-	c.entries[key], c.units = value, c.units+1+len(value.units)
+	for c.units.Load() > mostCachedUnits && c.Len() > 1 {
+		c.RemoveOldest()
+	}
 }

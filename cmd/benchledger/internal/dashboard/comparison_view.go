@@ -17,7 +17,7 @@ import (
 
 const (
 	unitsPerPage = 100
-	// mostDecided is the largest run that the gate is asked about unbidden: it reads each series' whole history.
+	// mostDecided is the largest run that the gate judges without the parameter decide: it reads each series' whole history.
 	mostDecided = 300
 )
 
@@ -25,9 +25,9 @@ type comparisonPage struct {
 	*comparison
 	Run     runRow
 	Tabs    []link
-	Gate    tag
+	Gate    render.Cell
 	Decide  string
-	Counts  []tag
+	Counts  []render.Cell
 	Rows    []changeRow
 	Earlier []changeRow
 	Pages   []link
@@ -38,7 +38,7 @@ type comparisonPage struct {
 type changeRow struct {
 	*change
 	Label      label
-	Tag        tag
+	Tag        render.Cell
 	By         link
 	Bar, Spark template.HTML
 	Notes      []string
@@ -65,7 +65,7 @@ func comparisonView(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &comparisonPage{comparison: c, Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Gate: tagOf(report.Decisions[c.Decision]), Counts: tally(c.units)}
+	p := &comparisonPage{comparison: c, Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Gate: report.Decisions[c.Decision], Counts: tally(c.units)}
 	p.Gate.Text = strings.ToLower(p.Gate.Text)
 	p.Run.Revision.URL = commitOf(run)
 	if d == withSources {
@@ -79,12 +79,12 @@ func comparisonView(v *visit) (*model, error) {
 	limit := effectLimit(c.units[first:end])
 	for i := first; i < end; i++ {
 		u, detail := c.units[i], c.details[i]
-		row := changeRow{change: u, Label: labels.label(u.subject, u.Series), Tag: verdictTag(u.Verdict), Notes: detail.notes}
+		row := changeRow{change: u, Label: labels.label(u.subject, u.Series), Tag: report.Label(u.Verdict), Notes: detail.notes}
 		if len(detail.evidence) > 1 {
-			row.Spark = chart.Sparkline(detail.evidence, row.Tag.Tone)
+			row.Spark = chart.Sparkline(detail.evidence, row.Tag.Style)
 		}
 		if u.Effect != nil && u.Threshold != nil {
-			row.Bar = chart.Effect(*u.Effect, *u.Threshold, limit, row.Tag.Tone)
+			row.Bar = chart.Effect(*u.Effect, *u.Threshold, limit, row.Tag.Style)
 		}
 		p.Rows = append(p.Rows, row)
 	}
@@ -99,9 +99,9 @@ func comparisonView(v *visit) (*model, error) {
 func (p *comparisonPage) addEarlier(labels *labeller) {
 	for _, r := range p.open[:min(len(p.open), unitsPerPage)] {
 		s := subject{r.Workload, r.Quantity, r.Place}
-		row := changeRow{change: &change{Effect: &r.Effect}, Label: labels.label(s, r.Series), By: labels.runLink("compare", r.Run), Tag: tag{"still open", chart.Bad}}
+		row := changeRow{change: &change{Effect: &r.Effect}, Label: labels.label(s, r.Series), By: labels.runLink("compare", r.Run), Tag: render.Text("still open").In(render.Bad)}
 		if r.Fixed {
-			row.Tag = tag{"fixed by this run", chart.Good}
+			row.Tag = render.Text("fixed by this run").In(render.Good)
 		}
 		p.Earlier = append(p.Earlier, row)
 	}

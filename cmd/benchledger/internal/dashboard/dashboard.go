@@ -32,13 +32,13 @@ type Ledger interface {
 type Dashboard struct {
 	ledger      Ledger
 	news        news
-	comparisons cache
+	comparisons *cache
 }
 
 var _ server.Pages = (*Dashboard)(nil)
 
 // New returns the dashboard of a ledger.
-func New(l Ledger) *Dashboard { return &Dashboard{ledger: l} }
+func New(l Ledger) *Dashboard { return &Dashboard{ledger: l, comparisons: newCache()} }
 
 // views has what each name shows.
 var views = map[string]func(*visit) (*model, error){
@@ -93,18 +93,18 @@ func (*Dashboard) Asset(name string) (server.Page, error) {
 	return server.Page{Status: http.StatusOK, Media: assetMedia[path.Ext(name)], Policy: filePolicy, Body: body}, nil
 }
 
-// fault is an error of a kind that the server knows, in words of its own.
-type fault struct {
+// kindError has a message of its own, and a kind from which the server takes the status.
+type kindError struct {
 	error
 	kind error
 }
 
-func (f fault) Is(target error) bool { return errors.Is(f.kind, target) }
+func (e kindError) Is(target error) bool { return errors.Is(e.kind, target) }
 
 func notFoundf(format string, args ...any) error {
-	return fault{fmt.Errorf(format, args...), ledger.ErrNotFound}
+	return kindError{fmt.Errorf(format, args...), ledger.ErrNotFound}
 }
 
 func invalidf(format string, args ...any) error {
-	return fault{fmt.Errorf(format, args...), ledger.ErrInvalid}
+	return kindError{fmt.Errorf(format, args...), ledger.ErrInvalid}
 }

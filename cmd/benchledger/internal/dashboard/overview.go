@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
@@ -67,7 +68,8 @@ func overview(v *visit) (*model, error) {
 	if len(latest) == 0 {
 		m.template, m.badge = "empty", nil
 	}
-	if p.Open, err = v.changeRows(open[:min(len(open), mostOpen)]); err != nil {
+	p.Open, err = v.changeRows(open[:min(len(open), mostOpen)])
+	if err != nil {
 		return nil, err
 	}
 	p.Movers, err = v.changeRows(movers)
@@ -75,12 +77,12 @@ func overview(v *visit) (*model, error) {
 }
 
 // tallySides shows what no verdict event tells of a paired run: its missing units and failed invariants.
-func (v *visit) tallySides(run string) []tag {
+func (v *visit) tallySides(run string) []render.Cell {
 	c, err := v.compare(run, betweenSides)
 	if err != nil { // its own page says why
-		return []tag{{"not compared", chart.Bad}}
+		return []render.Cell{render.Text("not compared").In(render.Bad)}
 	}
-	return append(tagsOf(report.FailedInvariants(c.Invariants)), tally(c.units)...)
+	return append(report.FailedInvariants(c.Invariants), tally(c.units)...)
 }
 
 func canOpen(r ledger.RunSummary) bool {
@@ -125,14 +127,14 @@ func largest(changes []*change) (movers []*change) {
 func (v *visit) changeRows(changes []*change) (rows []changeRow, _ error) {
 	labels := v.labeller(len(changes), func(i int) subject { return changes[i].subject })
 	for _, c := range changes {
-		row := changeRow{change: c, Label: labels.label(c.subject, c.Series), Tag: verdictTag(c.Verdict), By: v.runLink("compare", c.Run)}
+		row := changeRow{change: c, Label: labels.label(c.subject, c.Series), Tag: report.Label(c.Verdict), By: v.runLink("compare", c.Run)}
 		row.By.Text = revision(c.Revision, "")
 		s, err := v.history(c.subject, c.Series, sparkPoints)
 		if err != nil {
 			return nil, err
 		}
 		if s != nil {
-			row.Spark = chart.Sparkline(report.CountingValues(s.Points), chart.Neutral)
+			row.Spark = chart.Sparkline(report.CountingValues(s.Points), render.Plain)
 		}
 		rows = append(rows, row)
 	}

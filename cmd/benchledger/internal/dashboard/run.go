@@ -11,7 +11,6 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/sheet"
-	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
@@ -24,8 +23,7 @@ type runPage struct {
 	Bar                          string
 	Points                       []pointRow
 	Results                      []resultRow
-	Parts                        []runs.Part
-	Corrections                  []correctionRow
+	Detail                       *ledger.RunDetail
 	// Changes are the worst that were announced, of Changed.
 	Changes []changeRow
 	Changed int
@@ -34,19 +32,6 @@ type runPage struct {
 type pointRow struct {
 	*verdicts.Point
 	Board link
-	Tag   tag
-	Cases []caseRow
-}
-
-type caseRow struct {
-	runs.Case
-	Tag     tag
-	Metrics string
-}
-
-type correctionRow struct {
-	*corrections.Correction
-	What string
 }
 
 func (v *visit) runTabs(run *ledger.RunDetail) []link {
@@ -62,7 +47,7 @@ func runView(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &runPage{Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Parts: run.Parts}
+	p := &runPage{Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Detail: run}
 	m := &model{Title: "Run " + render.Safe(run.Key), template: "run", section: "runs", Body: p, json: func() (any, error) { return run, nil }}
 	if run.Kind == runs.Measured || run.Complete {
 		m.csv = func(w *sheet.Writer) error { return v.ledger.Results(v.ctx, v.scope, run.Key, sheet.Results(w)) }
@@ -77,9 +62,6 @@ func runView(v *visit) (*model, error) {
 		p.judged(v, run)
 	} else if err := p.measured(v, run); err != nil {
 		return nil, err
-	}
-	for i := range run.Corrections {
-		p.Corrections = append(p.Corrections, correctionRow{&run.Corrections[i], sheet.CorrectionText(&run.Corrections[i])})
 	}
 	p.Log.add("Positions", fmt.Sprintf("%d to %d", run.Position, run.LastPosition), "")
 	p.Log.add("Recorded", report.Moment(run.RecordedAt), "")
@@ -105,12 +87,9 @@ func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
 	p.Bar = report.Bar(run)
 	for i := range run.Points {
 		point := &run.Points[i]
-		row := pointRow{Point: point, Board: link{Text: point.Name}, Tag: tagOf(report.Verdict(point.Verdict))}
+		row := pointRow{Point: point, Board: link{Text: point.Name}}
 		if run.Complete && !run.Replay && run.Retraction == nil {
 			row.Board.URL = v.link(boardAddress(run.Spec, run.Machine, run.Category, point.Name))
-		}
-		for _, c := range point.Cases {
-			row.Cases = append(row.Cases, caseRow{c, tagOf(report.CaseVerdict(c.Verdict)), metrics(c.Metrics)})
 		}
 		p.Points = append(p.Points, row)
 	}
@@ -142,7 +121,8 @@ func (p *runPage) measured(v *visit, run *ledger.RunDetail) (err error) {
 		p.Environment.add("Protocol", report.Members(c.Protocol.Members()), "")
 		p.addProvenance(c)
 	}
-	if p.Results, err = v.listResults(run); err != nil {
+	p.Results, err = v.listResults(run)
+	if err != nil {
 		return err
 	}
 	if err := v.catchUp(); err != nil || run.Retraction != nil {

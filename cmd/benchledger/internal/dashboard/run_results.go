@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
@@ -15,7 +15,7 @@ const resultsListed = 100
 
 type resultRow struct {
 	Name, Parameters, Quantity, Unit, Note string
-	Tag                                    tag
+	Tag                                    render.Cell
 	Samples                                int
 	Median                                 *float64
 }
@@ -46,10 +46,10 @@ func newResultRow(d *events.Document) resultRow {
 	m, w := &d.Measurement, &d.Coordinates.Workload
 	row := resultRow{
 		Name: name(w.Name), Parameters: report.Members(slices.Concat(w.Parameters.Members(), d.Provenance.Labels.Members())),
-		Quantity: name(m.Quantity.Name), Unit: m.Quantity.Unit, Tag: tag{string(m.Status), chart.Faint},
+		Quantity: name(m.Quantity.Name), Unit: m.Quantity.Unit, Tag: render.Text(string(m.Status)).In(render.Faint),
 	}
 	if m.Status != events.StatusSuccess {
-		row.Tag.Tone, row.Note = chart.Bad, m.Reason+" "+report.Members(d.Provenance.Info.Members())
+		row.Tag.Style, row.Note = render.Bad, m.Reason+" "+report.Members(d.Provenance.Info.Members())
 	}
 	samples := m.Observations.AppendIncluded(nil)
 	row.Samples = len(samples)

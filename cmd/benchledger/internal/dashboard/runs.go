@@ -19,9 +19,9 @@ type runRow struct {
 	*ledger.RunSummary
 	Link, Revision link
 	Subject        string
-	State          tag
+	State          render.Cell
 	// Changes counts its verdicts, as far as they are known. Comparison leads to them all.
-	Changes    []tag
+	Changes    []render.Cell
 	Comparison string
 }
 
@@ -31,9 +31,10 @@ func revision(key string, tree events.TreeState) string {
 
 func (v *visit) runRow(r *ledger.RunSummary) runRow {
 	row := runRow{
-		RunSummary: r, Link: v.runLink("run", r.Key), Subject: name(r.Suite), State: tagOf(report.RunState(r)),
+		RunSummary: r, Link: v.runLink("run", r.Key), Subject: name(r.Suite), State: report.RunState(r),
 		Revision: link{Text: render.Safe(report.RunCheckout(&r.Run))},
 	}
+	row.State.Style = cmp.Or(row.State.Style, render.Faint)
 	if r.Kind == runs.Judged {
 		row.Subject = render.Safe(r.Implementation + " · " + r.Spec)
 	} else {

@@ -69,8 +69,8 @@ func sizes(points map[string]events.Point) []string {
 	})
 }
 
-// besides names a point's parameters but one.
-func besides(p events.Point, parameter string) string {
+// otherParameters names all of a point's parameters but one.
+func otherParameters(p events.Point, parameter string) string {
 	var rest []string
 	for _, other := range slices.Sorted(maps.Keys(p)) {
 		if other != parameter {
@@ -106,7 +106,7 @@ func (v *visit) scaling(boards []standings.Board, chosen *standings.Board) (*sca
 		for _, r := range b.Ranked {
 			line := render.Safe(r.Implementation)
 			if len(distinct) < len(points) {
-				line += " · " + besides(points[b.Point], s.Parameter)
+				line += " · " + otherParameters(points[b.Point], s.Parameter)
 			}
 			i := slices.Index(s.Lines, line)
 			switch {

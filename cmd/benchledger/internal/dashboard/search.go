@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/series"
@@ -25,11 +26,10 @@ type searchPage struct {
 }
 
 type seriesRow struct {
-	Label          label
-	Spark          template.HTML
-	Latest         *series.Point
-	Unit, Revision string
-	State          tag
+	Label  label
+	Spark  template.HTML
+	Latest series.Point
+	Unit   string
 }
 
 func search(v *visit) (*model, error) {
@@ -64,11 +64,7 @@ func (v *visit) seriesList(pick series.Selector) (*model, error) {
 	labels := v.labeller(len(found), func(i int) subject { return subjectOf(&found[i]) })
 	for i := range found {
 		s := &found[i]
-		latest := &s.Points[len(s.Points)-1]
-		p.Rows = append(p.Rows, seriesRow{
-			labels.label(subjectOf(s), s.Fingerprint), chart.Sparkline(report.CountingValues(s.Points), chart.Neutral),
-			latest, s.Unit, revision(latest.Revision, latest.Tree), stateOf(latest),
-		})
+		p.Rows = append(p.Rows, seriesRow{labels.label(subjectOf(s), s.Fingerprint), chart.Sparkline(report.CountingValues(s.Points), render.Plain), s.Points[len(s.Points)-1], s.Unit})
 	}
 	return withSeries(&model{Title: "Series", template: "search", section: "search", Body: p}, found), nil
 }

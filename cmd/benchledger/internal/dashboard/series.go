@@ -42,7 +42,7 @@ type historyRow struct {
 	*series.Point
 	Run, Revision link
 	When          string
-	Tags          []tag
+	Tags          []render.Cell
 	Effect        *float64
 }
 
@@ -154,7 +154,8 @@ func (p *seriesPage) chooseOverlay(v *visit, s *series.Series, siblings []series
 	if cut := strings.LastIndex(own.Name, "/"); cut > 0 {
 		pick := own.selector()
 		pick.Pattern = events.Untoken(own.Name[:cut]) + "/*"
-		if relatives, err = v.ledger.History(v.ctx, v.scope, ledger.SeriesFilter{Selector: pick, Limit: chart.MostLines + 1, Last: 1}); err != nil {
+		relatives, err = v.ledger.History(v.ctx, v.scope, ledger.SeriesFilter{Selector: pick, Limit: chart.MostLines + 1, Last: 1})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -226,19 +227,14 @@ func (p *seriesPage) list(v *visit, run *ledger.RunDetail, judged map[string]*ch
 		if len(run.Contexts) > 0 {
 			row.Revision.URL = commitURL(run.Contexts[0].Source.URI, point.Revision)
 		}
-		if state := stateOf(point); state.Text != "" {
+		if state := report.PointState(*point); state.Text != "" {
 			row.Tags = append(row.Tags, state)
 		}
 		if c := judged[point.Run]; c != nil && point.Excluded == "" {
-			row.Tags, row.Effect = append(row.Tags, verdictTag(c.Verdict)), c.Effect
+			row.Tags, row.Effect = append(row.Tags, report.Label(c.Verdict)), c.Effect
 		}
 		p.Rows = append(p.Rows, row)
 	}
-}
-
-func stateOf(p *series.Point) tag {
-	state := report.PointState(*p)
-	return tag{render.Safe(state.Text), cmp.Or(tones[state.Style], chart.Neutral)}
 }
 
 func timeOf(p *series.Point) events.Time { return cmp.Or(p.Time, p.StartedAt) }

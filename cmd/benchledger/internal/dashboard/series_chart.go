@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"html/template"
 	"math"
 	"slices"
 	"strings"
@@ -61,8 +60,13 @@ func (v *visit) judgePoints(s *series.Series, budget int) (map[string]*change, e
 var marks = map[comparator.Verdict]chart.Mark{comparator.Regressed: chart.Regressed, comparator.Changed: chart.Changed, comparator.Improved: chart.Improved}
 
 type legendItem struct {
-	Key  template.HTML
+	chart.Mark
 	Text string
+}
+
+var legend = []legendItem{
+	{chart.Regressed, report.Label(comparator.Regressed).Text}, {chart.Improved, report.Label(comparator.Improved).Text},
+	{chart.Changed, report.Label(comparator.Changed).Text}, {chart.Failed, "failed"}, {chart.Excluded, "does not count"},
 }
 
 func (p *seriesPage) draw(v *visit, lines []series.Series, judged map[string]*change) {
@@ -89,12 +93,9 @@ func (p *seriesPage) draw(v *visit, lines []series.Series, judged map[string]*ch
 	}
 	p.widenBand(t.Lines[0])
 	p.Spread = slices.ContainsFunc(p.Points, func(p series.Point) bool { return p.Samples > 1 })
-	for _, item := range []struct {
-		mark chart.Mark
-		text string
-	}{{chart.Regressed, "regressed"}, {chart.Improved, "improved"}, {chart.Changed, "changed"}, {chart.Failed, "failed"}, {chart.Excluded, "does not count"}} {
-		if slices.ContainsFunc(slices.Concat(t.Lines...), func(p chart.Point) bool { return p.Mark == item.mark }) {
-			p.Legend = append(p.Legend, legendItem{item.mark.Key(), item.text})
+	for _, item := range legend {
+		if slices.ContainsFunc(slices.Concat(t.Lines...), func(p chart.Point) bool { return p.Mark == item.Mark }) {
+			p.Legend = append(p.Legend, item)
 		}
 	}
 	p.Chart = t.Draw()
@@ -174,9 +175,9 @@ func (v *visit) chartPoint(s *series.Series, index int, verdict *change, line st
 		point.Noise = verdict.band
 	}
 	point.Describe = func() (title, url string) {
-		lines := []string{optional(p.Value, s.Unit), line, stateOf(p).Text}
+		lines := []string{optional(p.Value, s.Unit), line, render.Safe(report.PointState(*p).Text)}
 		if verdict != nil && verdict.Effect != nil && verdict.Threshold != nil {
-			lines = append(lines, fmt.Sprintf("%s: %s, threshold ±%s", verdictTag(verdict.Verdict).Text, figure.Change(*verdict.Effect), figure.Percent(*verdict.Threshold)))
+			lines = append(lines, fmt.Sprintf("%s: %s, threshold ±%s", report.Label(verdict.Verdict).Text, figure.Change(*verdict.Effect), figure.Percent(*verdict.Threshold)))
 		}
 		if point.Spread != nil && p.Samples > 1 {
 			lines = append(lines, fmt.Sprintf("%s to %s in %s", optional(p.Min, s.Unit), optional(p.Max, s.Unit), figure.Count(p.Samples, "sample")))

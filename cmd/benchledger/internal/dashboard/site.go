@@ -40,7 +40,8 @@ func (d *Dashboard) Export(ctx context.Context, scope ledger.Scope, mostRuns int
 	s := &site{known: map[string]bool{}, runs: map[string]bool{}}
 	// It has an index of its own, as that holds only this project's verdict events.
 	base := visit{Dashboard: New(d.ledger), ctx: ctx, site: s, past: scope.AsOf.String(), request: server.Visit{Project: scope.Project, Confined: true}}
-	if base.position, err = d.ledger.Position(ctx, scope.AsOf); err != nil {
+	base.position, err = d.ledger.Position(ctx, scope.AsOf)
+	if err != nil {
 		return err
 	}
 	base.scope = ledger.Scope{Project: scope.Project, AsOf: ledger.AtPosition(base.position)}

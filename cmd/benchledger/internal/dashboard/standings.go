@@ -37,7 +37,7 @@ type rankedRow struct {
 
 type unrankedRow struct {
 	Link link
-	Tag  tag
+	Tag  render.Cell
 }
 
 type gridRow struct {
@@ -49,7 +49,7 @@ type gridRow struct {
 type gridCell struct {
 	Rank  int
 	Score string
-	Tag   tag
+	Tag   render.Cell
 	URL   string
 }
 
@@ -63,7 +63,8 @@ func addressOf(b *standings.Board) address {
 
 // findBoard returns all boards, and the one that the visit asks for: of those that fit, the last that ranks the most.
 func (v *visit) findBoard() (all []standings.Board, found *standings.Board, err error) {
-	if all, err = v.ledger.Standings(v.ctx, v.scope, ledger.SpecFilter{}); err != nil {
+	all, err = v.ledger.Standings(v.ctx, v.scope, ledger.SpecFilter{})
+	if err != nil {
 		return nil, nil, err
 	}
 	fits := func(parameter, value string) bool { return cmp.Or(v.param(parameter), value) == value }
@@ -160,7 +161,7 @@ func (p *standingsPage) rank(v *visit) {
 		p.Ranked = append(p.Ranked, row)
 	}
 	for _, u := range p.Board.Unranked {
-		p.Unranked = append(p.Unranked, unrankedRow{link{Text: render.Safe(u.Implementation), URL: v.runLink("run", u.Run).URL}, tagOf(report.State(u.State, u.Reason))})
+		p.Unranked = append(p.Unranked, unrankedRow{link{Text: render.Safe(u.Implementation), URL: v.runLink("run", u.Run).URL}, report.State(u.State, u.Reason)})
 	}
 }
 
@@ -178,7 +179,7 @@ func (p *standingsPage) fillGrid(v *visit, boards []standings.Board) {
 	for column, b := range boards {
 		// An implementation that is ranked may also be listed apart, for a newer run that is too small.
 		for _, u := range b.Unranked {
-			*cell(u.Implementation, column) = gridCell{Tag: tagOf(report.States[u.State]), URL: v.runLink("run", u.Run).URL}
+			*cell(u.Implementation, column) = gridCell{Tag: report.States[u.State], URL: v.runLink("run", u.Run).URL}
 		}
 		for _, r := range b.Ranked {
 			*cell(r.Implementation, column) = gridCell{Rank: r.Rank, Score: scoreOf(&r), URL: v.runLink("run", r.Run).URL}

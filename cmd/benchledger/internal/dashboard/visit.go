@@ -12,7 +12,7 @@ import (
 	"github.com/benchledger/benchledger/ledger/server"
 )
 
-// visit is the making of one answer.
+// visit is one request for a page or a file, and what has been settled about it.
 type visit struct {
 	*Dashboard
 	ctx     context.Context
@@ -30,14 +30,15 @@ type visit struct {
 	behind bool
 }
 
-// begin settles the moment and the project.
+// begin chooses the position in the log and the project.
 func (v *visit) begin() (err error) {
 	v.past = strings.ReplaceAll(v.param("as_of"), ",", "") // pages print positions with their digits grouped
 	asOf, err := ledger.ParseAsOf(v.past)
 	if err != nil {
 		return invalidf("%v", err)
 	}
-	if v.position, err = v.ledger.Position(v.ctx, asOf); err != nil {
+	v.position, err = v.ledger.Position(v.ctx, asOf)
+	if err != nil {
 		return err
 	}
 	v.scope = ledger.Scope{Project: v.request.Project, AsOf: ledger.AtPosition(v.position)}
@@ -46,7 +47,8 @@ func (v *visit) begin() (err error) {
 		return nil
 	}
 	// Those of the present, so that a project has a past from before it began.
-	if v.projects, err = v.ledger.Projects(v.ctx, ledger.AsOf{}); err != nil {
+	v.projects, err = v.ledger.Projects(v.ctx, ledger.AsOf{})
+	if err != nil {
 		return err
 	}
 	if v.scope.Project == "" && len(v.projects) == 1 {

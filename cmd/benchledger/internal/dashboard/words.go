@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"html/template"
 	"slices"
 	"strings"
@@ -10,12 +9,14 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events/figure"
-	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/ledger/sheet"
 )
 
 var functions = template.FuncMap{
 	"name": name, "safe": render.Safe, "change": figure.Change, "percent": figure.Percent, "quantity": figure.Quantity,
 	"count": figure.Count[int], "figure": optional, "moment": report.Moment, "when": report.Minute, "join": strings.Join, "key": chart.Key,
+	"class": chart.Class, "label": report.Label, "verdict": report.Verdict, "caseVerdict": report.CaseVerdict, "state": report.State,
+	"pointState": report.PointState, "correction": sheet.CorrectionText, "checkout": report.Checkout, "metrics": metrics,
 	"position": func(p uint64) string { return strings.Fields(figure.Count(p, "event"))[0] },
 }
 
@@ -27,28 +28,9 @@ func optional(v *float64, unit string) string {
 	return figure.Quantity(*v, unit)
 }
 
-// tag is a state, in words and in colour.
-type tag struct {
-	Text string
-	Tone chart.Tone
-}
-
-var tones = map[render.Style]chart.Tone{render.Bad: chart.Bad, render.Warn: chart.Warn, render.Good: chart.Good, render.Faint: chart.Faint}
-
-func tagOf(c render.Cell) tag { return tag{c.Text, cmp.Or(tones[c.Style], chart.Faint)} }
-
-func tagsOf(cells []render.Cell) (tags []tag) {
-	for _, c := range cells {
-		tags = append(tags, tagOf(c))
-	}
-	return tags
-}
-
-func verdictTag(v comparator.Verdict) tag { return tagOf(report.Label(v)) }
-
 // tally counts verdicts, worst first.
-func tally(changes []*change) []tag {
-	return tagsOf(report.Tally(changes, func(c *change) render.Cell { return report.Label(c.Verdict) }))
+func tally(changes []*change) []render.Cell {
+	return report.Tally(changes, func(c *change) render.Cell { return report.Label(c.Verdict) })
 }
 
 // fact is a line of a description list.

@@ -23,7 +23,8 @@ func (p *Page) WriteMarkdown(out io.Writer) error {
 	fixed := make([]string, len(p.blocks))
 	room := maxMarkdown - len(closing)
 	for i, b := range p.blocks {
-		if fixed[i] = b.markdown(); b.table != nil && len(b.table.rows) > 0 {
+		fixed[i] = b.markdown()
+		if b.table != nil && len(b.table.rows) > 0 {
 			room -= tableReserve
 		}
 		room -= len(fixed[i])
@@ -77,7 +78,7 @@ func (t *Table) markdown(room int) string {
 		return line.String() + "|\n"
 	}
 	out.WriteString(line(func(c column) string { return escapeMarkdown(c.title) }))
-	out.WriteString(line(func(c column) string { return map[bool]string{true: "--:", false: "---"}[c.right] }))
+	out.WriteString(line(column.alignment))
 	for i, row := range t.rows {
 		text := line(func(c column) string { return markdownCell(row[c.index]) })
 		if out.Len()+len(text)+tail > room {
@@ -90,6 +91,13 @@ func (t *Table) markdown(room int) string {
 		out.WriteString("\n</details>\n")
 	}
 	return out.String() + "\n"
+}
+
+func (c column) alignment() string {
+	if c.right {
+		return "--:"
+	}
+	return "---"
 }
 
 func markdownCell(c Cell) string {

@@ -63,7 +63,8 @@ func (p *Page) WriteText(out io.Writer, colour bool) error {
 		if previous != nil && (b.heading || (!previous.heading && (b.table != nil || previous.table != nil || previous.facts != nil))) {
 			fmt.Fprintln(w)
 		}
-		switch previous = b; {
+		previous = b
+		switch {
 		case b.table != nil:
 			w.table(b.table)
 		case b.facts != nil:
@@ -108,7 +109,8 @@ func (w textWriter) table(t *Table) {
 		for i, c := range columns {
 			text := Safe(row[c.index].Text)
 			padding := strings.Repeat(" ", max(0, widths[i]-uniseg.StringWidth(text)))
-			if text = w.paint(text, row[c.index].Style); c.right {
+			text = w.paint(text, row[c.index].Style)
+			if c.right {
 				text, padding = padding+text, ""
 			}
 			line.WriteString(text + padding + "  ")

@@ -95,11 +95,11 @@ func (p Printer) Gates(r *Gates) error {
 }
 
 func (r *Gates) rows(w *sheet.Writer) {
-	var header string
+	var names []string
 	for _, f := range r.fields(&r.Gates[0]) {
-		header += f.name + " "
+		names = append(names, f.name)
 	}
-	w.Header(header)
+	w.Header(strings.Join(names, " "))
 	for i := range r.Gates {
 		var row []sheet.Field
 		for _, f := range r.fields(&r.Gates[i]) {

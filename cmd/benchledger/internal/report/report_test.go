@@ -1,0 +1,86 @@
+package report
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/comparator"
+)
+
+func printed(t *testing.T, p Printer, answer Answer) string {
+	t.Helper()
+	var out strings.Builder
+	p.Out = &out
+	require.NoError(t, p.Print(answer))
+	return out.String()
+}
+
+// mixedHistory has a series in each state, in no useful order.
+func mixedHistory() *comparator.Report {
+	r := &comparator.Report{Absent: make([]comparator.Place, 1)}
+	add := func(name string, o comparator.Outcome) {
+		r.Document.Units = append(r.Document.Units, comparator.Unit{Workload: comparator.Workload{Name: name}, Outcome: o})
+		r.Details = append(r.Details, comparator.Detail{Unit: "s", Value: new(1.0), Points: []float64{1}, Needed: 3})
+	}
+	add("quiet", comparator.Outcome{Verdict: comparator.NoChangeDetected, Effect: new(0.001)})
+	add("young", comparator.Outcome{Verdict: comparator.Indeterminate, Reason: "insufficient-history"})
+	add("faster", comparator.Outcome{Verdict: comparator.Improved, Effect: new(-0.9)})
+	add("slower", comparator.Outcome{Verdict: comparator.Regressed, Effect: new(0.1)})
+	add("broken", comparator.Outcome{Verdict: comparator.Indeterminate, Reason: "target-error"})
+	add("slowest", comparator.Outcome{Verdict: comparator.Regressed, Effect: new(0.5)})
+	add("future", comparator.Outcome{Verdict: "of-a-newer-server"})
+	r.Document.Missing = []comparator.Missing{{Workload: comparator.Workload{Name: "gone"}}}
+	return r
+}
+
+func TestUnitsAreWorstFirst(t *testing.T) {
+	var names []string
+	for _, u := range OfHistory(mixedHistory()).Units {
+		names = append(names, u.Workload.Name)
+	}
+	assert.Equal(t, []string{"slowest", "slower", "gone", "broken", "young", "future", "faster", "quiet"}, names)
+	assert.Contains(t, printed(t, Printer{Format: Text}, History(mixedHistory(), nil)),
+		"Against history: 2 regressed, 1 missing, 3 not judged, 1 improved, 1 within noise\n")
+}
+
+func TestCSVHasMissingUnitsLastAndWithoutFigures(t *testing.T) {
+	rows := strings.Split(strings.TrimSpace(printed(t, Printer{Format: CSV}, History(mixedHistory(), nil))), "\n")
+	require.Len(t, rows, 9)
+	assert.Equal(t, "regressed,slowest,,,s,,1,0.5,,,1,,", rows[1])
+	assert.Equal(t, "missing,gone,,,,,,,,,,,", rows[8])
+}
+
+func TestEveryLabelHasARank(t *testing.T) {
+	assert.Subset(t, worstFirst, slices.Concat(slices.Collect(maps.Values(verdictLabels)), slices.Collect(maps.Values(gateLabels)), diffOrder))
+}
+
+func TestNamesLeaveOutWhatAllShare(t *testing.T) {
+	var names Names
+	var none events.Object
+	names.Add(none, "codec", "rack-1")
+	assert.Empty(t, names.Own(none, "codec", "rack-1"))
+	names.Add(none, "codec", "rack-2")
+	names.Add(none, "codec", "rack-1")
+	assert.Equal(t, []string{"rack-2"}, names.Own(none, "codec", "rack-2"))
+}
+
+func TestATerminalGetsNoControlCharacterInAnyFormat(t *testing.T) {
+	for _, format := range []Format{Text, Markdown, JSON, CSV} {
+		out := printed(t, Printer{Format: format, Terminal: true}, Site{Folder: "a\x1b[31m\u009bb"}.Answer())
+		assert.NotContains(t, out, "\x1b", format)
+		assert.NotContains(t, out, "\u009b", format)
+		assert.Contains(t, out, "31m", format)
+	}
+}
+
+func TestHintsQuoteAndKeepTheLedger(t *testing.T) {
+	h := Hints{"--store", "my store"}
+	assert.Equal(t, `benchledger show 'it'\''s' --store 'my store'`, h.OnRun("show", nil, "it's"))
+	assert.Equal(t, `benchledger show --store 'my store' -- -r1`, h.OnRun("show", nil, "-r1"))
+}
