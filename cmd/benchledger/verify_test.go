@@ -19,6 +19,7 @@ func TestAServerMustSignTheHeadThatExtendsACheckpoint(t *testing.T) {
 	w.ask("append", w.write("one.jsonl", entry("true", 1)))
 	other.ask("append", other.write("one.jsonl", entry("false", 1)))
 	checkpoint := w.write("checkpoint", w.ask("checkpoint").text)
+	key := w.write("key", w.ask("checkpoint", "--public-key").text)
 	w.ask("backup", "backup")
 	keyless := newWorkspace(t)
 	keyless.ask("restore", w.dir+"/backup")
@@ -42,7 +43,7 @@ func TestAServerMustSignTheHeadThatExtendsACheckpoint(t *testing.T) {
 		status int
 		says   string
 	}{honest: {0, "extends the checkpoint"}, restored: {3, "with another key"}, echo.URL: {1, "signs another head"}} {
-		cmd := w.command("verify", "--since", checkpoint, "--server", server)
+		cmd := w.command("verify", "--since", checkpoint, "--key", key, "--server", server)
 		out, _ := cmd.Output()
 		assert.Equal(t, want.status, cmd.ProcessState.ExitCode(), cmd.Stderr)
 		assert.Contains(t, string(out), want.says)
