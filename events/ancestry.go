@@ -52,6 +52,12 @@ type Placement struct {
 	Base *Base `json:"base,omitzero"`
 }
 
+// Proposed is true of a pull request, whatever its branch is called.
+func (p *Placement) Proposed() bool { return p.Base != nil && p.Base.Branch != "" }
+
+// Landed is true of results on the default branch, and of those that name no branch.
+func (p *Placement) Landed() bool { return !p.Proposed() && (p.Trunk || p.Branch == "") }
+
 // Base is the revision that a change is judged against.
 type Base struct {
 	// Revision is empty when a shallow clone cannot tell which commit of Branch it is.

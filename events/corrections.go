@@ -8,6 +8,9 @@ type Correction interface {
 	Why() string
 }
 
+// IsBoundary is true of an accept and of a reset, at which references stop.
+func (t Type) IsBoundary() bool { return t == TypeChangeAccepted || t == TypeDistributionReset }
+
 // SeriesRef names a series in every ledger, by its fingerprint under the default
 // identity policy and estimator. The names are there to find it by, and for people.
 type SeriesRef struct {

@@ -5,10 +5,11 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/proof"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/changes"
+	"github.com/benchledger/benchledger/projections/checks"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/corrections"
-	"github.com/benchledger/benchledger/projections/gate"
 	"github.com/benchledger/benchledger/projections/series"
 	"github.com/benchledger/benchledger/projections/standings"
 )
@@ -63,8 +64,9 @@ type Reader interface {
 type Comparer interface {
 	CompareHistory(ctx context.Context, s Scope, ref string, o comparator.Options) (*comparator.Report, error)
 	CompareRun(ctx context.Context, s Scope, ref string, o comparator.RunOptions) (*comparator.RunReport, error)
-	Check(ctx context.Context, s Scope, ref string, o comparator.Options) (*gate.Result, error)
-	CheckUnrecorded(ctx context.Context, project string, b *events.Batch, o comparator.Options) (*gate.Result, Receipt, error)
+	Check(ctx context.Context, s Scope, ref string, o comparator.Options) (*checks.Result, error)
+	CheckUnrecorded(ctx context.Context, project string, b *events.Batch, o comparator.Options) (*checks.Result, Receipt, error)
+	OpenRegressions(ctx context.Context, s Scope) ([]analysis.Regression, error)
 	Changes(ctx context.Context, s Scope, o changes.Options) (*changes.Report, error)
 }
 

@@ -45,7 +45,8 @@ func (l *Ledger) Append(ctx context.Context, batches ...*events.Batch) (Receipt,
 	for len(batches) > 0 {
 		n := fitting(batches, func(b *events.Batch) []*events.Batch { return []*events.Batch{b} })
 		r.batches, batches = batches[:n], batches[n:]
-		if l.submit(r); r.err != nil {
+		l.attempt(r, l.submit)
+		if r.err != nil {
 			break
 		}
 	}
@@ -63,10 +64,24 @@ func (l *Ledger) dryRun(ctx context.Context, b *events.Batch, look func(*project
 		return Receipt{}, err
 	}
 	r := &request{ctx: ctx, batches: []*events.Batch{b}, total: uint64(b.Len()), dry: look}
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	l.write([]*request{r})
+	l.attempt(r, func(r *request) {
+		l.writing.Lock()
+		defer l.writing.Unlock()
+		l.write([]*request{r})
+	})
 	return r.receipt, r.err
+}
+
+// attempt writes a request, and does so again if admission first needs to know which regressions are open.
+func (l *Ledger) attempt(r *request, write func(*request)) {
+	write(r)
+	if !errors.Is(r.err, errNotJudged) {
+		return
+	}
+	r.err, r.judged = l.judgeAll(r.ctx), true
+	if r.err == nil {
+		write(r)
+	}
 }
 
 type request struct {
@@ -76,6 +91,9 @@ type request struct {
 	done, total uint64
 	// dry requests are never queued, and so never share a transaction.
 	dry func(*projections.View, *Receipt) error
+
+	// judged says that open regressions were brought up to date for it.
+	judged bool
 
 	answered bool
 	receipt  Receipt
@@ -215,8 +233,9 @@ func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, e
 			done[i] += uint64(n)
 			l.options.Progress("appending", done[i], r.total)
 		}
-		session.Regressions = func(run *runs.Run) ([]admission.Regression, error) {
-			return projections.Metered(&tx.View, cost.Of(r.ctx), func() ([]admission.Regression, error) { return openRegressions(&tx.View, run) })
+		session.NotJudged = nil
+		if !r.judged {
+			session.NotJudged = errNotJudged
 		}
 		if err = r.ctx.Err(); err == nil {
 			err = session.Admit(r.ctx, r.batches, &receipts[i])

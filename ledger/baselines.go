@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/analysis/bootstrap"
 	"github.com/benchledger/benchledger/projections/baselines"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/runs"
@@ -15,7 +16,7 @@ import (
 )
 
 // A baseline is saved by appending an [events.BaselineSaved], and checked by
-// giving [baselines.Check] the samples that the queries here return.
+// giving [bootstrap.Check] the samples that the queries here return.
 
 // Baseline is a pin and the run that it names.
 type Baseline struct {
@@ -35,7 +36,7 @@ func (l *Ledger) Baselines(ctx context.Context, s Scope) ([]Baseline, error) {
 
 // Samples is a run as one side of a check.
 type Samples struct {
-	baselines.Source
+	bootstrap.Source
 	Run runs.Run `json:"run"`
 	// Pin is nil unless the run was asked for by a baseline's name.
 	Pin *baselines.Pin `json:"pin,omitzero"`
@@ -64,7 +65,7 @@ func (l *Ledger) samples(ctx context.Context, v *projections.View, run *runs.Run
 		return nil, fmt.Errorf("run %s is unfinished, so it has no results yet", run.Key)
 	}
 	retracted := retractedResults(v, run)
-	collector := baselines.Collector{Retracted: func(d *events.Document) bool {
+	collector := bootstrap.Collector{Retracted: func(d *events.Document) bool {
 		return retracted[events.ResultRef{Producer: d.Producer.Name, IngestKey: d.IngestKey}]
 	}}
 	if pin != nil {
@@ -73,7 +74,7 @@ func (l *Ledger) samples(ctx context.Context, v *projections.View, run *runs.Run
 	if err := l.keptDocuments(ctx, v, run)(collector.Add); err != nil {
 		return nil, err
 	}
-	found := &Samples{baselines.Source{Series: collector.Series(), Partial: run.Partial || run.Replay}, *run, pin}
+	found := &Samples{bootstrap.Source{Series: collector.Series(), Partial: run.Partial || run.Replay}, *run, pin}
 	for _, one := range found.Series {
 		if run.Retraction != nil {
 			one.Unusable = fmt.Sprintf("is retracted (run %s: %.200s)", run.Key, run.Retraction.Reason)

@@ -5,19 +5,45 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/checks"
 	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/gate"
+	"github.com/benchledger/benchledger/projections/comparator/paired"
 	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/series"
 )
 
-// Check decides on a run by its history and a policy.
-func (l *Ledger) Check(ctx context.Context, s Scope, ref string, o comparator.Options) (*gate.Result, error) {
-	return queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (*gate.Result, error) { return gate.Check(v, run, o) })
+// CompareHistory compares each series of a run with the points that precede it.
+func (l *Ledger) CompareHistory(ctx context.Context, s Scope, ref string, o comparator.Options) (*comparator.Report, error) {
+	compare := ofRun(s, ref, func(v *projections.View, run *runs.Run) (*comparator.Report, error) {
+		return checks.CompareHistory(series.NewReader(v, run.Project), run, o)
+	})
+	if o.Open {
+		return queryJudged(ctx, l, s.AsOf, compare)
+	}
+	return query(ctx, l, s.AsOf, compare)
+}
+
+// CompareRun compares the two sides that a run measured, round by round. A failed
+// invariant is part of the answer, and no error.
+func (l *Ledger) CompareRun(ctx context.Context, s Scope, ref string, o comparator.RunOptions) (*comparator.RunReport, error) {
+	return queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (*comparator.RunReport, error) {
+		return paired.Compare(series.NewReader(v, run.Project), run, l.keptDocuments(ctx, v, run), o)
+	})
+}
+
+// Check decides on a run by a policy: against its history or, if it is paired, between its sides.
+func (l *Ledger) Check(ctx context.Context, s Scope, ref string, o comparator.Options) (*checks.Result, error) {
+	return queryJudged(ctx, l, s.AsOf, ofRun(s, ref, func(v *projections.View, run *runs.Run) (*checks.Result, error) {
+		return checks.Check(series.NewReader(v, run.Project), run, l.keptDocuments(ctx, v, run), o)
+	}))
 }
 
 // CheckUnrecorded answers as [Ledger.Check] would for the last run of a batch, had
 // the batch been appended. It stores nothing.
-func (l *Ledger) CheckUnrecorded(ctx context.Context, project string, b *events.Batch, o comparator.Options) (result *gate.Result, receipt Receipt, err error) {
+func (l *Ledger) CheckUnrecorded(ctx context.Context, project string, b *events.Batch, o comparator.Options) (result *checks.Result, receipt Receipt, err error) {
+	if err := l.judgeAll(ctx); err != nil {
+		return nil, receipt, err
+	}
 	receipt, err = l.dryRun(ctx, b, func(v *projections.View, receipt *Receipt) (err error) {
 		if len(receipt.Refused) > 0 {
 			return receipt.Refused[0]
@@ -30,8 +56,34 @@ func (l *Ledger) CheckUnrecorded(ctx context.Context, project string, b *events.
 		if !ok {
 			return notFoundf("project %s has no run %q", project, key)
 		}
-		result, err = gate.Check(v, &run, o)
+		documents := documentsIn(b, &run)
+		if receipt.Results == 0 { // the log has them, perhaps under another key
+			documents = l.keptDocuments(ctx, v, &run)
+		}
+		result, err = checks.Check(series.NewReader(v, project), &run, documents, o)
 		return err
 	})
 	return result, receipt, err
+}
+
+// documentsIn emits the results that a batch has of a run.
+func documentsIn(b *events.Batch, run *runs.Run) paired.Documents {
+	return func(emit func(*events.Document) error) error {
+		joiner, own := &events.Joiner{Emit: emit}, false
+		for d, err := range b.Drafts() {
+			if err != nil {
+				return err
+			}
+			if part, ok := d.Body.(*events.PartOpened); ok {
+				own = part.Run == run.Key && d.Project == run.Project
+			}
+			if !own {
+				continue
+			}
+			if err := joiner.Add(d.Event); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }

@@ -10,10 +10,11 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/changes"
+	"github.com/benchledger/benchledger/projections/checks"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/corrections"
-	"github.com/benchledger/benchledger/projections/gate"
 	"github.com/benchledger/benchledger/projections/series"
 	"github.com/benchledger/benchledger/projections/standings"
 )
@@ -114,7 +115,7 @@ func (c *Client) RunSamples(ctx context.Context, s Scope, ref string) (*Samples,
 
 // History is [Ledger.History].
 func (c *Client) History(ctx context.Context, s Scope, f SeriesFilter) ([]series.Series, error) {
-	return list[series.Series](ctx, c, f.Limit, s.asking(append(wire.Selector("", &f.Selector), wire.Count("last", &f.Last, "")), "series"))
+	return list[series.Series](ctx, c, f.Limit, s.asking(append(wire.Selector("", &f.Selector), wire.Count("last", &f.Last, ""), wire.Text("branch", &f.Branch, "")), "series"))
 }
 
 // SeriesInRun is [Ledger.SeriesInRun].
@@ -178,17 +179,22 @@ func (c *Client) CompareRun(ctx context.Context, s Scope, ref string, o comparat
 }
 
 // Check is [Ledger.Check].
-func (c *Client) Check(ctx context.Context, s Scope, ref string, o comparator.Options) (*gate.Result, error) {
-	return fetch[*gate.Result](ctx, c, s.asking(wire.Comparison(&o), "runs", ref, "check").asForm())
+func (c *Client) Check(ctx context.Context, s Scope, ref string, o comparator.Options) (*checks.Result, error) {
+	return fetch[*checks.Result](ctx, c, s.asking(wire.Comparison(&o), "runs", ref, "check").asForm())
 }
 
 // CheckUnrecorded is [Ledger.CheckUnrecorded].
-func (c *Client) CheckUnrecorded(ctx context.Context, project string, b *events.Batch, o comparator.Options) (*gate.Result, Receipt, error) {
+func (c *Client) CheckUnrecorded(ctx context.Context, project string, b *events.Batch, o comparator.Options) (*checks.Result, Receipt, error) {
 	checked, err := postBatches[wire.Checked](ctx, c, exchange{path: wire.Path("projects", project, "check-events"), params: wire.Comparison(&o)}, b)
 	if err != nil {
 		return nil, Receipt{}, err
 	}
 	return &checked.Result, checked.Receipt.Admitted(), nil
+}
+
+// OpenRegressions is [Ledger.OpenRegressions].
+func (c *Client) OpenRegressions(ctx context.Context, s Scope) ([]analysis.Regression, error) {
+	return list[analysis.Regression](ctx, c, 0, s.asking(nil, "regressions"))
 }
 
 // Changes is [Ledger.Changes].

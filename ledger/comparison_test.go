@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -64,7 +65,7 @@ func TestDispersionScaled(t *testing.T) {
 		name                     string
 		values                   []float64
 		direction                events.Direction
-		want                     comparator.Verdict
+		want                     analysis.Verdict
 		reference, effect, noise float64
 		caveats                  int
 	}{
@@ -107,7 +108,7 @@ func TestDispersionScaled(t *testing.T) {
 			r.Measurement.Quantity.Deterministic = new(true)
 		}
 		s.trend(results...)
-		for run, want := range map[string]comparator.Verdict{"r1": "indeterminate", "r2": "improved", "r3": "no-change-detected", "target": "regressed"} {
+		for run, want := range map[string]analysis.Verdict{"r1": "indeterminate", "r2": "improved", "r3": "no-change-detected", "target": "regressed"} {
 			u, _ := only(t, s.compare(run))
 			assert.Equal(t, want, u.Verdict, run)
 			assert.Nil(t, u.Noise)
@@ -133,8 +134,8 @@ func TestMethodConfiguration(t *testing.T) {
 	report := s.compareWith("r4", comparator.Options{Method: "dispersion-scaled", Set: map[string]string{"k": "1.5", "window": "2", "min_points": "2"}})
 	u, points := only(t, report)
 	assert.Equal(t, []float64{101, 102}, points)
-	assert.Equal(t, comparator.Regressed, u.Verdict)
-	assert.Equal(t, comparator.Method{
+	assert.Equal(t, analysis.Regressed, u.Verdict)
+	assert.Equal(t, analysis.Method{
 		Name: "benchx/dispersion-scaled", Version: "v1", EffectMeasure: "relative",
 		Configuration: object(`{"k":1.5,"window":2,"min_points":2,"duplicates":"median","zero_reference_effect":1,"provisional_noise":0}`),
 	}, report.Document.Method)
@@ -316,7 +317,7 @@ func TestEvidence(t *testing.T) {
 		s.add(measured{key: "broken", order: 9}.with(timed("w", 6), timed("w")), retract("target"))
 		for run, want := range map[string]string{"broken": "target-error", "target": "target-retracted"} {
 			u, _ := only(t, s.compare(run))
-			assert.Equal(t, comparator.Outcome{Verdict: comparator.Indeterminate, Reason: want}, u.Outcome)
+			assert.Equal(t, analysis.Outcome{Verdict: analysis.Indeterminate, Reason: want}, u.Outcome)
 		}
 	})
 	rule("a run's attempts are one point, and a target is the last", func(t *testing.T, s *store) {

@@ -23,10 +23,10 @@ import (
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
 	"github.com/benchledger/benchledger/ledger/server"
+	gatepolicy "github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/changes"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/feed"
-	gatepolicy "github.com/benchledger/benchledger/projections/policy"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -203,6 +203,7 @@ func TestConformance(t *testing.T) {
 		result, receipt, err := l.CheckUnrecorded(ctx, odd, unstored, options)
 		return []any{result, wire.ReceiptOf(receipt)}, err
 	})
+	same("OpenRegressions", `"age":`, func(l ledger.API) (any, error) { return l.OpenRegressions(ctx, s) })
 	same("Changes", `"nearby":[10,`, func(l ledger.API) (any, error) { return l.Changes(ctx, s, changes.Options{Selector: parse}) })
 
 	for _, f := range []ledger.LogFilter{{}, {After: 20, AsOf: ledger.AtPosition(40), Project: odd}} {

@@ -25,9 +25,10 @@ import (
 	"github.com/benchledger/benchledger/projections/ancestry"
 	"github.com/benchledger/benchledger/projections/baselines"
 	"github.com/benchledger/benchledger/projections/catalog"
-	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/comparator/history"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/feed"
+	"github.com/benchledger/benchledger/projections/regressions"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 	"github.com/benchledger/benchledger/projections/standings"
@@ -44,7 +45,8 @@ var registered = []projections.Projection{
 	verdicts.Projection,
 	standings.Projection,
 	series.Projection,
-	comparator.Projection,
+	history.Projection,
+	regressions.Projection,
 	feed.Projection,
 	baselines.Projection,
 }

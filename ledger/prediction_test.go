@@ -13,8 +13,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/analysis/gate"
+	"github.com/benchledger/benchledger/projections/checks"
 	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/gate"
 )
 
 // bench is a seeded suite of benchmarks b0, b1, … with 1% of noise, on runners that differ by shift.
@@ -58,7 +60,7 @@ func (b *bench) next(n int, c costs) (key string) {
 	return key
 }
 
-func (s *store) check(run string) *gate.Result {
+func (s *store) check(run string) *checks.Result {
 	s.t.Helper()
 	s.compare(run) // holds the document to the schema
 	result, err := s.Check(background, s.scope, run, comparator.Options{})
@@ -72,7 +74,7 @@ func (s *store) found(run string) string {
 	var words []string
 	result := s.check(run)
 	for _, u := range result.Document.Units {
-		if u.Verdict != comparator.NoChangeDetected {
+		if u.Verdict != analysis.NoChangeDetected {
 			words = append(words, u.Workload.Name+" "+string(u.Verdict))
 		}
 	}
@@ -181,7 +183,7 @@ func TestPrediction(t *testing.T) {
 		s.add(&events.ChangeAccepted{Selection: s.choose(accepted, "")})
 		assert.Equal(t, gate.Pass, s.check(accepted).Decision)
 		u, points := only(t, s.compare(b.next(1, costs{0: 1.65})))
-		assert.Equal(t, comparator.Regressed, u.Verdict)
+		assert.Equal(t, analysis.Regressed, u.Verdict)
 		assert.True(t, u.Provisional)
 		assert.Len(t, points, 1)
 		s.add(&events.DistributionReset{Selection: s.choose(accepted, "")})
@@ -272,7 +274,7 @@ func TestAnyValuesGiveAValidDocumentThatAgreesWithItself(t *testing.T) {
 		s.json(result.Report) // fails on NaN
 		for _, u := range slices.DeleteFunc(result.Document.Units, func(u comparator.Unit) bool { return u.Effect == nil }) {
 			if *u.Threshold > 0 {
-				require.Equal(t, math.Abs(*u.Effect) > *u.Threshold, u.Verdict != comparator.NoChangeDetected)
+				require.Equal(t, math.Abs(*u.Effect) > *u.Threshold, u.Verdict != analysis.NoChangeDetected)
 			}
 		}
 	})

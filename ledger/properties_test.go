@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/schemas"
 )
 
@@ -19,7 +19,7 @@ func TestProvisionalNoise(t *testing.T) {
 	unit, _ := only(t, s.compare("target"))
 	assert.Equal(t, "insufficient-history", unit.Reason, "off unless asked for")
 
-	for noise, want := range map[string]comparator.Verdict{"0.05": comparator.Regressed, "0.1": comparator.NoChangeDetected} {
+	for noise, want := range map[string]analysis.Verdict{"0.05": analysis.Regressed, "0.1": analysis.NoChangeDetected} {
 		unit, _ = only(t, s.compareWith("target", setting("provisional_noise", noise)))
 		assert.Equal(t, want, unit.Verdict)
 		assert.True(t, unit.Provisional)

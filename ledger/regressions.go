@@ -1,35 +1,46 @@
 package ledger
 
 import (
-	"github.com/benchledger/benchledger/ledger/internal/admission"
+	"context"
+	"errors"
+
 	"github.com/benchledger/benchledger/projections"
-	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/feed"
+	"github.com/benchledger/benchledger/projections/regressions"
 )
 
-// openRegressions tells admission which regressions are open at a run, muted or not:
-// its own, and those of earlier runs. The view may be a transaction's, and the run's seal
-// may not be stored yet. An earlier regression that this seal accepts is listed, with its line.
-func openRegressions(v *projections.View, run *runs.Run) (open []admission.Regression, _ error) {
-	report, err := comparator.History(v, run, comparator.Options{Open: true})
-	if err != nil {
-		return nil, err
-	}
-	acceptedBy := map[string]int{}
-	for i, unit := range report.Document.Units {
-		detail := &report.Details[i]
-		acceptedBy[unit.Series] = detail.AcceptedBy
-		if unit.Verdict == comparator.Regressed && detail.AcceptedBy == 0 && !run.Imported && !report.Document.LocalOnly {
-			open = append(open, admission.Regression{Run: run.Key, Author: run.Author, Series: unit.Series, Subject: detail.Subject(unit.Workload, unit.Quantity)})
+// OpenRegressions returns those that are open on the default branch, worst first.
+func (l *Ledger) OpenRegressions(ctx context.Context, s Scope) ([]analysis.Regression, error) {
+	return queryJudged(ctx, l, s.AsOf, func(v *projections.View) ([]analysis.Regression, error) { return regressions.Open(v, s.Project), nil })
+}
+
+// errNotJudged says that open regressions must first be brought up to date. Writes leave that to whoever asks.
+var errNotJudged = errors.New("the latest runs have not been judged")
+
+// queryJudged is [query] for a question that reads open regressions.
+func queryJudged[T any](ctx context.Context, l *Ledger, asOf AsOf, ask func(*projections.View) (T, error)) (answer T, err error) {
+	position, err := l.Position(ctx, asOf)
+	for err == nil {
+		var judged uint64
+		answer, err = queryFolded(ctx, l, AtPosition(position), func(v *projections.View) (none T, _ error) {
+			judged = feed.Progress(v)
+			if judged < position {
+				return none, nil
+			}
+			return ask(v)
+		})
+		if err != nil || judged >= position {
+			break
 		}
+		l.options.Progress("judging", judged, position)
+		err = l.derive(ctx, judged)
 	}
-	for _, r := range report.Open {
-		line, measured := acceptedBy[r.Series]
-		if r.Fixed || (!measured && (run.Partial || !run.Complete)) { // part of a suite says nothing of the rest
-			continue
-		}
-		opener, _ := runs.Find(v, run.Project, r.Run)
-		open = append(open, admission.Regression{Run: r.Run, Author: opener.Author, Series: r.Series, Subject: r.Subject(r.Workload, r.Quantity), AcceptedBy: line})
-	}
-	return open, nil
+	return answer, err
+}
+
+// judgeAll brings open regressions up to the present.
+func (l *Ledger) judgeAll(ctx context.Context) error {
+	_, err := queryJudged(ctx, l, AsOf{}, func(*projections.View) (none struct{}, _ error) { return none, nil })
+	return err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/comparator/paired"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
@@ -98,13 +99,17 @@ func (l *Ledger) Run(ctx context.Context, s Scope, ref string) (*RunDetail, erro
 }
 
 func queryRun[T any](ctx context.Context, l *Ledger, s Scope, ref string, ask func(*projections.View, *runs.Run) (T, error)) (T, error) {
-	return query(ctx, l, s.AsOf, func(v *projections.View) (answer T, _ error) {
+	return query(ctx, l, s.AsOf, ofRun(s, ref, ask))
+}
+
+func ofRun[T any](s Scope, ref string, ask func(*projections.View, *runs.Run) (T, error)) func(*projections.View) (T, error) {
+	return func(v *projections.View) (answer T, _ error) {
 		run, err := resolveRun(v, s.Project, ref)
 		if err != nil {
 			return answer, err
 		}
 		return ask(v, &run)
-	})
+	}
 }
 
 func resolveRun(v *projections.View, project, ref string) (runs.Run, error) {
@@ -135,7 +140,7 @@ func resolveRun(v *projections.View, project, ref string) (runs.Run, error) {
 // Results emits a run's results as BenchX documents, in the order that they were
 // recorded, leaving out superseded attempts at a shard.
 func (l *Ledger) Results(ctx context.Context, s Scope, ref string, emit func(*events.Document) error) error {
-	stream, err := queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (documentStream, error) {
+	stream, err := queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (paired.Documents, error) {
 		if run.Kind == runs.Judged && !run.Complete {
 			return nil, fmt.Errorf("run %s is unfinished, so it has no results yet", run.Key)
 		}
@@ -147,10 +152,8 @@ func (l *Ledger) Results(ctx context.Context, s Scope, ref string, emit func(*ev
 	return stream(emit)
 }
 
-type documentStream func(emit func(*events.Document) error) error
-
 // keptDocuments is [Ledger.documents] for a query that keeps them, and so pays for each.
-func (l *Ledger) keptDocuments(ctx context.Context, v *projections.View, run *runs.Run) documentStream {
+func (l *Ledger) keptDocuments(ctx context.Context, v *projections.View, run *runs.Run) paired.Documents {
 	return func(emit func(*events.Document) error) error {
 		return l.documents(ctx, v, run)(func(d *events.Document) error {
 			if err := cost.Of(ctx)(3<<10 + 64*len(d.Measurement.Observations.Values)); err != nil {
@@ -163,7 +166,7 @@ func (l *Ledger) keptDocuments(ctx context.Context, v *projections.View, run *ru
 
 // documents finds a run's results in a view, and returns a stream that no longer
 // needs it. Samples are kept in the log alone, so that they are stored once.
-func (l *Ledger) documents(ctx context.Context, v *projections.View, run *runs.Run) documentStream {
+func (l *Ledger) documents(ctx context.Context, v *projections.View, run *runs.Run) paired.Documents {
 	var derived []events.Body
 	if run.Kind == runs.Judged {
 		context, results := verdicts.Results(v, run)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
@@ -221,7 +222,7 @@ func TestJudgedRunsYieldResults(t *testing.T) {
 		require.Len(t, s.history(), 1)
 		assert.Equal(t, "replay", s.history()[0].Points[4].Excluded)
 		report := s.compare("r5")
-		assert.Equal(t, comparator.Regressed, report.Document.Units[0].Verdict)
+		assert.Equal(t, analysis.Regressed, report.Document.Units[0].Verdict)
 		assert.Equal(t, []float64{10, 11, 9, 10}, report.Details[0].Points)
 	})
 	rule("a point is missed only by a run of the same spec and category", func(t *testing.T, s *store) {
@@ -233,7 +234,7 @@ func TestJudgedRunsYieldResults(t *testing.T) {
 			judged{key: "offline", minute: 1, category: events.Offline, points: cases("1", "1", "1")},
 			edit(other.start(), func(e *events.RunStarted) { e.Spec = next }), other.cases(), other.finish(),
 			judged{key: "short", minute: 3, points: cases("1")})
-		assert.Equal(t, []comparator.Workload{{Name: spec, Parameters: object(`{"N":2,"L":1}`)}},
-			each(s.compare("short").Document.Missing, func(m comparator.Missing) comparator.Workload { return m.Workload }))
+		assert.Equal(t, []analysis.Workload{{Name: spec, Parameters: object(`{"N":2,"L":1}`)}},
+			each(s.compare("short").Document.Missing, func(m comparator.Missing) analysis.Workload { return m.Workload }))
 	})
 }

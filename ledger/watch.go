@@ -151,7 +151,7 @@ func (l *Ledger) derive(ctx context.Context, from uint64) error {
 
 func (l *Ledger) advanceFeed(ctx context.Context, w *projections.Worker, upTo uint64) error {
 	outbox, until := w.Outbox(), time.Now().Add(10*time.Millisecond)
-	err := feed.Advance(outbox, upTo, func(v *projections.View, run *runs.Run, emit func(*events.Document) error) error {
+	err := feed.Advance(ctx, outbox, upTo, func(v *projections.View, run *runs.Run, emit func(*events.Document) error) error {
 		return l.documents(ctx, v, run)(emit)
 	}, func() bool { return time.Now().Before(until) })
 	return cmp.Or(outbox.Close(err == nil), err)

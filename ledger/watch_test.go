@@ -95,17 +95,18 @@ func TestVerdictEventsOfComparisons(t *testing.T) {
 		assert.InDelta(t, 1, e.Comparison.Effect, 0.1)
 		assert.Equal(t, "reject", string(e.Comparison.Action))
 	})
-	rule("so does accepting it, at the next run", func(t *testing.T, s *store) {
+	rule("so does accepting it, at once", func(t *testing.T, s *store) {
 		b, news := slowed(s)
 		s.add(&events.ChangeAccepted{Selection: s.choose("r11", "")})
+		assert.Equal(t, "comparison.resolved r11 b1 accepted r11", news())
 		b.next(2, costs{1: 2})
-		assert.Equal(t, "comparison.resolved r13 b1 accepted r11", news())
+		assert.Empty(t, news())
 	})
 	rule("and retracting its runs", func(t *testing.T, s *store) {
 		b, news := slowed(s)
 		s.add(retract("r11"), retract("r12"))
 		b.next(1, nil)
-		assert.Equal(t, "comparison.resolved r13 b1 withdrawn r11", news())
+		assert.Equal(t, "comparison.resolved r11 b1 withdrawn r11", news())
 	})
 	rule("an older revision that arrives late resolves nothing", func(t *testing.T, s *store) {
 		b, news := slowed(s)

@@ -36,6 +36,11 @@ func (o *Outbox) Set(key Key, value []byte) {
 	o.Fail(o.batch.Set(key, append([]byte{0}, value...), nil))
 }
 
+// SetVersion writes a key's version for the views from a position on.
+func (o *Outbox) SetVersion(key Key, position uint64, value []byte) {
+	o.Fail(o.batch.Set(key.version(position), value, nil))
+}
+
 // Delete removes a fact.
 func (o *Outbox) Delete(key Key) { o.Fail(o.batch.Delete(key, nil)) }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
-	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/analysis/methods"
 	"github.com/benchledger/benchledger/runners"
 )
 
@@ -56,11 +56,11 @@ and otherwise 0.`,
 		Args: func(cmd *cobra.Command, args []string) error { return flags.chooseSides(args, cmd.ArgsLenAtDash()) },
 	}
 	flags.register(cmd)
-	method.register(cmd, comparator.RunMethods())
+	method.register(cmd, methods.RunMethods())
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
 		options, err := method.resolve()
 		if err == nil {
-			err = comparator.RunOptions{Options: options}.Check()
+			_, err = options.RunPlan(nil)
 		}
 		if err != nil {
 			return err

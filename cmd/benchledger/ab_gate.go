@@ -6,6 +6,7 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/runners"
 )
@@ -36,10 +37,10 @@ func (a *app) judgePaired(ctx context.Context, paired *runners.Paired, options c
 func gatePaired(d *comparator.RunDocument, failed bool) error {
 	undecided := failed || len(d.Units) == 0 || len(d.FailedInvariants)+len(d.Missing) > 0
 	for _, unit := range d.Units {
-		if unit.Verdict == comparator.Regressed {
+		if unit.Verdict == analysis.Regressed {
 			return exitStatus(exitRejected)
 		}
-		undecided = undecided || unit.Verdict == comparator.Indeterminate
+		undecided = undecided || unit.Verdict == analysis.Indeterminate
 	}
 	if undecided {
 		return exitStatus(exitUndecided)

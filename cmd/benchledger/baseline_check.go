@@ -13,14 +13,14 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/projections/baselines"
+	"github.com/benchledger/benchledger/projections/analysis/bootstrap"
 )
 
 // gateFlags are the flags of "baseline check".
 type gateFlags struct {
 	sideFlags
 	// options holds only the actions that were given, until resolve.
-	options   baselines.Options
+	options   bootstrap.Options
 	policy    string
 	partial   bool
 	staleDays uint
@@ -37,8 +37,8 @@ a run. Two files need no ledger, and a check never changes a baseline.
 A series has regressed if the whole bootstrap interval of its mean is worse than
 the baseline's by more than the threshold. That takes 10 samples on each side.
 
-Exit status: 1 if the policy rejects, and otherwise 0, with a warning for whatever
-could not be judged. In CI, choose --policy fail-closed, which rejects that too.`,
+Exit status: 0 pass, 1 reject, 3 if some series could not be judged. --policy
+permissive lets that pass, as Flyology_Bench does, and fail-closed rejects it.`,
 		Example: `  benchledger baseline check v1.4 new.txt --threshold 5
   benchledger baseline check v1.4 last --policy fail-closed --on-inconclusive report-only
   benchledger baseline check decode.baseline decode.current -o json`,
@@ -68,7 +68,7 @@ could not be judged. In CI, choose --policy fail-closed, which rejects that too.
 		if err := flags.selectSeries(&gates.Baseline.Source, &gates.Current.Source, args[1], reader.options.Directions); err != nil {
 			return err
 		}
-		gates.Report, err = baselines.Check(ctx, &gates.Baseline.Source, &gates.Current.Source, flags.options)
+		gates.Report, err = bootstrap.Check(ctx, &gates.Baseline.Source, &gates.Current.Source, flags.options)
 		if err != nil {
 			return err
 		}
@@ -76,22 +76,22 @@ could not be judged. In CI, choose --policy fail-closed, which rejects that too.
 			return err
 		}
 		a.warn(gates.Warnings())
-		return exitIf(gates.Rejected(), exitRejected)
+		return decisionExits[gates.Decision]
 	})
 }
 
 func (g *gateFlags) register(cmd *cobra.Command) {
-	f, o, defaults := cmd.Flags(), &g.options, baselines.Defaults()
+	f, o, defaults := cmd.Flags(), &g.options, bootstrap.Defaults()
 	o.Threshold = defaults.Threshold
 	f.Var((*percentage)(&o.Threshold), "threshold", "the smallest change that matters, in `PERCENT`")
 	f.Float64Var(&o.Confidence, "confidence", defaults.Confidence, "the interval's coverage, in `PERCENT` from 50 to 99.9")
 	f.IntVar(&o.Resamples, "resamples", defaults.Resamples, "draw `N` bootstrap resamples, from 100 to 10000")
 	f.Int64Var(&o.Seed, "seed", defaults.Seed, "the bootstrap's `SEED`")
-	f.StringVar(&g.policy, "policy", "permissive", "`POLICY`: permissive rejects only a regression, fail-closed also what cannot be judged")
-	completeFlag(cmd, "policy", fixedChoices("permissive", "fail-closed"))
-	action := func(value *baselines.Action, name, when string) {
-		f.StringVar((*string)(value), name, "", "`ACTION`, reject or report-only, if "+when+" (default: the policy's)")
-		completeFlag(cmd, name, fixedChoices(baselines.Reject, baselines.ReportOnly))
+	f.StringVar(&g.policy, "policy", "default", "`POLICY` for what cannot be judged: default leaves it undecided, permissive passes it, fail-closed rejects it")
+	completeFlag(cmd, "policy", fixedChoices("default", "permissive", "fail-closed"))
+	action := func(value *bootstrap.Action, name, when string) {
+		f.StringVar((*string)(value), name, "", "`ACTION`, reject, undecided or report-only, if "+when+" (default: the policy's)")
+		completeFlag(cmd, name, fixedChoices(bootstrap.Reject, bootstrap.Undecided, bootstrap.ReportOnly))
 	}
 	action(&o.OnMissing, "on-missing", "there is no baseline")
 	action(&o.OnInvalid, "on-invalid", "either side is unusable")
@@ -104,17 +104,19 @@ func (g *gateFlags) register(cmd *cobra.Command) {
 }
 
 func (g *gateFlags) resolve() error {
-	var preset baselines.Policy
+	var preset bootstrap.Policy
 	switch g.policy {
+	case "default":
+		preset = bootstrap.Default()
 	case "permissive":
-		preset = baselines.Permissive()
+		preset = bootstrap.Permissive()
 	case "fail-closed", "fail_closed":
-		preset = baselines.FailClosed()
+		preset = bootstrap.FailClosed()
 	default:
-		return fmt.Errorf("--policy: %.40q is not a policy; choose permissive or fail-closed", g.policy)
+		return fmt.Errorf("--policy: %.40q is not a policy; choose default, permissive or fail-closed", g.policy)
 	}
 	given := &g.options.Policy
-	*given = baselines.Policy{
+	*given = bootstrap.Policy{
 		OnMissing: cmp.Or(given.OnMissing, preset.OnMissing), OnInvalid: cmp.Or(given.OnInvalid, preset.OnInvalid),
 		OnIncompatible: cmp.Or(given.OnIncompatible, preset.OnIncompatible), OnInconclusive: cmp.Or(given.OnInconclusive, preset.OnInconclusive),
 	}
@@ -122,24 +124,24 @@ func (g *gateFlags) resolve() error {
 }
 
 // selectSeries applies to both sides what the flags say of their series.
-func (g *gateFlags) selectSeries(baseline, current *baselines.Source, currentArg string, directions map[string]events.Direction) error {
+func (g *gateFlags) selectSeries(baseline, current *bootstrap.Source, currentArg string, directions map[string]events.Direction) error {
 	if g.name != "" {
 		one, err := g.pickOne(current.Series, currentArg)
 		if err != nil {
 			return err
 		}
-		one.Name, current.Series, current.Single = g.name, []*baselines.Series{one}, true
+		one.Name, current.Series, current.Single = g.name, []*bootstrap.Series{one}, true
 	} else {
 		// Chosen among both sides at once, so that a selected benchmark which has vanished is missed.
 		picked := g.pick(slices.Concat(current.Series, baseline.Series))
 		if len(picked) == 0 {
 			return noneSelected(current.Series, currentArg)
 		}
-		chosen := map[*baselines.Series]bool{}
+		chosen := map[*bootstrap.Series]bool{}
 		for _, one := range picked {
 			chosen[one] = true
 		}
-		isChosen := func(one *baselines.Series) bool { return chosen[one] }
+		isChosen := func(one *bootstrap.Series) bool { return chosen[one] }
 		baseline.Series, current.Series = seriesWhere(baseline.Series, isChosen), seriesWhere(current.Series, isChosen)
 	}
 	current.Partial = current.Partial || g.partial

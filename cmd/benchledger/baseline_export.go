@@ -10,7 +10,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/projections/baselines"
+	"github.com/benchledger/benchledger/projections/analysis/bootstrap"
 	"github.com/benchledger/benchledger/runners/baselinefile"
 )
 
@@ -43,7 +43,7 @@ replaced atomically; without it, the baseline goes to standard output.`,
 			return err
 		case one.Flaw() != "":
 			return fmt.Errorf("%s %s", one.Name, one.Flaw())
-		case one.Unit != baselines.Nanoseconds || one.Direction == events.HigherIsBetter:
+		case one.Unit != bootstrap.Nanoseconds || one.Direction == events.HigherIsBetter:
 			return fmt.Errorf("%s is not a time per operation, which is all that a baseline file holds; 'benchledger baseline save' pins any quantity", one.Name)
 		}
 		return a.writeBaselineFile(argument(args, 1, "-"), &baselinefile.File{

@@ -11,8 +11,8 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/events/figure"
-	"github.com/benchledger/benchledger/projections/baselines"
-	"github.com/benchledger/benchledger/projections/series"
+	"github.com/benchledger/benchledger/projections/analysis/bootstrap"
+	"github.com/benchledger/benchledger/projections/analysis/pattern"
 	"github.com/benchledger/benchledger/runners"
 )
 
@@ -49,38 +49,34 @@ func (s *sideFlags) reader(ctx context.Context, a *app) (*sideReader, error) {
 }
 
 // pick returns the series that --benchmark and --quantity select. A whole name wins over a part of one.
-func (s *sideFlags) pick(all []*baselines.Series) []*baselines.Series {
-	all = seriesWhere(all, func(one *baselines.Series) bool {
+func (s *sideFlags) pick(all []*bootstrap.Series) []*bootstrap.Series {
+	all = seriesWhere(all, func(one *bootstrap.Series) bool {
 		return s.quantity == "" || s.quantity == events.Untoken(one.Quantity)
 	})
-	if s.pattern == "" {
-		return all
-	}
-	whole := seriesWhere(all, func(one *baselines.Series) bool {
-		return one.Name == s.pattern || events.Untoken(one.Workload.Name) == s.pattern
+	p := pattern.Parse(s.pattern)
+	return pattern.Best(all, func(one *bootstrap.Series) pattern.Fit {
+		if one.Name == s.pattern { // as reports print it, with its quantity
+			return pattern.Exact
+		}
+		return p.Fit(one.Workload.Name, func() events.Object { return one.Workload.Parameters })
 	})
-	if len(whole) > 0 {
-		return whole
-	}
-	matches := series.NameMatcher(s.pattern)
-	return seriesWhere(all, func(one *baselines.Series) bool { return matches(events.Untoken(one.Workload.Name)) })
 }
 
-func noneSelected(all []*baselines.Series, arg string) error {
+func noneSelected(all []*bootstrap.Series, arg string) error {
 	return fmt.Errorf("no series of %s is selected; it has %s", arg, seriesExamples(all))
 }
 
 // pickOne narrows the selection to one series, preferring that called --name and then the wall time.
-func (s *sideFlags) pickOne(all []*baselines.Series, arg string) (*baselines.Series, error) {
+func (s *sideFlags) pickOne(all []*bootstrap.Series, arg string) (*bootstrap.Series, error) {
 	picked := s.pick(all)
 	if len(picked) == 0 {
 		return nil, noneSelected(all, arg)
 	}
-	for _, prefer := range []func(*baselines.Series) bool{
-		func(one *baselines.Series) bool {
+	for _, prefer := range []func(*bootstrap.Series) bool{
+		func(one *bootstrap.Series) bool {
 			return one.Name == s.name || events.Untoken(one.Workload.Name) == s.name
 		},
-		func(one *baselines.Series) bool { return one.Quantity == baselines.WallTime },
+		func(one *bootstrap.Series) bool { return one.Quantity == bootstrap.WallTime },
 	} {
 		if preferred := seriesWhere(picked, prefer); len(preferred) > 0 {
 			picked = preferred
@@ -92,11 +88,11 @@ func (s *sideFlags) pickOne(all []*baselines.Series, arg string) (*baselines.Ser
 	return picked[0], nil
 }
 
-func seriesWhere(all []*baselines.Series, keep func(*baselines.Series) bool) []*baselines.Series {
-	return slices.DeleteFunc(slices.Clone(all), func(one *baselines.Series) bool { return !keep(one) })
+func seriesWhere(all []*bootstrap.Series, keep func(*bootstrap.Series) bool) []*bootstrap.Series {
+	return slices.DeleteFunc(slices.Clone(all), func(one *bootstrap.Series) bool { return !keep(one) })
 }
 
-func seriesExamples(all []*baselines.Series) string {
+func seriesExamples(all []*bootstrap.Series) string {
 	const most = 5
 	text, separator := figure.Count(len(all), "series"), ": "
 	for _, one := range all[:min(len(all), most)] {

@@ -15,7 +15,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
-	"github.com/benchledger/benchledger/projections/baselines"
+	"github.com/benchledger/benchledger/projections/analysis/bootstrap"
 	"github.com/benchledger/benchledger/runners"
 	"github.com/benchledger/benchledger/runners/baselinefile"
 )
@@ -29,18 +29,18 @@ type sideReader struct {
 // baseline reads a gate's baseline. What is wrong with it is the gate's to report, and no error.
 func (r *sideReader) baseline(ctx context.Context, arg string) (*report.GateSide, error) {
 	side, err := r.find(ctx, arg, true)
-	fault := &baselines.Fault{}
+	fault := &bootstrap.Fault{}
 	switch _, inInput := errors.AsType[*events.InputError](err); {
 	case errors.As(err, new(absentSide)):
-		fault.Status, fault.Reason = baselines.Missing, err.Error()
+		fault.Status, fault.Reason = bootstrap.Missing, err.Error()
 	case errors.As(err, new(unreadableSide)):
-		fault.Status, fault.Reason = baselines.Failed, err.Error()
+		fault.Status, fault.Reason = bootstrap.Failed, err.Error()
 	case inInput:
-		fault.Status, fault.Reason = baselines.Invalid, err.Error()
+		fault.Status, fault.Reason = bootstrap.Invalid, err.Error()
 	default:
 		return side, err
 	}
-	return &report.GateSide{Source: baselines.Source{Fault: fault}}, nil
+	return &report.GateSide{Source: bootstrap.Source{Fault: fault}}, nil
 }
 
 // measurement reads anything but a gate's baseline, as leniently as "record" would.
@@ -125,7 +125,7 @@ func (r *sideReader) file(ctx context.Context, path string, strict bool) (*repor
 			parse = baselinefile.Parse
 		}
 		if f, err := parse(head, in.Name); err == nil {
-			return &report.GateSide{Source: baselines.Source{Series: []*baselines.Series{baselines.Timing(f.Name, f.Fingerprint, f.Clock, f.Samples)}, Single: true}}, nil
+			return &report.GateSide{Source: bootstrap.Source{Series: []*bootstrap.Series{bootstrap.Timing(f.Name, f.Fingerprint, f.Clock, f.Samples)}, Single: true}}, nil
 		} else if strict {
 			return nil, err
 		}
@@ -154,7 +154,7 @@ func (r *sideReader) collect(recording *runners.Recording, name string, single b
 		return nil, fmt.Errorf("%s holds %d runs, and only one can be used; record it, and name one of its runs", name, n)
 	}
 	r.warn(recording.Warnings)
-	var collector baselines.Collector
+	var collector bootstrap.Collector
 	err := recording.Emit(&events.Joiner{Emit: collector.Add})
-	return &report.GateSide{Source: baselines.Source{Series: collector.Series(), Single: single}}, err
+	return &report.GateSide{Source: bootstrap.Source{Series: collector.Series(), Single: single}}, err
 }

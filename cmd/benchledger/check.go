@@ -15,11 +15,15 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/analysis/gate"
+	"github.com/benchledger/benchledger/projections/analysis/methods"
+	"github.com/benchledger/benchledger/projections/analysis/policy"
+	"github.com/benchledger/benchledger/projections/checks"
 	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/gate"
-	"github.com/benchledger/benchledger/projections/policy"
 	"github.com/benchledger/benchledger/runners"
 )
+
+var decisionExits = map[gate.Decision]error{gate.Reject: exitStatus(exitRejected), gate.Undecided: exitStatus(exitUndecided)}
 
 type checkFlags struct {
 	harness harnessFlags
@@ -60,7 +64,7 @@ it is fixed or accepted, and is not blamed on this one.`,
 			flags.forFiles = append(flags.forFiles, f)
 		}
 	})
-	flags.method.register(cmd, comparator.HistoryMethods())
+	flags.method.register(cmd, methods.HistoryMethods())
 	cmd.Flags().StringVar(&flags.preset, "policy", "", "use the `PRESET` default, permissive or fail-closed, in place of the file's preset")
 	completeFlag(cmd, "policy", fixedChoices(policy.Default, policy.Permissive, policy.FailClosed))
 	return a.query(cmd, func(ctx context.Context, args []string) error {
@@ -80,7 +84,7 @@ it is fixed or accepted, and is not blamed on this one.`,
 		if err := a.print(answer.Answer(a.hints())); err != nil {
 			return err
 		}
-		return map[gate.Decision]error{gate.Reject: exitStatus(exitRejected), gate.Undecided: exitStatus(exitUndecided)}[answer.Decision]
+		return decisionExits[answer.Decision]
 	})
 }
 
@@ -116,9 +120,9 @@ func (a *app) checkRun(ctx context.Context, args []string, flags *checkFlags, op
 		return nil, fmt.Errorf("--%s is for harness output, and there is no file %q", flags.forFiles[i].Name, ref)
 	}
 	key, err := a.applyBase(ctx, ref, flags.harness.options.Base, &options)
-	var result *gate.Result
+	var result *checks.Result
 	if err == nil {
-		result, err = ask(ctx, a, func(ctx context.Context, s *session) (*gate.Result, error) {
+		result, err = ask(ctx, a, func(ctx context.Context, s *session) (*checks.Result, error) {
 			run, err := s.findRun(ctx, key)
 			if err != nil {
 				return nil, err
@@ -177,12 +181,12 @@ func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, fl
 		return nil, err
 	}
 	for _, fault := range faults {
-		answer.Add(policy.Failed, fault)
+		answer.AddFault(fault)
 	}
 	return answer, nil
 }
 
-func appendAndCheck(ctx context.Context, l ledger.API, run runners.Run, b *events.Batch, o comparator.Options) (*gate.Result, ledger.Receipt, error) {
+func appendAndCheck(ctx context.Context, l ledger.API, run runners.Run, b *events.Batch, o comparator.Options) (*checks.Result, ledger.Receipt, error) {
 	receipt, err := l.Append(ctx, b)
 	if err != nil {
 		return nil, receipt, err

@@ -11,6 +11,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/analysis/methods"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -72,7 +73,7 @@ The command reports, and exits 0 whatever the verdicts.`,
   benchledger compare history -o markdown >> "$GITHUB_STEP_SUMMARY"`,
 		Args: between(0, 1), ValidArgsFunction: a.completeArgs(listRuns),
 	}
-	flags.register(cmd, comparator.HistoryMethods())
+	flags.register(cmd, methods.HistoryMethods())
 	cmd.Flags().StringVar(&base, "base", "", "judge against the merge base with `REF`, not the base that was recorded")
 	return a.query(cmd, func(ctx context.Context, args []string) error {
 		options, err := flags.resolve()

@@ -8,6 +8,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/analysis/methods"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -37,7 +38,7 @@ invariants gets no verdict. The command reports, and exits 0 either way.`,
 		Args: between(1, 1), ValidArgsFunction: a.completeArgs(listRuns),
 	}
 	registerSides(cmd, &options)
-	flags.register(cmd, comparator.RunMethods())
+	flags.register(cmd, methods.RunMethods())
 	return a.query(cmd, func(ctx context.Context, args []string) (err error) {
 		options.Options, err = flags.resolve()
 		if err != nil {

@@ -95,7 +95,7 @@ func listSpecs(ctx context.Context, s *session, _ string) (ids []string, err err
 }
 
 func listWorkloads(ctx context.Context, s *session, prefix string) (names []string, err error) {
-	found, err := s.History(ctx, s.Scope, ledger.SeriesFilter{Selector: series.Selector{Pattern: prefix + "*"}, Limit: completionLimit, Last: 1})
+	found, err := s.History(ctx, s.Scope, ledger.SeriesFilter{Selector: series.Selector{Pattern: prefix + "*"}, Branch: series.AllBranches, Limit: completionLimit, Last: 1})
 	for _, one := range found {
 		names = append(names, events.Untoken(one.Workload.Name))
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/policy"
 	"github.com/benchledger/benchledger/runners"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/analysis/diff"
 	"github.com/benchledger/benchledger/projections/corrections"
-	"github.com/benchledger/benchledger/projections/diff"
 	"github.com/benchledger/benchledger/runners"
 )
 

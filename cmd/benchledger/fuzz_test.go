@@ -13,9 +13,9 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/server"
+	"github.com/benchledger/benchledger/projections/analysis/pattern"
+	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/policy"
-	"github.com/benchledger/benchledger/projections/series"
 )
 
 // FuzzSettings takes text for each thing that a person writes: the TOML files, a flag's value, a glob and an upload.
@@ -42,7 +42,7 @@ func FuzzSettings(f *testing.F) {
 		}
 		fuzzFlags(t, text)
 		fuzzGlob(t, text)
-		if recording, err := readUpload(t.Context(), server.Upload{Name: "in", Project: "p", Content: []byte(text)}); err != nil {
+		if recording, err := readUpload(t.Context(), server.Upload{Name: "in", Project: "p", Content: []byte(text), Spend: func(int) error { return nil }}); err != nil {
 			require.ErrorAs(t, err, new(*events.InputError))
 		} else {
 			require.NoError(t, recording.Batch.Close())
@@ -86,10 +86,9 @@ func fuzzFlags(t *testing.T, text string) {
 	}
 }
 
-// fuzzGlob holds the glob of policies to that of queries, which is a regular expression.
+// fuzzGlob holds any name to be picked by itself, and by a star.
 func fuzzGlob(t *testing.T, text string) {
-	pattern, name, _ := strings.Cut(text, "\n")
-	if matches := series.NameMatcher(pattern); strings.ContainsAny(pattern, "*?") && utf8.ValidString(text) && len(text) < 1000 {
-		require.Equal(t, matches(name), (&policy.Match{Machine: pattern}).Covers(&policy.Subject{Machine: name}))
+	for _, p := range []string{text, "*"} {
+		require.True(t, !utf8.ValidString(text) || pattern.Parse(p).Covers(events.Token(text), events.Object{}))
 	}
 }

@@ -106,6 +106,15 @@ func (a *app) findCheckout(ctx context.Context) (*git.Repository, error) {
 	return a.checkout, nil
 }
 
+// currentBranch is empty outside a checkout, and on a detached head.
+func (a *app) currentBranch(ctx context.Context) (string, error) {
+	repo, err := a.findCheckout(ctx)
+	if err != nil || repo.Root == "" {
+		return "", err
+	}
+	return repo.Branch(ctx)
+}
+
 // author names who is at the keyboard, or whom the CI job runs for.
 func author() string {
 	name := cmp.Or(os.Getenv("BENCHLEDGER_AUTHOR"), os.Getenv("GITHUB_ACTOR"), os.Getenv("GITLAB_USER_LOGIN"))

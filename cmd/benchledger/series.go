@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -11,13 +12,14 @@ import (
 	"github.com/benchledger/benchledger/projections/series"
 )
 
-const patternHelp = `PATTERN is a benchmark's name, part of one in any letter case, a glob with * and ?,
-or the first eight or more digits of a series' fingerprint.`
+const patternHelp = `PATTERN is a benchmark's name, as this command prints it or with Go's -N suffix; a glob
+with * and ?; part of a name; or the first eight or more digits of a fingerprint.`
 
 // seriesFlags pick series.
 type seriesFlags struct {
 	series.Selector
-	limit limitValue
+	branch string
+	limit  limitValue
 }
 
 func registerSelector(cmd *cobra.Command, s *series.Selector) {
@@ -30,14 +32,27 @@ func registerSelector(cmd *cobra.Command, s *series.Selector) {
 func (s *seriesFlags) register(cmd *cobra.Command) {
 	s.limit = -1
 	registerSelector(cmd, &s.Selector)
+	cmd.Flags().StringVar(&s.branch, "branch", "", "follow the branch `NAME`, or all for '*' (default: the checkout's if it has runs, else the default branch)")
 	cmd.Flags().Var(&s.limit, "limit", "list at most N series, or all for 0 (default: 100 as text, all as JSON or CSV)")
 }
 
 // fetch returns the series with their last points, and how many of them to list.
 func (s *seriesFlags) fetch(ctx context.Context, a *app, pattern string, last int) (found []series.Series, limit int, err error) {
 	s.Pattern, limit = pattern, a.limitFor(s.limit, 100)
+	branch := s.branch
+	if branch == "" {
+		if branch, err = a.currentBranch(ctx); err != nil {
+			return nil, 0, err
+		}
+	}
 	found, err = ask(ctx, a, func(ctx context.Context, l *session) ([]series.Series, error) {
-		return l.History(ctx, l.Scope, ledger.SeriesFilter{Selector: s.Selector, Limit: oneMore(limit), Last: last})
+		filter := ledger.SeriesFilter{Selector: s.Selector, Branch: branch, Limit: oneMore(limit), Last: last}
+		found, err := l.History(ctx, l.Scope, filter)
+		if s.branch == "" && errors.Is(err, ledger.ErrNotFound) {
+			filter.Branch = ""
+			return l.History(ctx, l.Scope, filter)
+		}
+		return found, err
 	})
 	return found, limit, err
 }
@@ -63,5 +78,5 @@ func (a *app) seriesCommand() *cobra.Command {
 }
 
 func noSeries(pattern string) error {
-	return fmt.Errorf("no series matches %q; 'benchledger series' lists them", pattern)
+	return fmt.Errorf("no series matches %q; 'benchledger series' lists them, and --branch '*' looks on every branch", pattern)
 }

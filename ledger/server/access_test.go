@@ -42,7 +42,8 @@ var probes = map[string]probe{
 	"listStandings": {read, "", "", 403}, "listVerdicts": {read, "", "", 403}, "listCoverage": {read, "", "", 403},
 
 	"compareHistory": {read, "", "", 403}, "compareRun": {read, "profile=variants&varying=impl&baseline=old", "", 403}, "checkRun": {read, "", "", 403},
-	"findChanges": {read, "", "", 403}, "listBaselines": {read, "", "", 403}, "getBaseline": {read, "", "", 403},
+	"listRegressions": {read, "", "", 403},
+	"findChanges":     {read, "", "", 403}, "listBaselines": {read, "", "", 403}, "getBaseline": {read, "", "", 403},
 	"saveBaseline": {write, "", `{"run":"r"}`, 403},
 
 	"acceptChange": {write, "", `{"pattern":"a","reason":"r"}`, 403}, "resetDistribution": {write, "", why, 403},

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"io/fs"
 	"maps"
@@ -174,6 +175,7 @@ func (s typeSchemas) of(t reflect.Type) node {
 		return schema
 	}
 	name := path.Base(t.PkgPath()) + "." + t.Name()
+	name = cmp.Or(publishedAs[name], name)
 	s[name] = schema
 	return node{"$ref": "#/components/schemas/" + name}
 }

@@ -41,7 +41,8 @@ var listRuns = list[ledger.RunSummary]{
 var listSeries = list[series.Series]{
 	ask: func(c *call) (wire.Params, func(uint64, int) ([]series.Series, error)) {
 		var f ledger.SeriesFilter
-		params := append(wire.Selector("", &f.Selector), wire.Count("last", &f.Last, "The most points of each series; by default all"))
+		params := append(wire.Selector("", &f.Selector), wire.Count("last", &f.Last, "The most points of each series; by default all"),
+			wire.Text("branch", &f.Branch, "The branch to follow, or * for the runs of all; by default the repository's default branch"))
 		return params, func(_ uint64, most int) ([]series.Series, error) {
 			f.Limit, f.Last = most, min(f.Last, 1<<30)
 			return c.ledger.History(c.ctx, c.scope, f)
@@ -67,6 +68,7 @@ var (
 	listCoverage  = specList((*ledger.Ledger).Coverage, sheet.Coverage)
 
 	listCorrections = projectList((*ledger.Ledger).Corrections, sheet.Corrections)
+	listRegressions = projectList((*ledger.Ledger).OpenRegressions, nil)
 	listBaselines   = projectList((*ledger.Ledger).Baselines, sheet.Baselines)
 )
 

@@ -71,6 +71,8 @@ func routes() []route {
 			handler: comparing(wire.Sides, (*ledger.Ledger).CompareRun), summary: "Compare the two sides of a run"},
 		{id: "checkRun", method: get, path: run + "/check", role: read, form: true,
 			handler: comparing(wire.Comparison, (*ledger.Ledger).Check), summary: "Decide on a recorded run by its history and a policy"},
+		{id: "listRegressions", method: get, path: project + "/regressions", role: read, handler: listRegressions.handler(),
+			summary: "List the regressions that are open on the default branch, worst first"},
 		{id: "findChanges", method: get, path: project + "/changes", role: read, handler: answering(findChanges),
 			summary: "Find where series moved to a new level"},
 		{id: "listBaselines", method: get, path: project + "/baselines", role: read, handler: listBaselines.handler(),

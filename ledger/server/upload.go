@@ -9,8 +9,8 @@ import (
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/internal/cost"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
+	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/policy"
 )
 
 // Upload is a harness's output, and what its sender says of it. The texts are
@@ -123,7 +123,7 @@ func checkUpload(c *call) (wire.Params, func() (*wire.Checked, error)) {
 			return nil, err
 		}
 		for _, fault := range r.Faults {
-			checked.Add(policy.Failed, fault)
+			checked.AddFault(fault)
 		}
 		return checked, nil
 	}

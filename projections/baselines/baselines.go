@@ -1,11 +1,4 @@
-// Package baselines is the projection of runs pinned under a name, and the gate
-// that holds a measurement to a baseline.
-//
-// The gate is that of Flyology_Bench, to the last digit. It is a pure function of
-// two [Source] values and [Options], so it serves files as well as a ledger:
-// a [Collector] turns results into series, and [Check] pairs and judges them.
-//
-// It touches only its own rows, and reads those of other projections.
+// Package baselines is the projection of runs pinned under a name.
 package baselines
 
 import (

@@ -7,16 +7,14 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/projections"
-	"github.com/benchledger/benchledger/projections/changes/internal/detect"
-	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/internal/effect"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/analysis/changepoint"
 	"github.com/benchledger/benchledger/projections/internal/stats"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
 // MinPoints is the fewest points in which a change can be told from noise.
-const MinPoints = 2 * detect.Shortest
+const MinPoints = 2 * changepoint.Shortest
 
 // Options say where to look.
 type Options struct {
@@ -65,10 +63,10 @@ type Change struct {
 
 	// Before and After are the medians of the two levels. Effect is their difference
 	// over the size of Before, or ±1 for a move away from zero.
-	Before  float64            `json:"before"`
-	After   float64            `json:"after"`
-	Effect  float64            `json:"effect"`
-	Verdict comparator.Verdict `json:"verdict"`
+	Before  float64          `json:"before"`
+	After   float64          `json:"after"`
+	Effect  float64          `json:"effect"`
+	Verdict analysis.Verdict `json:"verdict"`
 	// Gradual says that the series drifted across the range, and did not jump.
 	Gradual bool `json:"gradual"`
 	// Accepted says that an accept or a reset within the range has dealt with it.
@@ -80,20 +78,16 @@ type Change struct {
 	index int
 }
 
-// Find searches the series that the options pick.
-func Find(v *projections.View, project string, o Options) (*Report, error) {
-	r := series.NewReader(v, project)
-	line, err := findBranch(r, project, o.Branch)
-	if err != nil {
-		return nil, err
-	}
+// Find searches the series that the options pick, on the branch that they name.
+func Find(r *series.Reader, project string, branch *series.Branch, o Options) *Report {
 	numbers := r.Select(o.Selector, 0)
-	report := &Report{Matched: len(numbers), LeftOut: line.leftOut}
+	used, leftOut := searchable(r, project, branch)
+	report := &Report{Matched: len(numbers), LeftOut: leftOut}
 	// A series that another continues is searched twice, and the longer view wins.
 	type result struct{ origin, series uint64 }
 	links := map[result]int{}
-	for track := range r.Tracks(numbers, line.admits) {
-		line.order(track.Readings)
+	for track := range r.Tracks(numbers, func(o *series.Origin) bool { return used[o] }) {
+		sortByDescent(track.Readings, branch)
 		newHistory(r, track).search(report, o.MinEffect)
 		for _, reading := range track.Readings {
 			if reading.Links > 0 {
@@ -108,7 +102,7 @@ func Find(v *projections.View, project string, o Options) (*Report, error) {
 			return cmp.Or(cmp.Compare(a.Workload.Name, b.Workload.Name), cmp.Compare(a.Quantity, b.Quantity), cmp.Compare(a.Series, b.Series), cmp.Compare(a.index, b.index))
 		})
 	}
-	return report, nil
+	return report
 }
 
 // history is a track as points: one for each run, the median of its attempts.
@@ -134,15 +128,15 @@ func newHistory(r *series.Reader, track *series.Track) *history {
 }
 
 func (h *history) search(report *Report, minEffect float64) {
-	var found detect.Result
+	var found changepoint.Result
 	switch n := len(h.values); {
 	case h.track.Deterministic && n > 1:
-		found = detect.Exact(h.values)
+		found = changepoint.Exact(h.values)
 	case n < MinPoints:
 		report.TooShort++
 		return
 	default:
-		found = detect.Noisy(h.values, minEffect)
+		found = changepoint.Noisy(h.values, minEffect)
 	}
 	report.Searched++
 	report.Spikes += found.Spikes
@@ -154,7 +148,7 @@ func (h *history) search(report *Report, minEffect float64) {
 	}
 }
 
-func (h *history) change(step detect.Step) Change {
+func (h *history) change(step changepoint.Step) Change {
 	const nearby = 12
 	t, at := h.track, h.points[step.Index]
 	c := Change{
@@ -162,11 +156,11 @@ func (h *history) change(step detect.Step) Change {
 		Revision: at.Origin.Revision.Key, Run: at.Origin.RunKey, Time: cmp.Or(at.Origin.Revision.NativeTime, at.Origin.StartedAt),
 		Stored: h.reader.Ref(at.Series).Series,
 		From:   h.points[step.Earliest-1].Origin.Revision.Key, To: h.points[step.Latest].Origin.Revision.Key,
-		Before: step.Before, After: step.After, Effect: effect.Between(step.Before, step.After), Gradual: step.Gradual,
+		Before: step.Before, After: step.After, Effect: analysis.Effect(step.Before, step.After), Gradual: step.Gradual,
 		Nearby: slices.Clone(h.values[max(step.Start, step.Earliest-nearby):min(step.End, step.Latest+nearby)]),
 		at:     at, index: step.Index,
 	}
-	c.Verdict = effect.Verdict(c.Effect, t.Direction)
+	c.Verdict = analysis.VerdictOf(true, c.Effect > 0, t.Direction)
 	// More points can move a change within its range, and must not undo its acceptance.
 	for _, p := range h.points[step.Earliest : step.Latest+1] {
 		for _, correction := range h.reader.Corrections(p.Origin, p.Series) {

@@ -1,10 +1,21 @@
-// Package comparator builds BenchX comparison documents. As a projection it keeps each
-// project's contexts in every order that they have; a comparison walks back through
-// that order from its target. It touches only its own rows, and reads those of other
-// projections.
+// Package comparator has the questions and the answers of comparisons in a ledger.
+//
+// A run's series can be compared in two modes, each a package below this one. Package
+// history sets each against the points that precede it, and package paired sets the two
+// sides of one run against each other. Both go the same way:
+//
+//  1. [Options] and the run's seal are resolved into a [Plan]: a method, an estimator and a policy.
+//  2. The mode finds each series' evidence in the projections, with corrections applied.
+//  3. The method, which knows nothing of storage, gives each series an outcome.
+//  4. The outcomes become a BenchX document, inside a report that has what people need to read it.
+//
+// A comparison is never stored, and decides nothing. Package checks takes it to the gate.
 package comparator
 
-import "github.com/benchledger/benchledger/events"
+import (
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis"
+)
 
 // DocumentVersion is the schema_version of a [Document].
 const DocumentVersion = "benchx/comparison-document/0.1.0"
@@ -13,7 +24,7 @@ const DocumentVersion = "benchx/comparison-document/0.1.0"
 type Document struct {
 	SchemaVersion  string           `json:"schema_version"`
 	Mode           string           `json:"mode"`
-	Method         Method           `json:"method"`
+	Method         analysis.Method  `json:"method"`
 	Estimator      events.Estimator `json:"estimator"`
 	IdentitySchema string           `json:"identity_schema"`
 	// LocalOnly says that some input is not known to come from committed code.
@@ -23,32 +34,6 @@ type Document struct {
 	Exclusions []Exclusion        `json:"exclusions"`
 	Inputs     []events.ResultRef `json:"inputs"`
 }
-
-// Method states the rule that gave the verdicts, with its whole configuration.
-type Method struct {
-	Name          string        `json:"name"`
-	Version       string        `json:"version"`
-	EffectMeasure string        `json:"effect_measure"`
-	Configuration events.Object `json:"configuration"`
-}
-
-// Workload is a workload variant.
-type Workload struct {
-	Name       string        `json:"name"`
-	Parameters events.Object `json:"parameters,omitzero"`
-}
-
-// Verdict is what a comparison found.
-type Verdict string
-
-// The verdicts. A change in a quantity that has no direction is only Changed.
-const (
-	Regressed        Verdict = "regressed"
-	Changed          Verdict = "changed"
-	Indeterminate    Verdict = "indeterminate"
-	Improved         Verdict = "improved"
-	NoChangeDetected Verdict = "no-change-detected"
-)
 
 // Ordering is how reference points were placed before their target.
 type Ordering string
@@ -62,16 +47,16 @@ const (
 
 // Unit is one target point against the points before it.
 type Unit struct {
-	Workload Workload         `json:"workload"`
-	Quantity string           `json:"quantity"`
-	Series   string           `json:"series"`
-	Target   events.ResultRef `json:"target"`
+	Workload analysis.Workload `json:"workload"`
+	Quantity string            `json:"quantity"`
+	Series   string            `json:"series"`
+	Target   events.ResultRef  `json:"target"`
 	// Reference is oldest first.
 	Reference []events.ResultRef `json:"reference"`
 	Ordering  Ordering           `json:"ordering,omitzero"`
 	// Boundaries are oldest first.
 	Boundaries []Boundary `json:"boundaries,omitempty"`
-	Outcome
+	analysis.Outcome
 }
 
 // Boundary is a correction that cut a reference short or joined it to another series.
@@ -92,27 +77,11 @@ const (
 	Continuity        BoundaryKind = "continuity"
 )
 
-// Outcome is a verdict and the figures behind it.
-type Outcome struct {
-	ReferenceEstimate *float64 `json:"reference_estimate,omitzero"`
-	Effect            *float64 `json:"effect,omitzero"`
-	Noise             *float64 `json:"noise,omitzero"`
-	NoiseSource       string   `json:"noise_source,omitzero"`
-	// Provisional says that the noise came from a rule and not from evidence.
-	Provisional bool     `json:"provisional,omitzero"`
-	Threshold   *float64 `json:"threshold,omitzero"`
-	Verdict     Verdict  `json:"verdict"`
-	// Reason says why the verdict is indeterminate.
-	Reason               string   `json:"reason,omitzero"`
-	UnmatchedDifferences []string `json:"unmatched_differences,omitempty"`
-	Caveats              []string `json:"caveats,omitempty"`
-}
-
 // Missing is a series that the run was expected to have, and lacks.
 type Missing struct {
-	Workload Workload `json:"workload"`
-	Quantity string   `json:"quantity"`
-	Series   string   `json:"series,omitzero"`
+	Workload analysis.Workload `json:"workload"`
+	Quantity string            `json:"quantity"`
+	Series   string            `json:"series,omitzero"`
 }
 
 // Exclusion is a result that was left out of the evidence.

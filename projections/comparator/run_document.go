@@ -4,6 +4,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
@@ -11,7 +12,7 @@ import (
 type RunDocument struct {
 	SchemaVersion  string           `json:"schema_version"`
 	Mode           string           `json:"mode"`
-	Method         Method           `json:"method"`
+	Method         analysis.Method  `json:"method"`
 	Estimator      events.Estimator `json:"estimator"`
 	IdentitySchema string           `json:"identity_schema"`
 	LocalOnly      bool             `json:"local_only"`
@@ -65,19 +66,19 @@ type TargetProvider struct {
 // FailedInvariant is a rule of the profile that the run broke. Without a workload
 // it affects every unit.
 type FailedInvariant struct {
-	Invariant string   `json:"invariant"`
-	Detail    string   `json:"detail"`
-	Workload  Workload `json:"workload,omitzero"`
-	Quantity  string   `json:"quantity,omitzero"`
+	Invariant string            `json:"invariant"`
+	Detail    string            `json:"detail"`
+	Workload  analysis.Workload `json:"workload,omitzero"`
+	Quantity  string            `json:"quantity,omitzero"`
 }
 
 // RunUnit is one workload variant and quantity, its sides paired by round.
 type RunUnit struct {
-	Workload Workload   `json:"workload"`
-	Quantity string     `json:"quantity"`
-	Series   SideSeries `json:"series"`
-	Rounds   int        `json:"rounds"`
-	Outcome
+	Workload analysis.Workload `json:"workload"`
+	Quantity string            `json:"quantity"`
+	Series   SideSeries        `json:"series"`
+	Rounds   int               `json:"rounds"`
+	analysis.Outcome
 }
 
 // SideSeries holds the fingerprint of each side's series.
@@ -88,9 +89,9 @@ type SideSeries struct {
 
 // MissingSide is a unit that only the other side measured.
 type MissingSide struct {
-	Workload Workload `json:"workload"`
-	Quantity string   `json:"quantity"`
-	Side     Side     `json:"side"`
+	Workload analysis.Workload `json:"workload"`
+	Quantity string            `json:"quantity"`
+	Side     Side              `json:"side"`
 }
 
 // RunReport is a run-mode document, with what people need to read it and it has no place for.
@@ -102,27 +103,24 @@ type RunReport struct {
 	ContenderName string `json:"contender_name,omitzero"`
 	// Details has an item for each of the document's units.
 	Details []RunDetail `json:"details"`
+	// Absent has an item for each of the document's missing units.
+	Absent []analysis.Place `json:"absent,omitempty"`
 }
 
 // RunDetail goes with a unit.
 type RunDetail struct {
 	// Unit is "1" where estimates are divided by an anchor's.
 	Unit string `json:"unit"`
+	analysis.Place
+	Basis analysis.Basis `json:"basis,omitzero"`
+	// Accepted says that a correction accepts the change.
+	Accepted bool `json:"accepted,omitzero"`
 	// Value is the median of the contender's estimates in the rounds.
 	Value *float64 `json:"value"`
 	// Rounds are the evidence. Needed is the fewest that give a verdict.
-	Rounds  []Round    `json:"rounds"`
-	Needed  int        `json:"needed"`
-	LeftOut []Unpaired `json:"left_out,omitempty"`
-}
-
-// Round is the two estimates of one round.
-type Round struct {
-	Round     string  `json:"round"`
-	Baseline  float64 `json:"baseline"`
-	Contender float64 `json:"contender"`
-	// Effect is contender / baseline − 1, or nil for a move away from zero.
-	Effect *float64 `json:"effect"`
+	Rounds  []analysis.Round `json:"rounds"`
+	Needed  int              `json:"needed"`
+	LeftOut []Unpaired       `json:"left_out,omitempty"`
 }
 
 // Unpaired is an attempt that is in no [Round].

@@ -5,11 +5,12 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/regressions"
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
 // Projection registers the read model. Its version also covers what [Advance] writes.
-var Projection = projections.Projection{Name: "feed", Version: 1, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "feed", Version: 2, New: func() projections.Folder { return folder{} }}
 
 const (
 	causes  projections.Table = "feed/cause" // position → cause
@@ -23,9 +24,11 @@ type cause struct {
 	Type                 events.Type
 	Time                 events.Time
 	Author, Project      string
-	// Run is the number of the run that it seals or finishes, and Specs those whose boards it may move.
+	// Run is the number of the run that it adds to, seals or finishes, and Specs those whose boards it may move.
 	Run   uint64
 	Specs []string
+	// Touches says that it can change which regressions are open.
+	Touches bool
 }
 
 // touch sums up the causes of one batch that may move a spec's boards.
@@ -42,6 +45,12 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 	var specs []string
 	v := &tx.View
 	switch e := r.Body.(type) {
+	case *events.Result, *events.Context, *events.CaseFinished:
+		return
+	case *events.PartOpened:
+		if e.Shard.Count > 0 {
+			run = runs.Number(v, r.Project, e.Run)
+		}
 	case *events.RunSealed:
 		run = runs.Number(v, r.Project, e.Run)
 	case *events.RunFinished:
@@ -56,10 +65,10 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 			}
 		}
 	}
-	if run == 0 && specs == nil {
+	c := cause{r.Position, tx.BatchStart(), r.ID, r.Body.Type(), r.Time, r.Author, r.Project, run, specs, regressions.Touches(v, r.Position)}
+	if run == 0 && specs == nil && !c.Touches {
 		return
 	}
-	c := cause{r.Position, tx.BatchStart(), r.ID, r.Body.Type(), r.Time, r.Author, r.Project, run, specs}
 	projections.SetFact(tx, causes.Key().Uint(r.Position), c)
 	for _, spec := range specs {
 		earlier, _ := projections.Fact[touch](v, c.touchKey(spec))

@@ -5,7 +5,8 @@
 // That is a pure function of the log: a rebuild, or another node, gives the same
 // events with the same ids and cursors.
 //
-// It touches only its own rows, and reads those of other projections.
+// For each batch it first has package regressions bring up to date what is open, and announces
+// the differences. So the regressions that were opened, less those that were resolved, are those that are open.
 package feed
 
 import (
@@ -17,8 +18,9 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/policy"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/analysis/pattern"
+	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/standings"
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
@@ -26,7 +28,7 @@ import (
 // Type tells verdict events apart.
 type Type string
 
-// The types. A regression is Opened when it lands on the default branch.
+// The types. A regression is Opened when it joins those that are open on the default branch, and Resolved when it leaves them.
 const (
 	PointJudged      Type = "point.judged"
 	RunJudged        Type = "run.judged"
@@ -76,15 +78,15 @@ type Event struct {
 // Comparison is a series' part in a comparison event.
 type Comparison struct {
 	// Mode is "history" or "run".
-	Mode     string              `json:"mode"`
-	Suite    string              `json:"suite"`
-	Revision string              `json:"revision"`
-	Branch   string              `json:"branch,omitzero"`
-	Workload comparator.Workload `json:"workload"`
-	Quantity string              `json:"quantity"`
-	Series   string              `json:"series"`
-	Unit     string              `json:"unit"`
-	Value    *float64            `json:"value,omitzero"`
+	Mode     string            `json:"mode"`
+	Suite    string            `json:"suite"`
+	Revision string            `json:"revision"`
+	Branch   string            `json:"branch,omitzero"`
+	Workload analysis.Workload `json:"workload"`
+	Quantity string            `json:"quantity"`
+	Series   string            `json:"series"`
+	Unit     string            `json:"unit"`
+	Value    *float64          `json:"value,omitzero"`
 	// Effect is that of Value on Reference, which for a resolved regression is the level before it.
 	Reference   float64 `json:"reference_estimate"`
 	Effect      float64 `json:"effect"`
@@ -144,7 +146,7 @@ type Filter struct {
 	Types []Type
 	// Spec is an id, or a name for every version.
 	Run, Spec, Implementation, Machine, Suite string
-	// Pattern is a glob over a comparison's whole benchmark name.
+	// Pattern must fit the whole of a comparison's benchmark name.
 	Pattern string
 }
 
@@ -171,8 +173,7 @@ func (f *Filter) Covers(e *Event) bool {
 		return false
 	}
 	if c := e.Comparison; f.Suite != "" || f.Pattern != "" {
-		match := policy.Match{Pattern: f.Pattern}
-		if c == nil || !is(f.Suite, c.Suite) || !match.Covers(&policy.Subject{Name: c.Workload.Name, Parameters: c.Workload.Parameters}) {
+		if c == nil || !is(f.Suite, c.Suite) || !pattern.Parse(f.Pattern).Covers(c.Workload.Name, c.Workload.Parameters) {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -10,13 +11,15 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/internal/parallel"
+	"github.com/benchledger/benchledger/projections/regressions"
 	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/series"
 )
 
 var (
 	progress = projections.OutboxTable("feed/progress") // → the position up to which events are derived
 	outbox   = projections.OutboxTable("feed/event")    // cursor → Event as JSON
-	opened   = projections.OutboxTable("feed/open")     // project, suite, series, run → openRegression
 )
 
 // Documents emits a run's results, which only the log has in full.
@@ -29,26 +32,27 @@ func Progress(v *projections.View) uint64 {
 }
 
 // Tables lists those that [Advance] writes.
-func Tables() []projections.Table { return []projections.Table{progress, outbox, opened} }
+func Tables() []projections.Table { return append(regressions.Tables(), progress, outbox) }
 
-// Advance derives the events of the next causes up to a position, at least one and then for as long as more says.
-func Advance(o *projections.Outbox, upTo uint64, documents Documents, more func() bool) error {
+// Advance brings open regressions and verdict events up to the end of a batch, or towards
+// it: it takes at least one batch, and then others for as long as more says.
+func Advance(ctx context.Context, o *projections.Outbox, upTo uint64, documents Documents, more func() bool) error {
 	reached := min(o.Position(), upTo)
 	for from := Progress(&o.View) + 1; ; {
-		group := nextGroup(o, from, reached, documents)
+		group := nextBatches(o, from, reached, documents)
 		if len(group) == 0 {
 			break
 		}
-		compareAhead(group)
-		for _, d := range group {
-			err := d.derive()
-			if d.view.Err() != nil {
-				return d.view.Err()
+		parallel.EachLarge(len(group), func(i int) { group[i].compareAhead() })
+		for _, b := range group {
+			err := b.derive(ctx)
+			if b.view.Err() != nil {
+				return b.view.Err()
 			}
 			if err != nil {
-				return fmt.Errorf("derive the verdict events of position %d: %w", d.cause.Position, err)
+				return fmt.Errorf("derive the verdict events of position %d: %w", b.view.Position(), err)
 			}
-			from = d.cause.Position + 1
+			from = b.view.Position() + 1
 		}
 		if !more() {
 			reached = from - 1
@@ -59,40 +63,23 @@ func Advance(o *projections.Outbox, upTo uint64, documents Documents, more func(
 	return nil
 }
 
-// nextGroup returns the first causes between two positions: one for each core, but
-// few, since all their comparisons are held at once.
-func nextGroup(o *projections.Outbox, from, upTo uint64, documents Documents) (group []*derivation) {
+// nextBatches returns the first batches with causes between two positions: one for each
+// core, but few, since all their comparisons are held at once.
+func nextBatches(o *projections.Outbox, from, upTo uint64, documents Documents) (group []*batch) {
 	const most = 4
 	for row := range o.FactsFrom(causes.Key().Uint(from), causes.Key().Uint(upTo+1)) {
-		group = append(group, &derivation{Outbox: o, cause: projections.Decode[cause](&o.View, row.Value), view: o.At(row.Position), documents: documents})
-		if len(group) == min(most, runtime.GOMAXPROCS(0)) {
-			break
+		if len(group) == 0 || row.Position > group[len(group)-1].view.Position() {
+			if len(group) == min(most, runtime.GOMAXPROCS(0)) {
+				break
+			}
+			group = append(group, &batch{
+				Outbox: o, view: o.At(row.Position), documents: documents, readers: map[string]*series.Reader{}, moved: map[uint64][]announcement{},
+			})
 		}
+		b := group[len(group)-1]
+		b.causes = append(b.causes, projections.Decode[cause](&o.View, row.Value))
 	}
 	return group
-}
-
-// derivation works out what one cause gives.
-type derivation struct {
-	*projections.Outbox
-	cause     cause
-	view      *projections.View
-	documents Documents
-	count     uint64
-	compared  *compared
-}
-
-func (d *derivation) derive() error {
-	switch d.cause.Type {
-	case events.TypeRunSealed:
-		return d.sealed(new(runs.At(d.view, d.cause.Run)))
-	case events.TypeRunFinished:
-		d.finished(new(runs.At(d.view, d.cause.Run)))
-	}
-	for _, spec := range d.cause.Specs {
-		d.boards(spec)
-	}
-	return nil
 }
 
 // emit completes an event and writes it. subject tells it from the cause's others of its type.

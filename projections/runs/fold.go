@@ -6,7 +6,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "runs", Version: 2, New: func() projections.Folder { return &folder{} }}
+var Projection = projections.Projection{Name: "runs", Version: 3, New: func() projections.Folder { return &folder{} }}
 
 // folder holds the run of the latest event, so that a stream of results or cases
 // costs one row and not one each.
@@ -27,15 +27,15 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 	case *events.Context:
 		f.side = digest(e.Provenance.SubjectTree, e.Provenance.Labels.String(), e.Environment.Identity.String())
 		if f.run.Suite == "" {
-			f.run.Suite, f.run.Revision, f.run.Machine = e.Subject.Name, e.Revision, MachineName(e.Environment)
-			f.run.StartedAt, f.run.Tree = e.Provenance.StartedAt, e.Provenance.SubjectDirty
+			f.run.Suite, f.run.Revision, f.run.Machine = e.Subject.Name, e.Revision, e.Environment.Name()
+			f.run.StartedAt, f.run.Tree, f.run.Branch = e.Provenance.StartedAt, e.Provenance.SubjectDirty, e.Placement.Branch
 		}
 		f.count(r)
 	case *events.PartOpened:
 		f.openPart(tx, r, e)
 	case *events.RunSealed:
 		f.load(tx, r, e.Run)
-		f.run.Complete, f.run.Seal = true, e
+		f.run.Complete, f.run.Seal, f.run.SealedAt = true, e, r.Position
 		f.count(r)
 	case *events.RunStarted:
 		f.start(tx, r, e)

@@ -69,9 +69,10 @@ type Run struct {
 	FinishedAt     events.Time      `json:"finished_at,omitzero"`
 	Note           string           `json:"note,omitzero"`
 
-	// Suite, Revision and Tree are those of the run's first context.
+	// Suite, Revision, Branch and Tree are those of the run's first context.
 	Suite    string           `json:"suite,omitzero"`
 	Revision events.Revision  `json:"revision,omitzero"`
+	Branch   string           `json:"branch,omitzero"`
 	Tree     events.TreeState `json:"tree,omitzero"`
 	// Counts leaves out superseded parts.
 	Counts   Counts `json:"counts,omitzero"`
@@ -84,6 +85,8 @@ type Run struct {
 	// Shards holds the position of the part that counts for each shard, or 0 for none yet.
 	Shards []uint64          `json:"shards,omitempty"`
 	Seal   *events.RunSealed `json:"seal,omitzero"`
+	// SealedAt is the position of the latest seal.
+	SealedAt uint64 `json:"sealed_at,omitzero"`
 }
 
 // Counts are numbers of results. Results includes the others.
@@ -269,26 +272,4 @@ func PartAt(v *projections.View, number, position uint64) Part {
 		v.Fail(fmt.Errorf("the part at position %d is missing", position))
 	}
 	return part
-}
-
-// MachineName describes an environment's identity for people.
-func MachineName(e events.Environment) string {
-	facts := map[string]string{}
-	for _, m := range e.Identity.Members() {
-		facts[m.Name] = m.Text()
-	}
-	if name, ok := facts["name"]; ok && len(facts) == 1 {
-		return name
-	}
-	var words []string
-	if os, arch := facts["os"], facts["arch"]; os != "" && arch != "" {
-		words = []string{facts["provider"], os + "/" + arch, facts["cpu"]}
-		for _, shown := range []string{"provider", "os", "arch", "cpu"} {
-			delete(facts, shown)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(facts)) {
-		words = append(words, name+"="+facts[name])
-	}
-	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " ")
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/runs"
 )
@@ -54,14 +55,24 @@ func (r *Reader) Excluded(o *Origin, number uint64) string {
 	return reason
 }
 
+// InLine reports whether an origin has a place among the runs of its [Reader.Line]. One that
+// is withdrawn keeps it if a new level starts there, since references still stop at that.
+func (r *Reader) InLine(o *Origin) bool {
+	return r.Withdrawn(o) == "" || slices.ContainsFunc(r.correctionsOf(o), func(c corrections.Correction) bool { return c.Type.IsBoundary() })
+}
+
+func (r *Reader) correctionsOf(o *Origin) []corrections.Correction {
+	return r.corrections.get(o.Run, func() []corrections.Correction {
+		return corrections.InForce(r.View, &corrections.Correction{Project: r.project, Run: o.RunKey})
+	})
+}
+
 // Corrections returns those in force that name an origin's run and cover a stored series.
 func (r *Reader) Corrections(o *Origin, number uint64) (found []*corrections.Correction) {
 	if !r.corrected {
 		return nil
 	}
-	all := r.corrections.get(o.Run, func() []corrections.Correction {
-		return corrections.InForce(r.View, &corrections.Correction{Project: r.project, Run: o.RunKey})
-	})
+	all := r.correctionsOf(o)
 	for i := range all {
 		c := &all[i]
 		covered := r.covered.get(c.Position, func() map[events.Digest]bool {
@@ -83,7 +94,7 @@ func (r *Reader) Ref(number uint64) events.SeriesRef {
 	return r.refs.get(number, func() events.SeriesRef {
 		d := r.Definition(number)
 		ref := events.SeriesRef{Workload: d.Workload.Name, Quantity: d.Quantity}
-		r.Fail(ref.Series.UnmarshalText([]byte(r.storedFingerprint(number, Typical))))
+		r.Fail(ref.Series.UnmarshalText([]byte(r.storedFingerprint(number, analysis.Typical))))
 		return ref
 	})
 }
@@ -123,16 +134,30 @@ type Generation struct {
 	Reason string
 }
 
-// Predecessors returns what a stored series continues through links, nearest first.
-func (r *Reader) Predecessors(number uint64) (generations []Generation) {
-	if r.links == nil {
-		r.links = map[events.Digest][]link{}
-		for _, c := range corrections.InForce(r.View, &corrections.Correction{Project: r.project, Type: events.TypeSeriesLinked}) {
-			for _, l := range c.Links {
-				r.links[l.To.Series] = append(r.links[l.To.Series], link{l.From, c.Reason})
-			}
+func (r *Reader) readLinks() {
+	if r.links != nil {
+		return
+	}
+	r.links, r.linkedAt = map[events.Digest][]link{}, map[events.Digest]events.Time{}
+	for _, c := range corrections.InForce(r.View, &corrections.Correction{Project: r.project, Type: events.TypeSeriesLinked}) {
+		for _, l := range c.Links {
+			r.links[l.To.Series], r.linkedAt[l.From.Series] = append(r.links[l.To.Series], link{l.From, c.Reason}), c.Time
 		}
 	}
+}
+
+// LinkedSince reports whether a link made at a time or later lets another series continue a stored one.
+func (r *Reader) LinkedSince(number uint64, t events.Time) bool {
+	r.readLinks()
+	return len(r.links) > 0 && slices.ContainsFunc(r.Family(number), func(n uint64) bool {
+		at, linked := r.linkedAt[r.Ref(n).Series]
+		return linked && at.Compare(t) >= 0
+	})
+}
+
+// Predecessors returns what a stored series continues through links, nearest first.
+func (r *Reader) Predecessors(number uint64) (generations []Generation) {
+	r.readLinks()
 	if len(r.links) == 0 {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis"
 )
 
 // Entry is a result without its samples.
@@ -17,10 +18,10 @@ type Entry struct {
 	// IngestKey is empty for harness output; see [Origin.Ref].
 	IngestKey string
 	Traits
-	estimates [estimatorCount]float64
+	estimates [analysis.EstimatorCount]float64
 	highest   float64
 	samples   int
-	// spread is that of [spreadOf]. It needs few digits.
+	// spread is that of [analysis.Spread]. It needs few digits.
 	spread float32
 }
 
@@ -34,9 +35,13 @@ type Traits struct {
 }
 
 // Estimate returns the result's value under an estimator, if it has one.
-func (e *Entry) Estimate(by Estimator) (float64, bool) {
+func (e *Entry) Estimate(by analysis.Estimator) (float64, bool) {
 	return e.estimates[by], !math.IsNaN(e.estimates[by])
 }
+
+// summaryDF is the degrees of freedom granted to a spread whose samples are not
+// given. Harnesses that print only summaries take ten samples or more.
+const summaryDF = 9
 
 // Spread returns how widely the result's samples scatter, as a standard deviation,
 // and its degrees of freedom. Those are 0 if the result does not say.
@@ -82,17 +87,17 @@ func (e *Entry) append(b []byte) []byte {
 	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(e.Index)), uint64(e.samples))
 	v := &e.estimates
 	b = binary.LittleEndian.AppendUint32(b, math.Float32bits(e.spread))
-	return appendText(appendFloats(b, v[Typical], v[Median], v[Mean], v[Min], e.highest), e.IngestKey)
+	return appendText(appendFloats(b, v[analysis.Typical], v[analysis.Median], v[analysis.Mean], v[analysis.Min], e.highest), e.IngestKey)
 }
 
 // read reads the next entry of a band's tile.
 func (e *Entry) read(band uint64, in *reader) {
-	var values [estimatorCount + 1]float64
+	var values [analysis.EstimatorCount + 1]float64
 	head := in.take(2)
 	e.Series, e.Traits, e.Index, e.samples = band*bandSize+uint64(head[0]), unpackTraits(head[1]), int(in.uint()), int(in.uint())
 	e.spread = math.Float32frombits(binary.LittleEndian.Uint32(in.take(4)))
 	in.floats(values[:])
-	e.estimates, e.highest, e.IngestKey = [estimatorCount]float64(values[:]), values[estimatorCount], in.text()
+	e.estimates, e.highest, e.IngestKey = [analysis.EstimatorCount]float64(values[:]), values[analysis.EstimatorCount], in.text()
 }
 
 // skipEntry is [Entry.read] for an entry that is not wanted.

@@ -9,11 +9,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis"
 )
 
 // Fingerprint returns the BenchX fingerprint of the series that a result is in,
 // under the project's identity policy and an estimator.
-func (r *Reader) Fingerprint(o *Origin, number uint64, by Estimator) string {
+func (r *Reader) Fingerprint(o *Origin, number uint64, by analysis.Estimator) string {
 	if !r.policy.custom {
 		return r.storedFingerprint(number, by)
 	}
@@ -22,18 +23,18 @@ func (r *Reader) Fingerprint(o *Origin, number uint64, by Estimator) string {
 	return fingerprint(r.policy.name, r.policy.identity(r.canonical(all)), d.Quantity, by)
 }
 
-func fingerprint(policy, identity, quantity string, by Estimator) string {
+func fingerprint(policy, identity, quantity string, by analysis.Estimator) string {
 	comparison := hashJoined("benchmark-comparison-v1", policy, identity)
 	return hashJoined("benchmark-series-v6", comparison, quantity, estimatorFingerprints()[by])
 }
 
 type fingerprintKey struct {
 	series uint64
-	by     Estimator
+	by     analysis.Estimator
 }
 
 // storedFingerprint is that under the default policy.
-func (r *Reader) storedFingerprint(number uint64, by Estimator) string {
+func (r *Reader) storedFingerprint(number uint64, by analysis.Estimator) string {
 	key, d := fingerprintKey{number, by}, r.Definition(number)
 	derive := func() (string, int) {
 		// The canonical text is put together from parts, as most of it is the setting's.
@@ -65,8 +66,8 @@ func (r *Reader) canonicalWorkload(w *events.Workload) string {
 	return string(append(text, '}'))
 }
 
-var estimatorFingerprints = sync.OnceValue(func() (prints [estimatorCount]string) {
-	for e := range estimatorCount {
+var estimatorFingerprints = sync.OnceValue(func() (prints [analysis.EstimatorCount]string) {
+	for e := range analysis.EstimatorCount {
 		declaration, _ := events.NewObject(e.Declaration()) // constants
 		prints[e] = hashJoined("benchmark-estimator-v1", declaration.String())
 	}

@@ -10,13 +10,14 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/internal/stats"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "series", Version: 4, New: func() projections.Folder {
+var Projection = projections.Projection{Name: "series", Version: 5, New: func() projections.Folder {
 	return &folder{numbers: map[string]uint64{}, tiles: map[uint64][]byte{}}
 }}
 
@@ -106,9 +107,10 @@ func (f *folder) open(tx *projections.Tx, r *events.Record, o Origin, c *events.
 	}
 	projections.SetFact(tx, origins.Key().Uint(o.Position), &o)
 	projections.SetFact(tx, contexts.Key().Uint(o.Position), c)
+	moveTip(tx, r.Project, &o)
 	tx.SetFact(runOrigins.Key().Uint(o.Run).Uint(o.Position), nil)
-	if highest, _ := tx.Latest(furthest.Key().Uint(o.Setting)); bytes.Compare(o.appendOrder(nil), highest) > 0 {
-		tx.SetVersion(furthest.Key().Uint(o.Setting), o.appendOrder(nil))
+	if highest, _ := tx.Latest(furthest.Key().Uint(o.Setting)); bytes.Compare(o.AppendOrder(nil), highest) > 0 {
+		tx.SetVersion(furthest.Key().Uint(o.Setting), o.AppendOrder(nil))
 	}
 	f.origin, f.project, f.count = &o, r.Project, 0
 }
@@ -122,8 +124,8 @@ func (f *folder) add(tx *projections.Tx, r *events.Result) {
 		slices.Sort(f.samples)
 		highest = f.samples[len(f.samples)-1]
 	}
-	e := Entry{f.number(tx, r), f.count, r.IngestKey, traitsOf(m), estimate(m, f.samples, mean), highest, len(f.samples), 0}
-	e.spread = float32(min(spreadOf(m, f.samples), math.MaxFloat32))
+	e := Entry{f.number(tx, r), f.count, r.IngestKey, traitsOf(m), analysis.Estimates(m, f.samples, mean), highest, len(f.samples), 0}
+	e.spread = float32(min(analysis.Spread(m, f.samples), math.MaxFloat32))
 	tile := f.tiles[e.Series/bandSize]
 	if tile == nil {
 		tile = make([]byte, 0, 256)

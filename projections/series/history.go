@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis"
 )
 
 // Series is a series with some of its points.
@@ -106,14 +107,14 @@ func (r *Reader) LatestOutside(number, run uint64) *Origin {
 	return nil
 }
 
-// collect returns the results of some stored series that come before an order,
+// collect returns the results of some stored series on a branch that come before an order,
 // or all for "", last first. With most above zero it may stop after that many of each.
-func (r *Reader) collect(numbers []uint64, before string, most int) (all []found) {
+func (r *Reader) collect(numbers []uint64, on *Branch, before string, most int) (all []found) {
 	all = make([]found, 0, min(most, 1024))
 	for _, number := range numbers {
 		start := len(all)
 		for f := range r.latest(number) {
-			if before != "" && f.order >= before {
+			if (before != "" && f.order >= before) || !on.Has(f.origin) {
 				continue
 			}
 			if all = append(all, f); len(all)-start == most {
@@ -127,37 +128,39 @@ func (r *Reader) collect(numbers []uint64, before string, most int) (all []found
 	return all
 }
 
-// History returns the series that a selector picks, by workload name: at most
+// History returns the series that a selector picks and a branch has, by workload name: at most
 // limit of them, each with its last points. Zero means all.
-func (r *Reader) History(s Selector, limit, last int) (all []Series) {
-	fetch := limit
-	if r.policy.custom { // several stored series may make one
-		fetch = 0
-	}
+func (r *Reader) History(s Selector, on *Branch, limit, last int) (all []Series) {
 	done := map[uint64]bool{}
-	for _, number := range r.Select(s, fetch) {
-		if family := r.Family(number)[0]; !done[family] {
-			done[family] = true
-			if all = append(all, r.histories(number, last)...); limit > 0 && len(all) >= limit {
+	for fetch := limit; ; fetch *= 4 { // stored series may share a series, or have no result on the branch
+		numbers := r.Select(s, fetch)
+		for _, number := range numbers {
+			if family := r.Family(number)[0]; !done[family] {
+				done[family] = true
+				all = append(all, r.histories(number, on, last)...)
+			}
+			if limit > 0 && len(all) >= limit {
 				return all[:limit]
 			}
 		}
+		if fetch == 0 || len(numbers) < fetch {
+			return all
+		}
 	}
-	return all
 }
 
 // histories returns the series that hold a stored series' results.
-func (r *Reader) histories(number uint64, last int) (all []Series) {
+func (r *Reader) histories(number uint64, on *Branch, last int) (all []Series) {
 	most := last + min(last, 1) // one more shows whether there are earlier ones
 	fetch := most
 	if r.policy.splits() {
 		fetch = 0
 	}
-	for _, results := range r.byVariant(r.collect(r.Family(number), "", fetch)) {
+	for _, results := range r.byVariant(r.collect(r.Family(number), on, "", fetch)) {
 		own := len(results)
 		for _, generation := range r.Predecessors(number) {
 			if most == 0 || len(results) < most {
-				results = append(results, r.collect(generation.Series, results[len(results)-1].order, most)...)
+				results = append(results, r.collect(generation.Series, on, results[len(results)-1].order, most)...)
 			}
 		}
 		s := r.describe(results[0])
@@ -179,7 +182,7 @@ func (r *Reader) describe(latest found) Series {
 	r.Spend(1 << 10)
 	d.Workload.Dataset = unshared(d.Workload.Dataset)
 	return Series{
-		Fingerprint: r.Fingerprint(latest.origin, latest.Series, Typical), Workload: d.Workload, Quantity: d.Quantity,
+		Fingerprint: r.Fingerprint(latest.origin, latest.Series, analysis.Typical), Workload: d.Workload, Quantity: d.Quantity,
 		Unit: d.Unit, Direction: d.Direction, Suite: r.Setting(d.Setting).Subject.Name, Machine: r.Machine(d.Setting),
 	}
 }
@@ -190,14 +193,14 @@ func (r *Reader) point(f found, linked bool) Point {
 	p := Point{
 		Run: o.RunKey, Revision: o.Revision.Key, Order: unshared(o.Revision.NativeOrder), Time: o.Revision.NativeTime,
 		StartedAt: o.StartedAt, Tree: o.Tree, Status: f.Status, Branch: o.Placement.Branch,
-		Value: present(f.estimates[Typical]), Min: present(f.estimates[Min]), Max: present(f.highest), Samples: f.samples,
+		Value: present(f.estimates[analysis.Typical]), Min: present(f.estimates[analysis.Min]), Max: present(f.highest), Samples: f.samples,
 		Excluded: r.Excluded(o, f.Series),
 	}
 	if p.Excluded == "" && r.Paired(o) {
 		p.Excluded = Paired
 	}
 	for _, c := range r.Corrections(o, f.Series) {
-		if c.Type == events.TypeChangeAccepted || c.Type == events.TypeDistributionReset {
+		if c.Type.IsBoundary() {
 			p.Boundary = c.Type
 		}
 	}

@@ -2,6 +2,8 @@ package series
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -99,16 +101,13 @@ func (r *Reader) Variant(o *Origin) string {
 	})
 }
 
-// SameSuite reports whether two settings are of one suite on one machine, as the policy sees them.
-func (r *Reader) SameSuite(a, b uint64) bool {
-	suite := func(number uint64) string {
-		return r.suiteParts.get(number, func() string {
-			var f facts
-			f.Coordinates.Subject.Name, f.Coordinates.Environment = r.Setting(number).Subject.Name, r.Setting(number).Environment
-			return r.policy.identity(r.canonical(f))
-		})
-	}
-	return a == b || suite(a) == suite(b)
+// Line names a setting's suite and machine, as the policy sees them. The runs of one line follow each other.
+func (r *Reader) Line(setting uint64) string {
+	return r.lines.get(setting, func() string {
+		var f facts
+		f.Coordinates.Subject.Name, f.Coordinates.Environment = r.Setting(setting).Subject.Name, r.Setting(setting).Environment
+		return fmt.Sprintf("%.12x", sha256.Sum256([]byte(r.policy.identity(r.canonical(f)))))
+	})
 }
 
 // Difference is a fact in which two results differ.

@@ -54,11 +54,11 @@ func (o *Origin) Ref(e *Entry) events.ResultRef {
 	return events.ResultRef{Producer: o.Producer, IngestKey: key}
 }
 
-func (o *Origin) tileKey(band uint64) projections.Key { return o.appendOrder(tiles.Key().Uint(band)) }
+func (o *Origin) tileKey(band uint64) projections.Key { return o.AppendOrder(tiles.Key().Uint(band)) }
 
-// appendOrder places the origin in a history by the best order that it has. A dirty
+// AppendOrder places the origin in a history by the best order that it has. A dirty
 // result comes just after its revision, and the run key settles what is left.
-func (o *Origin) appendOrder(k projections.Key) projections.Key {
+func (o *Origin) AppendOrder(k projections.Key) projections.Key {
 	started := o.StartedAt.UnixNano()
 	switch {
 	case o.Revision.NativeOrder != nil:

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis/pattern"
 )
 
 // Stored is a stored series as a correction names it, and as people know it.
@@ -34,8 +34,11 @@ type Pair struct {
 // Of those, the ones that differ least are taken, and a tie is an error.
 func (r *Reader) Pairs(from, to Selector) ([]Pair, error) {
 	olds, news := r.Select(from, 0), r.Select(to, 0)
-	if len(olds) == 0 || len(news) == 0 {
-		return nil, fmt.Errorf("no series matches the %s side", map[bool]string{true: "old", false: "new"}[len(olds) == 0])
+	switch {
+	case len(olds) == 0:
+		return nil, errors.New("no series matches the old side")
+	case len(news) == 0:
+		return nil, errors.New("no series matches the new side")
 	}
 	// One pattern may be part of the other, as in Decode and DecodeV2.
 	if narrower := without(olds, news); len(narrower) > 0 {
@@ -50,9 +53,9 @@ func (r *Reader) Pairs(from, to Selector) ([]Pair, error) {
 		stem, quantity, parameters, suite, machine string
 		setting                                    uint64
 	}
-	oldStem, newStem := stemmer(from.Pattern), stemmer(to.Pattern)
+	oldStem, newStem := pattern.Parse(from.Pattern).Stem, pattern.Parse(to.Pattern).Stem
 	if from.Pattern == to.Pattern {
-		oldStem, newStem = stemmer(""), stemmer("")
+		oldStem, newStem = pattern.Parse("").Stem, pattern.Parse("").Stem
 	}
 	for _, overlook := range []func(*facts){
 		func(*facts) {},
@@ -104,25 +107,4 @@ func without(numbers, others []uint64) []uint64 {
 		_, found := slices.BinarySearch(sorted, n)
 		return found
 	})
-}
-
-// stemmer returns what is left of a name that a pattern picked.
-func stemmer(pattern string) func(name string) string {
-	glob, err := compileGlob(pattern)
-	isGlob := err == nil && strings.ContainsAny(pattern, "*?")
-	return func(name string) string {
-		if pattern == "" {
-			return name
-		}
-		if isGlob {
-			if groups := glob.FindStringSubmatch(name); groups != nil {
-				return strings.Join(groups[1:], "")
-			}
-		}
-		before, after, _ := strings.Cut(strings.ToLower(name), strings.ToLower(pattern))
-		if before == strings.ToLower(name) { // picked by fingerprint, or with Go's suffix
-			return ""
-		}
-		return before + after
-	}
 }

@@ -5,9 +5,9 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/internal/memo"
-	"github.com/benchledger/benchledger/projections/runs"
 )
 
 // Reader reads a project's series for one query, and remembers the rows that they share.
@@ -29,7 +29,7 @@ type Reader struct {
 
 	identities   lazy[uint64, [2]string]
 	settingParts lazy[uint64, string]
-	suiteParts   lazy[uint64, string]
+	lines        lazy[uint64, string]
 	variants     lazy[uint64, string]
 	families     lazy[string, map[uint64][]uint64]
 	contextFacts lazy[uint64, string]
@@ -42,6 +42,7 @@ type Reader struct {
 	refs        lazy[uint64, events.SeriesRef]
 	byRef       lazy[string, map[events.SeriesRef]uint64]
 	links       map[events.Digest][]link
+	linkedAt    map[events.Digest]events.Time
 }
 
 // NewReader returns a reader of a project in a view.
@@ -94,7 +95,7 @@ func (r *Reader) Setting(number uint64) *Setting {
 func (r *Reader) Machine(setting uint64) string {
 	return r.machines.get(setting, func() string {
 		return sharedMachines.Get(r.View, setting, setting, func() (string, int) {
-			name := runs.MachineName(r.Setting(setting).Environment)
+			name := r.Setting(setting).Environment.Name()
 			return name, len(name)
 		})
 	})
@@ -138,10 +139,19 @@ func (r *Reader) Definition(number uint64) *Definition {
 	})
 }
 
+// Subject describes a stored series as people and policies know it.
+func (r *Reader) Subject(number uint64) analysis.Subject {
+	d := r.Definition(number)
+	return analysis.Subject{
+		Workload: analysis.Workload{Name: d.Workload.Name, Parameters: d.Workload.Parameters}, Quantity: d.Quantity,
+		Place: analysis.Place{Suite: r.Setting(d.Setting).Subject.Name, Machine: r.Machine(d.Setting)},
+	}
+}
+
 // Named returns the stored series of a workload name, oldest first.
 func (r *Reader) Named(workload string) []uint64 {
 	return r.named.get(workload, func() []uint64 {
-		return r.scanNames(workload+"\x00", 0, func(string) bool { return true }, func(uint64) bool { return true })
+		return r.scanNames(workload+"\x00", 0, func(string, uint64) bool { return true })
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis"
 )
 
 // Track is a series with every result that counts, for analysis of its whole history.
@@ -80,7 +81,7 @@ func (t *tracker) read(band uint64) *[bandSize][]found {
 		if f.origin != origin {
 			origin, admitted = f.origin, t.admit(f.origin)
 		}
-		if _, ok := f.Estimate(Typical); ok && admitted && f.Status == events.StatusSuccess && !f.Condition && t.Excluded(origin, f.Series) == "" {
+		if _, ok := f.Estimate(analysis.Typical); ok && admitted && f.Status == events.StatusSuccess && !f.Condition && t.Excluded(origin, f.Series) == "" {
 			results[f.Series%bandSize] = append(results[f.Series%bandSize], f)
 		}
 	}
@@ -95,7 +96,7 @@ func (t *tracker) track(own []found, earlier []Generation) *Track {
 		before := oldest
 		for i := range results {
 			if f := &results[i]; links == 0 || f.order < before {
-				track.Readings, oldest = append(track.Readings, Reading{f.origin, f.Series, links, f.estimates[Typical]}), f.order
+				track.Readings, oldest = append(track.Readings, Reading{f.origin, f.Series, links, f.estimates[analysis.Typical]}), f.order
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -18,22 +19,27 @@ func (r *Repository) Branch(ctx context.Context) (string, error) {
 }
 
 // IsTrunk reports whether a branch is the default one: that of origin/HEAD, else
-// main, else master.
+// the first of main, master, trunk and develop that the repository has.
 func (r *Repository) IsTrunk(ctx context.Context, branch string) (bool, error) {
 	if branch == "" {
 		return false, nil
 	}
-	out, err := output(command(ctx, r.Root, "for-each-ref", "--format=%(refname) %(symref)",
-		originBranches+"HEAD", originBranches+"main", localBranches+"main"))
-	hasMain := false
+	usual := []string{"main", "master", "trunk", "develop"}
+	rank := slices.Index(usual, branch)
+	args := []string{"for-each-ref", "--format=%(refname) %(symref)", originBranches + "HEAD"}
+	for _, better := range usual[:max(rank, 0)] {
+		args = append(args, originBranches+better, localBranches+better)
+	}
+	out, err := output(command(ctx, r.Root, args...))
+	outranked := false
 	for line := range strings.Lines(out) {
 		ref, target, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if ref == originBranches+"HEAD" && target != "" {
 			return branch == branchName(target), err
 		}
-		hasMain = hasMain || branchName(ref) == "main"
+		outranked = outranked || slices.Contains(usual, branchName(ref))
 	}
-	return branch == "main" || branch == "master" && !hasMain, err
+	return rank >= 0 && !outranked, err
 }
 
 // branchName returns the branch that a full ref names, without its remote, or "".

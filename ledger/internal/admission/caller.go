@@ -119,7 +119,7 @@ func (s *Session) checkOwner(d *events.Draft) error {
 		c, exists := corrections.Find(v, e.Correction)
 		return require(exists, c.Author, "correction", string(c.ID))
 	case events.Correction:
-		if s.caller.MayAccept && isBoundary(e.Type()) {
+		if s.caller.MayAccept && e.Type().IsBoundary() {
 			return nil
 		}
 		if run := corrections.Of(&d.Record, e).Run; run != "" {

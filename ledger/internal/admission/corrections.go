@@ -29,14 +29,13 @@ func (s *Session) correction(d *events.Draft, e events.Correction) error {
 			s.notBefore(d, other.Time)
 		}
 	}
+	if err == nil {
+		err = s.guardCorrection(d, &c)
+	}
 	if err != nil {
 		return err
 	}
-	store := func() error { return s.storeRepeatable(d, s.inForce(d)) }
-	if isBoundary(c.Type) {
-		return s.guardBoundary(d, c.Run, store)
-	}
-	return store()
+	return s.storeRepeatable(d, s.inForce(d))
 }
 
 func (s *Session) checkSelection(d *events.Draft, c *corrections.Correction) error {
@@ -48,7 +47,7 @@ func (s *Session) checkSelection(d *events.Draft, c *corrections.Correction) err
 	if err != nil {
 		return err
 	}
-	if isBoundary(c.Type) {
+	if c.Type.IsBoundary() {
 		if run.Paired || run.Tree == events.Dirty {
 			s.warn("run %s is paired or of uncommitted code, so it is in no other run's reference and its boundary holds for itself alone", run.Key)
 		}

@@ -50,8 +50,8 @@ type Session struct {
 	Author string
 	// Documents emits the stored results of a run.
 	Documents func(run *runs.Run, emit func(*events.Document) error) error
-	// Regressions returns those that are open at a run, its own among them.
-	Regressions func(run *runs.Run) ([]Regression, error)
+	// NotJudged, unless nil, is the error for a rule that needs open regressions to be up to date.
+	NotJudged error
 	// Progress is told how many more events have been dealt with.
 	Progress func(events int)
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/admission"
-	"github.com/benchledger/benchledger/projections/gate"
+	"github.com/benchledger/benchledger/projections/checks"
 )
 
 // Receipt is an [admission.Receipt] as JSON.
@@ -65,7 +65,7 @@ func (r Receipt) Admitted() admission.Receipt {
 
 // Checked is the decision on results that came with the request.
 type Checked struct {
-	gate.Result
+	checks.Result
 	// Receipt says what was stored if Recorded is set, and otherwise what would have been.
 	Recorded bool    `json:"recorded"`
 	Receipt  Receipt `json:"receipt"`

@@ -12,8 +12,9 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/analysis/gate"
 	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/gate"
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
@@ -31,7 +32,7 @@ type comparison struct {
 	// Decision, Reasons and open come from the gate, if it was asked.
 	Decision gate.Decision
 	Reasons  []gate.Reason
-	open     []comparator.Regression
+	open     []analysis.Regression
 }
 
 type unitDetail struct {
@@ -68,6 +69,9 @@ func (v *visit) compare(run string, d depth) (*comparison, error) {
 		result, err := v.ledger.Check(v.ctx, v.scope, run, comparator.Options{})
 		if err != nil {
 			return nil, err
+		}
+		if result.Report == nil {
+			return nil, invalidf("run %s measured two sides, so it has no history", run)
 		}
 		c = newComparison(report.OfHistory(result.Report), &result.Run)
 		c.Decision, c.Reasons, c.open = result.Decision, result.Reasons, result.Open
@@ -109,7 +113,7 @@ func clone(v *float64) *float64 {
 
 // bandOf returns the values within a threshold. A method that works on logarithms states the
 // threshold of the side that the value is on, and the other side is as many times away.
-func bandOf(o *comparator.Outcome, logarithmic bool) *chart.Span {
+func bandOf(o *analysis.Outcome, logarithmic bool) *chart.Span {
 	if o.Threshold == nil || o.ReferenceEstimate == nil || o.Effect == nil {
 		return nil
 	}

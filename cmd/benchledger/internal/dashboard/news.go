@@ -8,7 +8,7 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/ledger"
-	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/feed"
 )
 
@@ -19,10 +19,8 @@ type news struct {
 	cursor feed.Cursor
 	// reading is the catching up that is under way, if any.
 	reading *reading
-	// byRun has what each project's runs changed, and regressions all that they opened, oldest first.
-	byRun       map[[2]string][]*change
-	regressions map[string][]*change
-	unresolved  map[[3]string]*change
+	// byRun has what each project's runs changed.
+	byRun map[[2]string][]*change
 }
 
 type reading struct {
@@ -33,17 +31,17 @@ type reading struct {
 // change is a series' verdict in a run.
 type change struct {
 	subject
-	Series    string             `json:"series"`
-	Unit      string             `json:"unit"`
-	Run       string             `json:"run"`
-	Revision  string             `json:"revision"`
-	Verdict   comparator.Verdict `json:"verdict"`
-	Reference *float64           `json:"reference_estimate"`
-	Value     *float64           `json:"value"`
-	Effect    *float64           `json:"effect"`
-	Threshold *float64           `json:"threshold"`
-	// position is where the log caused it, and resolved where it ended, or 0.
-	position, resolved uint64
+	Series    string           `json:"series"`
+	Unit      string           `json:"unit"`
+	Run       string           `json:"run"`
+	Revision  string           `json:"revision"`
+	Verdict   analysis.Verdict `json:"verdict"`
+	Reference *float64         `json:"reference_estimate"`
+	Value     *float64         `json:"value"`
+	Effect    *float64         `json:"effect"`
+	Threshold *float64         `json:"threshold"`
+	// position is where the log caused it.
+	position uint64
 	// band is the values that would have been no change. Only a comparison gives it.
 	band *chart.Span
 }
@@ -87,7 +85,7 @@ func (n *news) read(v *visit) *reading {
 		return n.reading
 	}
 	r, ctx := &reading{done: make(chan struct{})}, context.Background()
-	o := ledger.WatchOptions{Filter: feed.Filter{Types: []feed.Type{"comparison"}}, From: new(n.cursor), NoFollow: true}
+	o := ledger.WatchOptions{Filter: feed.Filter{Types: []feed.Type{feed.Regressed, feed.Improved}}, From: new(n.cursor), NoFollow: true}
 	if n.reading = r; v.site != nil {
 		ctx, o.Project = v.ctx, v.scope.Project
 	}
@@ -107,27 +105,16 @@ func (n *news) add(e *feed.Event) error {
 	n.Lock()
 	defer n.Unlock()
 	if n.byRun == nil {
-		n.byRun, n.regressions, n.unresolved = map[[2]string][]*change{}, map[string][]*change{}, map[[3]string]*change{}
+		n.byRun = map[[2]string][]*change{}
 	}
 	c := e.Comparison
 	one := &change{
-		subject: subject{c.Workload, c.Quantity, comparator.Place{Suite: c.Suite, Machine: e.Machine}}, Series: c.Series, Unit: c.Unit,
-		Run: e.Run, Revision: c.Revision, Verdict: comparator.Verdict(e.Verdict),
+		subject: subject{c.Workload, c.Quantity, analysis.Place{Suite: c.Suite, Machine: e.Machine}}, Series: c.Series, Unit: c.Unit,
+		Run: e.Run, Revision: c.Revision, Verdict: analysis.Verdict(e.Verdict),
 		Reference: &c.Reference, Value: c.Value, Effect: &c.Effect, Threshold: &c.Threshold, position: e.Position,
 	}
-	switch n.cursor = e.Cursor; e.Type {
-	case feed.Opened:
-		n.regressions[e.Project], n.unresolved[[3]string{e.Project, e.Run, c.Series}] = append(n.regressions[e.Project], one), one
-	case feed.Resolved:
-		key := [3]string{e.Project, c.OpenedBy, c.Series}
-		if opened := n.unresolved[key]; opened != nil {
-			opened.resolved = e.Position
-			delete(n.unresolved, key)
-		}
-	default:
-		key := [2]string{e.Project, e.Run}
-		n.byRun[key] = append(n.byRun[key], one)
-	}
+	key := [2]string{e.Project, e.Run}
+	n.cursor, n.byRun[key] = e.Cursor, append(n.byRun[key], one)
 	return nil
 }
 
@@ -137,18 +124,6 @@ func (v *visit) announced(run string) (found []*change) {
 	defer v.news.Unlock()
 	for _, c := range slices.Backward(v.news.byRun[[2]string{v.scope.Project, run}]) {
 		if c.position <= v.position && (found == nil || c.position == found[0].position) {
-			found = append(found, c)
-		}
-	}
-	return found
-}
-
-// unresolved returns the regressions that no run has found to have ended. It needs [visit.catchUp].
-func (v *visit) unresolved() (found []*change) {
-	v.news.Lock()
-	defer v.news.Unlock()
-	for _, c := range v.news.regressions[v.scope.Project] {
-		if c.position <= v.position && (c.resolved == 0 || c.resolved > v.position) {
 			found = append(found, c)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
-	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
@@ -108,7 +108,7 @@ func (v *visit) changesOf(r *ledger.RunSummary, budget *int) ([]*change, error) 
 // largest returns the series that moved most, each once, and those beyond their noise first.
 func largest(changes []*change) (movers []*change) {
 	quiet := func(c *change) int {
-		if c.Verdict == comparator.NoChangeDetected {
+		if c.Verdict == analysis.NoChangeDetected {
 			return 1
 		}
 		return 0

@@ -49,7 +49,7 @@ func (v *visit) seriesList(pick series.Selector) (*model, error) {
 	if v.at.format != asHTML {
 		filter.Last = 1
 	}
-	found, err := v.ledger.History(v.ctx, v.scope, filter)
+	found, err := v.histories(filter)
 	if err != nil {
 		return nil, err
 	}

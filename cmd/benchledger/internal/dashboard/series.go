@@ -52,10 +52,10 @@ func (v *visit) findSeries() (found *series.Series, siblings []series.Series, er
 	if token+id == "" {
 		return nil, nil, invalidf("name a series with name or id")
 	}
-	siblings, err = v.ledger.History(v.ctx, v.scope, ledger.SeriesFilter{Selector: series.Selector{Pattern: cmp.Or(token, id)}, Limit: mostSiblings, Last: 1})
+	siblings, err = v.histories(ledger.SeriesFilter{Selector: series.Selector{Pattern: cmp.Or(token, id)}, Limit: mostSiblings, Last: 1})
 	identified := func(s series.Series) bool { return id != "" && strings.HasPrefix(s.Fingerprint, id) }
 	if err == nil && len(siblings) == mostSiblings && !slices.ContainsFunc(siblings, identified) {
-		siblings, err = v.ledger.History(v.ctx, v.scope, ledger.SeriesFilter{Selector: series.Selector{Pattern: cmp.Or(token, id), Quantity: quantity}, Last: 1})
+		siblings, err = v.histories(ledger.SeriesFilter{Selector: series.Selector{Pattern: cmp.Or(token, id), Quantity: quantity}, Last: 1})
 	}
 	if err != nil {
 		return nil, nil, err
@@ -154,7 +154,7 @@ func (p *seriesPage) chooseOverlay(v *visit, s *series.Series, siblings []series
 	if cut := strings.LastIndex(own.Name, "/"); cut > 0 {
 		pick := own.selector()
 		pick.Pattern = events.Untoken(own.Name[:cut]) + "/*"
-		relatives, err = v.ledger.History(v.ctx, v.scope, ledger.SeriesFilter{Selector: pick, Limit: chart.MostLines + 1, Last: 1})
+		relatives, err = v.histories(ledger.SeriesFilter{Selector: pick, Limit: chart.MostLines + 1, Last: 1})
 		if err != nil {
 			return nil, err
 		}

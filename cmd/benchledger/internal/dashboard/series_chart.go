@@ -14,7 +14,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger"
-	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -57,7 +57,7 @@ func (v *visit) judgePoints(s *series.Series, budget int) (map[string]*change, e
 }
 
 // marks has the verdicts that stand out in a chart.
-var marks = map[comparator.Verdict]chart.Mark{comparator.Regressed: chart.Regressed, comparator.Changed: chart.Changed, comparator.Improved: chart.Improved}
+var marks = map[analysis.Verdict]chart.Mark{analysis.Regressed: chart.Regressed, analysis.Changed: chart.Changed, analysis.Improved: chart.Improved}
 
 type legendItem struct {
 	chart.Mark
@@ -65,8 +65,8 @@ type legendItem struct {
 }
 
 var legend = []legendItem{
-	{chart.Regressed, report.Label(comparator.Regressed).Text}, {chart.Improved, report.Label(comparator.Improved).Text},
-	{chart.Changed, report.Label(comparator.Changed).Text}, {chart.Failed, "failed"}, {chart.Excluded, "does not count"},
+	{chart.Regressed, report.Label(analysis.Regressed).Text}, {chart.Improved, report.Label(analysis.Improved).Text},
+	{chart.Changed, report.Label(analysis.Changed).Text}, {chart.Failed, "failed"}, {chart.Excluded, "does not count"},
 }
 
 func (p *seriesPage) draw(v *visit, lines []series.Series, judged map[string]*change) {

@@ -8,20 +8,20 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
-	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
 // subject names a series alike in histories, comparisons and verdict events.
 // Their fingerprints cannot, as those differ with the estimator.
 type subject struct {
-	comparator.Workload `json:"workload"`
-	Quantity            string `json:"quantity"`
-	comparator.Place
+	analysis.Workload `json:"workload"`
+	Quantity          string `json:"quantity"`
+	analysis.Place
 }
 
 func subjectOf(s *series.Series) subject {
-	return subject{comparator.Workload{Name: s.Workload.Name, Parameters: s.Workload.Parameters}, s.Quantity, comparator.Place{Suite: s.Suite, Machine: s.Machine}}
+	return subject{analysis.Workload{Name: s.Workload.Name, Parameters: s.Workload.Parameters}, s.Quantity, analysis.Place{Suite: s.Suite, Machine: s.Machine}}
 }
 
 func (s subject) selector() series.Selector {
@@ -32,9 +32,19 @@ func seriesAddress(s subject, fingerprint string) address {
 	return to("series", "name", s.Name, "quantity", s.Quantity, "id", fingerprint[:min(len(fingerprint), 12)])
 }
 
+// histories returns series on the default branch or, if that has none of them, on any. A badge speaks of the default branch alone.
+func (v *visit) histories(f ledger.SeriesFilter) ([]series.Series, error) {
+	found, err := v.ledger.History(v.ctx, v.scope, f)
+	if err != nil || len(found) > 0 || v.at.view == "badge" {
+		return found, err
+	}
+	f.Branch = series.AllBranches
+	return v.ledger.History(v.ctx, v.scope, f)
+}
+
 // history returns a series with its last points, or nil.
 func (v *visit) history(s subject, fingerprint string, last int) (*series.Series, error) {
-	all, err := v.ledger.History(v.ctx, v.scope, ledger.SeriesFilter{Selector: s.selector(), Last: last})
+	all, err := v.histories(ledger.SeriesFilter{Selector: s.selector(), Last: last})
 	i := slices.IndexFunc(all, func(one series.Series) bool { return one.Fingerprint == fingerprint })
 	if i < 0 {
 		i = slices.IndexFunc(all, func(one series.Series) bool { return subjectOf(&one) == s })

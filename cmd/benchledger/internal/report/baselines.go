@@ -10,7 +10,7 @@ import (
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/sheet"
-	"github.com/benchledger/benchledger/projections/baselines"
+	"github.com/benchledger/benchledger/projections/analysis/bootstrap"
 	"github.com/benchledger/benchledger/runners/baselinefile"
 )
 
@@ -56,8 +56,8 @@ type savedBaseline struct {
 }
 
 // SavedBaseline is a run that was pinned. replaced is the run that the name pinned before, if that is another.
-func SavedBaseline(done Appended, name, replaced string, samples []*baselines.Series) Answer {
-	flawed := slices.DeleteFunc(slices.Clone(samples), func(one *baselines.Series) bool { return one.Flaw() == "" })
+func SavedBaseline(done Appended, name, replaced string, samples []*bootstrap.Series) Answer {
+	flawed := slices.DeleteFunc(slices.Clone(samples), func(one *bootstrap.Series) bool { return one.Flaw() == "" })
 	if len(flawed) > 0 {
 		done.Warnings = append(done.Warnings, fmt.Sprintf("%d of the run's %s cannot serve as a baseline: %s %s",
 			len(flawed), figure.Count(len(samples), "series"), flawed[0].Name, flawed[0].Flaw()))

@@ -7,14 +7,15 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger/sheet"
-	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/gate"
-	"github.com/benchledger/benchledger/projections/policy"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/analysis/gate"
+	"github.com/benchledger/benchledger/projections/analysis/policy"
+	"github.com/benchledger/benchledger/projections/checks"
 )
 
 // Checked is what a gate decided.
 type Checked struct {
-	*gate.Result
+	*checks.Result
 	Warnings []string
 	Recorded bool
 }
@@ -22,18 +23,24 @@ type Checked struct {
 // Answer reports the decision, its reasons and the comparison behind them.
 func (c *Checked) Answer(h Hints) Answer {
 	answer := struct {
-		Decision gate.Decision           `json:"decision"`
-		Reasons  []gate.Reason           `json:"reasons"`
-		Notes    []gate.Reason           `json:"notes"`
-		Open     []comparator.Regression `json:"open_regressions"`
-		Fixed    []comparator.Regression `json:"fixed_regressions"`
-		Run      string                  `json:"run"`
-		Recorded bool                    `json:"recorded"`
-		Warnings []string                `json:"warnings"`
-		Policy   *policy.Policy          `json:"policy"`
-		Document *comparator.Document    `json:"document"`
-	}{c.Decision, c.Reasons, c.Notes, nil, nil, c.Run.Key, c.Recorded, c.Warnings, c.Policy, &c.Document}
-	for _, r := range c.Open {
+		Decision gate.Decision         `json:"decision"`
+		Reasons  []gate.Reason         `json:"reasons"`
+		Notes    []gate.Reason         `json:"notes"`
+		Open     []analysis.Regression `json:"open_regressions"`
+		Fixed    []analysis.Regression `json:"fixed_regressions"`
+		Run      string                `json:"run"`
+		Recorded bool                  `json:"recorded"`
+		Warnings []string              `json:"warnings"`
+		Policy   *policy.Policy        `json:"policy"`
+		Document any                   `json:"document"`
+	}{Decision: c.Decision, Reasons: c.Reasons, Notes: c.Notes, Run: c.Checked().Key, Recorded: c.Recorded, Warnings: c.Warnings, Policy: c.Policy}
+	var earlier []analysis.Regression
+	if c.Sides != nil {
+		answer.Document = &c.Sides.Document
+	} else {
+		answer.Document, earlier = &c.Document, c.Open
+	}
+	for _, r := range earlier {
 		if r.Fixed {
 			answer.Fixed = append(answer.Fixed, r)
 		} else {
@@ -72,8 +79,19 @@ var cures = map[policy.Finding]string{
 }
 
 func (c *Checked) page(p *render.Page, h Hints) {
-	p.Heading("%s", Decisions[c.Decision].Text)
+	if c.Sides != nil {
+		comparison := OfSides(c.Sides)
+		c.findings(p, comparison)
+		sidesPage(p, c.Sides, comparison)
+		return
+	}
 	comparison := OfHistory(c.Report)
+	c.findings(p, comparison)
+	historyPage(p, c.Report, comparison, true, h)
+}
+
+func (c *Checked) findings(p *render.Page, comparison *Comparison) {
+	p.Heading("%s", Decisions[c.Decision].Text)
 	names := comparison.names()
 	table := p.Table("Action", "Benchmark", "Quantity", "Why", "Rule")
 	for _, r := range slices.Concat(c.Reasons, c.Notes) {
@@ -102,5 +120,4 @@ func (c *Checked) page(p *render.Page, h Hints) {
 	if advice != nil {
 		p.Line(render.Plain, "%s", strings.Join(advice, " "))
 	}
-	historyPage(p, c.Report, comparison, true, h)
 }

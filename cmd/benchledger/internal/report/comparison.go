@@ -9,6 +9,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger/sheet"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/runs"
 )
@@ -17,7 +18,7 @@ import (
 type Comparison struct {
 	// Units are worst first, and include the missing ones.
 	Units     []*Unit
-	Method    comparator.Method
+	Method    analysis.Method
 	Estimator string
 	LocalOnly bool
 	// Exclusions are the results that were left out of the evidence.
@@ -29,9 +30,9 @@ type Comparison struct {
 
 // Unit is a series with its verdict. One that is [Missing] has no figures.
 type Unit struct {
-	*comparator.Outcome
-	comparator.Place
-	Workload               comparator.Workload
+	*analysis.Outcome
+	analysis.Place
+	Workload               analysis.Workload
 	Quantity, Unit, Series string
 	Value                  *float64
 	// Evidence is the reference points and then the value, or the effect in each round.
@@ -58,7 +59,7 @@ func (u *Unit) Notes() []string {
 
 func (u *Unit) size() float64 {
 	switch {
-	case u.Verdict == comparator.NoChangeDetected:
+	case u.Verdict == analysis.NoChangeDetected:
 		return 0 // they stay in the order of their names
 	case u.Effect == nil && (strings.HasPrefix(u.Reason, "target-") || u.Reason == "side-failed"):
 		return 1 // a failure comes before a lack of evidence
@@ -134,9 +135,9 @@ func (c *Comparison) tables(p *render.Page, names *Names) {
 }
 
 // remarks returns an outcome's caveats and, unless nothing changed, what else differs from the other side.
-func remarks(o *comparator.Outcome, other string) []string {
+func remarks(o *analysis.Outcome, other string) []string {
 	caveats := slices.Clone(o.Caveats)
-	if o.Verdict == comparator.NoChangeDetected || o.UnmatchedDifferences == nil {
+	if o.Verdict == analysis.NoChangeDetected || o.UnmatchedDifferences == nil {
 		return caveats
 	}
 	return append(caveats, "Differs from the "+other+" in "+strings.Join(o.UnmatchedDifferences, ", ")+".")
@@ -183,7 +184,7 @@ func (c *Comparison) rows(w *sheet.Writer) {
 			count, sheet.Text(reason), sheet.Text(u.Series))
 	}
 	for _, f := range c.Invariants {
-		row(&Unit{Outcome: &comparator.Outcome{Verdict: "failed-invariant"}, Workload: f.Workload, Quantity: f.Quantity}, sheet.Field{}, f.Invariant)
+		row(&Unit{Outcome: &analysis.Outcome{Verdict: "failed-invariant"}, Workload: f.Workload, Quantity: f.Quantity}, sheet.Field{}, f.Invariant)
 	}
 	for _, u := range c.Units {
 		if u.Verdict != Missing {

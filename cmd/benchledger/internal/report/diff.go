@@ -9,8 +9,8 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger/sheet"
-	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/diff"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/analysis/diff"
 )
 
 // DiffSide is the old or the new side of a diff.
@@ -47,7 +47,7 @@ func diffLabel(b diff.Benchmark) render.Cell {
 func (r *diffReport) sorted() []diff.Benchmark {
 	all := slices.Clone(r.Benchmarks)
 	sortByLabel(all, diffOrder, diffLabel, func(b diff.Benchmark) float64 {
-		if b.Verdict == comparator.NoChangeDetected {
+		if b.Verdict == analysis.NoChangeDetected {
 			return 0
 		}
 		return Size(b.Effect)

@@ -7,17 +7,19 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/events/figure"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/analysis/methods"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
 // explanation starts the section that says how a unit's verdict came about. series may be empty.
-func explanation(p *render.Page, u *Unit, series string, method comparator.Method) {
+func explanation(p *render.Page, u *Unit, series string, method analysis.Method) {
 	p.Heading("%s  %s: %s", fullName(u.Workload), events.Untoken(u.Quantity), u.Verdict)
 	p.Fact("series", series)
 	p.Fact("method", fmt.Sprintf("%s %s (%s)", method.Name, method.Version, Members(method.Configuration.Members())))
 }
 
-func caveatFacts(p *render.Page, o *comparator.Outcome) {
+func caveatFacts(p *render.Page, o *analysis.Outcome) {
 	p.Fact("also differs", strings.Join(o.UnmatchedDifferences, ", "))
 	for _, caveat := range o.Caveats {
 		p.Fact("caveat", caveat)
@@ -32,7 +34,7 @@ func explainHistory(p *render.Page, r *comparator.Report, unit *Unit) {
 	if d.Value != nil {
 		p.Fact("this run", fmt.Sprintf("%s, its %s value", figure.Quantity(*d.Value, d.Unit), doc.Estimator.Name))
 	}
-	if u.Verdict == comparator.Indeterminate {
+	if u.Verdict == analysis.Indeterminate {
 		p.Fact("not judged", u.Reason+": "+unit.Note)
 	} else {
 		explainRule(p, u, d, doc.Method)
@@ -56,7 +58,7 @@ func explainHistory(p *render.Page, r *comparator.Report, unit *Unit) {
 	}
 }
 
-func explainRule(p *render.Page, u *comparator.Unit, d *comparator.Detail, method comparator.Method) {
+func explainRule(p *render.Page, u *comparator.Unit, d *comparator.Detail, method analysis.Method) {
 	reference := figure.Quantity(*u.ReferenceEstimate, d.Unit)
 	if u.Noise == nil {
 		p.Fact("reference", reference+", the nearest point")
@@ -64,7 +66,7 @@ func explainRule(p *render.Page, u *comparator.Unit, d *comparator.Detail, metho
 		p.Fact("rule", "the quantity is deterministic, so any difference is a change, unless a rule sets a minimum effect")
 		return
 	}
-	if method.Name == comparator.HistoryMethods()[0] {
+	if method.Name == methods.HistoryMethods()[0] {
 		explainPrediction(p, u, d, reference)
 		return
 	}
@@ -115,14 +117,14 @@ func explainSides(p *render.Page, r *comparator.RunReport, u *Unit) {
 		p.Fact("baseline", fmt.Sprintf("%s, the median of %s", figure.Quantity(*u.ReferenceEstimate, d.Unit), figure.Count(u.count, "round")))
 	}
 	mean, rule := "the mean of the rounds' changes", "k times the noise"
-	if method.Name == comparator.RunMethods()[0] && u.Noise != nil {
+	if method.Name == methods.RunMethods()[0] && u.Noise != nil {
 		mean, rule = "the geometric mean of the rounds' changes", "the confidence interval, corrected for the number of benchmarks, or the minimum effect"
 	}
 	if u.Effect != nil {
 		p.Fact("effect", figure.Change(*u.Effect)+", "+mean)
 	}
 	switch {
-	case u.Verdict == comparator.Indeterminate:
+	case u.Verdict == analysis.Indeterminate:
 		p.Fact("not judged", u.Reason+": "+u.Note)
 	case u.Noise == nil:
 		p.Fact("rule", "the quantity is deterministic, so any difference is a change")
@@ -146,9 +148,9 @@ func explainSides(p *render.Page, r *comparator.RunReport, u *Unit) {
 	}
 }
 
-var verdictRules = map[comparator.Verdict]string{
-	comparator.NoChangeDetected: "the effect is within the threshold",
-	comparator.Regressed:        "the effect is beyond the threshold, in the quantity's worse direction",
-	comparator.Improved:         "the effect is beyond the threshold, in the quantity's better direction",
-	comparator.Changed:          "the effect is beyond the threshold, and the quantity has no direction",
+var verdictRules = map[analysis.Verdict]string{
+	analysis.NoChangeDetected: "the effect is within the threshold",
+	analysis.Regressed:        "the effect is beyond the threshold, in the quantity's worse direction",
+	analysis.Improved:         "the effect is beyond the threshold, in the quantity's better direction",
+	analysis.Changed:          "the effect is beyond the threshold, and the quantity has no direction",
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger/sheet"
-	"github.com/benchledger/benchledger/projections/baselines"
+	"github.com/benchledger/benchledger/projections/analysis/bootstrap"
 )
 
 // Gates for programs, field for field as Flyology_Bench writes them.
@@ -36,14 +36,14 @@ func realField(name string, v float64) gateField {
 	return literalField(name, figure.Decimal(v, 9))
 }
 
-func (r *Gates) fields(g *baselines.Gate) []gateField {
-	name := func(s *baselines.Series) string {
+func (r *Gates) fields(g *bootstrap.Gate) []gateField {
+	name := func(s *bootstrap.Series) string {
 		if s == nil {
 			return ""
 		}
 		return s.Name
 	}
-	speedup := baselines.Estimate{Value: math.NaN(), Low: math.NaN(), High: math.NaN()}
+	speedup := bootstrap.Estimate{Value: math.NaN(), Low: math.NaN(), High: math.NaN()}
 	change := speedup
 	if s := g.Statistics; s != nil {
 		speedup, change = s.Speedup, s.Change
@@ -53,7 +53,7 @@ func (r *Gates) fields(g *baselines.Gate) []gateField {
 		textField("baseline_path", r.Path), textField("baseline_name", name(g.Baseline)), textField("current_name", name(g.Current)),
 		textField("status", g.Status), literalField("rejected", strconv.FormatBool(g.Rejected)),
 		literalField("compatible", strconv.FormatBool(g.Compatible)), textField("compatibility_issue", g.Issue),
-		textField("bootstrap_method", baselines.Method), realField("confidence_level_percent", r.Options.Confidence),
+		textField("bootstrap_method", bootstrap.Method), realField("confidence_level_percent", r.Options.Confidence),
 		literalField("bootstrap_resamples", strconv.Itoa(r.Options.Resamples)), literalField("random_seed", strconv.FormatInt(r.Options.Seed, 10)),
 		realField("speedup", speedup.Value), realField("speedup_ci_low", speedup.Low), realField("speedup_ci_high", speedup.High),
 		realField("time_change_percent", change.Value), realField("time_change_ci_low", change.Low), realField("time_change_ci_high", change.High),
@@ -62,7 +62,7 @@ func (r *Gates) fields(g *baselines.Gate) []gateField {
 }
 
 // addedFields follow in JSON, unless both sides are Flyology files.
-func (r *Gates) addedFields(g *baselines.Gate) (extra []gateField) {
+func (r *Gates) addedFields(g *bootstrap.Gate) (extra []gateField) {
 	if r.Current.Single && (r.Baseline.Single || r.Baseline.Fault != nil) {
 		return nil
 	}

@@ -9,35 +9,35 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger"
-	"github.com/benchledger/benchledger/projections/baselines"
-	"github.com/benchledger/benchledger/projections/gate"
+	"github.com/benchledger/benchledger/projections/analysis/bootstrap"
+	"github.com/benchledger/benchledger/projections/analysis/gate"
 	"github.com/benchledger/benchledger/runners/baselinefile"
 )
 
 // Gates is the result of a check against a baseline.
 type Gates struct {
-	*baselines.Report
+	*bootstrap.Report
 	// Path is the baseline as the user named it.
 	Path              string
 	Baseline, Current *GateSide
-	Options           baselines.Options
+	Options           bootstrap.Options
 	// StaleDays is the age from which a baseline gets a warning, or 0 for never.
 	StaleDays uint
 }
 
 // GateSide is a file, a baseline or a run, with its samples.
 type GateSide struct {
-	baselines.Source
+	bootstrap.Source
 	// Stored is nil for a file.
 	Stored *ledger.Samples
 }
 
-func gateLabel(g baselines.Gate) render.Cell { return gateLabels[g.Status] }
+func gateLabel(g bootstrap.Gate) render.Cell { return gateLabels[g.Status] }
 
 // labelled returns the gates that have a label, those that changed most first.
-func (r *Gates) labelled(label render.Cell) []baselines.Gate {
-	found := slices.DeleteFunc(slices.Clone(r.Gates), func(g baselines.Gate) bool { return gateLabel(g) != label })
-	sortByLabel(found, worstFirst, gateLabel, func(g baselines.Gate) float64 {
+func (r *Gates) labelled(label render.Cell) []bootstrap.Gate {
+	found := slices.DeleteFunc(slices.Clone(r.Gates), func(g bootstrap.Gate) bool { return gateLabel(g) != label })
+	sortByLabel(found, worstFirst, gateLabel, func(g bootstrap.Gate) float64 {
 		if g.Statistics == nil || label == equivalent {
 			return 0
 		}
@@ -73,7 +73,7 @@ func (r *Gates) Warnings() (found []string) {
 	if slices.ContainsFunc(r.Gates, unstatedClock) {
 		addf("only one side names its clock, so the two may have been timed differently")
 	}
-	behind := slices.DeleteFunc(r.labelled(improved), func(g baselines.Gate) bool { return g.Statistics.Speedup.Low < farBehind })
+	behind := slices.DeleteFunc(r.labelled(improved), func(g bootstrap.Gate) bool { return g.Statistics.Speedup.Low < farBehind })
 	if len(behind) > 0 {
 		addf("the baseline is far worse than the current code in %s, most in %s, so a regression that large would pass; save a new baseline",
 			figure.Count(len(behind), "series"), behind[0].Series().Name)
@@ -96,10 +96,9 @@ func (r *Gates) page(p *render.Page) {
 			judged++
 		}
 	}
-	decision := Decisions[gate.Pass].Text
+	decision := Decisions[r.Decision].Text
 	switch {
-	case r.Rejected():
-		decision = Decisions[gate.Reject].Text
+	case r.Decision != gate.Pass:
 	case judged == 0:
 		decision = "Not judged"
 	case judged < len(r.Gates):
@@ -149,7 +148,7 @@ func (r *Gates) table(p *render.Page) {
 	for _, label := range worstFirst {
 		for _, g := range r.labelled(label) {
 			one, status, why := g.Series(), label, render.Cell{}
-			if g.Rejected && g.Status != baselines.Regression {
+			if g.Rejected && g.Status != bootstrap.Regression {
 				status = render.Text(status.Text + ", rejected").In(render.Bad)
 			}
 			if g.Statistics == nil || g.Direction() == "" && !g.Status.Judged() {
@@ -163,13 +162,13 @@ func (r *Gates) table(p *render.Page) {
 }
 
 // gateFigures gives the two means, and the change in the quantity itself, so a rate that falls is negative.
-func gateFigures(g *baselines.Gate) []render.Cell {
+func gateFigures(g *bootstrap.Gate) []render.Cell {
 	s := g.Statistics
 	if s == nil {
 		return make([]render.Cell, 4)
 	}
 	value := func(v float64) render.Cell {
-		if g.Current.Unit == baselines.Nanoseconds {
+		if g.Current.Unit == bootstrap.Nanoseconds {
 			return render.Text(figure.Quantity(v/1e9, "s"))
 		}
 		return render.Text(figure.Quantity(v, g.Current.Unit))
@@ -180,15 +179,15 @@ func gateFigures(g *baselines.Gate) []render.Cell {
 		}
 		return figure.Change(ratio)
 	}
-	change := baselines.Estimate{Value: s.Change.Value / 100, Low: s.Change.Low / 100, High: s.Change.High / 100}
+	change := bootstrap.Estimate{Value: s.Change.Value / 100, Low: s.Change.Low / 100, High: s.Change.High / 100}
 	if g.Direction() == events.HigherIsBetter {
-		change = baselines.Estimate{Value: s.Speedup.Value - 1, Low: s.Speedup.Low - 1, High: s.Speedup.High - 1}
+		change = bootstrap.Estimate{Value: s.Speedup.Value - 1, Low: s.Speedup.Low - 1, High: s.Speedup.High - 1}
 	}
 	return []render.Cell{value(s.BaselineMean), value(s.CurrentMean), render.Text(percent(change.Value)), render.Text(percent(change.Low) + " to " + percent(change.High))}
 }
 
 // unstatedClock reports whether a gate went ahead although one side names a clock and the other none.
-func unstatedClock(g baselines.Gate) bool {
-	named := func(s *baselines.Series) bool { return s.Clock != "" && s.Clock != baselinefile.UnknownClock }
+func unstatedClock(g bootstrap.Gate) bool {
+	named := func(s *bootstrap.Series) bool { return s.Clock != "" && s.Clock != baselinefile.UnknownClock }
 	return g.Compatible && named(g.Baseline) != named(g.Current)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger/sheet"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -35,7 +36,7 @@ func OfHistory(r *comparator.Report) *Comparison {
 		c.Units = append(c.Units, unit)
 	}
 	for i, m := range doc.Missing {
-		c.Units = append(c.Units, &Unit{Outcome: &comparator.Outcome{Verdict: Missing}, Place: r.Absent[i], Workload: m.Workload, Quantity: m.Quantity, Series: m.Series})
+		c.Units = append(c.Units, &Unit{Outcome: &analysis.Outcome{Verdict: Missing}, Place: r.Absent[i], Workload: m.Workload, Quantity: m.Quantity, Series: m.Series})
 	}
 	sortByLabel(c.Units, worstFirst, (*Unit).label, (*Unit).size)
 	return c
@@ -57,11 +58,11 @@ func historyPage(p *render.Page, r *comparator.Report, c *Comparison, alone bool
 }
 
 // openTable lists the regressions of earlier runs, and how to accept the worst.
-func openTable(p *render.Page, all []comparator.Regression, names *Names, h Hints) {
+func openTable(p *render.Page, all []analysis.Regression, names *Names, h Hints) {
 	if len(all) == 0 {
 		return
 	}
-	open := slices.DeleteFunc(slices.Clone(all), func(o comparator.Regression) bool { return o.Fixed })
+	open := slices.DeleteFunc(slices.Clone(all), func(o analysis.Regression) bool { return o.Fixed })
 	p.Heading("Earlier regressions: %d open, %d fixed by this run", len(open), len(all)-len(open))
 	table := p.Table("State", "Benchmark", "Quantity", ">Before", ">Change", "Revision", "Run", "Age")
 	for _, o := range all {

@@ -12,9 +12,9 @@ import (
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/sheet"
-	"github.com/benchledger/benchledger/projections/baselines"
-	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/gate"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/analysis/bootstrap"
+	"github.com/benchledger/benchledger/projections/analysis/gate"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 	"github.com/benchledger/benchledger/projections/standings"
@@ -47,15 +47,15 @@ var worstFirst = []render.Cell{
 }
 
 // Missing stands beside the verdicts for a series that a run lacks.
-const Missing comparator.Verdict = "missing"
+const Missing analysis.Verdict = "missing"
 
-var verdictLabels = map[comparator.Verdict]render.Cell{
-	comparator.Regressed: regressed, Missing: missing, comparator.Changed: changed, comparator.Improved: improved, comparator.NoChangeDetected: withinNoise,
+var verdictLabels = map[analysis.Verdict]render.Cell{
+	analysis.Regressed: regressed, Missing: missing, analysis.Changed: changed, analysis.Improved: improved, analysis.NoChangeDetected: withinNoise,
 }
 
-var gateLabels = map[baselines.Status]render.Cell{
-	baselines.Regression: regressed, baselines.Failed: errored, baselines.Invalid: invalid, baselines.Incompatible: incompatible,
-	baselines.Missing: noBaseline, baselines.Inconclusive: inconclusive, baselines.Improvement: improved, baselines.Equivalent: equivalent,
+var gateLabels = map[bootstrap.Status]render.Cell{
+	bootstrap.Regression: regressed, bootstrap.Failed: errored, bootstrap.Invalid: invalid, bootstrap.Incompatible: incompatible,
+	bootstrap.Missing: noBaseline, bootstrap.Inconclusive: inconclusive, bootstrap.Improvement: improved, bootstrap.Equivalent: equivalent,
 }
 
 // Decisions labels what a gate decided.
@@ -64,7 +64,7 @@ var Decisions = map[gate.Decision]render.Cell{
 }
 
 // Label is a comparison's verdict. One that only a newer server knows counts as not judged.
-func Label(v comparator.Verdict) render.Cell { return cmp.Or(verdictLabels[v], notJudged) }
+func Label(v analysis.Verdict) render.Cell { return cmp.Or(verdictLabels[v], notJudged) }
 
 // sortByLabel puts items in the order of their labels and, under one label, the largest first.
 func sortByLabel[T any](items []T, order []render.Cell, label func(T) render.Cell, size func(T) float64) {

@@ -10,7 +10,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/events/figure"
-	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
@@ -143,7 +143,7 @@ func (n *Names) facts(p *render.Page) {
 }
 
 // fullName names a series that stands alone.
-func fullName(w comparator.Workload) string { return new(Names).benchmark(w.Name, w.Parameters).Text }
+func fullName(w analysis.Workload) string { return new(Names).benchmark(w.Name, w.Parameters).Text }
 
 // column lifts a value out of a table when every row has the same.
 type column struct {

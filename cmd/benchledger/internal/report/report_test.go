@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -23,19 +24,19 @@ func printed(t *testing.T, p Printer, answer Answer) string {
 
 // mixedHistory has a series in each state, in no useful order.
 func mixedHistory() *comparator.Report {
-	r := &comparator.Report{Absent: make([]comparator.Place, 1)}
-	add := func(name string, o comparator.Outcome) {
-		r.Document.Units = append(r.Document.Units, comparator.Unit{Workload: comparator.Workload{Name: name}, Outcome: o})
+	r := &comparator.Report{Absent: make([]analysis.Place, 1)}
+	add := func(name string, o analysis.Outcome) {
+		r.Document.Units = append(r.Document.Units, comparator.Unit{Workload: analysis.Workload{Name: name}, Outcome: o})
 		r.Details = append(r.Details, comparator.Detail{Unit: "s", Value: new(1.0), Points: []float64{1}, Needed: 3})
 	}
-	add("quiet", comparator.Outcome{Verdict: comparator.NoChangeDetected, Effect: new(0.001)})
-	add("young", comparator.Outcome{Verdict: comparator.Indeterminate, Reason: "insufficient-history"})
-	add("faster", comparator.Outcome{Verdict: comparator.Improved, Effect: new(-0.9)})
-	add("slower", comparator.Outcome{Verdict: comparator.Regressed, Effect: new(0.1)})
-	add("broken", comparator.Outcome{Verdict: comparator.Indeterminate, Reason: "target-error"})
-	add("slowest", comparator.Outcome{Verdict: comparator.Regressed, Effect: new(0.5)})
-	add("future", comparator.Outcome{Verdict: "of-a-newer-server"})
-	r.Document.Missing = []comparator.Missing{{Workload: comparator.Workload{Name: "gone"}}}
+	add("quiet", analysis.Outcome{Verdict: analysis.NoChangeDetected, Effect: new(0.001)})
+	add("young", analysis.Outcome{Verdict: analysis.Indeterminate, Reason: "insufficient-history"})
+	add("faster", analysis.Outcome{Verdict: analysis.Improved, Effect: new(-0.9)})
+	add("slower", analysis.Outcome{Verdict: analysis.Regressed, Effect: new(0.1)})
+	add("broken", analysis.Outcome{Verdict: analysis.Indeterminate, Reason: "target-error"})
+	add("slowest", analysis.Outcome{Verdict: analysis.Regressed, Effect: new(0.5)})
+	add("future", analysis.Outcome{Verdict: "of-a-newer-server"})
+	r.Document.Missing = []comparator.Missing{{Workload: analysis.Workload{Name: "gone"}}}
 	return r
 }
 

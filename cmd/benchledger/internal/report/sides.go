@@ -8,6 +8,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger/sheet"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -37,7 +38,7 @@ func OfSides(r *comparator.RunReport) *Comparison {
 		c.Units = append(c.Units, unit)
 	}
 	for _, m := range doc.Missing {
-		c.Units = append(c.Units, &Unit{Outcome: &comparator.Outcome{Verdict: Missing}, Workload: m.Workload, Quantity: m.Quantity, Note: "no " + string(m.Side)})
+		c.Units = append(c.Units, &Unit{Outcome: &analysis.Outcome{Verdict: Missing}, Workload: m.Workload, Quantity: m.Quantity, Note: "no " + string(m.Side)})
 	}
 	sortByLabel(c.Units, worstFirst, (*Unit).label, (*Unit).size)
 	return c

@@ -1,0 +1,147 @@
+package history
+
+import (
+	"cmp"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/analysis/methods"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/internal/stats"
+	"github.com/benchledger/benchledger/projections/series"
+)
+
+// attempt is one result.
+type attempt struct {
+	origin *series.Origin
+	// index is the result's within its origin, and job that of [comparison.job].
+	index, job int
+	series     uint64
+	// key is empty for harness output, whose keys are derived.
+	key   string
+	value float64
+	// spread and spreadDF are those of [series.Entry.Spread].
+	spread   float64
+	spreadDF int
+	// unusable says why the result is no evidence, or is empty.
+	unusable string
+}
+
+func (c *comparison) attempt(o *series.Origin, job int, e *series.Entry) attempt {
+	value, estimated := e.Estimate(c.Estimator)
+	spread, df := e.Spread()
+	a := attempt{o, e.Index, job, e.Series, e.IngestKey, value, spread, df, c.Excluded(o, e.Series)}
+	switch {
+	case a.unusable != "":
+	case e.Status != events.StatusSuccess:
+		a.unusable = "status " + string(e.Status)
+	case !estimated:
+		a.unusable = "no estimate"
+	}
+	return a
+}
+
+func (a *attempt) ref() events.ResultRef {
+	return a.origin.Ref(&series.Entry{Index: a.index, IngestKey: a.key})
+}
+
+// compareAttempts orders the attempts of one run by start and then by key, in
+// which longer is later so that attempt 10 follows attempt 9.
+func compareAttempts(a, b attempt) int {
+	x, y := a.ref(), b.ref()
+	return cmp.Or(
+		a.origin.StartedAt.Compare(b.origin.StartedAt),
+		cmp.Compare(len(x.IngestKey), len(y.IngestKey)),
+		cmp.Compare(x.IngestKey, y.IngestKey),
+		cmp.Compare(x.Producer, y.Producer))
+}
+
+// point is the usable attempts of one visit in one series.
+type point []attempt
+
+func (p point) value() float64 {
+	if len(p) == 1 {
+		return p[0].value
+	}
+	values := make([]float64, len(p))
+	for i, a := range p {
+		values[i] = a.value
+	}
+	return stats.MedianOf(values)
+}
+
+func (p point) forMethod() methods.Point {
+	return methods.Point{Value: p.value(), Spread: p[0].spread, SpreadDF: p[0].spreadDF, Job: p[0].job}
+}
+
+// evidence is what precedes a target in its series, nearest first.
+type evidence struct {
+	route      *route
+	points     []point
+	excluded   []attempt
+	boundaries []comparator.Boundary
+	// stopped says that a boundary keeps the reference from reaching further.
+	stopped bool
+	// earlier continues points beyond accepted changes, for the noise alone. breaks
+	// counts, for each such change, how many of points and earlier follow it.
+	earlier []point
+	breaks  []int
+	// accepted counts from 1 to the policy's line that is new in the target's run, or is 0.
+	accepted int
+}
+
+// values returns those of the points, oldest first.
+func (e *evidence) values() []float64 {
+	values := make([]float64, len(e.points))
+	for i, p := range e.points {
+		values[len(values)-1-i] = p.value()
+	}
+	return values
+}
+
+// target is the run's last attempt in a series.
+type target struct {
+	attempt
+	traits   series.Traits
+	subject  analysis.Subject
+	visit    *visit
+	attempts int
+	evidence evidence
+	// judged is what the method is given, and its answer.
+	judged methods.Series
+}
+
+func (t *target) fillInSeries() {
+	s, e := &t.judged, &t.evidence
+	s.Subject, s.Direction, s.Deterministic = t.subject, t.traits.Direction, t.traits.Deterministic
+	points := make([]methods.Point, 0, len(e.points)+len(e.earlier))
+	for _, list := range [][]point{e.points, e.earlier} {
+		for _, p := range list {
+			points = append(points, p.forMethod())
+		}
+	}
+	s.Now, s.Past, s.Earlier, s.Breaks = point{t.attempt}.forMethod(), points[:len(e.points)], points[len(e.points):], e.breaks
+}
+
+// gather finds the evidence for targets that share a visit, by its best route.
+// A series that this leaves short tries the next, as in a shallow clone or when a
+// project starts to number its revisions.
+func (c *comparison) gather(from *visit, targets []*target) {
+	for _, r := range c.routes(from) {
+		searches := make([]*search, len(targets))
+		for i, t := range targets {
+			searches[i] = c.newSearch(t, r)
+		}
+		c.searchAll(r, searches)
+		targets = nil
+		for _, s := range searches {
+			t := s.target
+			if t.evidence.route == nil || len(s.points) > len(t.evidence.points) {
+				t.evidence = s.evidence
+			}
+			if least, _ := c.Method.Needs(t.traits.Deterministic); len(t.evidence.points) < least && !t.evidence.stopped {
+				targets = append(targets, t)
+			}
+		}
+	}
+}

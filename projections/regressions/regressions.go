@@ -1,0 +1,103 @@
+// Package regressions is the one answer to "which regressions are open".
+//
+// A run opens a regression in each series in which it regressed. Each later run takes over the
+// open regressions of the run before it, less those that it fixes or that are accepted. "Before"
+// is as a comparison sees it, so the order of revisions counts and the order of arrival does not.
+// What is open in a project is what is open after the latest run of each suite and machine on
+// the default branch.
+//
+// Judging a run costs too much for a write to wait for, so the work has two halves:
+//
+//  1. Folding only notes what each event touches.
+//  2. [Update] later takes one batch of the log. It judges the runs that were touched, and again
+//     those whose history may hold one of them. Beyond those it goes on only while what is
+//     open after a run differs from before. It returns how the project's list changed.
+//
+// [Open] reads that list, and [Before] gives a check the regressions that its run takes over.
+package regressions
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/comparator/history"
+	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/series"
+)
+
+// Open returns a project's open regressions, worst first. [Update] must have reached the view.
+func Open(v *projections.View, project string) []analysis.Regression {
+	open, _ := projections.Latest[list](v, openLists.Key().Text(project))
+	var all []analysis.Regression
+	for _, e := range open.read(v) {
+		all = append(all, e.Regression)
+	}
+	return all
+}
+
+// Earlier is a regression that was open before a run.
+type Earlier struct {
+	analysis.Regression
+	// Excused says that the run accepts it, or that its policy mutes or retires the series.
+	Excused bool
+}
+
+// Before returns the regressions that were open before a run, worst first, as the run finds
+// them. report is the run's comparison under the options. Runs that [Update] has not
+// reached, such as those of a batch that is only tried, are judged on the way.
+func Before(reader *series.Reader, run *runs.Run, o comparator.Options, report *comparator.Report) ([]Earlier, error) {
+	if run.Kind != runs.Measured {
+		return nil, nil
+	}
+	t := &tracker{Reader: reader, rows: reader.View, project: run.Project, compare: Compare(reader)}
+	unstored := map[uint64][]entry{}
+	t.openAfter = func(number uint64) []entry {
+		if n, stored := t.node(number); stored {
+			return n.Open.read(t.rows)
+		}
+		if _, met := unstored[number]; !met {
+			unstored[number] = nil // hand-written ancestry may lead in a circle
+			if earlier := runs.At(t.View, number); t.counts(&earlier) {
+				unstored[number] = stillOpen(t.step(&earlier, t.trace(&earlier, comparator.Options{}), nil, nil))
+			}
+		}
+		return unstored[number]
+	}
+	entries := t.step(run, t.trace(run, o), o.Policy, report)
+	if o.Only != (series.Selector{}) {
+		picked := reader.Select(o.Only, 0)
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return !slices.Contains(picked, e.Number) })
+	}
+	var earlier []Earlier
+	for _, e := range t.listed(entries) {
+		if e.Run != run.Key {
+			e.SameCode = e.NewCode && run.Tree != events.Dirty && run.Revision.Key == e.Revision
+			earlier = append(earlier, Earlier{e.Regression, !e.Fixed && (e.Muted || e.Accepted)})
+		}
+	}
+	return earlier, t.err
+}
+
+// Comparer compares a run with its history, as it was sealed.
+type Comparer func(*runs.Run) (*comparator.Report, error)
+
+// Compare returns the usual [Comparer].
+func Compare(reader *series.Reader) Comparer {
+	return func(run *runs.Run) (*comparator.Report, error) {
+		return history.Compare(reader, run, comparator.Options{Brief: true})
+	}
+}
+
+// listed sorts entries, worst first. It leaves out those that a link has handed to another series.
+func (t *tracker) listed(entries []entry) []entry {
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return t.LinkedSince(e.Number, e.StartedAt) })
+	slices.SortFunc(entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)), compareEntries(a, b))
+	})
+	return entries
+}
