@@ -16,6 +16,4 @@
 // "the seed is in the plan", are the ledger's to check. Events come back as
 // [Record] values. They are msgpack in the log ([Encoder], [Decoder]) and JSON
 // Lines at the edges ([ReadJSON], [AppendJSON]).
-//
-// The package touches no file or network.
 package events

@@ -4,9 +4,6 @@
 // The log is the only truth. [Ledger.Append] returns once events are on disk and
 // every later query sees them. Queries read projections, which are rebuilt from
 // the log whenever they are missing, outdated or damaged.
-//
-// It touches the store's folder, the backups that it is given, and a server or cluster
-// that it is told to reach.
 package ledger
 
 import (

@@ -12,6 +12,4 @@
 //   - A fact is written once, and remembers the position of its event.
 //   - A version supersedes the earlier ones of its key, which ends in the
 //     position at which its batch began.
-//
-// This package alone touches Pebble's folder.
 package projections

@@ -1,6 +1,5 @@
-// Package schemas holds the JSON Schemas (2020-12) of what benchledger reads and
-// writes, and validates against them. Errors are one line and name the field. All
-// functions are safe for concurrent use. It touches no file or network.
+// Package schemas holds the JSON Schemas (2020-12) of what benchledger reads and writes, and validates
+// against them. Errors are one line and name the field. All functions are safe for concurrent use.
 package schemas
 
 import (

@@ -1,6 +1,5 @@
-// Package proof checks what a ledger has signed: a [Checkpoint] of its log, and a
-// [Proof] that a run is under one. It needs no ledger and touches no file, so
-// anyone who knows the ledger's public key can use it.
+// Package proof checks what a ledger has signed: a [Checkpoint] of its log, and a [Proof] that a run
+// is under one. It needs no ledger, so anyone who knows the ledger's public key can use it.
 package proof
 
 import (

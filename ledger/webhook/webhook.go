@@ -1,6 +1,5 @@
-// Package webhook posts a ledger's verdict events to HTTP endpoints, signed as
-// Standard Webhooks: in order, and at least once, with the event's id. It touches
-// those endpoints and a file with the cursor of each.
+// Package webhook posts a ledger's verdict events to HTTP endpoints, signed as Standard Webhooks: in
+// order, and at least once, with the event's id.
 package webhook
 
 import (

@@ -1,5 +1,4 @@
-// Package ancestry is the projection of a project's first-parent graph. It touches
-// only its own rows, and reads those of other projections.
+// Package ancestry is the projection of a project's first-parent graph.
 package ancestry
 
 import (

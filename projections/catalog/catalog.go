@@ -1,6 +1,5 @@
-// Package catalog is the projection of what has been declared: projects, specs,
-// implementations and their claims, machines' hardware and quantities' units. It
-// touches only its own rows, and reads those of other projections.
+// Package catalog is the projection of what has been declared: projects, specs, implementations and
+// their claims, machines' hardware and quantities' units.
 package catalog
 
 import (

@@ -3,8 +3,6 @@
 //
 // Corrections are ordered by their own time and not by position, so that ledgers
 // that are merged in any order agree.
-//
-// It touches only its own rows, and reads those of other projections.
 package corrections
 
 import (

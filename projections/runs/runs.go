@@ -1,6 +1,5 @@
-// Package runs is the projection of runs as they were reported: their plans and cases,
-// or their parts, and whether they are complete or retracted. It judges nothing. It
-// touches only its own rows, and reads those of other projections.
+// Package runs is the projection of runs as they were reported: their plans and cases, or their parts,
+// and whether they are complete or retracted. It judges nothing.
 package runs
 
 import (

@@ -8,8 +8,6 @@
 // Stored series are those of the default identity policy. A project's own policy
 // and its links are applied as rows are read, so they reach all results, old and
 // new, and leave the past as it was.
-//
-// It touches only its own rows, and reads those of other projections.
 package series
 
 import (

@@ -1,6 +1,5 @@
-// Package standings is the projection of the current state of judged runs, and its
-// three views: verdicts, coverage and ranked boards. It touches only its own rows, and
-// reads those of other projections.
+// Package standings is the projection of the current state of judged runs, and its three views:
+// verdicts, coverage and ranked boards.
 package standings
 
 import (

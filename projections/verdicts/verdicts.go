@@ -1,6 +1,5 @@
-// Package verdicts is the projection that judges runs: each point under the bar that
-// was stored with the run, and the run by its points. It touches only its own rows,
-// and reads those of other projections.
+// Package verdicts is the projection that judges runs: each point under the bar that was stored with
+// the run, and the run by its points.
 package verdicts
 
 import (

@@ -4,8 +4,6 @@
 // those and a footer; [File.Marshal] shows the layout. Version 1, which is only
 // read, has one value on each line: name, fingerprint, clock, count and samples.
 // Text is raw bytes that nothing escapes or trims, and lines end in LF alone.
-//
-// The package touches only the file that it is told to write.
 package baselinefile
 
 import (

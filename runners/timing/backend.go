@@ -7,9 +7,6 @@
 //
 // Every call of Operate must compute its result afresh, and finish it before it
 // returns. It must leave its input as it was loaded.
-//
-// Besides the backend, it touches the clock and, when it serves, the files and pipes
-// of its protocol.
 package timing
 
 import (

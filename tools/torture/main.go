@@ -1,6 +1,5 @@
-// Command torture tries to make the built binary lose an event or give a wrong
-// answer: it kills it, damages its files, fills its disk and fuzzes its parsers.
-// It needs a Unix system, and touches only a temporary folder.
+// Command torture tries to make the built binary lose an event or give a wrong answer: it kills it,
+// damages its files, fills its disk and fuzzes its parsers. It needs a Unix system.
 package main
 
 import (

@@ -5,8 +5,6 @@
 // Admitted events are folded at once into a transaction that is committed only
 // after the log has them. So the state that rules are checked against is the
 // projections themselves, and there is no second copy of it to keep in step.
-//
-// It touches nothing but that transaction and a pack for the log.
 package admission
 
 import (

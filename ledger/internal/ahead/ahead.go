@@ -1,5 +1,5 @@
-// Package ahead runs an iterator on another core than the loop over it. Decoding
-// events is a third of the work of storing or replaying them. It touches nothing.
+// Package ahead runs an iterator on another core than the loop over it. Decoding events is a third of
+// the work of storing or replaying them.
 package ahead
 
 import "iter"

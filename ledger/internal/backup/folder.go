@@ -1,5 +1,5 @@
-// Package backup keeps a copy of the log in a folder of segment files, which are
-// never changed once written. It touches that folder alone.
+// Package backup keeps a copy of the log in a folder of segment files, which are never changed once
+// written.
 //
 // Beside them, a head file says how far the copy goes, so that a lost last segment shows.
 package backup

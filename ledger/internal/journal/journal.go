@@ -6,8 +6,6 @@
 // and the first [Damage] found stops all writes. JetStream also cuts a file at its
 // first bad record, so it is never shown one: a log that is damaged, or on a disk
 // that takes no writes, is read straight from its files.
-//
-// It touches the log's files in the store, or its stream in a cluster.
 package journal
 
 import (

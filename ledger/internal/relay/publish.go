@@ -1,5 +1,4 @@
-// Package relay copies verdict events to a JetStream stream, for any NATS client. It
-// touches that stream and, when it listens, a port and a folder of its own.
+// Package relay copies verdict events to a JetStream stream, for any NATS client.
 package relay
 
 import (

@@ -1,6 +1,5 @@
-// Package salvage carries the events that follow damage into another ledger. Each
-// goes through admission again, as in a merge, and only what is whole is carried.
-// It touches no file.
+// Package salvage carries the events that follow damage into another ledger. Each goes through
+// admission again, as in a merge, and only what is whole is carried.
 package salvage
 
 import (

@@ -1,5 +1,5 @@
-// Package tree computes the log's Merkle tree (RFC 6962), whose leaf at index
-// position − 1 is an event's stored bytes. It touches no file.
+// Package tree computes the log's Merkle tree (RFC 6962), whose leaf at index position − 1 is an
+// event's stored bytes.
 //
 // Appending pays nothing for it. Only the hash of each full group of leaves is
 // kept; hashes above are computed from those, and hashes below from the log.

@@ -1,6 +1,5 @@
-// Package memo keeps values that are decoded or derived from rows that never change,
-// for every view of a database. Finding and decoding a row costs far more than using
-// it. It touches only memory.
+// Package memo keeps values that are decoded or derived from rows that never change, for every view of
+// a database. Finding and decoding a row costs far more than using it.
 package memo
 
 import "sync"

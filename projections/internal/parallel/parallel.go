@@ -1,5 +1,4 @@
-// Package parallel spreads work over the processor's cores. It touches no
-// file, clock or network.
+// Package parallel spreads work over the processor's cores.
 package parallel
 
 import (

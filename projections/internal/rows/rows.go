@@ -1,4 +1,4 @@
-// Package rows decodes rows once for all queries. It touches only memory.
+// Package rows decodes rows once for all queries.
 package rows
 
 import (

@@ -1,5 +1,4 @@
-// Package child runs a command so that nothing it starts outlives it. It touches only
-// the processes and temporary folders that it makes.
+// Package child runs a command so that nothing it starts outlives it.
 package child
 
 import (

@@ -1,5 +1,4 @@
-// Package goname gives a Go benchmark the same identity in every format that can hold
-// one. It touches no file, clock or network.
+// Package goname gives a Go benchmark the same identity in every format that can hold one.
 package goname
 
 import (

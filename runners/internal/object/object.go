@@ -1,4 +1,4 @@
-// Package object combines open JSON objects. It touches no file, clock or network.
+// Package object combines open JSON objects.
 package object
 
 import (

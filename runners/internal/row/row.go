@@ -1,6 +1,5 @@
-// Package row builds the results of one benchmark from the figures that a harness
-// wrote for it, and reads the facts that harnesses spell alike. It touches no file,
-// clock or network.
+// Package row builds the results of one benchmark from the figures that a harness wrote for it, and
+// reads the facts that harnesses spell alike.
 package row
 
 import (

@@ -1,6 +1,5 @@
-// Package units maps the units that harnesses print to quantities in canonical units,
-// and converts values without adding rounding error. It touches no file, clock or
-// network.
+// Package units maps the units that harnesses print to quantities in canonical units, and converts
+// values without adding rounding error.
 package units
 
 import (

@@ -1,5 +1,5 @@
-// Package asv reads the result files of airspeed velocity, each of which is one commit
-// in one environment, in versions 1 and 2 of their layout. It touches only its input.
+// Package asv reads the result files of airspeed velocity, each of which is one commit in one
+// environment, in versions 1 and 2 of their layout.
 package asv
 
 import (

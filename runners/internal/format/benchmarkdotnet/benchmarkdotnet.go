@@ -1,5 +1,4 @@
-// Package benchmarkdotnet reads the reports of BenchmarkDotNet's JSON exporters, full
-// or brief. It touches only its input.
+// Package benchmarkdotnet reads the reports of BenchmarkDotNet's JSON exporters, full or brief.
 package benchmarkdotnet
 
 import (

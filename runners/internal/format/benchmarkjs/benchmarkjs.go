@@ -1,5 +1,5 @@
-// Package benchmarkjs reads the lines that Benchmark.js makes of its benchmarks, such
-// as "fib(20) x 12,146 ops/sec ±0.32% (96 runs sampled)". It touches only its input.
+// Package benchmarkjs reads the lines that Benchmark.js makes of its benchmarks, such as "fib(20) x
+// 12,146 ops/sec ±0.32% (96 runs sampled)".
 package benchmarkjs
 
 import (

@@ -1,5 +1,4 @@
-// Package benchx reads BenchX measurement results: JSON Lines, one document, or a list
-// of them. It touches only its input.
+// Package benchx reads BenchX measurement results: JSON Lines, one document, or a list of them.
 package benchx
 
 import (

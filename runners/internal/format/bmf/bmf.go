@@ -1,6 +1,5 @@
-// Package bmf reads the Bencher Metric Format: a JSON object of benchmarks, each an
-// object of measures. It has no units, so only Bencher's built-in measures get a unit
-// and a direction. It touches only its input.
+// Package bmf reads the Bencher Metric Format: a JSON object of benchmarks, each an object of
+// measures. It has no units, so only Bencher's built-in measures get a unit and a direction.
 package bmf
 
 import (

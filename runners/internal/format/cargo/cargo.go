@@ -1,5 +1,5 @@
-// Package cargo reads the lines of Rust's built-in harness, which the bencher crate
-// and Criterion's --output-format bencher also print. It touches only its input.
+// Package cargo reads the lines of Rust's built-in harness, which the bencher crate and Criterion's
+// --output-format bencher also print.
 package cargo
 
 import (

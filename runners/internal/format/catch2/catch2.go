@@ -1,5 +1,5 @@
-// Package catch2 reads the benchmarks in the output of Catch2's console and XML
-// reporters. Neither has the raw samples. It touches only its input.
+// Package catch2 reads the benchmarks in the output of Catch2's console and XML reporters. Neither has
+// the raw samples.
 package catch2
 
 import (

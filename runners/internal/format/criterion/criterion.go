@@ -1,6 +1,6 @@
-// Package criterion reads Criterion.rs: its console output, and the JSON messages of
-// cargo-criterion, which have the samples. One cargo bench may also run Rust's
-// built-in harness, so those lines are read too. It touches only its input.
+// Package criterion reads Criterion.rs: its console output, and the JSON messages of cargo-criterion,
+// which have the samples. One cargo bench may also run Rust's built-in harness, so those lines are
+// read too.
 package criterion
 
 import (

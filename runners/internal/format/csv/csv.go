@@ -1,6 +1,5 @@
-// Package csv reads a table with the columns name, value and unit, and optionally
-// revision, time, direction, parameters, quantity, status and suite, as programs and
-// spreadsheets save it. It touches only its input.
+// Package csv reads a table with the columns name, value and unit, and optionally revision, time,
+// direction, parameters, quantity, status and suite, as programs and spreadsheets save it.
 package csv
 
 import (

@@ -1,5 +1,5 @@
-// Package flaggems reads what the benchmarks of FlagGems write with --record, and the
-// case lists that plan them. It touches only its input.
+// Package flaggems reads what the benchmarks of FlagGems write with --record, and the case lists that
+// plan them.
 package flaggems
 
 import (

@@ -1,5 +1,4 @@
-// Package flyology reads a baseline file of Flyology_Bench as one result. It touches
-// only its input.
+// Package flyology reads a baseline file of Flyology_Bench as one result.
 package flyology
 
 import (

@@ -1,6 +1,5 @@
-// Package gab reads the files of github-action-benchmark: the JSON list that its
-// custom tools take, and the data.js in which it keeps a whole history. It touches
-// only its input.
+// Package gab reads the files of github-action-benchmark: the JSON list that its custom tools take,
+// and the data.js in which it keeps a whole history.
 package gab
 
 import (

@@ -1,4 +1,4 @@
-// Package gbench reads the JSON of Google Benchmark. It touches only its input.
+// Package gbench reads the JSON of Google Benchmark.
 package gbench
 
 import (

@@ -2,8 +2,6 @@
 //
 // It does not use golang.org/x/perf/benchfmt, which drops failures and lines
 // split by log text, and scales values by a multiplication that rounds.
-//
-// It touches only its input.
 package gotest
 
 import (

@@ -1,5 +1,4 @@
-// Package hebench reads the report.csv that HEBench writes for each benchmark. It
-// touches only its input.
+// Package hebench reads the report.csv that HEBench writes for each benchmark.
 package hebench
 
 import (

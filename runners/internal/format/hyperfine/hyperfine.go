@@ -1,5 +1,4 @@
-// Package hyperfine reads what hyperfine writes with --export-json. It touches only
-// its input.
+// Package hyperfine reads what hyperfine writes with --export-json.
 package hyperfine
 
 import (

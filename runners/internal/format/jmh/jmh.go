@@ -1,5 +1,4 @@
-// Package jmh reads the JSON results of the Java Microbenchmark Harness. It touches
-// only its input.
+// Package jmh reads the JSON results of the Java Microbenchmark Harness.
 package jmh
 
 import (

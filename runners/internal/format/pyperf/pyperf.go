@@ -1,5 +1,4 @@
-// Package pyperf reads the JSON that pyperf and pyperformance write with --output. It
-// touches only its input.
+// Package pyperf reads the JSON that pyperf and pyperformance write with --output.
 package pyperf
 
 import (

@@ -1,5 +1,5 @@
-// Package pytestbenchmark reads what pytest-benchmark writes with --benchmark-json,
-// --benchmark-save or --benchmark-autosave. It touches only its input.
+// Package pytestbenchmark reads what pytest-benchmark writes with --benchmark-json, --benchmark-save
+// or --benchmark-autosave.
 package pytestbenchmark
 
 import (
