@@ -26,12 +26,14 @@ func (e *AncestryDeclared) check(r *rules) {
 		r.within("chains", i, func() {
 			r.require("commits", len(chain.Commits) > 0)
 			for _, commit := range chain.Commits {
-				if r.token("commits", commit); seen[commit] != 0 {
+				r.token("commits", commit)
+				if seen[commit] != 0 {
 					r.failf("commits", "lists %.80q twice", commit)
 				}
 				seen[commit] = i + 1
 			}
-			if r.optionalToken("parent", chain.Parent); seen[chain.Parent] == i+1 {
+			r.optionalToken("parent", chain.Parent)
+			if seen[chain.Parent] == i+1 {
 				r.failf("parent", "%.80q is its own ancestor", chain.Parent)
 			}
 		})

@@ -12,7 +12,8 @@ type BaselineSaved struct {
 func (*BaselineSaved) Type() Type { return TypeBaselineSaved }
 
 func (e *BaselineSaved) check(r *rules) {
-	if r.token("name", e.Name); e.Name == LastRun || e.Name == "-" {
+	r.token("name", e.Name)
+	if e.Name == LastRun || e.Name == "-" {
 		r.failf("name", "%q already has a meaning where a baseline is named; choose another", e.Name)
 	}
 	r.runKey(e.Run)

@@ -93,7 +93,8 @@ func (b *Batch) Add(e Event) error {
 	if err != nil {
 		return err
 	}
-	if b.bytes += len(leaf); int64(b.bytes) > MaxBatchBytes {
+	b.bytes += len(leaf)
+	if int64(b.bytes) > MaxBatchBytes {
 		return e.Origin.Errorf("more than %d MiB in one batch; send it in several", MaxBatchBytes>>20)
 	}
 	if err := b.place(e, leaf[content:]); err != nil {

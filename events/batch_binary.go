@@ -83,7 +83,8 @@ var errCutBatch = errors.New("it is cut short or malformed")
 
 func (r *binaryReader) number(most int) int {
 	n, size := binary.Uvarint(r.rest)
-	if r.cut = r.cut || size <= 0 || n > uint64(most); r.cut {
+	r.cut = r.cut || size <= 0 || n > uint64(most)
+	if r.cut {
 		return 0
 	}
 	r.rest = r.rest[size:]
@@ -92,7 +93,8 @@ func (r *binaryReader) number(most int) int {
 
 func (r *binaryReader) field() (field []byte) {
 	n := r.number(MaxEventBytes)
-	if r.cut = r.cut || n > len(r.rest); !r.cut {
+	r.cut = r.cut || n > len(r.rest)
+	if !r.cut {
 		field, r.rest = r.rest[:n], r.rest[n:]
 	}
 	return field
@@ -113,7 +115,8 @@ func (r *binaryReader) batch() (*Batch, error) {
 		return nil, errCutBatch
 	}
 	var id rules
-	if id.token("id", b.id); id.err != nil {
+	id.token("id", b.id)
+	if id.err != nil {
 		return nil, id.err
 	}
 	for range count {
@@ -125,7 +128,8 @@ func (r *binaryReader) batch() (*Batch, error) {
 		if err == nil {
 			err = r.checkObjects(reflect.ValueOf(record.Body))
 		}
-		if record.Origin = (Origin{files[file], line}); err != nil {
+		record.Origin = (Origin{files[file], line})
+		if err != nil {
 			return nil, &InputError{record.Origin, err}
 		}
 		if err := b.Add(record.Event); err != nil {

@@ -129,7 +129,8 @@ func (j *jsonReader) add(line []byte) error {
 // or a cut pipe would store half of it.
 func (j *jsonReader) endBatch(size int) error {
 	b := j.open
-	if j.open = nil; b == nil {
+	j.open = nil
+	if b == nil {
 		return nil
 	}
 	if size == 0 && b.merged {
@@ -155,7 +156,8 @@ func parseEvent(line []byte) (envelope, Body, error) {
 	}
 	body, err := k.fromJSON(line)
 	var r rules
-	if r.optionalToken("batch", env.Batch); err == nil {
+	r.optionalToken("batch", env.Batch)
+	if err == nil {
 		err = r.err
 	}
 	if result, ok := body.(*Result); ok {
@@ -163,7 +165,8 @@ func parseEvent(line []byte) (envelope, Body, error) {
 	} else if err == nil {
 		// The rules word their errors better; the schema then catches what decoding
 		// cannot see, such as an absent seed. Results are too many to pay for it.
-		if body.check(&r); r.err == nil {
+		body.check(&r)
+		if r.err == nil {
 			err = schemas.ValidateEvent(string(env.Type), line)
 		}
 	}

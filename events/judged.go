@@ -156,7 +156,8 @@ func (e *RunStarted) check(r *rules) {
 	}
 	cases, planned := 0, make(map[string]int, len(e.Plan))
 	for i, sample := range e.Plan {
-		if cases += len(sample.Seeds); cases > MaxSamples {
+		cases += len(sample.Seeds)
+		if cases > MaxSamples {
 			r.failf("plan", "has more than %d cases", MaxSamples)
 		}
 		r.within("plan", i, func() {

@@ -70,7 +70,8 @@ func (u *unpacker) reset(src []byte) {
 	}
 	u.src = src
 	u.in.Reset(src)
-	if u.err = checkPacked(src); u.err != nil {
+	u.err = checkPacked(src)
+	if u.err != nil {
 		u.in.Reset(nil)
 	}
 }
@@ -106,7 +107,8 @@ func (u *unpacker) bytes() []byte {
 		return rest[1:end]
 	}
 	n, err := u.dec.DecodeBytesLen()
-	if u.do(err); u.err != nil || n <= 0 {
+	u.do(err)
+	if u.err != nil || n <= 0 {
 		return nil
 	}
 	rest := u.rest()

@@ -114,7 +114,8 @@ func (o *Observations) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		if detail != nil && o.Details == nil {
 			o.Details = make([]*ObservationDetail, len(o.Values))
 		}
-		if o.Values = append(o.Values, value); o.Details != nil {
+		o.Values = append(o.Values, value)
+		if o.Details != nil {
 			o.Details = append(o.Details, detail)
 		}
 	}

@@ -104,7 +104,8 @@ func (s *Signature) ParsePoint(name string) (Point, error) {
 			continue
 		}
 		var text string
-		if rest, ok = strings.CutPrefix(rest, strings.ToLower(param.Name)); !ok {
+		rest, ok = strings.CutPrefix(rest, strings.ToLower(param.Name))
+		if !ok {
 			continue
 		}
 		text, rest = rest, ""

@@ -41,7 +41,8 @@ func appendSamples(dst []byte, values []float64) []byte {
 	scale := 0
 	for _, v := range values {
 		for _, ok := mantissa(v, scale); !ok; _, ok = mantissa(v, scale) {
-			if scale++; scale > maxScale {
+			scale++
+			if scale > maxScale {
 				return appendRawSamples(dst, values)
 			}
 		}

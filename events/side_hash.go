@@ -21,7 +21,8 @@ func (s *sideHash) write(b []byte) {
 	if s.h == nil {
 		s.h = sha256.New()
 	}
-	if s.pending = append(s.pending, b...); len(s.pending) >= chunkSize {
+	s.pending = append(s.pending, b...)
+	if len(s.pending) >= chunkSize {
 		s.busy.Wait()
 		chunk, h := s.pending, s.h
 		s.pending, s.spare = s.spare[:0], chunk

@@ -18,7 +18,8 @@ func TestASideHashIsSHA256(t *testing.T) {
 		for i, size := range rapid.SliceOfN(rapid.IntRange(0, 40_000), 0, 12).Draw(t, "sizes") {
 			piece := bytes.Repeat([]byte{byte(i)}, size)
 			s.write(piece)
-			if all = append(all, piece...); size%5 == 0 {
+			all = append(all, piece...)
+			if size%5 == 0 {
 				s.sum()
 			}
 		}

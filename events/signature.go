@@ -208,7 +208,8 @@ func (p *signatureParser) value() (d declaration) {
 }
 
 func (p *signatureParser) nest() (unnest func()) {
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		p.failf("nested more than %d deep", MaxDepth)
 	}
 	return func() { p.depth-- }

@@ -138,7 +138,8 @@ func evaluate(d declaration, values map[string]Number) (Number, error) {
 			continue
 		}
 		x, y := stack[len(stack)-2], stack[len(stack)-1]
-		switch stack = stack[:len(stack)-1]; {
+		stack = stack[:len(stack)-1]
+		switch {
 		case token == "+":
 			x.Add(x, y)
 		case token == "-":
@@ -172,7 +173,8 @@ func (s *Signature) tensors(declared []declaration, values map[string]Number, aw
 			} else if err != nil || n < 0 {
 				return nil, fmt.Errorf("the dimension %s of %s is %.40q, which is not a length", dim, d.name, value)
 			}
-			if size *= float64(max(n, 1)); size > maxTensorBytes {
+			size *= float64(max(n, 1))
+			if size > maxTensorBytes {
 				return nil, fmt.Errorf("%s would take more than 1 TiB", d.name)
 			}
 			t.Shape = append(t.Shape, n)

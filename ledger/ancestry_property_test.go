@@ -81,13 +81,15 @@ func (tree modelTree) record(t *rapid.T, s *store) {
 			continue
 		}
 		run := measured{key: commit, revision: commit, day: c.day}.with(timed(c.name(), float64(n+1)))
-		if names[c.name()] = true; c.failed {
+		names[c.name()] = true
+		if c.failed {
 			run = run.with(timed(c.name()))
 		}
 		if c.base != 0 {
 			run.placement = proposed(commitName(c.base))
 		}
-		if deliveries = append(deliveries, run.events()); c.retracted {
+		deliveries = append(deliveries, run.events())
+		if c.retracted {
 			corrections = append(corrections, retract(commit))
 		}
 		if c.isBoundary {

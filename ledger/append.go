@@ -172,7 +172,8 @@ func (l *Ledger) write(group []*request) {
 			continue
 		}
 		if errors.Is(err, projections.ErrDamaged) && try < tries {
-			if err = l.dropProjections(err); err == nil {
+			err = l.dropProjections(err)
+			if err == nil {
 				try++
 				continue
 			}
@@ -180,7 +181,8 @@ func (l *Ledger) write(group []*request) {
 		// The entry may be in the log all the same. Catching up shows it, and
 		// admission then takes it for the duplicate that it is.
 		if (errors.Is(err, journal.ErrMoved) || errors.Is(err, context.DeadlineExceeded)) && ctx.Err() == nil && try < tries {
-			if err = l.journal.Refresh(ctx); err == nil {
+			err = l.journal.Refresh(ctx)
+			if err == nil {
 				try++
 				continue
 			}
@@ -237,11 +239,13 @@ func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, e
 		if !r.judged {
 			session.NotJudged = errNotJudged
 		}
-		if err = r.ctx.Err(); err == nil {
+		err = r.ctx.Err()
+		if err == nil {
 			err = session.Admit(r.ctx, r.batches, &receipts[i])
 		}
 		if err != nil {
-			if tx.Discard(); errors.Is(err, projections.ErrDamaged) {
+			tx.Discard()
+			if errors.Is(err, projections.ErrDamaged) {
 				return -1, err
 			}
 			return i, err

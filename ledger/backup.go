@@ -73,7 +73,8 @@ func (l *Ledger) KeepBackup(ctx context.Context, dir string, pause time.Duration
 	for ctx.Err() == nil {
 		changed := l.worker.Changed()
 		err := update(ctx)
-		if sleep(ctx, pause); err == nil {
+		sleep(ctx, pause)
+		if err == nil {
 			select {
 			case <-changed:
 			case <-ctx.Done():

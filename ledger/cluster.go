@@ -74,7 +74,8 @@ func (l *Ledger) writeInTurn(ctx context.Context, group []*request) (culprit int
 		if err := l.journal.Refresh(ctx); err != nil {
 			return -1, err
 		}
-		if culprit, err = l.tryWrite(ctx, group); !errors.Is(err, journal.ErrMoved) {
+		culprit, err = l.tryWrite(ctx, group)
+		if !errors.Is(err, journal.ErrMoved) {
 			return culprit, err
 		}
 		if try%lookEvery == 0 {

@@ -73,7 +73,8 @@ func (d *duel) measure(workload string, values ...float64) *duel {
 		case events.Environments:
 			t.Provenance.Labels, t.Subject.Configuration = impl, impl
 		case events.CrossMachine:
-			if t.Environment.Identity = object(fmt.Sprintf(`{"name":"m%d"}`, t.side+1)); slot > 2 {
+			t.Environment.Identity = object(fmt.Sprintf(`{"name":"m%d"}`, t.side+1))
+			if slot > 2 {
 				t.Trace.References = []events.Reference{{Role: "anchor", Result: d.turns[t.side].ref()}}
 			}
 		default:

@@ -48,7 +48,8 @@ func TestPairedRelative(t *testing.T) {
 	} {
 		rule(c.name, func(t *testing.T, s *store) {
 			d := newDuel(events.Variants).measure("w", c.values...)
-			if d.Method = "paired-relative"; c.quantity != nil {
+			d.Method = "paired-relative"
+			if c.quantity != nil {
 				d.change(everyTurn, func(t *turn) { c.quantity(&t.Measurement.Quantity) })
 			}
 			doc := s.fight(d)

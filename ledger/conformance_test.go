@@ -107,7 +107,8 @@ func TestConformance(t *testing.T) {
 		var got [2]string
 		for i, side := range sides {
 			answer, err := call(side)
-			if got[i] = identityOf(err); err == nil {
+			got[i] = identityOf(err)
+			if err == nil {
 				if r, ok := answer.(ledger.Receipt); ok {
 					answer = []any{wire.ReceiptOf(r), each(r.Refused, func(e *events.InputError) string { return identityOf(e) })}
 				}

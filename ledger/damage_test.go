@@ -23,7 +23,8 @@ func offsetOf(t *testing.T, block []byte, position uint64) int {
 	for offset := 0; ; offset++ {
 		next := bytes.Index(block[offset:], []byte("BLGR\x00\x01"))
 		require.GreaterOrEqual(t, next, 0)
-		if offset += next; binary.BigEndian.Uint64(block[offset+47:]) == position {
+		offset += next
+		if binary.BigEndian.Uint64(block[offset+47:]) == position {
 			return offset
 		}
 	}
@@ -152,7 +153,8 @@ func TestLostFiles(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := cloned(t, sound)
-			if c.harm(t, s); c.without != "" {
+			c.harm(t, s)
+			if c.without != "" {
 				remove(t, s.path(c.without))
 			}
 			s.reportsDamage(t, c.position)

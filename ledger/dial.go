@@ -73,10 +73,12 @@ func newClient(address string, o DialOptions) (*Client, error) {
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || strings.Contains(address, "@") || u.RawQuery != "" || u.Fragment != "" {
 		return nil, errors.New("the server's URL must look like https://bench.example.org or http://127.0.0.1:8470, with no password or query")
 	}
-	if o.Token = strings.TrimSpace(o.Token); strings.ContainsFunc(o.Token, func(c rune) bool { return c <= ' ' || c > '~' }) {
+	o.Token = strings.TrimSpace(o.Token)
+	if strings.ContainsFunc(o.Token, func(c rune) bool { return c <= ' ' || c > '~' }) {
 		return nil, fmt.Errorf("%w: the token has characters that no token has", ErrUnauthorized)
 	}
-	if o.Patience = cmp.Or(o.Patience, 30*time.Second); o.Notify == nil {
+	o.Patience = cmp.Or(o.Patience, 30*time.Second)
+	if o.Notify == nil {
 		o.Notify = func(string) {}
 	}
 	transport := &http.Transport{

@@ -158,7 +158,8 @@ func Open(ctx context.Context, dir string, o Options) (*Ledger, error) {
 	opening.Go(func() { l.worker, workerErr = projections.Open(filepath.Join(dir, "projections"), registered...) })
 	l.journal, err = journal.Open(ctx, dir, o.Cluster, o.Notify)
 	opening.Wait()
-	if err = errors.Join(err, workerErr); err == nil {
+	err = errors.Join(err, workerErr)
+	if err == nil {
 		err = l.matchCheckpoint(ctx)
 	}
 	if err != nil {

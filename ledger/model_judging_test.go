@@ -155,7 +155,8 @@ func (m *model) boardLines(v venue, declared []string, trials []trial) (lines []
 			continue
 		}
 		current := withVerdict[0]
-		switch bundles[current.bundle] = true; {
+		bundles[current.bundle] = true
+		switch {
 		case current.verdict == events.Failed:
 			apart("failed", current.key)
 		case current.lost > 0:

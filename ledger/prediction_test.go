@@ -322,7 +322,8 @@ func TestEveryStepThatWasRejectedStaysOpen(t *testing.T) {
 	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 7))
 		b := newBench(s.in(t, fmt.Sprint("p", seed)), []int{1, 4, 6, 12}[seed%4], 0)
-		if b.random = random; b.size > 1 {
+		b.random = random
+		if b.size > 1 {
 			b.shift = 0.2 * random.Float64()
 		}
 		now, want := costs{}, []string{}

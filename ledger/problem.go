@@ -67,7 +67,8 @@ func ProblemOf(err error) *Problem {
 		code = wire.Damaged
 	}
 	p := wire.Problemf(code, "%v", err)
-	if p.Damage = damage; inInput {
+	p.Damage = damage
+	if inInput {
 		p.Input = new(wire.FaultOf(input))
 	}
 	return p

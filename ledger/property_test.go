@@ -77,7 +77,8 @@ func (p *player) judgedSteps() []step {
 		var words []string
 		for seed := range pick(p, 3, 2, 1, 4, 0) {
 			word := pick(p, "1", "2", "3x2", "2x5", "4", "F", "L", "?")
-			if words = append(words, word); word != "?" {
+			words = append(words, word)
+			if word != "?" {
 				steps = append(steps, reported{run.key, n, seed, word})
 			}
 		}
@@ -89,7 +90,8 @@ func (p *player) judgedSteps() []step {
 func (p *player) delivery() delivery {
 	p.deliveries++
 	part := measured{key: p.key("m", p.deliveries), minute: p.minute(), partial: p.sometimes(8), shard: pick(p, shard(0, 0), shard(0, 0), shard(1, 2))}
-	if part.suite, part.order = "numbered", p.upTo(5); p.sometimes(4) {
+	part.suite, part.order = "numbered", p.upTo(5)
+	if p.sometimes(4) {
 		part.suite, part.order, part.day = "dated", 0, part.order
 	}
 	if p.sometimes(8) {
@@ -119,7 +121,8 @@ func (p *player) steps() []step {
 	case "pending":
 		n := min(len(p.pending), p.upTo(6))
 		steps := slices.Clone(p.pending[:n])
-		if p.pending = p.pending[n:]; p.sometimes(4) {
+		p.pending = p.pending[n:]
+		if p.sometimes(4) {
 			slices.Reverse(steps)
 		}
 		return steps

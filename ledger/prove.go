@@ -22,7 +22,8 @@ func (l *Ledger) Prove(ctx context.Context, s Scope, ref string) (*proof.Proof, 
 		if !run.Complete {
 			return nil, fmt.Errorf("run %s is not finished, so nothing shows yet that a proof would hold all of it", run.Key)
 		}
-		if size = v.Position(); run.Kind == runs.Judged {
+		size = v.Position()
+		if run.Kind == runs.Judged {
 			declared, _ := catalog.FindSpec(v, run.Project, run.Spec)
 			spec = declared.Position
 		}
@@ -46,7 +47,8 @@ func (l *Ledger) Prove(ctx context.Context, s Scope, ref string) (*proof.Proof, 
 		return nil, err
 	}
 	around, err := t.Around(p.Events)
-	if p.Hashes = digests(around); err == nil {
+	p.Hashes = digests(around)
+	if err == nil {
 		_, err = p.Check() // the hashes that were kept may be wrong
 	}
 	return p, err
@@ -62,7 +64,8 @@ func (l *Ledger) gather(ctx context.Context, run *runs.Run, p *proof.Proof) erro
 			if of, _ := follower.RunOf(r); of != (tally.Run{Project: run.Project, Key: run.Key}) {
 				return nil
 			}
-			if size += len(r.Leaf)*4/3 + overhead; size > proof.MaxBytes {
+			size += len(r.Leaf)*4/3 + overhead
+			if size > proof.MaxBytes {
 				return invalid{fmt.Errorf("the proof of run %s would pass the limit of %d MiB", run.Key, proof.MaxBytes>>20)}
 			}
 			if err := cost.Of(ctx)(8 * (len(r.Leaf) + overhead)); err != nil {

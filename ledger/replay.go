@@ -61,11 +61,13 @@ func (l *Ledger) fold(ctx context.Context, w *projections.Worker, to journal.Hea
 		switch {
 		case err != nil:
 		case s.commit != nil:
-			if tx.Mark(projections.Mark(s.commit.Head)); tx.Size() >= txSize {
+			tx.Mark(projections.Mark(s.commit.Head))
+			if tx.Size() >= txSize {
 				err, tx = tx.Commit(), w.Begin()
 			}
 		default:
-			if tx.Fold(s.record); s.item.BatchSize > 0 {
+			tx.Fold(s.record)
+			if s.item.BatchSize > 0 {
 				tx.EndBatch(s.item.BatchDigest)
 			}
 			l.report(task, s.record.Position-from.Position, to.Position-from.Position)

@@ -61,7 +61,8 @@ func Restore(ctx context.Context, backupDir, dir string, o Options) (_ Restored,
 	case unsound != nil:
 		err = unsound
 	default:
-		if err = l.resume(ctx); err == nil {
+		err = l.resume(ctx)
+		if err == nil {
 			err = l.journal.Extend(ctx, kept, progress)
 		}
 		done.Restored = l.journal.Head().Position - before.Position

@@ -53,7 +53,8 @@ func (l *Ledger) Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, 
 				return nil, err
 			}
 			outcome, _ := verdicts.Find(v, &run)
-			if found = append(found, RunSummary{run, outcome.Verdict}); len(found) == f.Limit {
+			found = append(found, RunSummary{run, outcome.Verdict})
+			if len(found) == f.Limit {
 				break
 			}
 		}

@@ -116,8 +116,10 @@ func Salvage(ctx context.Context, from Remains, into string, o Options) (done Sa
 		return done, err
 	}
 	done, err = l.fillFrom(ctx, found, old)
-	if err = errors.Join(err, l.Close()); err == nil {
-		if err = os.Remove(into); err == nil || errors.Is(err, fs.ErrNotExist) {
+	err = errors.Join(err, l.Close())
+	if err == nil {
+		err = os.Remove(into)
+		if err == nil || errors.Is(err, fs.ErrNotExist) {
 			err = errors.Join(os.Rename(partial, into), folder.SyncDir(filepath.Dir(into)))
 		}
 	}

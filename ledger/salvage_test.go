@@ -121,7 +121,8 @@ func TestSalvageTakesABackupThatSharesNoEntryWithTheStore(t *testing.T) {
 	for i := range backups {
 		s, backups[i] = newStore(t), scratch(t)
 		for _, key := range []string{"r1", "r2", "r3"} {
-			if s.add(measured{key: key}.with(timed("a", 1))); key == "r1" {
+			s.add(measured{key: key}.with(timed("a", 1)))
+			if key == "r1" {
 				s.backUp(t, backups[i])
 			}
 		}

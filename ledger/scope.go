@@ -84,9 +84,11 @@ func query[T any](ctx context.Context, l *Ledger, asOf AsOf, ask func(*projectio
 // be damaged are rebuilt, and the question is asked again.
 func queryFolded[T any](ctx context.Context, l *Ledger, asOf AsOf, ask func(*projections.View) (T, error)) (answer T, err error) {
 	for repaired := false; ; {
-		if err = ctx.Err(); err == nil && !l.current.Load() {
+		err = ctx.Err()
+		if err == nil && !l.current.Load() {
 			l.writing.Lock()
-			if err = ErrClosed; !l.closed {
+			err = ErrClosed
+			if !l.closed {
 				err = l.catchUp(ctx)
 			}
 			l.writing.Unlock()

@@ -79,7 +79,8 @@ func TestLogFilterKeepsBatchesWhole(t *testing.T) {
 	} {
 		var first, last uint64
 		require.NoError(t, s.Log(t.Context(), filter, func(r *events.Record) error {
-			if last = r.Position; first == 0 {
+			last = r.Position
+			if first == 0 {
 				first = last
 			}
 			return nil

@@ -42,7 +42,8 @@ func readKey(path string) (k signingKey, err error) {
 		return k, err
 	}
 	lines := append(strings.Fields(strings.TrimPrefix(string(text), "\uFEFF")), "", "")
-	if k.signer, err = note.NewSigner(lines[0]); err == nil {
+	k.signer, err = note.NewSigner(lines[0])
+	if err == nil {
 		k.public = lines[1]
 		_, err = k.sign(0, tlog.Hash{})
 	}

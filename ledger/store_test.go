@@ -233,7 +233,8 @@ func (s *store) everything() string {
 	require.NoError(s.t, err)
 	all := []any{projects, s.log(), s.runs(), s.boards(), s.verdicts(), s.coverage(), s.history()}
 	for _, run := range s.runs() {
-		if all = append(all, s.run(run.Key)); run.Complete {
+		all = append(all, s.run(run.Key))
+		if run.Complete {
 			all = append(all, s.results(run.Key), s.compare(run.Key))
 		}
 	}

@@ -65,7 +65,8 @@ func (l *Ledger) Verify(ctx context.Context, o VerifyOptions) (Verification, err
 	v := Verification{Entries: head.Sequence, Head: head.Hash}
 	t, err := l.audit(ctx, head, o, &v)
 	if !errors.As(err, &v.Damage) {
-		if v.Damage = l.Damage(); err != nil {
+		v.Damage = l.Damage()
+		if err != nil {
 			return v, err
 		}
 	}
@@ -77,7 +78,8 @@ func (l *Ledger) Verify(ctx context.Context, o VerifyOptions) (Verification, err
 		return v, err
 	}
 	root, err := t.Root()
-	if v.Root = events.Digest(root); err == nil && o.Since != nil {
+	v.Root = events.Digest(root)
+	if err == nil && o.Since != nil {
 		var consistency tlog.TreeProof
 		consistency, err = t.Consistency(o.Since.Events)
 		v.Since = &Extension{Consistency: digests(consistency)}
@@ -92,7 +94,8 @@ func (l *Ledger) Verify(ctx context.Context, o VerifyOptions) (Verification, err
 
 // conclude takes nobody's word that the log extends a checkpoint.
 func (v *Verification) conclude(since *proof.Checkpoint) {
-	if v.OK = v.Damage == nil && v.Mismatch == ""; since == nil || v.Damage != nil {
+	v.OK = v.Damage == nil && v.Mismatch == ""
+	if since == nil || v.Damage != nil {
 		return
 	}
 	if v.Since == nil {
@@ -116,7 +119,8 @@ func (l *Ledger) audit(ctx context.Context, head journal.Head, o VerifyOptions, 
 	err := l.journal.Scan(ctx, journal.Head{}, head, func(c *journal.Commit) error {
 		return l.records(ctx, c, &decoder, 1, head.Position, func(r *events.Record, _ *journal.Item) error {
 			err := r.Validate()
-			if inBatch++; err == nil && r.BatchSize != 0 {
+			inBatch++
+			if err == nil && r.BatchSize != 0 {
 				if r.BatchSize != inBatch {
 					err = fmt.Errorf("the batch has %d events, not the %d that it lists", inBatch, r.BatchSize)
 				}
@@ -177,7 +181,8 @@ func (l *Ledger) compareWithReplay(ctx context.Context, groups []tlog.Hash) (mis
 	if n := min(len(kept), len(groups)); !slices.Equal(kept[:n], groups[:n]) {
 		difference = errors.New("the hashes that are kept of the Merkle tree are not the log's")
 	}
-	if difference = errors.Join(difference, have.Err()); difference != nil {
+	difference = errors.Join(difference, have.Err())
+	if difference != nil {
 		return difference.Error(), nil
 	}
 	return "", nil

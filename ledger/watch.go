@@ -42,7 +42,8 @@ func (l *Ledger) Watch(ctx context.Context, o WatchOptions, deliver func(*feed.E
 	}
 	cursor := present
 	if o.From != nil {
-		if cursor = *o.From; cursor.Compare(present) > 0 {
+		cursor = *o.From
+		if cursor.Compare(present) > 0 {
 			return notFoundf("cursor %s is beyond the log, which ends at position %d: it is another ledger's", cursor, present.Position-1)
 		}
 	}

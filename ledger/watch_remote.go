@@ -43,7 +43,8 @@ func (c *Client) Watch(ctx context.Context, o WatchOptions, deliver func(*feed.E
 			ended = f.read(body, cancel)
 			return nil
 		})
-		switch cancel(); {
+		cancel()
+		switch {
 		case err != nil || f.failure != nil || ctx.Err() != nil:
 			return cmp.Or(f.failure, err, context.Cause(ctx))
 		case f.NoFollow && errors.Is(ended, io.EOF):
@@ -63,7 +64,8 @@ func (f *follower) read(body io.Reader, silent func()) error {
 		defer watchdog.Reset(patience)
 		var e *feed.Event
 		if len(data) > 0 {
-			if e, f.failure = wire.Unmarshal[*feed.Event](data); f.failure != nil {
+			e, f.failure = wire.Unmarshal[*feed.Event](data)
+			if f.failure != nil {
 				return f.failure
 			}
 		}
@@ -85,10 +87,14 @@ func WatchStore(ctx context.Context, dir string, o Options, w WatchOptions, deli
 		more := true
 		if l, local := api.(*Ledger); local {
 			more, err = f.visit(ctx, l)
-		} else if err = f.subscribe(ctx, api); err == nil {
-			return nil
-		} else if p, answered := errors.AsType[*Problem](err); f.failure == nil && (!answered || p.Code == wire.Unavailable) {
-			err = ctx.Err() // the server has gone, and left us the store
+		} else {
+			err = f.subscribe(ctx, api)
+			if err == nil {
+				return nil
+			}
+			if p, answered := errors.AsType[*Problem](err); f.failure == nil && (!answered || p.Code == wire.Unavailable) {
+				err = ctx.Err() // the server has gone, and left us the store
+			}
 		}
 		if err != nil || (w.NoFollow && !more) {
 			return err
@@ -112,7 +118,8 @@ func (f *follower) visit(ctx context.Context, l *Ledger) (more bool, err error) 
 	var reached feed.Cursor
 	o, enough, until := f.WatchOptions, errors.New("enough"), time.Now().Add(time.Second)
 	o.NoFollow, o.Reached = true, func(cursor feed.Cursor) error {
-		if reached = cursor; len(found) >= most || time.Now().After(until) {
+		reached = cursor
+		if len(found) >= most || time.Now().After(until) {
 			return enough
 		}
 		return nil
@@ -121,7 +128,8 @@ func (f *follower) visit(ctx context.Context, l *Ledger) (more bool, err error) 
 		found = append(found, e)
 		return nil
 	})
-	if more = errors.Is(err, enough); more {
+	more = errors.Is(err, enough)
+	if more {
 		err = nil
 	}
 	if err := errors.Join(err, l.Close()); err != nil {

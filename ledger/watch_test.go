@@ -138,7 +138,8 @@ func TestVerdictEventsOutlastRebuildsAndMerges(t *testing.T) {
 	for i := range 14 {
 		s.eventful(i, i+1)
 		stepwise = append(stepwise, s.feed(cursor, feed.Filter{})...)
-		if cursor = stepwise[len(stepwise)-1].Cursor; i == 7 {
+		cursor = stepwise[len(stepwise)-1].Cursor
+		if i == 7 {
 			_, err := s.Rebuild(background)
 			require.NoError(t, err)
 		}

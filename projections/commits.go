@@ -47,7 +47,8 @@ func (c *commitCount) load(db *database) error {
 			return err
 		}
 	}
-	if c.commits = numbers[1]; numbers[0] != c.commits {
+	c.commits = numbers[1]
+	if numbers[0] != c.commits {
 		return fmt.Errorf("they hold %d of their %d commits", numbers[0], c.commits)
 	}
 	return nil

@@ -115,7 +115,8 @@ func (db *database) settle() error {
 		time.Sleep(200 * time.Microsecond)
 		select {
 		case <-flushed:
-			if quiet++; db.Metrics().Compact.NumInProgress > 0 {
+			quiet++
+			if db.Metrics().Compact.NumInProgress > 0 {
 				quiet = 0
 			}
 		default:

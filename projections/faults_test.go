@@ -46,7 +46,8 @@ func TestADiskThatFailsAtAnyWrite(t *testing.T) {
 		}
 		require.EqualValues(t, 4, w.Checkpoint().Position)
 		positionsOfFirsts(t, w)
-		if failed = w.Unwritable() != nil; failed {
+		failed = w.Unwritable() != nil
+		if failed {
 			assert.ErrorIs(t, w.Unwritable(), syscall.ENOSPC)
 		}
 

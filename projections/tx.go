@@ -47,7 +47,8 @@ func (tx *Tx) Fold(r *events.Record) {
 	default:
 		tx.Settle()
 	}
-	if tx.asOf = r.Position; tx.batchStart == 0 {
+	tx.asOf = r.Position
+	if tx.batchStart == 0 {
 		tx.batchStart = r.Position
 	}
 	for _, f := range tx.worker.folders {

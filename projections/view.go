@@ -124,7 +124,8 @@ func (v *View) Versions(prefix Key) iter.Seq[Row] {
 			if !yield(Row{key, c.it.Value(), position}) {
 				return
 			}
-			if ok = c.it.Next(); ok && bytes.HasPrefix(c.it.Key(), key) {
+			ok = c.it.Next()
+			if ok && bytes.HasPrefix(c.it.Key(), key) {
 				ok = c.it.SeekGE(key.End())
 			}
 		}

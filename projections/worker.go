@@ -58,7 +58,8 @@ func Open(dir string, projections ...Projection) (*Worker, error) {
 // Reopen opens the rows that the disk has, which may lack the latest. No view or Tx may be in use.
 func (w *Worker) Reopen() error {
 	w.drop()
-	if w.diskErr = nil; w.open() != nil {
+	w.diskErr = nil
+	if w.open() != nil {
 		return w.Reset()
 	}
 	return nil

@@ -19,7 +19,8 @@ type parents map[string]string
 func (p parents) add(chains []events.Chain) (commits int) {
 	for _, chain := range chains {
 		for i, commit := range chain.Commits {
-			if p[commit] = chain.Parent; i+1 < len(chain.Commits) {
+			p[commit] = chain.Parent
+			if i+1 < len(chain.Commits) {
 				p[commit] = chain.Commits[i+1]
 			}
 		}

@@ -111,7 +111,8 @@ func (d *detector) findJSON(head []byte, limit int) (*harness.Format, int) {
 	next := 0
 	for line := range bytes.Lines(head) {
 		at := next
-		if next += len(line); at >= limit {
+		next += len(line)
+		if at >= limit {
 			break
 		}
 		document := head[at:]
@@ -120,8 +121,11 @@ func (d *detector) findJSON(head []byte, limit int) (*harness.Format, int) {
 		}
 		if jsontext.Value(line).IsValid() {
 			document = line
-		} else if d.openings++; d.openings > maxOpenings {
-			continue
+		} else {
+			d.openings++
+			if d.openings > maxOpenings {
+				continue
+			}
 		}
 		for _, format := range d.formats {
 			if !format.WholeFile && format.Detect(document) {

@@ -33,7 +33,8 @@ func groupReports(files []*parsedFile) []group {
 			if !found || rep.Imported {
 				i, groups = len(groups), append(groups, nil)
 			}
-			if groups[i] = append(groups[i], report{rep, f}); !rep.Imported {
+			groups[i] = append(groups[i], report{rep, f})
+			if !rep.Imported {
 				index[key] = i
 			}
 		}
@@ -54,14 +55,16 @@ func (r *recorder) harnessParts(groups []group, revisions *revisions) ([]*part, 
 		if err := revisions.place(&shared, g); err != nil {
 			return nil, err
 		}
-		if r.warnRepeats(g); g[0].Imported {
+		r.warnRepeats(g)
+		if g[0].Imported {
 			r.noteImport(shared.Subject.Name, g[0].Report)
 		}
 		if shared.Revision.NativeTime.IsZero() && !r.opts.Unplaced {
 			unordered = append(unordered, shared.Revision.Key)
 		}
 		// A history is the same whichever job records it.
-		if p.salt = []string{g[0].Revision}; g[0].Revision == "" {
+		p.salt = []string{g[0].Revision}
+		if g[0].Revision == "" {
 			p.salt = append(p.salt, r.job.ID)
 			shared.Provenance.CIURI = r.job.URI
 		}
@@ -128,9 +131,13 @@ func (r *recorder) describe(c *events.Context, format string, facts machine.Fact
 	name := r.opts.Machine
 	if !r.opts.Foreign {
 		facts = facts.Complete(provider)
-	} else if facts = facts.Tidy(); name == "" && facts == (machine.Facts{}) {
+	} else {
+		facts = facts.Tidy()
+	}
+	if r.opts.Foreign && name == "" && facts == (machine.Facts{}) {
 		const warning = `the file does not describe its machine, so it is recorded as "unknown"; name the machine`
-		if name = "unknown"; !slices.Contains(r.Warnings, warning) {
+		name = "unknown"
+		if !slices.Contains(r.Warnings, warning) {
 			r.warnf(warning)
 		}
 	}

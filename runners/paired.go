@@ -150,7 +150,8 @@ func (x *experiment) measure(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		if x.attempts = append(x.attempts, a); x.mustStop() {
+		x.attempts = append(x.attempts, a)
+		if x.mustStop() {
 			break
 		}
 	}

@@ -128,10 +128,12 @@ func (x *experiment) attempt(ctx context.Context, s *side, slot int) (*attempt, 
 		defer cancel()
 	}
 	a, cmd := &attempt{side: s, slot: slot}, s.process(ctx)
-	if cmd.Stderr = stderr.File; x.opts.Format != NoFormat {
+	cmd.Stderr = stderr.File
+	if x.opts.Format != NoFormat {
 		cmd.Stdout = stdout.File
 	}
-	switch a.Outcome, err = child.Run(ctx, cmd); {
+	a.Outcome, err = child.Run(ctx, cmd)
+	switch {
 	case err != nil && slot == 0:
 		return nil, fmt.Errorf("side %s did not start: %w", s.name, err)
 	case err != nil:

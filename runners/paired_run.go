@@ -176,7 +176,8 @@ func (x *experiment) alignProcessors() error {
 		for _, set := range a.sets {
 			for i, r := range set.results {
 				var err error
-				if r.Workload.Parameters, err = object.Without(r.Workload.Parameters, "gomaxprocs"); err != nil || seen[unitOf(r)] {
+				r.Workload.Parameters, err = object.Without(r.Workload.Parameters, "gomaxprocs")
+				if err != nil || seen[unitOf(r)] {
 					return err
 				}
 				seen[unitOf(r)], aligned[&set.results[i]] = true, r.Workload.Parameters

@@ -87,7 +87,8 @@ func (x *experiment) stayInPlace(ctx context.Context) error {
 
 func (s *side) at(source events.Source, commit git.Commit, tree string, dirty bool) {
 	s.source, s.revision = source, events.Revision{Key: commit.ID, NativeTime: events.At(commit.Time)}
-	if s.state, s.tree = events.Clean, tree; dirty {
+	s.state, s.tree = events.Clean, tree
+	if dirty {
 		s.state = events.Dirty
 	}
 }
@@ -118,7 +119,8 @@ func (x *experiment) checkOut(ctx context.Context) (*git.Scratch, error) {
 		s.at(events.Source{URI: uri, Type: "git"}, commits[i], tree, tree != commits[i].Tree)
 	}
 	a, b := x.sides[0], x.sides[1]
-	if x.pairing.Baseline = a.tree; a.tree == b.tree {
+	x.pairing.Baseline = a.tree
+	if a.tree == b.tree {
 		return scratch, fmt.Errorf("%s and %s have the same files, so there is nothing to compare", a.revisionName(), b.revisionName())
 	}
 	for i, s := range x.sides {
@@ -152,7 +154,8 @@ func findTree(ctx context.Context, repo *git.Repository, scratch *git.Scratch, r
 	if !known {
 		return commit, "", cmp.Or(err, fmt.Errorf("--revisions: %.80q: %w; check the name, or fetch it", name, git.ErrUnknownRevision))
 	}
-	if tree = commit.Tree; revision == WorkingTree {
+	tree = commit.Tree
+	if revision == WorkingTree {
 		tree, err = scratch.Snapshot(ctx)
 	}
 	return commit, tree, err

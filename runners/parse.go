@@ -64,7 +64,8 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 	}
 	defer func() { _ = source.Close() }() // only read
 	raw := &meter{in: source, hash: sha256.New(), advance: func(n int) error {
-		if p.total += int64(n); p.opts.Progress != nil {
+		p.total += int64(n)
+		if p.opts.Progress != nil {
 			p.opts.Progress(p.total)
 		}
 		return ctx.Err()
@@ -122,7 +123,8 @@ func (p *parser) withHint(err error, f *harness.File, format *harness.Format) er
 }
 
 func requireResults(f *harness.File, format *harness.Format) error {
-	if f.Reports = slices.DeleteFunc(f.Reports, (*harness.Report).Empty); len(f.Reports)+len(f.Documents) > 0 {
+	f.Reports = slices.DeleteFunc(f.Reports, (*harness.Report).Empty)
+	if len(f.Reports)+len(f.Documents) > 0 {
 		return nil
 	}
 	if warnings := f.Warnings(); len(warnings) > 0 { // such as a failed build
@@ -142,7 +144,8 @@ type meter struct {
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.in.Read(p)
 	m.hash.Write(p[:n])
-	if m.read += int64(n); m.read > maxFileBytes {
+	m.read += int64(n)
+	if m.read > maxFileBytes {
 		return 0, errLargeFile
 	}
 	if stop := m.advance(n); stop != nil {

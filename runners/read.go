@@ -104,7 +104,8 @@ func (r *recorder) parseAll(ctx context.Context, inputs []Input) ([]*parsedFile,
 	for _, in := range inputs {
 		f, err := p.parse(ctx, in)
 		if err != nil {
-			if err = fileError(in.Name, err); !r.passOver(in, err) {
+			err = fileError(in.Name, err)
+			if !r.passOver(in, err) {
 				return nil, err
 			}
 			passed = cmp.Or(passed, err)
@@ -215,7 +216,8 @@ func (r *recorder) seal(p *part) (Run, error) {
 	if !p.opened.Keyed {
 		p.opened.Digest = hash.Sum()
 	}
-	if p.opened.Run = cmp.Or(r.opts.Run, p.opened.Run); p.opened.Run == "" {
+	p.opened.Run = cmp.Or(r.opts.Run, p.opened.Run)
+	if p.opened.Run == "" {
 		p.opened.Run = r.defaultKey(p, hash.Sum())
 	}
 	run.Key = p.opened.Run

@@ -141,7 +141,8 @@ func (v *revisions) place(c *events.Context, g group) error {
 	first := g[0]
 	when := cmp.Or(events.At(v.opts.Time), first.RevisionTime, first.file.timeOf(first.Report))
 	at, born := v.commits[head]
-	switch c.Source = v.source; {
+	c.Source = v.source
+	switch {
 	case v.opts.Revision != "" && v.opts.Foreign: // no git can date it
 		v.name(c, v.opts.Revision, "", cmp.Or(when, first.file.modified))
 	case v.opts.Revision != "":
@@ -204,7 +205,8 @@ func (g group) digest() string {
 		digests = append(digests, rep.file.sha256)
 	}
 	slices.Sort(digests)
-	if digests = slices.Compact(digests); len(digests) == 1 {
+	digests = slices.Compact(digests)
+	if len(digests) == 1 {
 		return digests[0]
 	}
 	return sha256Hex(strings.Join(digests, ""))

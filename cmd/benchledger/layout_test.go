@@ -2,12 +2,15 @@ package main
 
 import (
 	"fmt"
+	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,19 +52,20 @@ func layoutViolations(t *testing.T, tree fs.FS, files []string) (found []string)
 		case top == "cmd" && !strings.HasPrefix(file, "cmd/benchledger/"):
 			found = append(found, file+" is outside cmd/benchledger")
 		case path.Ext(file) == ".go" && !slices.Contains(strings.Split(file, "/"), "testdata"):
-			found = append(found, layoutImportViolations(t, tree, file, top)...)
+			found = append(found, layoutSourceViolations(t, tree, file, top)...)
 		}
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
 }
 
-// layoutImportViolations reads the source itself, so that no build tag hides an import.
-func layoutImportViolations(t *testing.T, tree fs.FS, file, top string) (found []string) {
+// layoutSourceViolations reads the source itself, so that no build tag hides an import.
+func layoutSourceViolations(t *testing.T, tree fs.FS, file, top string) (found []string) {
 	t.Helper()
 	source, err := fs.ReadFile(tree, file)
 	require.NoError(t, err)
-	parsed, err := parser.ParseFile(token.NewFileSet(), file, source, parser.ImportsOnly)
+	positions := token.NewFileSet()
+	parsed, err := parser.ParseFile(positions, file, source, parser.SkipObjectResolution)
 	require.NoError(t, err)
 	for _, spec := range parsed.Imports {
 		imported, err := strconv.Unquote(spec.Path.Value)
@@ -71,8 +75,35 @@ func layoutImportViolations(t *testing.T, tree fs.FS, file, top string) (found [
 		if imported == "C" || (ours && target != top && !slices.Contains(layoutImports[top], target)) {
 			found = append(found, fmt.Sprintf("%s may not import %s", file, rest))
 		}
+		if strings.HasPrefix(file, "projections/analysis/") && ours && target == "projections" && !layoutWithoutStorage.MatchString(rest) {
+			found = append(found, fmt.Sprintf("%s may not import %s, which has storage", file, rest))
+		}
 	}
+	ast.Inspect(parsed, func(n ast.Node) bool {
+		if hidesASideEffect(n) {
+			found = append(found, fmt.Sprintf("%s hides a side effect in the header of an if or a switch", positions.Position(n.Pos())))
+		}
+		return true
+	})
 	return found
+}
+
+var layoutWithoutStorage = regexp.MustCompile(`^projections/(analysis(/.*)?|internal/(stats|parallel))$`)
+
+// hidesASideEffect allows a header to declare variables, or to make a call and test its error.
+func hidesASideEffect(n ast.Node) bool {
+	var header ast.Stmt
+	switch s := n.(type) {
+	case *ast.IfStmt:
+		if _, assigns := s.Init.(*ast.AssignStmt); assigns && types.ExprString(s.Cond) == "err != nil" {
+			return false
+		}
+		header = s.Init
+	case *ast.SwitchStmt:
+		header = s.Init
+	}
+	assignment, assigns := header.(*ast.AssignStmt)
+	return header != nil && (!assigns || assignment.Tok != token.DEFINE)
 }
 
 func layoutWalk(t *testing.T, tree fs.FS) (files []string) {
@@ -110,23 +141,26 @@ func TestLayoutFindsViolations(t *testing.T) {
 	}
 	ours := func(folder string) *fstest.MapFile { return importing(layoutModule + "/" + folder) }
 	tree := fstest.MapFS{
-		".editorconfig":            {},
-		"README.md":                {},
-		"events/ok.go":             ours("schemas"),
-		"events/other.go":          importing(layoutModule + "-extras/ledger"),
-		"ledger/ok.go":             ours("ledger/internal/log"),
-		"runners/testdata/ok.go":   ours("ledger"),
-		"tools/bench/ok.go":        ours("ledger"),
-		"NOTES.md":                 {},
-		"internal/a.go":            {},
-		"internal/b.go":            {},
-		"cmd/other/main.go":        {},
-		"cmd/benchledger/a.go":     ours("tools/bench"),
-		"events/cgo.go":            importing("C"),
-		"ledger/a.go":              ours("runners"),
-		"projections/x/a_test.go":  ours("ledger"),
-		"runners/formats/csv/a.go": ours("projections/series"),
-		"schemas/a.go":             ours("events"),
+		".editorconfig":              {},
+		"README.md":                  {},
+		"events/ok.go":               ours("schemas"),
+		"events/other.go":            importing(layoutModule + "-extras/ledger"),
+		"ledger/ok.go":               ours("ledger/internal/log"),
+		"runners/testdata/ok.go":     ours("ledger"),
+		"tools/bench/ok.go":          ours("ledger"),
+		"NOTES.md":                   {},
+		"internal/a.go":              {},
+		"internal/b.go":              {},
+		"cmd/other/main.go":          {},
+		"cmd/benchledger/a.go":       ours("tools/bench"),
+		"events/cgo.go":              importing("C"),
+		"ledger/a.go":                ours("runners"),
+		"projections/x/a_test.go":    ours("ledger"),
+		"runners/formats/csv/a.go":   ours("projections/series"),
+		"projections/analysis/a.go":  ours("projections/runs"),
+		"projections/analysis/ok.go": ours("projections/internal/stats"),
+		"schemas/b.go":               {Data: []byte("package p\nfunc f(n int) { if n++; n > 1 {} }")},
+		"schemas/a.go":               ours("events"),
 	}
 	assert.Equal(t, []string{
 		"NOTES.md does not belong at the top level",
@@ -135,8 +169,10 @@ func TestLayoutFindsViolations(t *testing.T) {
 		"events/cgo.go may not import C",
 		"internal does not belong at the top level",
 		"ledger/a.go may not import runners",
+		"projections/analysis/a.go may not import projections/runs, which has storage",
 		"projections/x/a_test.go may not import ledger",
 		"runners/formats/csv/a.go may not import projections/series",
 		"schemas/a.go may not import events",
+		"schemas/b.go:2:17 hides a side effect in the header of an if or a switch",
 	}, layoutViolations(t, tree, layoutWalk(t, tree)))
 }

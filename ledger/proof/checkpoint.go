@@ -49,7 +49,8 @@ func ParseCheckpoint(text []byte) (*Checkpoint, error) {
 		return nil, fmt.Errorf("not a checkpoint: it has more than %d KiB", MaxCheckpointBytes>>10)
 	}
 	var c Checkpoint
-	if text = bytes.TrimSpace(text); !bytes.HasPrefix(text, []byte("{")) {
+	text = bytes.TrimSpace(text)
+	if !bytes.HasPrefix(text, []byte("{")) {
 		c.Note = lineEnd.ReplaceAllString(string(text), "\n") + "\n"
 	} else if err := json.Unmarshal(text, &c); err != nil {
 		return nil, fmt.Errorf("not a checkpoint: %w", err)

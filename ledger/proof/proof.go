@@ -44,7 +44,8 @@ func Parse(text []byte) (*Proof, error) {
 	}
 	p := new(Proof)
 	err := json.Unmarshal(text, p, json.RejectUnknownMembers(true))
-	if named.Format = p.Format; err != nil {
+	named.Format = p.Format
+	if err != nil {
 		_ = json.Unmarshal(text, &named) // a later format may have other members
 	}
 	switch {
@@ -121,7 +122,8 @@ func (s *Shown) read(leaves []Leaf) error {
 		if err != nil {
 			return fmt.Errorf("position %d: %w", leaf.Position, err)
 		}
-		if r.Position = leaf.Position; r.Body.Type() == events.TypeResultRecorded {
+		r.Position = leaf.Position
+		if r.Body.Type() == events.TypeResultRecorded {
 			s.Results++
 		}
 		s.Records = append(s.Records, r)
@@ -138,7 +140,8 @@ func (s *Shown) read(leaves []Leaf) error {
 
 func (s *Shown) judge() error {
 	spec, _ := s.Records[0].Body.(*events.SpecDeclared)
-	if s.Started, _ = s.Records[1].Body.(*events.RunStarted); s.Started == nil || s.Started.Spec != spec.Spec {
+	s.Started, _ = s.Records[1].Body.(*events.RunStarted)
+	if s.Started == nil || s.Started.Spec != spec.Spec {
 		return errors.New("it does not begin with the run's spec and its start")
 	}
 	signature, err := events.ParseSignature(spec.Signature)

@@ -173,7 +173,8 @@ func (c *call) otherProject(project string) error {
 
 // confine narrows a choice of project, which may be empty, to the token's.
 func (c *call) confine(project string) (string, error) {
-	if project = projectNamed(project); project != "" && !c.caller.sees(project) {
+	project = projectNamed(project)
+	if project != "" && !c.caller.sees(project) {
 		return "", c.otherProject(project)
 	}
 	return cmp.Or(project, c.caller.Project), nil

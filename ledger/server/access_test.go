@@ -111,7 +111,8 @@ func TestEveryRoute(t *testing.T) {
 					project = ""
 				}
 				got := expect(s.token(p.role, project), 200)
-				if assert.NotContains(t, got.body, `"theirs"`); got.header.Get("Content-Type") == wire.JSON {
+				assert.NotContains(t, got.body, `"theirs"`)
+				if got.header.Get("Content-Type") == wire.JSON {
 					conforms(t, got.body, "paths", r.path, strings.ToLower(method), "responses", "200", "content", wire.JSON)
 				}
 				writes := p.role != read && !strings.Contains(r.id, "Token") && r.id != "rebuild" && r.id != "saveBaseline"

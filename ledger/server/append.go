@@ -45,7 +45,8 @@ func (c *call) append(dryRun bool, batches ...*events.Batch) (wire.Receipt, erro
 		return wire.ReceiptOf(r), err
 	}
 	r, err := c.ledger.Append(c.ctx, batches...)
-	if c.metrics.count(r); err != nil && r.Events > 0 {
+	c.metrics.count(r)
+	if err != nil && r.Events > 0 {
 		return wire.Receipt{}, withStored(err, wire.ReceiptOf(r))
 	}
 	return wire.ReceiptOf(r), err

@@ -49,7 +49,8 @@ var getEvents = handler{
 			return c.stream(media, func(out io.Writer) error {
 				var encoded []byte
 				return c.ledger.Log(c.ctx, f, func(r *events.Record) (err error) {
-					if encoded, err = encode(encoded[:0], r); err == nil {
+					encoded, err = encode(encoded[:0], r)
+					if err == nil {
 						_, err = out.Write(encoded)
 					}
 					return err

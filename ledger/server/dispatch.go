@@ -104,7 +104,8 @@ func (c *call) match() (unrouted error) {
 			allowed = append(allowed, r.methods()...)
 		}
 	}
-	if allowed = slices.Compact(allowed); allowed == nil { // the route of pages also matches /healthz
+	allowed = slices.Compact(allowed)
+	if allowed == nil { // the route of pages also matches /healthz
 		return wire.Problemf(wire.NoRoute, "there is no such route; %s/openapi.json describes them all", wire.Root)
 	}
 	return wrongMethod{wire.Problemf(wire.WrongMethod, "this route takes %s", strings.Join(allowed, ", ")), allowed}
@@ -141,7 +142,8 @@ func (c *call) serve(unrouted error) (err error) {
 	ctx, end := c.limitTime()
 	defer end()
 	c.ctx = admission.WithCaller(ctx, c.caller.admission())
-	if err = c.run(); err != nil && ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+	err = c.run()
+	if err != nil && ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		return context.Cause(ctx)
 	}
 	return err
@@ -224,7 +226,8 @@ func (c *call) begin(status int, media string) {
 		text, _ := wire.Marshal(d) // it has only text and integers
 		c.out.Header().Set(wire.DamageHeader, url.PathEscape(string(text)))
 	}
-	if c.sent = media; strings.HasPrefix(media, "text/") {
+	c.sent = media
+	if strings.HasPrefix(media, "text/") {
 		media += "; charset=utf-8"
 	}
 	c.out.Header().Set("Content-Type", media)
@@ -306,7 +309,8 @@ func (c *call) report(status int, took time.Duration) {
 	note("author", c.caller.Name)
 	note("token_id", c.caller.token)
 	if p := c.problem; p != nil {
-		if note("problem", string(p.Code)); p.Status == http.StatusInternalServerError {
+		note("problem", string(p.Code))
+		if p.Status == http.StatusInternalServerError {
 			level = slog.LevelError
 			note("detail", p.Detail)
 		}

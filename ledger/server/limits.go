@@ -152,7 +152,8 @@ func (w *response) WriteHeader(status int) {
 func (w *response) Write(p []byte) (written int, err error) {
 	for written < len(p) && err == nil {
 		var n int
-		if err = w.control.SetWriteDeadline(time.Now().Add(stall)); err == nil {
+		err = w.control.SetWriteDeadline(time.Now().Add(stall))
+		if err == nil {
 			n, err = w.ResponseWriter.Write(p[written:min(len(p), written+64<<10)])
 		}
 		written += n

@@ -22,7 +22,8 @@ func (c cursor) String() string { return fmt.Sprintf("%d-%d", c.position, c.from
 
 func parseCursor(s string) (c cursor, err error) {
 	position, from, _ := strings.Cut(s, "-")
-	if c.position, err = strconv.ParseUint(position, 10, 62); err == nil {
+	c.position, err = strconv.ParseUint(position, 10, 62)
+	if err == nil {
 		c.from, err = strconv.ParseUint(from, 10, 62)
 	}
 	if err != nil || c.from == 0 {

@@ -87,7 +87,8 @@ func (s *Server) lag(ctx context.Context) (uint64, error) {
 }
 
 func (m *metrics) observe(route string, status int, took time.Duration, lasting bool) {
-	if m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc(); !lasting {
+	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
+	if !lasting {
 		m.durations.WithLabelValues(route).Observe(took.Seconds())
 	}
 }

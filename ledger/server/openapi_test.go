@@ -104,7 +104,8 @@ func describeOperation(r *route, asForm bool, types typeSchemas) node {
 		if p.Type == "array" {
 			schema["items"] = node{"type": "string"}
 		}
-		if fields[p.Name] = schema; !asForm {
+		fields[p.Name] = schema
+		if !asForm {
 			parameters = append(parameters, node{"name": p.Name, "in": "query", "description": p.Help, "schema": schema})
 		}
 	}
@@ -129,7 +130,8 @@ type typeSchemas map[string]node
 func (s typeSchemas) contents(all []content) node {
 	described := node{}
 	for _, c := range all {
-		if described[c.media] = (node{}); c.holds != nil {
+		described[c.media] = (node{})
+		if c.holds != nil {
 			described[c.media] = node{"schema": s.of(c.holds)}
 		}
 	}

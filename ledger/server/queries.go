@@ -152,7 +152,8 @@ var getResults = handler{
 			return c.stream(wire.JSONLines, func(out io.Writer) error {
 				return results(func(d *events.Document) error {
 					line, err := wire.Marshal(d)
-					if err = cmp.Or(err, c.ctx.Err()); err == nil {
+					err = cmp.Or(err, c.ctx.Err())
+					if err == nil {
 						_, err = out.Write(line)
 					}
 					return err

@@ -127,7 +127,8 @@ func (c *call) stream(media string, produce func(io.Writer) error) error {
 	if err != nil && c.sent == "" && media == wire.CSV {
 		return err
 	}
-	if err = cmp.Or(err, out.Flush()); err == nil && c.sent == "" {
+	err = cmp.Or(err, out.Flush())
+	if err == nil && c.sent == "" {
 		c.begin(http.StatusOK, media)
 	}
 	return err

@@ -115,7 +115,8 @@ func Listen(ctx context.Context, l *ledger.Ledger, o Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%q is not an address such as %s: %w", o.Address, DefaultAddress, err)
 	}
-	if o.RequireTokens = o.RequireTokens || o.PublicRead || !address.IP.IsLoopback(); o.RequireTokens {
+	o.RequireTokens = o.RequireTokens || o.PublicRead || !address.IP.IsLoopback()
+	if o.RequireTokens {
 		if err := checkTokens(ctx, l, o.Address); err != nil {
 			return nil, err
 		}
@@ -134,7 +135,8 @@ func Listen(ctx context.Context, l *ledger.Ledger, o Options) (*Server, error) {
 	if s.public, err = openDoor(address, o.TLS, s.identify); err != nil {
 		return nil, err
 	}
-	if s.doors = []*door{s.public}; o.Store != "" {
+	s.doors = []*door{s.public}
+	if o.Store != "" {
 		if err := s.openLocalDoor(); err != nil {
 			return nil, errors.Join(fmt.Errorf("tell local commands of the server: %w", err), s.public.Close())
 		}
@@ -192,7 +194,8 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	case err = <-ended:
 	}
 	s.options.Logger.Info("stopping")
-	if s.stop(); s.options.Store != "" { // commands now wait for the store itself
+	s.stop()
+	if s.options.Store != "" { // commands now wait for the store itself
 		err = errors.Join(err, folder.RemoveBeacon(s.options.Store))
 	}
 	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)

@@ -132,7 +132,8 @@ func (r reply) code() wire.Code {
 func (s *site) request(line, token, body string, headers ...string) *http.Request {
 	method, target, _ := strings.Cut(line, " ")
 	r := must(http.NewRequest(method, s.URL()+target, strings.NewReader(body)))
-	if r.Close = true; token != "" {
+	r.Close = true
+	if token != "" {
 		r.Header.Set("Authorization", "Bearer "+token)
 	}
 	for i := 0; i < len(headers); i += 2 {

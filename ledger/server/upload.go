@@ -63,7 +63,8 @@ func (c *call) read(u Upload, o comparator.Options) (r *Recording, err error) {
 		return nil, wire.Problemf(wire.Unsupported, "this server reads no harness output; send events")
 	}
 	u.Name, u.Content, u.Project = cmp.Or(u.Name, bodyName), c.body, c.scope.Project
-	if u.Seal, err = o.Seal(); err == nil {
+	u.Seal, err = o.Seal()
+	if err == nil {
 		u.Spend = cost.Of(c.ctx)
 		r, err = c.options.ReadUpload(c.ctx, u)
 	}
@@ -116,8 +117,11 @@ func checkUpload(c *call) (wire.Params, func() (*wire.Checked, error)) {
 		var checked *wire.Checked
 		if record {
 			checked, err = c.recordAndCheck(r, o)
-		} else if checked, err = c.checkUnrecorded(r.Batch, o); err == nil {
-			checked.Receipt.Warnings = slices.Concat(r.Warnings, checked.Receipt.Warnings)
+		} else {
+			checked, err = c.checkUnrecorded(r.Batch, o)
+			if err == nil {
+				checked.Receipt.Warnings = slices.Concat(r.Warnings, checked.Receipt.Warnings)
+			}
 		}
 		if err != nil {
 			return nil, err

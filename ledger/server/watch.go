@@ -51,7 +51,8 @@ func (s *subscriber) run(o ledger.WatchOptions) error {
 	o.Reached = func(cursor feed.Cursor) error {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.reached = cursor; s.sent != "" {
+		s.reached = cursor
+		if s.sent != "" {
 			return nil
 		}
 		s.out.Header().Set("X-Accel-Buffering", "no") // for nginx

@@ -120,7 +120,8 @@ func (c Cursor) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
 // UnmarshalText reads a cursor's text, or "start".
 func (c *Cursor) UnmarshalText(text []byte) error {
-	if *c = (Cursor{}); string(text) == "start" {
+	*c = (Cursor{})
+	if string(text) == "start" {
 		return nil
 	}
 	position, index, _ := strings.Cut(string(text), "-")

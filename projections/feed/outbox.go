@@ -108,7 +108,8 @@ func Read(v *projections.View, after Cursor, limit int) (found []*Event, reached
 	for row := range v.FactsFrom(Cursor{after.Position, after.Index + 1}.key(), end.key()) {
 		e := new(Event)
 		v.Fail(json.Unmarshal(row.Value, e))
-		if found = append(found, e); len(found) == limit {
+		found = append(found, e)
+		if len(found) == limit {
 			return found, e.Cursor
 		}
 	}

@@ -154,7 +154,8 @@ func (f *folder) countResult(r *events.Record, e *events.Result) {
 		one.Failed = 1
 	}
 	f.part.Counts.add(one, 1)
-	if f.part.LastPosition = r.Position; !f.part.Superseded {
+	f.part.LastPosition = r.Position
+	if !f.part.Superseded {
 		f.run.Counts.add(one, 1)
 	}
 	f.count(r)

@@ -175,7 +175,8 @@ func At(v *projections.View, number uint64) Run {
 // WithPrefix returns up to limit runs whose keys start with prefix, by key.
 func WithPrefix(v *projections.View, project, prefix string, limit int) (found []Run) {
 	for row := range v.Facts(append(numbers.Key().Text(project), prefix...)) {
-		if found = append(found, At(v, projections.Decode[uint64](v, row.Value))); len(found) == limit {
+		found = append(found, At(v, projections.Decode[uint64](v, row.Value)))
+		if len(found) == limit {
 			break
 		}
 	}

@@ -15,7 +15,8 @@ type tallier struct {
 // add takes a leaf that will not change. The tally is off limits until finish.
 func (t *tallier) add(to *events.Tally, leaf []byte) {
 	const chunkSize = 128
-	if t.pending = append(t.pending, leaf); len(t.pending) == chunkSize {
+	t.pending = append(t.pending, leaf)
+	if len(t.pending) == chunkSize {
 		t.busy.Wait()
 		chunk := t.pending
 		t.pending = make([][]byte, 0, chunkSize)

@@ -60,7 +60,8 @@ func (r *Reader) canonicalWorkload(w *events.Workload) string {
 		return r.canonical(w)
 	}
 	text, err := jsontext.AppendQuote([]byte(`{"name":`), w.Name)
-	if r.Fail(err); !w.Parameters.IsZero() {
+	r.Fail(err)
+	if !w.Parameters.IsZero() {
 		text = append(append(text, `,"parameters":`...), w.Parameters.String()...)
 	}
 	return string(append(text, '}'))

@@ -52,7 +52,8 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 	case *events.PartOpened:
 		f.next = Origin{Run: runs.Number(&tx.View, r.Project, e.Run), RunKey: e.Run}
 		if !e.Keyed {
-			if f.next.KeyPrefix = e.KeyPrefix(); e.Shard.Count > 0 {
+			f.next.KeyPrefix = e.KeyPrefix()
+			if e.Shard.Count > 0 {
 				f.next.Shard = r.Position
 			}
 		}
@@ -100,7 +101,8 @@ func (f *folder) open(tx *projections.Tx, r *events.Record, o Origin, c *events.
 	digest := sha256.Sum256(setting)
 	key := append(settingKeys.Key(), digest[:]...)
 	var known bool
-	if o.Setting, known = projections.Fact[uint64](&tx.View, key); !known {
+	o.Setting, known = projections.Fact[uint64](&tx.View, key)
+	if !known {
 		o.Setting, f.complete = r.Position, r.Position
 		projections.SetFact(tx, key, o.Setting)
 		tx.SetFact(settings.Key().Uint(o.Setting), setting)

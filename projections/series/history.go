@@ -84,7 +84,8 @@ func (r *Reader) latestIn(band uint64, from []byte, wanted func(series uint64) b
 				own = append(own, found{origin: origin, order: order})
 				own[len(own)-1].read(band, &in)
 			}
-			if r.Fail(in.err); in.err != nil {
+			r.Fail(in.err)
+			if in.err != nil {
 				return
 			}
 			for _, f := range slices.Backward(own) {
@@ -117,7 +118,8 @@ func (r *Reader) collect(numbers []uint64, on *Branch, before string, most int) 
 			if (before != "" && f.order >= before) || !on.Has(f.origin) {
 				continue
 			}
-			if all = append(all, f); len(all)-start == most {
+			all = append(all, f)
+			if len(all)-start == most {
 				break
 			}
 		}
@@ -164,7 +166,8 @@ func (r *Reader) histories(number uint64, on *Branch, last int) (all []Series) {
 			}
 		}
 		s := r.describe(results[0])
-		if s.Earlier = last > 0 && len(results) > last; s.Earlier {
+		s.Earlier = last > 0 && len(results) > last
+		if s.Earlier {
 			results = results[:last]
 		}
 		s.Points = make([]Point, 0, len(results))

@@ -68,7 +68,8 @@ func (o *Origin) AppendOrder(k projections.Key) projections.Key {
 	default:
 		k = append(k, 0).Int(started)
 	}
-	if k = append(k, 0); o.Dirty() {
+	k = append(k, 0)
+	if o.Dirty() {
 		k[len(k)-1] = 1
 	}
 	return k.Int(started).Text(o.RunKey).Uint(o.Position)

@@ -43,7 +43,10 @@ func (r *Reader) Pairs(from, to Selector) ([]Pair, error) {
 	// One pattern may be part of the other, as in Decode and DecodeV2.
 	if narrower := without(olds, news); len(narrower) > 0 {
 		olds = narrower
-	} else if news = without(news, olds); len(news) == 0 {
+	} else {
+		news = without(news, olds)
+	}
+	if len(news) == 0 {
 		return nil, errors.New("both sides match the same series")
 	}
 	if len(olds) == 1 && len(news) == 1 {

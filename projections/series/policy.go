@@ -68,7 +68,8 @@ func (p *policy) apply(pointer string, value jsontext.Value) jsontext.Value {
 	case (deeper || own.role == events.Normalize) && kind == '{':
 		kept := map[string]jsontext.Value{}
 		for name, member := range membersOf(value) {
-			if member = p.apply(pointer+"/"+pointerEscapes.Replace(name), member); member != nil {
+			member = p.apply(pointer+"/"+pointerEscapes.Replace(name), member)
+			if member != nil {
 				kept[name] = member
 			}
 		}
@@ -82,7 +83,8 @@ func (p *policy) apply(pointer string, value jsontext.Value) jsontext.Value {
 		for i, item := range items {
 			items[i] = p.apply(pointer+"/"+strconv.Itoa(i), item)
 		}
-		if items = slices.DeleteFunc(items, func(item jsontext.Value) bool { return item == nil }); len(items) == 0 {
+		items = slices.DeleteFunc(items, func(item jsontext.Value) bool { return item == nil })
+		if len(items) == 0 {
 			return nil
 		}
 		value, _ = json.Marshal(items)

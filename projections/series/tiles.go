@@ -46,7 +46,8 @@ func (r *Reader) Entries(o *Origin, near Near) iter.Seq[*Entry] {
 			}
 			for in := (reader{rest: r.tile(o, band, ahead)}); len(in.rest) > 0; {
 				e.read(band, &in)
-				if r.Fail(in.err); in.err != nil || !yield(&e) {
+				r.Fail(in.err)
+				if in.err != nil || !yield(&e) {
 					return
 				}
 			}
@@ -61,10 +62,12 @@ func (r *Reader) tile(o *Origin, band uint64, ahead int) (own []byte) {
 	}
 	for row := range r.FactsBefore(tiles.Key().Uint(band), o.tileKey(band).End()) {
 		value := bytes.Clone(row.Value)
-		if sharedTiles.Keep(r.View, tileID{band, row.Position}, row.Position, value, len(value)); row.Position == o.Position {
+		sharedTiles.Keep(r.View, tileID{band, row.Position}, row.Position, value, len(value))
+		if row.Position == o.Position {
 			own = value
 		}
-		if ahead--; ahead < 0 {
+		ahead--
+		if ahead < 0 {
 			break
 		}
 	}

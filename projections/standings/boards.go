@@ -149,7 +149,8 @@ func (b *Board) order() {
 	slices.SortStableFunc(b.Ranked, compare)
 	for i := range b.Ranked {
 		this := &b.Ranked[i]
-		if this.Rank = i + 1; i == 0 {
+		this.Rank = i + 1
+		if i == 0 {
 			continue
 		}
 		above := &b.Ranked[i-1]

@@ -134,7 +134,8 @@ var sharedCells rows.Decoded[cell]
 func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter) (found []cell) {
 	prefix := cells.Key().Text(project).Text(spec.ID)
 	if f.Point != nil {
-		if prefix = prefix.Text(spec.Signature.PointName(f.Point)); f.Machine != "" {
+		prefix = prefix.Text(spec.Signature.PointName(f.Point))
+		if f.Machine != "" {
 			prefix = prefix.Text(f.Machine)
 		}
 	}

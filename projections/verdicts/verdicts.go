@@ -105,7 +105,8 @@ func judgePoint(run *runs.Run, sample events.Sample, reported map[uint64]runs.Ca
 	}
 	for _, seed := range sample.Seeds {
 		c, ok := reported[seed]
-		if c.Seed = seed; !ok && run.Complete {
+		c.Seed = seed
+		if !ok && run.Complete {
 			c.Verdict, c.Note = events.Lost, "no outcome was reported"
 		}
 		switch c.Verdict {

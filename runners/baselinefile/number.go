@@ -24,7 +24,8 @@ var (
 )
 
 func parseReal(text string) (float64, bool) {
-	if text = strings.Trim(text, " \t"); len(text) > maxNumberBytes {
+	text = strings.Trim(text, " \t")
+	if len(text) > maxNumberBytes {
 		return 0, false
 	}
 	plain := strings.ReplaceAll(text, "_", "")

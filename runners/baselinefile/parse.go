@@ -98,7 +98,8 @@ func (p *parser) sample(number int, text string) (float64, error) {
 func (p *parser) version1() error {
 	for _, field := range p.texts() {
 		var ok bool
-		if *field.value, ok = p.next(); !ok {
+		*field.value, ok = p.next()
+		if !ok {
 			return fmt.Errorf("the file is cut short before its %s", field.key)
 		}
 		if *field.value == "" && field.value != &p.Clock { // this version needs no name or fingerprint
@@ -114,7 +115,8 @@ func (p *parser) version1() error {
 	}
 	count, err := p.count(line)
 	for err == nil && len(p.Samples) < count {
-		if line, ok = p.next(); !ok {
+		line, ok = p.next()
+		if !ok {
 			return fmt.Errorf("the file is cut short after %d of its %d samples", len(p.Samples), count)
 		}
 		var value float64

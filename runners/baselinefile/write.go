@@ -66,7 +66,8 @@ func replace(path string, data []byte) error {
 		return err
 	}
 	_, err = temp.Write(data)
-	if err = cmp.Or(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err == nil {
+	err = cmp.Or(err, temp.Chmod(mode), temp.Sync(), temp.Close())
+	if err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {

@@ -92,7 +92,8 @@ func (p *Plan) settleTiming(o *Options) error {
 		count := 1
 		if o.Category == events.Offline {
 			wanted := cmp.Or(asked.count(i), bundle.count(i))
-			if count = cmp.Or(solution.count(i), wanted, defaultCount); wanted != 0 && count != wanted {
+			count = cmp.Or(solution.count(i), wanted, defaultCount)
+			if wanted != 0 && count != wanted {
 				o.Warn(fmt.Sprintf("the solution fixes the count of argument %d at %d, so %d is not used", i+1, count, wanted))
 			}
 		}

@@ -95,7 +95,8 @@ func newMasks(valuesAndNames [][2]string) *strings.Replacer {
 	var replacements []string
 	for _, pair := range valuesAndNames {
 		for line := range strings.Lines(pair[0]) { // a note quotes one line
-			if line = strings.TrimSpace(line); len(line) >= shortest {
+			line = strings.TrimSpace(line)
+			if len(line) >= shortest {
 				replacements = append(replacements, line, pair[1])
 			}
 		}

@@ -39,7 +39,8 @@ type freezer struct {
 
 func (f *freezer) freeze() (id string, err error) {
 	f.hash = sha256.New()
-	if f.from, err = filepath.EvalSymlinks(f.from); err == nil {
+	f.from, err = filepath.EvalSymlinks(f.from)
+	if err == nil {
 		err = filepath.WalkDir(f.from, f.visit)
 	}
 	return hex.EncodeToString(f.hash.Sum(nil)), err
@@ -60,7 +61,8 @@ func (f *freezer) visit(path string, entry fs.DirEntry, err error) error {
 		}
 		return nil
 	}
-	if f.files, f.bytes = f.files+1, f.bytes+info.Size(); f.files > maxFrozenFiles || f.bytes > maxFrozenBytes {
+	f.files, f.bytes = f.files+1, f.bytes+info.Size()
+	if f.files > maxFrozenFiles || f.bytes > maxFrozenBytes {
 		return fmt.Errorf("%s: has more than %d files or %d GiB", f.from, maxFrozenFiles, maxFrozenBytes>>30)
 	}
 	copied := filepath.Join(f.to, name)

@@ -65,7 +65,8 @@ func (j *judge) derive(ctx context.Context) (err error) {
 	}
 	if j.layout.Awaited != nil {
 		var given map[string]events.Number
-		if err = readJSON(j.work, "derived.json", &given); err == nil {
+		err = readJSON(j.work, "derived.json", &given)
+		if err == nil {
 			j.layout, err = j.signature.Layout(j.point, given)
 		}
 		if err == nil && j.layout.Awaited != nil {
@@ -146,7 +147,8 @@ func (j *judge) verify(ctx context.Context, dirs []string) (rulings []ruling, er
 		return nil, err
 	}
 	for i, dir := range dirs {
-		if err = readJSON(dir, "verdict.json", &rulings[i]); err == nil && rulings[i].Passed == nil {
+		err = readJSON(dir, "verdict.json", &rulings[i])
+		if err == nil && rulings[i].Passed == nil {
 			err = errors.New(`verdict.json lacks "passed"`)
 		}
 		// It is removed since the folder may be used for another answer.

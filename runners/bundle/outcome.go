@@ -50,7 +50,8 @@ func (o *outcome) reject(verdict events.Verdict, format string, args ...any) {
 }
 
 func (o *outcome) rule(r ruling) {
-	if o.verdict, o.note, o.metrics.Verify = events.Passed, r.Note, r.Metrics; !*r.Passed {
+	o.verdict, o.note, o.metrics.Verify = events.Passed, r.Note, r.Metrics
+	if !*r.Passed {
 		o.reject(events.Failed, "%s", r.Note)
 	}
 }

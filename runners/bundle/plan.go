@@ -68,7 +68,8 @@ func (b *Bundle) Plan(s *Solution, pick Selection) (p *Plan, err error) {
 		sample, claimed := events.Sample{Point: point}, coverage.Claims(point)
 		for _, seed := range seeds {
 			if id := b.caseID(point, seed); len(pick.CaseIDs) == 0 || unseen[id] {
-				if sample.Seeds = append(sample.Seeds, seed); unseen[id] && !claimed {
+				sample.Seeds = append(sample.Seeds, seed)
+				if unseen[id] && !claimed {
 					p.NotExecuted = append(p.NotExecuted, id)
 				}
 				delete(unseen, id)

@@ -57,12 +57,14 @@ func (r *runner) startRemote(ctx context.Context, j *judge, data *timing.Dataset
 		_, _ = requests.Close(), replies.Close() // all has been said
 		remove()
 	}
-	if err = errors.Join(err, inErr, outErr); err == nil {
+	err = errors.Join(err, inErr, outErr)
+	if err == nil {
 		cmd := r.solver.command(r.solution.serve, dir)
 		cmd.Stdin, cmd.Stdout = stdin, stdout
 		p.wait, err = child.Start(ctx, cmd, child.Limits{Memory: j.limits.memory, Overdue: p.timekeeper(o)})
 	}
-	if _, _ = stdin.Close(), stdout.Close(); err != nil { // the process has its own
+	_, _ = stdin.Close(), stdout.Close()
+	if err != nil { // the process has its own
 		p.release()
 		return nil, err
 	}
@@ -155,7 +157,8 @@ func (p *remote) Destroy(h timing.Handle) error { return p.ask("destroy", h.(int
 // finish ends the process, and returns the solution's fault, given that of the measurement.
 func (p *remote) finish(fault error) error {
 	defer p.release()
-	if _ = p.requests.Close(); fault != nil && !errors.Is(fault, errSilent) { // which asks it to exit
+	_ = p.requests.Close()
+	if fault != nil && !errors.Is(fault, errSilent) { // which asks it to exit
 		p.kill()
 	}
 	end := p.wait()

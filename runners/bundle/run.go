@@ -225,7 +225,8 @@ func (r *runner) stage(j *judge, manifest any) (dir string, root *os.Root, remov
 		return "", nil, nil, err
 	}
 	const config = "config.jsonc"
-	if err = copyFile(filepath.Join(r.judging.dir, config), filepath.Join(dir, config), 0o644, io.Discard); errors.Is(err, fs.ErrNotExist) {
+	err = copyFile(filepath.Join(r.judging.dir, config), filepath.Join(dir, config), 0o644, io.Discard)
+	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	err = cmp.Or(err, makeFolders(dir, "out"), writeJSON(filepath.Join(dir, "manifest.json"), manifest),

@@ -152,7 +152,8 @@ func (j *judge) takeAnswers(root *os.Root, trials []*trial, rows []*row, end chi
 			continue
 		}
 		t := trials[i]
-		if t.metrics.Reported = row.numbers; row.Status != "ok" {
+		t.metrics.Reported = row.numbers
+		if row.Status != "ok" {
 			t.reject(events.Lost, "the solution reported %.40q%s", row.Status, lastWords(slices.DeleteFunc([]string{row.Note}, isEmpty)))
 			continue
 		}

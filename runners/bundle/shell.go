@@ -33,7 +33,8 @@ type shell struct {
 }
 
 func (s *shell) command(line string, args ...string) *exec.Cmd {
-	if line = strings.TrimSpace(line); len(args) > 0 {
+	line = strings.TrimSpace(line)
+	if len(args) > 0 {
 		line += ` "$@"`
 	}
 	cmd := child.Shell(`cd "$1" || exit; unset OLDPWD; shift; ` + line)

@@ -111,7 +111,8 @@ func (j *judge) validate(ctx context.Context, o *outcome, data *timing.Dataset, 
 		for i, t := range data.Arguments {
 			err = cmp.Or(err, os.Link(tensorPath(samples[picked[i]], "in", t), tensorPath(dir, "in", t)))
 		}
-		if dirs = append(dirs, dir); err != nil {
+		dirs = append(dirs, dir)
+		if err != nil {
 			return err
 		}
 	}
@@ -155,7 +156,8 @@ func (j *judge) validateAnswer(ctx context.Context, o *outcome, data *timing.Dat
 		return err
 	}
 	for n, picked := range data.Combinations() {
-		if o.rule(rulings[n]); o.verdict != events.Passed {
+		o.rule(rulings[n])
+		if o.verdict != events.Passed {
 			if len(dirs) > 1 {
 				o.note += fmt.Sprintf(", in result %d of %d, from the samples %v", n, len(dirs), picked)
 			}

@@ -123,7 +123,8 @@ func (s *settings) bytes(key string, value any, fallback int64) int64 {
 	written := strings.ToLower(fmt.Sprint(value))
 	digits := strings.TrimRight(written, "kmgtib")
 	n, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	if n *= byteUnits[written[len(digits):]]; err == nil && n >= 1<<20 && n <= 1<<50 {
+	n *= byteUnits[written[len(digits):]]
+	if err == nil && n >= 1<<20 && n <= 1<<50 {
 		return int64(n)
 	}
 	s.failf(key, `%.40q is not a size of at least 1 MiB with its unit, such as "512MiB" or "4GB"`, fmt.Sprint(value))

@@ -39,7 +39,8 @@ func (r *Repository) NewScratch() (*Scratch, error) {
 		return nil, err
 	}
 	s := &Scratch{repo: r, dir: dir, lock: flock.New(filepath.Join(dir, scratchLock))}
-	if err = s.lock.Lock(); err == nil {
+	err = s.lock.Lock()
+	if err == nil {
 		s.stage, err = r.newStage(dir)
 	}
 	if err != nil {

@@ -73,7 +73,8 @@ func Measure(ctx context.Context, backend Backend, data *Dataset, o Options) (*R
 	}
 	before, start := fingerprint(data), o.clock()
 	input, err := backend.Load(data)
-	if m.report.Load = o.clock() - start; err != nil {
+	m.report.Load = o.clock() - start
+	if err != nil {
 		return nil, fmt.Errorf("load: %w", err)
 	}
 	err = m.repeat(ctx, input, minCalls)
@@ -115,7 +116,8 @@ func (m *meter) repeat(ctx context.Context, input Handle, minCalls int) error {
 			return fmt.Errorf("operate: %w", err)
 		}
 		previous := m.latest
-		if m.calls, m.latest = m.calls+1, result; m.calls > r.Warmup && !enough {
+		m.calls, m.latest = m.calls+1, result
+		if m.calls > r.Warmup && !enough {
 			r.add(end - start)
 		}
 		if m.calls > 1 {
@@ -127,7 +129,8 @@ func (m *meter) repeat(ctx context.Context, input Handle, minCalls int) error {
 }
 
 func (r *Report) add(took time.Duration) {
-	if r.Calls++; r.Calls == 1 {
+	r.Calls++
+	if r.Calls == 1 {
 		r.First, r.Fastest = took, took
 	}
 	r.Total, r.Fastest, r.Slowest = r.Total+took, min(r.Fastest, took), max(r.Slowest, took)
@@ -138,7 +141,8 @@ func (m *meter) release(result Handle, call int, now time.Duration, last bool, f
 	r := &m.report
 	if failure == nil && (last || call <= alwaysStored || r.Store <= r.Total) {
 		results, err := m.backend.Store(result)
-		if r.Stores, r.Store = r.Stores+1, r.Store+m.clock()-now; err != nil {
+		r.Stores, r.Store = r.Stores+1, r.Store+m.clock()-now
+		if err != nil {
 			failure = fmt.Errorf("store: %w", err)
 		} else if last || len(r.Answers) < maxAnswers-1 {
 			r.keep(call, results)

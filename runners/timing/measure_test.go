@@ -37,7 +37,8 @@ func (s *scripted) Load(d *Dataset) (Handle, error) {
 }
 
 func (s *scripted) Operate(Handle) (Handle, error) {
-	if s.now, s.calls = s.now+s.operate, s.calls+1; s.hook != nil {
+	s.now, s.calls = s.now+s.operate, s.calls+1
+	if s.hook != nil {
 		if err := s.hook(s); err != nil {
 			return nil, err
 		}
@@ -46,7 +47,8 @@ func (s *scripted) Operate(Handle) (Handle, error) {
 }
 
 func (s *scripted) Store(h Handle) ([][]byte, error) {
-	if s.now += s.others; !s.alive[h] {
+	s.now += s.others
+	if !s.alive[h] {
 		return nil, errors.New("the result was destroyed")
 	} else if s.answer != nil {
 		return [][]byte{{s.answer(h.(int) - 1)}}, nil
@@ -55,7 +57,8 @@ func (s *scripted) Store(h Handle) ([][]byte, error) {
 }
 
 func (s *scripted) Destroy(h Handle) error {
-	if s.now += s.others; !s.alive[h] {
+	s.now += s.others
+	if !s.alive[h] {
 		return errors.New("destroyed twice")
 	}
 	delete(s.alive, h)

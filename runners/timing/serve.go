@@ -43,7 +43,8 @@ type server struct {
 
 func (s *server) answer(words []string) (err error) {
 	if len(words) == 2 && words[0] == "load" {
-		if s.data, err = readDataset(s.dir); err == nil {
+		s.data, err = readDataset(s.dir)
+		if err == nil {
 			s.before = fingerprint(s.data)
 			s.handles[words[1]], err = s.backend.Load(s.data)
 		}

@@ -56,7 +56,8 @@ func workAlone(ctx context.Context, j job, dir string, runs int) (err error) {
 		err = errors.New("-alone takes a store's folder as its argument")
 	case j == ingestJob:
 		var filled work.Ingest
-		if filled, err = mainLoad(runs).fill(ctx, dir); err == nil {
+		filled, err = mainLoad(runs).fill(ctx, dir)
+		if err == nil {
 			cost.Took, err = filled.Took, addContest(ctx, dir)
 		}
 	case j == rebuildJob:
@@ -113,7 +114,8 @@ func timeCheck(ctx context.Context, l *ledger.Ledger, asOf ledger.AsOf, runs int
 	for range 5 {
 		start := time.Now()
 		result, err := l.Check(ctx, ledger.Scope{Project: project, AsOf: asOf}, events.LastRun, comparator.Options{})
-		if times = append(times, time.Since(start)); err != nil {
+		times = append(times, time.Since(start))
+		if err != nil {
 			return work.Latency{}, err
 		}
 		err = errors.Join(expect("run", result.Run.Key, work.RunKey(runs-1)), expect("series compared", len(result.Document.Units), work.Main.PerRun))

@@ -57,7 +57,8 @@ func fillWatched(ctx context.Context, dir string, w load) (cost work.Ingest, del
 		}
 		return errors.Join(err, <-followed)
 	})
-	if cost = watch.Stop(); err != nil {
+	cost = watch.Stop()
+	if err != nil {
 		return cost, 0, err
 	}
 	return cost, delivered, withLedger(ctx, dir, func(l *ledger.Ledger) error {

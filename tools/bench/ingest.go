@@ -62,7 +62,8 @@ func writePlainly(dir string, bytes int64, parts int) (work.Ingest, error) {
 		return work.Ingest{}, err
 	}
 	for n := 0; n < parts && err == nil; n++ {
-		if _, err = file.Write(part); err == nil {
+		_, err = file.Write(part)
+		if err == nil {
 			err = file.Sync()
 		}
 	}

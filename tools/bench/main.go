@@ -57,7 +57,8 @@ func main() {
 	} else {
 		err = run(ctx, s)
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }

@@ -95,7 +95,8 @@ func get(ctx context.Context, address string) (took time.Duration, body string, 
 		return 0, "", err
 	}
 	text, err := io.ReadAll(response.Body)
-	if err = errors.Join(err, response.Body.Close()); err == nil && response.StatusCode != http.StatusOK {
+	err = errors.Join(err, response.Body.Close())
+	if err == nil && response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("%s: %s", address, response.Status)
 	}
 	return time.Since(start), string(text), err

@@ -63,7 +63,8 @@ func (b *bench) time(ctx context.Context, c command, repeats int) (times []time.
 		}
 		start := time.Now()
 		out, err := output(cmd)
-		if times = append(times, time.Since(start)); err != nil {
+		times = append(times, time.Since(start))
+		if err != nil {
 			return nil, err
 		}
 		if err := c.check(out); err != nil {

@@ -25,7 +25,8 @@ func (b *bench) queries(ctx context.Context) error {
 	}
 	all, err := takeTurns(b.rounds, func() (q work.Queries, err error) {
 		err = withLedger(ctx, store, func(l *ledger.Ledger) (err error) {
-			if q.History, err = timeHistory(ctx, l, ledger.AsOf{}, b.runs()); err == nil {
+			q.History, err = timeHistory(ctx, l, ledger.AsOf{}, b.runs())
+			if err == nil {
 				q.Board, err = timeBoard(ctx, l, ledger.AsOf{}, work.Standings.Turns)
 			}
 			return err

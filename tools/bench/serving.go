@@ -111,7 +111,8 @@ func (b *bench) latency(ctx context.Context, client *ledger.Client, title string
 			defer subscribed()
 			o := ledger.WatchOptions{Filter: feed.Filter{Types: []feed.Type{awaited}}, Reached: func(feed.Cursor) error { subscribed(); return nil }}
 			errs[s] = client.Watch(ctx, o, func(e *feed.Event) error {
-				if received[s][e.Run] = time.Now(); len(received[s]) == timed {
+				received[s][e.Run] = time.Now()
+				if len(received[s]) == timed {
 					return complete
 				}
 				return nil

@@ -132,7 +132,8 @@ func (t *torture) examine(ctx context.Context, store string, s *specimen) (fate 
 	if err != nil {
 		return "", err
 	}
-	switch said += verified.stdout + verified.stderr; {
+	said += verified.stdout + verified.stderr
+	switch {
 	case verified.status == 0 && !failed && !strings.Contains(said, "note: "):
 		fate = "harmless"
 	case verified.status == 0 && !failed:

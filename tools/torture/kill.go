@@ -55,7 +55,8 @@ func (t *torture) kill(ctx context.Context) error {
 		if err := errors.Join(k.sendAgain(ctx), k.restoresAll(ctx)); err != nil {
 			return fmt.Errorf("after round %d: %w", round, err)
 		}
-		if acknowledged += len(k.acknowledged); os.RemoveAll(dir) != nil {
+		acknowledged += len(k.acknowledged)
+		if os.RemoveAll(dir) != nil {
 			return fmt.Errorf("cannot remove %s", dir)
 		}
 	}

@@ -38,7 +38,8 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := t.run(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatalf("FAILED with seed %d, leaving its files in %s: %v", t.seed, t.dir, err)
 	}
 }

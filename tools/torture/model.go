@@ -116,7 +116,8 @@ func (m *model) readLog(ctx context.Context, l *ledger.Ledger) (map[string][]flo
 	err := l.Log(ctx, ledger.LogFilter{}, func(r *events.Record) error {
 		switch e := r.Body.(type) {
 		case *events.PartOpened:
-			if key = e.Run; logged[key] != nil {
+			key = e.Run
+			if logged[key] != nil {
 				return fmt.Errorf("run %s is doubled", key)
 			}
 		case *events.Result:

@@ -99,7 +99,8 @@ func (t *torture) serve(ctx context.Context, store string, args ...string) (*ser
 		URL string `json:"url"`
 	}
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if text = append(text, lines.Bytes()...); json.Unmarshal(text, &said) == nil {
+		text = append(text, lines.Bytes()...)
+		if json.Unmarshal(text, &said) == nil {
 			s.url = said.URL
 			return s, nil
 		}

@@ -84,7 +84,8 @@ func (t *torture) newSpecimen(ctx context.Context, killed, long bool) (*specimen
 		s.answers = append(s.answers, do(witness, "", strings.Fields(q)...))
 	}
 	s.log = do(witness, "", "log")
-	if do(witness, "", "backup", s.backup); err != nil {
+	do(witness, "", "backup", s.backup)
+	if err != nil {
 		return nil, fmt.Errorf("ask a sound store: %w", err)
 	}
 	return s, nil

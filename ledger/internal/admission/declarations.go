@@ -133,7 +133,8 @@ func (s *Session) implementationDeclared(d *events.Draft, e *events.Implementati
 // ancestryDeclared stores the commits that are new. The first word on a commit's
 // parent stands: its id is a hash of it.
 func (s *Session) ancestryDeclared(d *events.Draft, e *events.AncestryDeclared) error {
-	if e.Chains, d.Content = ancestry.Unknown(&s.Tx.View, d.Project, e.Chains), nil; e.Chains == nil {
+	e.Chains, d.Content = ancestry.Unknown(&s.Tx.View, d.Project, e.Chains), nil
+	if e.Chains == nil {
 		return s.duplicate(0)
 	}
 	return s.store(d)

@@ -178,7 +178,8 @@ func (s *Session) checkDates(d *events.Draft, c *events.Context) error {
 func (s *Session) checkUnit(d *events.Draft, q events.Quantity) error {
 	unit, ok := s.units[[2]string{d.Project, q.Name}]
 	if !ok {
-		if unit, ok = catalog.Unit(&s.Tx.View, d.Project, q.Name); !ok {
+		unit, ok = catalog.Unit(&s.Tx.View, d.Project, q.Name)
+		if !ok {
 			return nil
 		}
 		if s.units == nil {
@@ -223,7 +224,8 @@ func (s *Session) runSealed(d *events.Draft, e *events.RunSealed) error {
 		return s.duplicate(0)
 	}
 	// Results that come again are duplicates, though the sender's policy has changed since.
-	if e.Tally = run.Seal.Tally; !bare && !sent && !s.batch.Merged() && *e != *run.Seal {
+	e.Tally = run.Seal.Tally
+	if !bare && !sent && !s.batch.Merged() && *e != *run.Seal {
 		return refuse(d, "run %s was sealed at position %d with other settings", e.Run, run.LastPosition)
 	}
 	if sent { // its parts have said where they are

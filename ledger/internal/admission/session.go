@@ -99,7 +99,8 @@ func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
 	s.batch = batchState{Batch: b, after: s.Tx.Position(), hasPart: map[runRef]bool{}}
 	s.batch.reusesID = s.caller != nil && stemTaken(&s.Tx.View, b.ID())
 	if first, seen := s.Tx.FindBatch(b.Digest()); seen {
-		if s.batch.novelty = s.noveltyOf(b); s.batch.novelty != fresh {
+		s.batch.novelty = s.noveltyOf(b)
+		if s.batch.novelty != fresh {
 			s.receipt.Position = max(s.receipt.Position, first)
 		}
 	}
@@ -113,7 +114,8 @@ func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
 		if err == nil {
 			err = s.admit(d)
 		}
-		if count++; count%stride == 0 && err == nil {
+		count++
+		if count%stride == 0 && err == nil {
 			s.Progress(stride)
 			err = ctx.Err()
 		}

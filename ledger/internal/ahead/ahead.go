@@ -51,7 +51,8 @@ func inChunks[T any](source iter.Seq2[T, error], send func([]T) bool) error {
 			send(chunk)
 			return err
 		}
-		if chunk = append(chunk, item); len(chunk) == ChunkSize {
+		chunk = append(chunk, item)
+		if len(chunk) == ChunkSize {
 			if !send(chunk) {
 				return nil
 			}

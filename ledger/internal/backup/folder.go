@@ -117,7 +117,8 @@ func (f *Folder) reach(h journal.Head) {
 func (f *Folder) readHead() error {
 	line, err := f.read(headFile)
 	if h, ok := journal.ParseHead(line); ok {
-		if f.saved = &h; h.Sequence >= f.head.Sequence {
+		f.saved = &h
+		if h.Sequence >= f.head.Sequence {
 			f.head = h
 		}
 	} else {

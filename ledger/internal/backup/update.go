@@ -53,7 +53,8 @@ func (w *Writer) Update(ctx context.Context, source Source) (_ Update, err error
 	}
 	defer func() { err = errors.Join(err, lock.Close()) }()
 	w.done = Update{}
-	if err = w.look(ctx); err == nil {
+	err = w.look(ctx)
+	if err == nil {
 		err = w.update(ctx, source)
 		w.done.Head, w.left = w.folder.head, modified(w.Dir)
 	}
@@ -98,7 +99,8 @@ func (w *Writer) look(ctx context.Context) (err error) {
 			return nil
 		}
 	}
-	if w.folder, err = Read(ctx, w.Dir); errors.Is(err, errNone) {
+	w.folder, err = Read(ctx, w.Dir)
+	if errors.Is(err, errNone) {
 		w.folder = &Folder{dir: w.Dir}
 		return w.saveHead()
 	}
@@ -172,7 +174,8 @@ func (w *Writer) copy(ctx context.Context, source Source, from journal.Head, to 
 	other := fmt.Errorf("%s is the backup of another ledger, or of another history of this one: choose a new folder", w.Dir)
 	err := source(ctx, max(from.Sequence, 1)-1, func(raw []byte) error {
 		if !met {
-			if met = from.Ends(raw); !met {
+			met = from.Ends(raw)
+			if !met {
 				return other
 			}
 		} else {

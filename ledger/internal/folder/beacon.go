@@ -34,7 +34,8 @@ func (b Beacon) Write(path string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(json.MarshalWrite(f, b), f.Close()); err == nil {
+	err = errors.Join(json.MarshalWrite(f, b), f.Close())
+	if err == nil {
 		err = os.Rename(f.Name(), filepath.Join(path, beaconFile))
 	}
 	if err != nil {

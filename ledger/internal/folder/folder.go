@@ -49,7 +49,8 @@ func Open(ctx context.Context, path string, create bool, p Patience) (*Folder, e
 	if f.Lock, err = Acquire(ctx, path, p); err != nil {
 		return nil, fmt.Errorf("lock the ledger at %s: %w", path, err)
 	}
-	if err = checkFormat(path); errors.Is(err, ErrNoStore) && create {
+	err = checkFormat(path)
+	if errors.Is(err, ErrNoStore) && create {
 		err = Unwritable(path, initialise(path))
 	}
 	if err != nil {

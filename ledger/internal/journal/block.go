@@ -108,7 +108,8 @@ func (b block) items(first uint64) ([]Item, error) {
 		}
 		end := n + int(tag>>1)
 		item := Item{Position: first + uint64(len(items)), Leaf: data[n:end:end]}
-		if data = data[end:]; tag&1 == 1 {
+		data = data[end:]
+		if tag&1 == 1 {
 			size, n := binary.Uvarint(data)
 			if n <= 0 || size == 0 || size > item.Position || len(data) < n+len(item.BatchDigest) {
 				return nil, errBadBlock

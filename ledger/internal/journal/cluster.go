@@ -88,7 +88,8 @@ func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
 		nats.Name("benchledger"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond),
 		nats.PingInterval(5 * time.Second), nats.NoEcho(), nats.CustomInboxPrefix("_LEDGER"), // out of readers' reach
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			if s.log.Errorf("%v", err); errors.Is(err, nats.ErrPermissionViolation) {
+			s.log.Errorf("%v", err)
+			if errors.Is(err, nats.ErrPermissionViolation) {
 				s.denials.Add(1)
 			}
 		}),
@@ -103,7 +104,8 @@ func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
 	if err != nil {
 		return fmt.Errorf("connect to NATS: %w", err)
 	}
-	if j.stream = s; s.conn.MaxPayload() < 1<<20 {
+	j.stream = s
+	if s.conn.MaxPayload() < 1<<20 {
 		return fmt.Errorf("the NATS server's max_payload is %d bytes; it must be 1 MiB or more", s.conn.MaxPayload())
 	}
 	if _, err = s.conn.Subscribe(s.subjects+".appended", func(*nats.Msg) { signal(j.appended) }); err != nil {
@@ -171,7 +173,8 @@ func (s *stream) persist(ctx context.Context, request func(context.Context) erro
 		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 		denials := s.denials.Load()
 		err := request(attempt)
-		switch cancel(); {
+		cancel()
+		switch {
 		case err == nil || !passing(err) || ctx.Err() != nil:
 			return err
 		case s.denials.Load() != denials: // NATS answers a denied request with silence, and tells the connection

@@ -57,7 +57,8 @@ func (j *Journal) startChecked(ctx context.Context) error {
 	if !s.Whole() || j.cannotTell(s) {
 		return errDoubt
 	}
-	if j.head = s.sound; len(s.bad) == 0 {
+	j.head = s.sound
+	if len(s.bad) == 0 {
 		// JetStream believes its index over the files.
 		if err := os.RemoveAll(filepath.Join(blocksDir(j.path("log")), "index.db")); err != nil {
 			return err
@@ -87,7 +88,8 @@ func (j *Journal) startQuietly(ctx context.Context, k *keeper) error {
 	}
 	if s.handle == nil && j.head.Sequence == 0 {
 		// What a crash left of the stream would be in the way.
-		if err = os.RemoveAll(filepath.Dir(blocksDir(j.path("log")))); err == nil {
+		err = os.RemoveAll(filepath.Dir(blocksDir(j.path("log"))))
+		if err == nil {
 			err = s.create(ctx)
 		}
 	}
@@ -155,7 +157,8 @@ func (j *Journal) standDownLocked(ctx context.Context, cause error) (*Survey, er
 	} else if j.cannotTell(s) {
 		_ = j.damaged(at.Position+1, at.Sequence+1, errors.New("is gone, cut short or corrupt, and without the head file nothing shows whether it was acknowledged"))
 	}
-	if j.files = s; j.Damage() != nil && known != (Head{}) { // without a head the stamp spares no check, and is evidence
+	j.files = s
+	if j.Damage() != nil && known != (Head{}) { // without a head the stamp spares no check, and is evidence
 		_ = os.Remove(j.path("stamp")) // on a disk that takes no writes, nothing starts anyway
 	}
 	return s, nil
@@ -233,7 +236,8 @@ func (j *Journal) get(ctx context.Context, sequence uint64) (raw []byte, err err
 func (j *Journal) whyAbsent(ctx context.Context, sequence uint64) (cause string, err error) {
 	err = j.use(ctx, 0, func(s *stream) error {
 		last, _, err := s.extent(ctx)
-		if cause = gap; s.handle == nil {
+		cause = gap
+		if s.handle == nil {
 			cause = "and all after it are out of reach: the cluster has no stream " + s.name
 		} else if sequence > last {
 			cause = lostTail

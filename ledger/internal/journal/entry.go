@@ -179,7 +179,8 @@ func (e *entry) spans() (all []span, err error) {
 	next := span{first: e.first}
 	for raw := range slices.Chunk(e.body, fragmentRefSize) {
 		ref := parseFragmentRef(raw)
-		if next.pieces, next.events = append(next.pieces, ref), ref.events; ref.events > 0 {
+		next.pieces, next.events = append(next.pieces, ref), ref.events
+		if ref.events > 0 {
 			all, next = append(all, next), span{first: next.first + uint64(ref.events)}
 		}
 	}

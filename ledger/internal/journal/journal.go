@@ -73,10 +73,14 @@ func Open(ctx context.Context, dir string, c *Cluster, notify func(message strin
 	if err := j.checkKind(c, known); err != nil {
 		return nil, err
 	}
-	if j.head = known; c == nil {
+	j.head = known
+	if c == nil {
 		err = j.start(ctx)
-	} else if err = j.openCluster(ctx, c); err == nil {
-		err = j.inspect(ctx, known == Head{})
+	} else {
+		err = j.openCluster(ctx, c)
+		if err == nil {
+			err = j.inspect(ctx, known == Head{})
+		}
 	}
 	if err != nil && j.Damage() == nil {
 		return nil, errors.Join(err, j.Close())
@@ -182,7 +186,8 @@ func (j *Journal) appendFragments(ctx context.Context, blocks []block, at int64)
 				return nil, err
 			}
 			ref := fragmentRef{sequence: j.head.Sequence, hash: e.hash}
-			if rest = rest[n:]; len(rest) == 0 {
+			rest = rest[n:]
+			if len(rest) == 0 {
 				ref.events = b.events
 			}
 			refs = ref.appendTo(refs)

@@ -84,7 +84,8 @@ func (s *Survey) Items(ctx context.Context, after uint64, visit func(*Item) erro
 			if err != nil {
 				return err
 			}
-			if data = append(data, raw[headerSize:]...); len(data) > 2*maxBlock {
+			data = append(data, raw[headerSize:]...)
+			if len(data) > 2*maxBlock {
 				break
 			}
 		}

@@ -102,7 +102,8 @@ func (s *Survey) copyTo(ctx context.Context, head *Head, put func(raw []byte) er
 		if err != nil {
 			return err
 		}
-		if *head = next; progress != nil {
+		*head = next
+		if progress != nil {
 			progress(next)
 		}
 	}
@@ -139,10 +140,12 @@ func (j *Journal) stage(ctx context.Context, s *Survey, progress func(Head)) err
 		return err
 	}
 	var head Head
-	if err = staged.create(ctx); err == nil {
+	err = staged.create(ctx)
+	if err == nil {
 		err = s.copyTo(ctx, &head, func(raw []byte) error { return staged.publish(ctx, raw, head.Sequence) }, progress)
 	}
-	if staged.close(); err != nil {
+	staged.close()
+	if err != nil {
 		return err
 	}
 	if err := syncTree(dir); err != nil {

@@ -238,7 +238,8 @@ func (l *serverLog) Errorf(format string, args ...any) {
 	if l.broken.Err() != nil { // what follows is only its effects
 		return
 	}
-	if l.last = fmt.Sprintf(format, args...); strings.Contains(l.last, "Critical write error") {
+	l.last = fmt.Sprintf(format, args...)
+	if strings.Contains(l.last, "Critical write error") {
 		l.breaks()
 	}
 }

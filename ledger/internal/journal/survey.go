@@ -71,7 +71,8 @@ func (s *Survey) add(raw []byte, load func(context.Context) ([]byte, error)) err
 	if err != nil || slices.ContainsFunc(s.found[e.sequence], func(l *located) bool { return l.hash == e.hash }) {
 		return nil //nolint:nilerr // what is no entry is passed over
 	}
-	if e.raw = nil; e.kind == closing {
+	e.raw = nil
+	if e.kind == closing {
 		e.body = bytes.Clone(e.body)
 	} else {
 		e.body = nil
@@ -104,7 +105,8 @@ func readAt(path string, offset, size int) ([]byte, error) {
 func (s *Survey) AddFiles(ctx context.Context, paths ...string) error {
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
-		if err = errors.Join(err, ctx.Err()); err == nil {
+		err = errors.Join(err, ctx.Err())
+		if err == nil {
 			err = s.addData(path, data)
 		}
 		if err != nil {
@@ -149,7 +151,8 @@ func (s *Survey) choose() {
 	for _, sequence := range slices.Backward(slices.Sorted(maps.Keys(s.found))) {
 		want, next := s.found[sequence][0].hash, s.chosen[sequence+1]
 		if sequence == s.known.Sequence {
-			if want = s.known.Hash; next != nil && next.previous != want { // they go on from another log
+			want = s.known.Hash
+			if next != nil && next.previous != want { // they go on from another log
 				clear(s.chosen)
 			}
 		} else if next != nil {

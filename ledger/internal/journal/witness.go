@@ -47,7 +47,8 @@ func (w *witness) read() (Head, bool, error) {
 func ParseHead(line []byte) (h Head, ok bool) {
 	var hash []byte
 	_, err := fmt.Sscanf(string(line), witnessLayout, &h.Sequence, &h.Position, &h.Time, &hash)
-	if copy(h.Hash[:], hash); err != nil || !bytes.Equal(line, h.Line()) {
+	copy(h.Hash[:], hash)
+	if err != nil || !bytes.Equal(line, h.Line()) {
 		return Head{}, false
 	}
 	return h, true

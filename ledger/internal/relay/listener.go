@@ -75,7 +75,8 @@ func (l *Listener) connect(ctx context.Context) (err error) {
 	if l.conn, err = nats.Connect("", nats.InProcessServer(l.server), nats.Token(l.secret), nats.NoReconnect(), nats.CustomInboxPrefix("_RELAY")); err != nil {
 		return err
 	}
-	if l.JS, err = jetstream.New(l.conn); err == nil {
+	l.JS, err = jetstream.New(l.conn)
+	if err == nil {
 		_, err = l.Open(ctx)
 	}
 	return err

@@ -109,7 +109,8 @@ func (s *Stream) message(e *feed.Event, sequence uint64) (msg *nats.Msg, err err
 	msg = nats.NewMsg(s.inlet + s.Subjects + "." + subjectToken(e.Project) + "." + string(e.Type))
 	msg.Header.Set(cursorHeader, e.Cursor.String())
 	msg.Header.Set(sequenceHeader, strconv.FormatUint(sequence, 10))
-	if msg.Data, err = json.Marshal(e, json.Deterministic(true)); int64(len(msg.Data)) > s.JS.Conn().MaxPayload()-headerRoom {
+	msg.Data, err = json.Marshal(e, json.Deterministic(true))
+	if int64(len(msg.Data)) > s.JS.Conn().MaxPayload()-headerRoom {
 		trimmed := *e
 		trimmed.Points, trimmed.Board, trimmed.Previous, trimmed.Comparison = nil, nil, nil, nil
 		msg.Header.Set(trimmedHeader, "true")

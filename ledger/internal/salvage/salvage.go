@@ -122,14 +122,16 @@ func (c *Carrier) carry(units []unit) error {
 	case err != nil || cause == "":
 		return err
 	case len(units) == 1:
-		if c.leave(units[0].Span, cause); cause != cutShort {
+		c.leave(units[0].Span, cause)
+		if cause != cutShort {
 			_, err = c.Rest.Write(lines)
 		}
 		return err
 	}
 	half := len(units) / 2
 	if units[half].first.Type() == events.TypeRunSealed && len(units) > 2 { // a part without its seal would get a default one
-		if half++; half == len(units) {
+		half++
+		if half == len(units) {
 			half -= 2
 		}
 	}
@@ -170,7 +172,8 @@ func (c *Carrier) checkTallies(units []unit) (cause string, err error) {
 			ahead[runRef{u.project, e.Run}]++
 		case *events.RunFinished:
 			have, err := c.Counted(u.project, e.Run)
-			if have += ahead[runRef{u.project, e.Run}]; have < e.Tally.Events || err != nil {
+			have += ahead[runRef{u.project, e.Run}]
+			if have < e.Tally.Events || err != nil {
 				return fmt.Sprintf("run %s has only %d of the %d events before its finish, so it stays unfinished", e.Run, have, e.Tally.Events), err
 			}
 		}
@@ -181,7 +184,8 @@ func (c *Carrier) checkTallies(units []unit) (cause string, err error) {
 func batchOf(units []unit) (lines []byte, err error) {
 	size := 0
 	for i, u := range units {
-		if size += int(u.Len()); i == len(units)-1 {
+		size += int(u.Len())
+		if i == len(units)-1 {
 			u.last.BatchSize = size
 		}
 		if lines, err = events.AppendJSON(append(lines, u.lines...), &u.last); err != nil {

@@ -37,7 +37,8 @@ func (f *Follower) RunOf(r *events.Record) (Run, *events.Tally) {
 	case *events.RunSealed:
 		key, stated = e.Run, &e.Tally
 	}
-	if f.current = (Run{}); key == "" {
+	f.current = (Run{})
+	if key == "" {
 		return Run{}, nil
 	}
 	return Run{r.Project, key}, stated
@@ -54,7 +55,8 @@ func (f *Follower) Check(r *events.Record) (Run, error) {
 	}
 	tally := f.tallies[run]
 	if tally == nil {
-		if tally = (&events.Tally{}); f.tallies == nil {
+		tally = (&events.Tally{})
+		if f.tallies == nil {
 			f.tallies = map[Run]*events.Tally{}
 		}
 		f.tallies[run] = tally

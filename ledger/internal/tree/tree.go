@@ -35,7 +35,8 @@ func (b *Builder) Tree() *Tree {
 
 // Add takes the next leaf.
 func (b *Builder) Add(leaf []byte) {
-	if b.open = append(b.open, tlog.RecordHash(leaf)); len(b.open) == GroupSize {
+	b.open = append(b.open, tlog.RecordHash(leaf))
+	if len(b.open) == GroupSize {
 		if uint64(len(b.Groups)) == (b.Keep-1)/GroupSize {
 			b.kept = slices.Clone(b.open)
 		}
@@ -122,7 +123,8 @@ func (t *Tree) Around(shown []Leaf) (hashes []tlog.Hash, _ error) {
 func RootOf(size uint64, shown []Leaf, around []tlog.Hash) (tlog.Hash, bool) {
 	used := 0
 	root := join(0, size, shown, func(uint64, uint64) (h tlog.Hash) {
-		if used++; used <= len(around) {
+		used++
+		if used <= len(around) {
 			h = around[used-1]
 		}
 		return h

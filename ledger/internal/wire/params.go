@@ -103,7 +103,8 @@ func Count[T int | uint64](name string, v *T, help string) Param {
 // Ratio is a number that is not negative. It is sent even if it is zero, as its default need not be.
 func Ratio(name string, v *float64, help string) Param {
 	return Param{name, help, "number", func(s string) (err error) {
-		if *v, err = strconv.ParseFloat(s, 64); err != nil || !(*v >= 0) || math.IsInf(*v, 0) {
+		*v, err = strconv.ParseFloat(s, 64)
+		if err != nil || !(*v >= 0) || math.IsInf(*v, 0) {
 			return fmt.Errorf("%.40q is not a ratio such as 0.05", s)
 		}
 		return nil

@@ -45,7 +45,8 @@ func Watch(f *feed.Filter, from **feed.Cursor, noFollow *bool) Params {
 
 // AppendMessage appends a server-sent event. data is one line with its end, or empty.
 func AppendMessage(dst []byte, id feed.Cursor, data []byte) []byte {
-	if dst = fmt.Appendf(dst, "id: %s\n", id); len(data) > 0 {
+	dst = fmt.Appendf(dst, "id: %s\n", id)
+	if len(data) > 0 {
 		dst = append(append(append(dst, "data: "...), bytes.TrimSuffix(data, []byte("\n"))...), '\n')
 	}
 	return append(dst, '\n')

@@ -39,7 +39,8 @@ func Path(segments ...string) string {
 	var path strings.Builder
 	path.WriteString(Root)
 	for _, s := range segments {
-		if s = url.PathEscape(s); s == "." || s == ".." {
+		s = url.PathEscape(s)
+		if s == "." || s == ".." {
 			s = strings.Repeat("%2E", len(s))
 		}
 		path.WriteString("/" + s)

@@ -66,7 +66,8 @@ func (x *xorshift) resampledMean(samples []float64) float64 {
 		at := int(x.next() % uint64(n))
 		for range min(block, left) {
 			sum += samples[at]
-			if at++; at == n {
+			at++
+			if at == n {
 				at = 0
 			}
 		}

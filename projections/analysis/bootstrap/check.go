@@ -51,9 +51,13 @@ func Check(ctx context.Context, baseline, current *Source, o Options) (*Report, 
 	}
 	for i := range r.Gates {
 		g := &r.Gates[i]
-		if g.Issue = NoIssue; baseline.Fault != nil {
+		g.Issue = NoIssue
+		if baseline.Fault != nil {
 			g.Status, g.Reason = baseline.Fault.Status, baseline.Fault.Reason
-		} else if g.screen(); g.Status == "" {
+			continue
+		}
+		g.screen()
+		if g.Status == "" {
 			if err := g.checkWork(o.Resamples); err != nil {
 				return nil, err
 			}
@@ -82,7 +86,8 @@ func pair(baseline, current *Source) *Report {
 	}
 	taken := map[*Series]bool{}
 	for _, s := range current.Series {
-		switch taken[saved[s]] = true; {
+		taken[saved[s]] = true
+		switch {
 		case saved[s] == nil && baseline.Single:
 			r.Uncovered++
 		case s.Skipped && (saved[s] == nil || saved[s].Skipped):

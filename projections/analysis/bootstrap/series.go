@@ -90,7 +90,8 @@ func (c *Collector) Add(d *events.Document) error {
 	}
 	s := c.find(d)
 	from := len(s.Samples)
-	if s.Samples = m.Observations.AppendIncluded(s.Samples); m.Quantity.Unit == "s" {
+	s.Samples = m.Observations.AppendIncluded(s.Samples)
+	if m.Quantity.Unit == "s" {
 		for i := from; i < len(s.Samples); i++ {
 			s.Samples[i] = nanoseconds(s.Samples[i])
 		}
@@ -117,7 +118,8 @@ func (c *Collector) find(d *events.Document) *collected {
 		Name: seriesName(w, q.Name), Suite: d.Coordinates.Subject.Name, Workload: *w,
 		Quantity: q.Name, Unit: q.Unit, OriginalUnit: d.Provenance.OriginalUnit, Direction: q.Direction,
 	}
-	if s.Fingerprint, s.Clock = environmentOf(d); s.Unit == "s" {
+	s.Fingerprint, s.Clock = environmentOf(d)
+	if s.Unit == "s" {
 		s.Unit = Nanoseconds
 	}
 	key := seriesKey{s.Suite, s.Name, s.Fingerprint, s.Clock, s.Unit}

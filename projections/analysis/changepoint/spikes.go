@@ -20,7 +20,8 @@ func despike(x []float64) (clipped []float64, spikes []int) {
 	// Counts and coarse timers mostly repeat a value. To move by one tick is their noise.
 	tick, moves := math.Inf(1), 0
 	for i := range jumps {
-		if jumps[i] = math.Abs(x[i+1] - x[i]); jumps[i] > 0 {
+		jumps[i] = math.Abs(x[i+1] - x[i])
+		if jumps[i] > 0 {
 			tick, moves = min(tick, jumps[i]), moves+1
 		}
 	}
@@ -36,7 +37,8 @@ func despike(x []float64) (clipped []float64, spikes []int) {
 			around := [window]float64(x[max(0, min(i-window/2, len(x)-window)):])
 			slices.Sort(around[:])
 			middle := around[window/2]
-			if clipped[i] = max(middle-limit, min(x[i], middle+limit)); math.Abs(x[i]-middle) > spikeAt/clipAt*limit {
+			clipped[i] = max(middle-limit, min(x[i], middle+limit))
+			if math.Abs(x[i]-middle) > spikeAt/clipAt*limit {
 				spikes = append(spikes, i)
 			}
 		}

@@ -128,7 +128,8 @@ func (c *comparison) measure(b *Benchmark, p pair) {
 		Suite: named.suite, Machine: named.machine, Verdict: analysis.Indeterminate,
 		Old: summarize(p.before, &c.sorted[0]), New: summarize(p.after, &c.sorted[1]),
 	}
-	if b.Reason = obstacle(b.Old, b.New); b.Reason != "" {
+	b.Reason = obstacle(b.Old, b.New)
+	if b.Reason != "" {
 		return
 	}
 	c.note(p)

@@ -58,7 +58,8 @@ func trial(t *testing.T, samples int, factor float64, noise func() float64) (cau
 		for b := range 100 {
 			values := make([]float64, samples)
 			for j := range values {
-				if values[j] = 100 + noise(); i == 1 && b == 0 {
+				values[j] = 100 + noise()
+				if i == 1 && b == 0 {
 					values[j] *= factor
 				}
 			}

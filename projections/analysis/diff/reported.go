@@ -44,7 +44,8 @@ func reportOf(result *events.Result) *reported {
 		}
 	}
 	var ok bool
-	if r.estimate, ok = figures["mean"]; ok && figures["stddev"] > 0 && r.samples > 0 {
+	r.estimate, ok = figures["mean"]
+	if ok && figures["stddev"] > 0 && r.samples > 0 {
 		r.standardError = figures["stddev"] / math.Sqrt(float64(r.samples))
 	} else if interval != nil {
 		// Harnesses bootstrap, so the normal quantile applies. To take 95% for a higher level errs on the safe side.

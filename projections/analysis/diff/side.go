@@ -128,7 +128,8 @@ func (s *Side) add(r *events.Result) error {
 	if len(b.values) > had {
 		b.reported = nil
 	} else if v, ok := analysis.ProducerTypical(m); ok {
-		if b.values, b.reported = append(b.values, v), nil; had == 0 {
+		b.values, b.reported = append(b.values, v), nil
+		if had == 0 {
 			b.reported = reportOf(r)
 		}
 	}

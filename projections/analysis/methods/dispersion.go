@@ -53,7 +53,8 @@ func (m *dispersionScaled) judge(target float64, points []float64, t *Measure) (
 		o.Caveats = append(o.Caveats, zeroReference(effect))
 	}
 	noise, source := stats.Finite(spread/scale), "reference-points"
-	if o.Provisional = !t.Deterministic && len(points) < m.MinPoints; o.Provisional {
+	o.Provisional = !t.Deterministic && len(points) < m.MinPoints
+	if o.Provisional {
 		noise, source = m.ProvisionalNoise, "provisional-rule"
 		o.Caveats = append(o.Caveats, "There are too few points to estimate the noise, so it is the configured provisional_noise.")
 	}
@@ -62,7 +63,10 @@ func (m *dispersionScaled) judge(target float64, points []float64, t *Measure) (
 	changed := math.Abs(effect) > threshold
 	if t.Deterministic {
 		changed = target != reference
-	} else if o.Noise, o.NoiseSource = &noise, source; changed && noise == 0 {
+	} else {
+		o.Noise, o.NoiseSource = &noise, source
+	}
+	if changed && noise == 0 && !t.Deterministic {
 		o.Caveats = append(o.Caveats, "The reference points are all equal, so any difference is a change.")
 	}
 	o.Verdict = analysis.VerdictOf(changed, target > reference, t.Direction)

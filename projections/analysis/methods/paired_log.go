@@ -63,7 +63,8 @@ func (m *pairedLog) judgeAll(all []*Pairs) {
 			continue
 		}
 		c := newLogRatios(u)
-		if units = append(units, c); slices.Min(c.fit.Differences) != slices.Max(c.fit.Differences) {
+		units = append(units, c)
+		if slices.Min(c.fit.Differences) != slices.Max(c.fit.Differences) {
 			noisy++
 		}
 	}

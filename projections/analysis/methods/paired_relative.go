@@ -55,7 +55,8 @@ func (m *pairedRelative) judge(rounds []analysis.Round, t *Measure) analysis.Out
 	// Zero against zero is no change only if every round says so: among ratios, it would dilute them.
 	fromZero = fromZero || (slices.Contains(baselines, 0) && slices.ContainsFunc(baselines, func(b float64) bool { return b != 0 }))
 	effect := stats.Mean(effects)
-	if o.ReferenceEstimate = new(stats.MedianOf(baselines)); !fromZero || t.Deterministic {
+	o.ReferenceEstimate = new(stats.MedianOf(baselines))
+	if !fromZero || t.Deterministic {
 		o.Effect = &effect
 	}
 	if len(rounds) < m.needs(t.Deterministic) {
@@ -70,7 +71,8 @@ func (m *pairedRelative) judge(rounds []analysis.Round, t *Measure) analysis.Out
 		o.Caveats = deterministicCaveats(rounds, fromZero)
 	} else {
 		noise := stats.StdDev(effects) / math.Sqrt(float64(len(effects)))
-		if o.Noise, threshold = &noise, stats.Finite(m.K*noise); noise == 0 && effect != 0 {
+		o.Noise, threshold = &noise, stats.Finite(m.K*noise)
+		if noise == 0 && effect != 0 {
 			o.Caveats = []string{"Every round has the same ratio, so any difference is a change."}
 		}
 	}

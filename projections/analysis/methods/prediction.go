@@ -67,11 +67,13 @@ func (m *prediction) judgeAll(all []*Series) {
 		if t.Deterministic {
 			t.Outcome = m.judgement(t, t.Past[0].Value).outcome("")
 		} else if f := made[i]; f != nil {
-			if forecasts = append(forecasts, f); slices.ContainsFunc(f.fit.Past, func(p predict.Point) bool { return p.Value != f.fit.Past[0].Value }) {
+			forecasts = append(forecasts, f)
+			if slices.ContainsFunc(f.fit.Past, func(p predict.Point) bool { return p.Value != f.fit.Past[0].Value }) {
 				noisy++
 			}
 		} else if nearest := &t.Past[0]; nearest.SpreadDF > 0 {
-			if short = append(short, t); nearest.Spread > 0 {
+			short = append(short, t)
+			if nearest.Spread > 0 {
 				noisy++
 			}
 		}
@@ -141,7 +143,8 @@ func (m *prediction) conclude(f *forecast) {
 	b := &t.Basis
 	b.LevelPoints, b.Shift, b.Share = e.Points, stats.Finite(stats.Exp(f.sign*e.Shift)-1), e.Share
 	b.SuiteWide, b.Floored = e.SuiteWide, e.Floored
-	if o.Provisional = len(t.Past) < m.MinPoints; o.Provisional {
+	o.Provisional = len(t.Past) < m.MinPoints
+	if o.Provisional {
 		o.Caveats = append(o.Caveats, "The level is that since the accepted change, and the noise that from before it.")
 	}
 	switch {
@@ -154,7 +157,8 @@ func (m *prediction) conclude(f *forecast) {
 	if e.PassedOver {
 		o.Caveats = append(o.Caveats, "The run before was better. One point may be luck, so the reference is the level before it.")
 	}
-	switch b.Unresolved = o.Verdict == analysis.NoChangeDetected && *o.Threshold > b.MinEffect && j.reference != 0; {
+	b.Unresolved = o.Verdict == analysis.NoChangeDetected && *o.Threshold > b.MinEffect && j.reference != 0
+	switch {
 	case b.Unresolved && b.Floored:
 		o.Caveats = append(o.Caveats, "The threshold is above two earlier runs of the suite that rose and came straight back, as false alarms do. "+
 			"If those were real, retract them; 'benchledger ab' resolves smaller changes.")
@@ -174,7 +178,8 @@ func (m *prediction) preferSamples(test *predict.Test, t *Series) {
 	}
 	other := *t
 	other.Basis = analysis.Basis{MinEffect: t.Basis.MinEffect, Rule: t.Basis.Rule}
-	if m.judgeBySamples(test, &other); *other.Outcome.Threshold < *o.Threshold {
+	m.judgeBySamples(test, &other)
+	if *other.Outcome.Threshold < *o.Threshold {
 		t.Outcome, t.Basis = other.Outcome, other.Basis
 	}
 }
@@ -205,7 +210,8 @@ func (m *prediction) judgeBySamples(test *predict.Test, t *Series) {
 	}
 	o.Provisional, t.Basis.LevelPoints = true, 1
 	o.Caveats = append(o.Caveats, "There are too few runs to know the noise between them, so it is that of the nearest run's samples.")
-	if t.Basis.Unresolved = o.Verdict == analysis.NoChangeDetected && *o.Threshold > t.Basis.MinEffect && *o.ReferenceEstimate != 0; t.Basis.Unresolved {
+	t.Basis.Unresolved = o.Verdict == analysis.NoChangeDetected && *o.Threshold > t.Basis.MinEffect && *o.ReferenceEstimate != 0
+	if t.Basis.Unresolved {
 		o.Caveats = append(o.Caveats, unresolved(t.Basis.MinEffect))
 	}
 	t.Outcome = o

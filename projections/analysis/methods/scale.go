@@ -76,7 +76,8 @@ func (j judgement) outcome(noiseSource string) (o analysis.Outcome) {
 		o.Caveats = []string{zeroReference(effect)}
 	}
 	o.ReferenceEstimate, o.Effect, o.Threshold = &j.reference, &effect, new(max(least, stats.Finite(j.threshold/size)))
-	if o.NoiseSource = noiseSource; noiseSource != "" {
+	o.NoiseSource = noiseSource
+	if noiseSource != "" {
 		o.Noise = new(stats.Finite(j.noise / size))
 	}
 	changed := math.Abs(effect) > *o.Threshold || (*o.Threshold == 0 && j.value != j.reference)

@@ -69,7 +69,8 @@ func (c *comparison) routes(from *visit) (routes []*route) {
 	// The log's own word on a commit wins over what the caller gave.
 	known, unlogged := start.Key, []string(nil)
 	for i, commit := range given {
-		if known, unlogged = commit, given[:i]; ancestry.Known(c.View, project, commit) {
+		known, unlogged = commit, given[:i]
+		if ancestry.Known(c.View, project, commit) {
 			break
 		}
 	}
@@ -119,7 +120,8 @@ func (c *comparison) follows(r, other events.Revision) bool {
 	}
 	steps := 0
 	for commit := range ancestry.Walk(c.View, c.run.Project, r.Key) {
-		if steps++; steps == farthest || commit == other.Key {
+		steps++
+		if steps == farthest || commit == other.Key {
 			return steps > 1 && commit == other.Key
 		}
 	}

@@ -216,7 +216,8 @@ func (c *comparison) walk(r *route, searches []*search) {
 		}
 	}
 	p := &openSearches{interest: interest{wanted: func(setting uint64) bool { return settings[setting] }}}
-	if c.narrow(p, searches); len(p.near) == 0 {
+	c.narrow(p, searches)
+	if len(p.near) == 0 {
 		return
 	}
 	for v := range c.visits(r, &p.interest) {
@@ -232,7 +233,8 @@ func (c *comparison) walk(r *route, searches []*search) {
 			}
 		}
 		if finished {
-			if c.narrow(p, searches); len(p.near) == 0 {
+			c.narrow(p, searches)
+			if len(p.near) == 0 {
 				return
 			}
 		}

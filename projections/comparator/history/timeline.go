@@ -97,7 +97,8 @@ func visitsOf(origins []*series.Origin) (visits []*visit) {
 			v = &visit{started: started}
 			byKey[k], visits = v, append(visits, v)
 		}
-		if v.origins = append(v.origins, o); started.Compare(v.started) < 0 {
+		v.origins = append(v.origins, o)
+		if started.Compare(v.started) < 0 {
 			v.started = started
 		}
 	}
@@ -151,7 +152,8 @@ func (c *comparison) ancestors(chain iter.Seq[string], in *interest) iter.Seq2[b
 		var left map[string]bool
 		steps := 0
 		for commit := range chain {
-			if steps++; steps == lookups {
+			steps++
+			if steps == lookups {
 				left = c.measuredRevisions(in)
 			}
 			if left != nil && !left[commit] {

@@ -34,7 +34,8 @@ func (c *comparison) addUnit(t *target, missing []missingSeries) {
 		unit.Caveats = append(unit.Caveats, "The code was the same in the run before: the cause of this change lies elsewhere.")
 	}
 	if r := t.evidence.route; r != nil {
-		if unit.Ordering = r.ordering; r.caveat != "" || (r.shallow && unit.Reason == "insufficient-history" && !t.evidence.stopped) {
+		unit.Ordering = r.ordering
+		if r.caveat != "" || (r.shallow && unit.Reason == "insufficient-history" && !t.evidence.stopped) {
 			unit.Caveats = append(unit.Caveats, cmp.Or(r.caveat, shortGraph))
 		}
 		if r.tied {

@@ -61,7 +61,8 @@ func Compare(reader *series.Reader, run *runs.Run, documents Documents, o compar
 		return nil, err
 	}
 	c.measured = resultsWhere(all, func(r *attempt) bool { return r.doc != nil && !r.traits.Condition })
-	if c.counted = resultsWhere(c.measured, func(r *attempt) bool { return !r.withdrawn }); len(c.counted) == 0 {
+	c.counted = resultsWhere(c.measured, func(r *attempt) bool { return !r.withdrawn })
+	if len(c.counted) == 0 {
 		c.counted = c.measured // a run that is retracted whole still has sides, and units without evidence
 	}
 	c.report = comparator.RunReport{Run: *run, Document: comparator.RunDocument{

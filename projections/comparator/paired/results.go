@@ -66,7 +66,8 @@ func readRun(r *series.Reader, run uint64, by analysis.Estimator, documents Docu
 		for e := range r.Entries(o, nil) {
 			result := &attempt{ref: o.Ref(e), origin: o, series: e.Series, traits: e.Traits, unusable: r.Excluded(o, e.Series)}
 			value, estimated := e.Estimate(by)
-			switch result.value = value; {
+			result.value = value
+			switch {
 			case result.unusable != "":
 				result.withdrawn = true
 			case e.Status != events.StatusSuccess:

@@ -19,7 +19,8 @@ func (c *comparison) chooseSides(o comparator.RunOptions, recorded events.Pairin
 	doc := &c.report.Document
 	doc.Profile = cmp.Or(o.Profile, recorded.Profile)
 	var known bool
-	if c.rules, known = rulesByProfile[doc.Profile]; !known {
+	c.rules, known = rulesByProfile[doc.Profile]
+	if !known {
 		const choices = "choose single-run, variants, revisions, environments or cross-machine with --profile"
 		if doc.Profile == "" {
 			return fmt.Errorf("run %s does not say how its sides are compared; %s (%s)", doc.RunKey, choices, c.whatVaries())

@@ -39,7 +39,8 @@ func inShares(n, share int, do func(i int)) {
 		})
 	}
 	work()
-	if helpers.Wait(); panicked.Load() != nil {
+	helpers.Wait()
+	if panicked.Load() != nil {
 		(*panicked.Load())()
 	}
 }

@@ -46,7 +46,8 @@ func Run(ctx context.Context, cmd *exec.Cmd) (Outcome, error) {
 		err = <-ended
 		kill.Stop()
 	}
-	if o.State = cmd.ProcessState; errors.As(err, new(*exec.ExitError)) {
+	o.State = cmd.ProcessState
+	if errors.As(err, new(*exec.ExitError)) {
 		return o, nil
 	}
 	return o, err

@@ -43,7 +43,8 @@ func keepTail(r *os.File) []string {
 	for chunk := make([]byte, 64<<10); ; {
 		n, err := r.Read(chunk)
 		tail = append(tail, chunk[max(0, n-maxTailBytes):n]...)
-		if tail = tail[max(0, len(tail)-maxTailBytes):]; err != nil {
+		tail = tail[max(0, len(tail)-maxTailBytes):]
+		if err != nil {
 			return lastLines(tail)
 		}
 	}

@@ -33,7 +33,8 @@ func Start(ctx context.Context, cmd *exec.Cmd, limits Limits) (wait func() Endin
 		g.close()
 		return nil, err
 	}
-	if cmd.Stderr = sink; cmd.Stdout == nil {
+	cmd.Stderr = sink
+	if cmd.Stdout == nil {
 		cmd.Stdout = sink
 	}
 	started := time.Now()
@@ -93,11 +94,13 @@ func (f *family) watch(ctx context.Context, cmd *exec.Cmd, started time.Time, li
 	for _, pid := range f.strays {
 		_ = syscall.Kill(pid, syscall.SIGKILL) // fails only if it has ended
 	}
-	if f.close(); o.Stopped != nil {
+	f.close()
+	if o.Stopped != nil {
 		_ = cmd.Process.Kill() // it has ended, unless the process table cannot be read
 		o.Wall = <-ended
 	}
-	if o.State = cmd.ProcessState; o.Stopped == nil && limits.Memory > 0 && peakResident(o.State) > limits.Memory {
+	o.State = cmd.ProcessState
+	if o.Stopped == nil && limits.Memory > 0 && peakResident(o.State) > limits.Memory {
 		o.Stopped = ErrMemory // between two surveys
 	}
 	return o
@@ -114,7 +117,8 @@ func (f *family) survey(first int) (resident int64) {
 			if p.group != id && p.pid != first && !members[p.parent] && !slices.Contains(f.strays, p.pid) {
 				return false
 			}
-			if members[p.pid], resident = true, resident+p.resident; p.group != id {
+			members[p.pid], resident = true, resident+p.resident
+			if p.group != id {
 				strays = append(strays, p.pid)
 			}
 			return true
@@ -145,7 +149,8 @@ func peakResident(state *os.ProcessState) int64 {
 
 // TempDir makes a private folder that is removed even if this process is killed.
 func TempDir() (dir string, remove func(), err error) {
-	if dir, err = os.MkdirTemp("", "benchledger-"); err == nil {
+	dir, err = os.MkdirTemp("", "benchledger-")
+	if err == nil {
 		dir, err = filepath.Abs(dir)
 	}
 	if err != nil {

@@ -41,7 +41,8 @@ func Statistic(name string, value float64) events.Summary {
 // Interval returns the confidence interval of a statistic. A level of 0 is unknown.
 func Interval(statistic string, level, lower, upper float64) events.Summary {
 	s := Bounds(lower, upper)
-	if s.Type, s.Statistic = events.SummaryConfidenceInterval, statistic; level != 0 {
+	s.Type, s.Statistic = events.SummaryConfidenceInterval, statistic
+	if level != 0 {
 		s.Level = &level
 	}
 	return s
@@ -81,7 +82,8 @@ func (r *Report) Fresh(line int, w events.Workload) (events.Workload, error) {
 	if r.rows == nil {
 		r.rows = map[events.Workload]int{}
 	}
-	if r.rows[w]++; r.rows[w] == 1 {
+	r.rows[w]++
+	if r.rows[w] == 1 {
 		return w, nil
 	}
 	n := r.rows[w]

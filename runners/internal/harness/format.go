@@ -96,7 +96,8 @@ func (f *File) Warnf(line int, format string, args ...any) {
 
 // Failf is [File.Warnf] for a failure of the harness that no result stands for.
 func (f *File) Failf(line int, format string, args ...any) {
-	if f.Warnf(line, format, args...); len(f.Failures) < maxWarnings {
+	f.Warnf(line, format, args...)
+	if len(f.Failures) < maxWarnings {
 		f.Failures = append(f.Failures, f.At(line).Errorf(format, args...).Error())
 	}
 }
@@ -120,7 +121,8 @@ const resultBytes, documentBytes, reportBytes = 512, 4 << 10, 8 << 10
 
 // count bounds memory, by refusing early what no batch could hold.
 func (f *File) count(line int, w events.Workload, bytes int) error {
-	if f.results++; f.results > events.MaxBatchEvents {
+	f.results++
+	if f.results > events.MaxBatchEvents {
 		return f.At(line).Errorf("more than %d results; split the file", events.MaxBatchEvents)
 	}
 	if f.Spend == nil {

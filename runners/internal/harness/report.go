@@ -163,7 +163,8 @@ func (r *Result) Event() events.Result {
 	if d, m := r.Detail, &e.Measurement; d != nil {
 		m.Summaries, m.Reason, e.Trace.Info, e.Procedure = d.Summaries, d.Reason, d.Info, d.Procedure
 		if d.Status != "" {
-			if m.Status = d.Status; r.Measured() {
+			m.Status = d.Status
+			if r.Measured() {
 				m.Status = events.StatusPartial
 			}
 		}

@@ -39,7 +39,8 @@ func Without(base events.Object, name string) (events.Object, error) {
 	for _, m := range base.Members() {
 		members[m.Name] = jsontext.Value(m.JSON)
 	}
-	if delete(members, name); len(members) == 0 {
+	delete(members, name)
+	if len(members) == 0 {
 		return events.Object{}, nil
 	}
 	return events.NewObject(members)

@@ -80,7 +80,8 @@ func (r *Row) result(u *units.Unit) *harness.Result {
 	}
 	result := r.report.Find(r.workload, u)
 	if result == nil {
-		if result, r.err = r.report.Result(r.line, r.workload, u); r.err != nil {
+		result, r.err = r.report.Result(r.line, r.workload, u)
+		if r.err != nil {
 			return &harness.Result{Unit: u}
 		}
 		r.results = append(r.results, result)

@@ -64,7 +64,8 @@ func (c *cleaner) cleanLine(line []byte) []byte {
 	}
 	head := line[:min(len(line), maxStampBytes)]
 	afterStamp := c.stamped
-	if c.stamped = false; !mayBeStamped(head) {
+	c.stamped = false
+	if !mayBeStamped(head) {
 		return line
 	}
 	rest := line[len(stamp.Find(head)):]
@@ -95,7 +96,8 @@ func (r *newlines) Read(p []byte) (int, error) {
 	kept := 0
 	for _, b := range p[:n] {
 		repeated := r.afterCR && (b == '\n' || b == '\r')
-		if r.afterCR = b == '\r'; r.afterCR {
+		r.afterCR = b == '\r'
+		if r.afterCR {
 			b = '\n'
 		}
 		if !repeated {

@@ -120,7 +120,8 @@ type unpacker struct {
 
 func (u *unpacker) Read(p []byte) (int, error) {
 	n, err := u.packed.Read(p)
-	if u.read += int64(n); u.read > u.limit {
+	u.read += int64(n)
+	if u.read > u.limit {
 		return 0, fmt.Errorf("%w %d MiB; split it", errUnpacksBeyond, u.limit>>20)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {

@@ -44,7 +44,8 @@ func (l *Lines) Next() bool {
 	if errors.Is(l.err, bufio.ErrBufferFull) {
 		l.readLong()
 	}
-	if l.Whole = l.err == nil; l.Whole {
+	l.Whole = l.err == nil
+	if l.Whole {
 		l.Text = l.Text[:len(l.Text)-1]
 		return true
 	}

@@ -68,7 +68,8 @@ func spellings(groups map[string]scale) map[string]scale {
 func Lookup(text string) *Unit {
 	u := &Unit{Original: text}
 	var known bool
-	if u.Quantity, u.scale, known = find(strings.TrimSuffix(norm.NFKC.String(text), ".")); known {
+	u.Quantity, u.scale, known = find(strings.TrimSuffix(norm.NFKC.String(text), "."))
+	if known {
 		return u
 	}
 	u.Quantity = events.Quantity{Name: "value:" + events.Token(text), Unit: text}

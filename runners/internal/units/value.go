@@ -60,7 +60,8 @@ func plainValue(number string, exponent int) (float64, bool) {
 	for _, c := range []byte(number) {
 		switch {
 		case c >= '0' && c <= '9' && digits < exactDigits:
-			if whole, digits = 10*whole+int64(c-'0'), digits+1; fractional {
+			whole, digits = 10*whole+int64(c-'0'), digits+1
+			if fractional {
 				exponent--
 			}
 		case c == '.' && !fractional:

@@ -66,7 +66,8 @@ func withPostgres(ctx context.Context, programs, dir string, use func(*pgx.Conn)
 	go func() { exited(server.Wait()) }()
 	defer func() {
 		_ = server.Process.Signal(syscall.SIGINT) // it may have gone already
-		if <-alive.Done(); err != nil {
+		<-alive.Done()
+		if err != nil {
 			err = fmt.Errorf("%w\nPostgreSQL's log:\n%s", err, &log)
 		}
 	}()

@@ -86,7 +86,8 @@ func (n *news) read(v *visit) *reading {
 	}
 	r, ctx := &reading{done: make(chan struct{})}, context.Background()
 	o := ledger.WatchOptions{Filter: feed.Filter{Types: []feed.Type{feed.Regressed, feed.Improved}}, From: new(n.cursor), NoFollow: true}
-	if n.reading = r; v.site != nil {
+	n.reading = r
+	if v.site != nil {
 		ctx, o.Project = v.ctx, v.scope.Project
 	}
 	go func(source Ledger, end feed.Cursor) {
@@ -94,7 +95,8 @@ func (n *news) read(v *visit) *reading {
 		r.err = source.Watch(ctx, o, n.add)
 		n.Lock()
 		defer n.Unlock()
-		if n.reading = nil; r.err == nil && n.cursor.Compare(end) < 0 {
+		n.reading = nil
+		if r.err == nil && n.cursor.Compare(end) < 0 {
 			n.cursor = end
 		}
 	}(v.ledger, feed.After(v.position))

@@ -70,7 +70,8 @@ func (f *fit) segment(df int) {
 		}
 		chance, rest := stepChance, squares-m.gain // the last point may be either
 		if m.spike && m.at != last {
-			if chance, spikes = spikeChance, spikes+1; rest < squares*1e-9 {
+			chance, spikes = spikeChance, spikes+1
+			if rest < squares*1e-9 {
 				rest = float64(df) * square(roundingNoise)
 			}
 		}
@@ -116,12 +117,14 @@ func (f *fit) stretches(yield func(stretch) bool) {
 			if f.spikes[s.to] {
 				continue
 			}
-			if s.count++; s.count == 1 { // so that equal values have exactly their own mean
+			s.count++
+			if s.count == 1 { // so that equal values have exactly their own mean
 				origin = f.values[s.to]
 			}
 			sum += f.values[s.to] - origin
 		}
-		if s.mean, from = origin+sum/s.count, s.to; !yield(s) {
+		s.mean, from = origin+sum/s.count, s.to
+		if !yield(s) {
 			return
 		}
 	}
@@ -167,7 +170,8 @@ func (f *fit) estimate() {
 		free := (s.count - 1) / s.count // what fitting the mean leaves of each point
 		for i := s.from; i < s.to; i++ {
 			d, w := f.values[i]-s.mean, weights[i]
-			if f.residuals[i] = d; f.spikes[i] {
+			f.residuals[i] = d
+			if f.spikes[i] {
 				continue
 			}
 			if free > 0 {

@@ -26,7 +26,8 @@ func (t *Test) Paired(suite []*Pairs) {
 	var logs, dfs []float64
 	for i, p := range suite {
 		kept[i] = t.withoutSpikes(p.Differences)
-		if variances[i] = square(stats.StdDev(kept[i])); variances[i] > 0 {
+		variances[i] = square(stats.StdDev(kept[i]))
+		if variances[i] > 0 {
 			logs, dfs = append(logs, stats.Log(variances[i])), append(dfs, float64(len(kept[i])-1))
 		}
 	}

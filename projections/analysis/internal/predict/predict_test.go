@@ -63,7 +63,8 @@ func TestSuiteBoundsFalseAlarmsAtAnyLengthOfHistory(t *testing.T) {
 			for job := points; job >= 0; job-- {
 				runner := 0.1 * random.NormFloat64()
 				for _, s := range suite {
-					if s.Now = (Point{runner + 0.05*random.NormFloat64(), job}); job > 0 {
+					s.Now = (Point{runner + 0.05*random.NormFloat64(), job})
+					if job > 0 {
 						s.Past = append(s.Past, s.Now)
 					}
 				}

@@ -97,7 +97,8 @@ func (t *Test) Suite(suite []*Series, maxFloor float64) {
 		parallel.Each(len(members), func(member int) {
 			i := members[member]
 			s := suite[i]
-			if s.Shift, s.SuiteWide = shift, wide; wide || len(members) == 1 || (len(members) < ManySeries && len(s.Past) < manyPoints) {
+			s.Shift, s.SuiteWide = shift, wide
+			if wide || len(members) == 1 || (len(members) < ManySeries && len(s.Past) < manyPoints) {
 				models[i] = s.plain()
 			} else {
 				models[i] = s.adjusted(i, shifts)
@@ -146,7 +147,8 @@ func (t *Test) judgeShift(suite []*Series, members []int, shifts *shifts, maxFlo
 	}
 	longest, least := suite[members[0]], math.Inf(1)
 	for _, i := range members {
-		if least = min(least, suite[i].MinEffect); len(suite[i].Past) > len(longest.Past) {
+		least = min(least, suite[i].MinEffect)
+		if len(suite[i].Past) > len(longest.Past) {
 			longest = suite[i]
 		}
 	}

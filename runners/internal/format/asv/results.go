@@ -56,12 +56,14 @@ type info struct {
 func (b *builder) add(line int, name string, bench *benchmark) error {
 	origin, count := b.file.At(line), 1
 	for _, values := range bench.Params {
-		if count *= len(values); count > events.MaxBatchEvents {
+		count *= len(values)
+		if count > events.MaxBatchEvents {
 			return origin.Errorf("the parameters of %.80q have more than %d combinations", name, events.MaxBatchEvents)
 		}
 	}
 	if len(bench.Result) == 0 {
-		if b.spare -= count - 1; b.spare < 0 {
+		b.spare -= count - 1
+		if b.spare < 0 {
 			return origin.Errorf("with %.80q, more than %d combinations of parameters have no result", name, maxImplied)
 		}
 	} else if len(bench.Result) != count {

@@ -135,7 +135,8 @@ func (d descriptor) unit() *units.Unit {
 		u.Quantity = events.Quantity{Name: "count", Unit: "1"}
 	}
 	u.Quantity.Name += ":" + events.Token(d.ID)
-	if u.Quantity.Direction = events.LowerIsBetter; d.TheGreaterTheBetter {
+	u.Quantity.Direction = events.LowerIsBetter
+	if d.TheGreaterTheBetter {
 		u.Quantity.Direction = events.HigherIsBetter
 	}
 	return u

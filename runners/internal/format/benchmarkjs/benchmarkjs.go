@@ -104,7 +104,8 @@ func (r *reader) line(lines *text.Lines) error {
 		r.inResults, r.waiting = false, r.waiting[:0]
 		return nil
 	}
-	if r.waiting = append(r.waiting, failure{n, strings.TrimSpace(m[1]), m[2]}); r.inResults {
+	r.waiting = append(r.waiting, failure{n, strings.TrimSpace(m[1]), m[2]})
+	if r.inResults {
 		return r.addFailures()
 	}
 	return nil

@@ -98,8 +98,10 @@ func (c *console) readRow(number int, line string, padded bool) error {
 		c.file.Warnf(p.line, "passed over text before line %d, which is no part of the table", number)
 		p.pieces = slices.Clone(p.padded)
 	}
-	if piece = strings.TrimSpace(piece); piece != "" {
-		if p.pieces = append(p.pieces, piece); padded {
+	piece = strings.TrimSpace(piece)
+	if piece != "" {
+		p.pieces = append(p.pieces, piece)
+		if padded {
 			p.padded = append(p.padded, piece)
 		}
 	}

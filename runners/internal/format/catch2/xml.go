@@ -73,7 +73,8 @@ func walkXML(f *harness.File, report *harness.Report, dec *xml.Decoder, line fun
 		}
 		switch element := token.(type) {
 		case xml.EndElement:
-			if open = open[:len(open)-1]; len(open) == 0 {
+			open = open[:len(open)-1]
+			if len(open) == 0 {
 				return nil
 			}
 		case xml.StartElement:

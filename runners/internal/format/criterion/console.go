@@ -121,7 +121,8 @@ func (c *console) resolve(n int, name string) (err error) {
 			c.file.Warnf(n, "%q is taken for the name, but Criterion puts only longer ones on a line of their own", name)
 		}
 	}
-	if c.timed, c.previous = c.running[name], ""; c.timed == nil {
+	c.timed, c.previous = c.running[name], ""
+	if c.timed == nil {
 		c.timed, err = c.add(n, name)
 		return err
 	}

@@ -27,7 +27,8 @@ var Format = harness.Format{
 func detect(head []byte) bool {
 	n := 0
 	for line := range strings.Lines(string(head)) {
-		if n++; n > maxTitleLines {
+		n++
+		if n > maxTitleLines {
 			break
 		}
 		if parseHeader(line) != nil {
@@ -85,7 +86,8 @@ func findHeader(f *harness.File) (*header, int, error) {
 	for n := 0; n < maxTitleLines && lines.Next(); n++ {
 		line := string(lines.Text)
 		h := parseHeader(line)
-		if blank = blank && strings.TrimSpace(line) == ""; h == nil {
+		blank = blank && strings.TrimSpace(line) == ""
+		if h == nil {
 			continue
 		}
 		unknown, err := h.check()

@@ -130,7 +130,8 @@ func TestNoLocaleIsMisread(t *testing.T) {
 		marks := rapid.SampledFrom([][2]string{{".", ""}, {".", ","}, {",", ""}, {",", "."}, {",", "\u00a0"}}).Draw(t, "marks")
 		var text strings.Builder
 		w := stdcsv.NewWriter(&text)
-		if w.Comma = ';'; marks[1] != "." { // where points group digits, spreadsheets use semicolons
+		w.Comma = ';'
+		if marks[1] != "." { // where points group digits, spreadsheets use semicolons
 			w.Comma = rapid.SampledFrom([]rune{',', ';', '\t'}).Draw(t, "separator")
 		}
 		rows, want := [][]string{{"Unit", "value", "NAME"}}, []float64{}

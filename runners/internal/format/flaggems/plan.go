@@ -94,7 +94,8 @@ func (p *Plan) readBenchmark(dec *jsonstream.Decoder) error {
 
 func (p *Plan) readCase(dec *jsonstream.Decoder) (err error) {
 	c := &plannedCase{}
-	switch c.origin, err = dec.Decode("a case", c); {
+	c.origin, err = dec.Decode("a case", c)
+	switch {
 	case err != nil:
 		return err
 	case c.ID == "":

@@ -96,7 +96,8 @@ func (r *row) figures() []figure {
 func (r *row) referenceFlops() jsonstream.Number {
 	var v [3]float64
 	for i, written := range []jsonstream.Number{r.Flops, r.Latency, r.LatencyBase} {
-		if v[i], _ = strconv.ParseFloat(string(written), 64); !(v[i] > 0) || math.IsInf(v[i], 0) {
+		v[i], _ = strconv.ParseFloat(string(written), 64)
+		if !(v[i] > 0) || math.IsInf(v[i], 0) {
 			return ""
 		}
 	}

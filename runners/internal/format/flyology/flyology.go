@@ -71,7 +71,8 @@ func parse(data []byte, name string) (*baselinefile.File, error) {
 		return saved, nil
 	}
 	written, _ := charmap.Windows1252.NewEncoder().Bytes(data) // nil, if it cannot have been that
-	if saved, _ = baselinefile.Parse(written, name); saved == nil {
+	saved, _ = baselinefile.Parse(written, name)
+	if saved == nil {
 		return nil, err
 	}
 	for _, field := range []*string{&saved.Name, &saved.Fingerprint, &saved.Clock} {

@@ -43,7 +43,8 @@ func read(f *harness.File) error {
 	switch kind {
 	case '[':
 		e := entry{origin: dec.Origin()}
-		if err = e.readBenches(dec); err == nil {
+		err = e.readBenches(dec)
+		if err == nil {
 			err = e.addResults(f, f.NewReport(e.origin.Line))
 		}
 	case '{':
@@ -128,7 +129,8 @@ func readEntry(f *harness.File, dec *jsonstream.Decoder, suite string) error {
 		}
 		report.RevisionTime = events.At(committed)
 	}
-	if report.Time = report.RevisionTime; e.date != 0 {
+	report.Time = report.RevisionTime
+	if e.date != 0 {
 		report.Time = events.At(time.UnixMilli(int64(e.date)))
 	}
 	if len(e.benches) == 0 {

@@ -79,10 +79,12 @@ func (b *benchmark) add(f *harness.File, report *harness.Report) error {
 	for _, e := range append(b.runs, b.aggregates...) {
 		r.At(e.line)
 		rest.Label, rest.Message = cmp.Or(rest.Label, e.label), cmp.Or(rest.Message, e.message)
-		if failed, skipped = failed || e.failed, skipped || e.skipped; e.failed || e.skipped {
+		failed, skipped = failed || e.failed, skipped || e.skipped
+		if e.failed || e.skipped {
 			continue // its zeros are not measurements
 		}
-		if e.addFigures(r); e.aggregate == "" {
+		e.addFigures(r)
+		if e.aggregate == "" {
 			procedure.Iterations = int64(e.iterations)
 			procedure.Repetitions++
 		}

@@ -111,7 +111,8 @@ func (p *parser) summary(failed bool, text string, at int) error {
 	if err := p.abandon(true); err != nil {
 		return err
 	}
-	switch how = strings.TrimSpace(how); {
+	how = strings.TrimSpace(how)
+	switch {
 	case !failed:
 	case strings.HasPrefix(how, "["):
 		p.sink.file.Failf(at, "package %.200s ran no benchmarks: %.40s", pkg, strings.Trim(how, "[]"))

@@ -60,10 +60,12 @@ func (s *sink) parseFigures(text string) ([]figure, error) {
 	s.figures = s.figures[:0]
 	for {
 		var number, unit string
-		if number, text = cutField(text); number == "" {
+		number, text = cutField(text)
+		if number == "" {
 			break
 		}
-		if unit, text = cutField(text); unit == "" || isNumber(unit) {
+		unit, text = cutField(text)
+		if unit == "" || isNumber(unit) {
 			return nil, fmt.Errorf("the value %.40q has no unit", number)
 		}
 		u := s.unit(unit)

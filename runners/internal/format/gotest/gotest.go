@@ -124,7 +124,8 @@ func (s *stream) write(output string, origin events.Origin) error {
 		if s.partial.Len() == 0 {
 			s.start = origin.Line
 		}
-		if s.partial.WriteString(fragment); s.partial.Len() > events.MaxLineBytes {
+		s.partial.WriteString(fragment)
+		if s.partial.Len() > events.MaxLineBytes {
 			return text.Locate(origin, text.ErrLongLine)
 		}
 		if line, whole := strings.CutSuffix(s.partial.String(), "\n"); whole {

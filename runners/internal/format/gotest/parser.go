@@ -98,7 +98,8 @@ func (p *parser) keyword(word, rest string, at int) (known bool, err error) {
 	oneWord := rest != "" && !strings.ContainsAny(rest, " \t")
 	switch running := p.open.awaitsFigures(); {
 	case word == "goos:" && oneWord:
-		if err = p.abandon(false); p.machine.OS != "" && p.machine.OS != rest {
+		err = p.abandon(false)
+		if p.machine.OS != "" && p.machine.OS != rest {
 			p.machine = machine.Facts{}
 		}
 		p.machine.OS = rest
@@ -107,7 +108,8 @@ func (p *parser) keyword(word, rest string, at int) (known bool, err error) {
 	case word == "cpu:" && !running && !p.pastHeader:
 		p.machine.CPU = rest
 	case word == "pkg:" && oneWord:
-		if err = p.abandon(false); err == nil && p.pkg != "" && p.pkg != rest {
+		err = p.abandon(false)
+		if err == nil && p.pkg != "" && p.pkg != rest {
 			err = p.flushFailures()
 		}
 		p.pkg = rest
@@ -219,7 +221,8 @@ func (p *parser) result(printed string, figures []figure, at int, whole bool) er
 // failure only if nothing came after it.
 func (p *parser) abandon(last bool) error {
 	open := p.open
-	if p.open = nil; open == nil || !open.running && !last {
+	p.open = nil
+	if open == nil || !open.running && !last {
 		return nil
 	}
 	switch {

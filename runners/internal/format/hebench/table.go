@@ -78,7 +78,8 @@ func (t *table) add(r *rows, failed bool) error {
 	}
 	e := t.byID[id]
 	if e == nil {
-		if e = (&event{id: id, line: r.Origin.Line, name: cmp.Or(r.cells[2], r.cells[1])}); t.byID == nil {
+		e = (&event{id: id, line: r.Origin.Line, name: cmp.Or(r.cells[2], r.cells[1])})
+		if t.byID == nil {
 			t.byID = map[int]*event{}
 		}
 		t.byID[id], t.events = e, append(t.events, e)
@@ -105,7 +106,8 @@ func (t *table) fail(line int) error {
 	if err != nil {
 		return err
 	}
-	if result.Fail("failed"); slices.Contains(t.footer, "Validation failed") {
+	result.Fail("failed")
+	if slices.Contains(t.footer, "Validation failed") {
 		result.Fail("validation-failed")
 	}
 	result.Detail.Info, err = t.info()
@@ -149,7 +151,8 @@ func (t *table) addEvent(e *event) error {
 	} else {
 		rate.Skip("no-time-elapsed")
 	}
-	if wall.Details().Procedure, err = events.NewObject(map[string]float64{"input_samples": e.samples}); err != nil || e.id != t.main {
+	wall.Details().Procedure, err = events.NewObject(map[string]float64{"input_samples": e.samples})
+	if err != nil || e.id != t.main {
 		return err
 	}
 	wall.Detail.Info, err = t.info()
