@@ -30,20 +30,21 @@ type Change struct {
 
 // relist writes the project's list anew, and returns how it differs. accepts says that the batch has an accept or a reset.
 func (u *update) relist(accepts bool) (changes []Change) {
-	prefix := tips.Key().Text(u.project)
-	for _, line := range slices.Sorted(maps.Keys(u.lines)) {
-		key, tip := append(slices.Clip(prefix), line...), u.tipOf(line)
-		if n, _ := u.node(tip); len(n.Open.Ages) > 0 {
-			u.out.Set(key, projections.Encode(u.rows, tip))
-		} else if _, had := u.rows.Fact(key); had {
-			u.out.Delete(key)
-		}
+	prefix, listed := openLines.Key().Text(u.project), map[string]bool{}
+	for row := range u.rows.Facts(prefix) {
+		line := string(row.Key[len(prefix):])
+		listed[line], u.lines[line] = true, true
 	}
 	var open []entry
-	for row := range u.rows.Facts(prefix) {
-		n, _ := u.node(projections.Decode[uint64](u.rows, row.Value))
-		line := string(row.Key[len(prefix):])
-		open = append(open, slices.DeleteFunc(n.Open.read(u.rows), func(e entry) bool { return e.Muted || u.lineOf(&e) != line })...)
+	for _, line := range slices.Sorted(maps.Keys(u.lines)) {
+		n, _ := u.node(u.tipOf(line))
+		own := slices.DeleteFunc(n.Open.read(u.rows), func(e entry) bool { return e.Muted || u.lineOf(&e) != line })
+		open = append(open, own...)
+		if key := append(slices.Clip(prefix), line...); len(own) > 0 && !listed[line] {
+			u.out.Set(key, nil)
+		} else if len(own) == 0 && listed[line] {
+			u.out.Delete(key)
+		}
 	}
 	open = u.listed(open)
 	key := openLists.Key().Text(u.project)

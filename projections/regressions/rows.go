@@ -27,13 +27,13 @@ var (
 var (
 	followers = projections.OutboxTable("regressions/follower") // project, anchor, run → whether the run has landed
 	landings  = projections.OutboxTable("regressions/landed")   // project, line, order of the run's revision → run
-	tips      = projections.OutboxTable("regressions/tip")      // project, line → its latest landed run, if anything is open after that
+	openLines = projections.OutboxTable("regressions/line")     // project, a line in which anything is open
 	windows   = projections.OutboxTable("regressions/window")   // project → the widest window of its runs' methods
 )
 
 // Tables lists those that [Update] writes.
 func Tables() []projections.Table {
-	return []projections.Table{openLists, nodes, contents, followers, landings, tips, windows}
+	return []projections.Table{openLists, nodes, contents, followers, landings, openLines, windows}
 }
 
 // entry is a regression with what it takes to follow it.
