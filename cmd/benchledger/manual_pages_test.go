@@ -72,7 +72,7 @@ func eachManualPage(t *testing.T, test func(*testing.T, manualPage)) {
 	paths, err := filepath.Glob("../../docs/*.md")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
-	for _, path := range append(paths, "../../README.md") {
+	for _, path := range append(paths, "../../README.md", "../../CHANGELOG.md") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			test(t, readManualPage(t, path))

@@ -85,7 +85,7 @@ func (r *release) describe() error {
 
 // commonFiles returns what every archive has. Only tracked pages go in, so that no stray file is published.
 func (r *release) commonFiles() (files []file, err error) {
-	tracked, err := output(exec.Command("git", "-C", r.root, "ls-files", "-z", "README.md", "LICENSE*", "docs"))
+	tracked, err := output(exec.Command("git", "-C", r.root, "ls-files", "-z", "README.md", "CHANGELOG.md", "LICENSE*", "docs"))
 	if err != nil {
 		return nil, err
 	}
