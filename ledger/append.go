@@ -253,7 +253,7 @@ func (l *Ledger) tryWrite(ctx context.Context, group []*request) (culprit int, e
 	}
 	if look := group[0].dry; look != nil {
 		tx.Settle()
-		_, err = projections.Metered(&tx.View, cost.Of(ctx), func() (none struct{}, _ error) { return none, look(&tx.View, &receipts[0]) })
+		_, err = projections.Metered(&tx.View, cost.Of(ctx), func() (none, error) { return none{}, look(&tx.View, &receipts[0]) })
 		err = cmp.Or(tx.Err(), blameQuestion(err))
 		tx.Discard()
 	} else {

@@ -16,7 +16,7 @@ import (
 )
 
 // A baseline is saved by appending an [events.BaselineSaved], and checked by
-// giving [bootstrap.Check] the samples that the queries here return.
+// giving [bootstrap.Check] the samples that [Ledger.BaselineSamples] and [Ledger.RunSamples] return.
 
 // Baseline is a pin and the run that it names.
 type Baseline struct {
@@ -24,14 +24,11 @@ type Baseline struct {
 	Pinned runs.Run `json:"pinned"`
 }
 
-// Baselines lists a project's baselines, by name.
-func (l *Ledger) Baselines(ctx context.Context, s Scope) ([]Baseline, error) {
-	return query(ctx, l, s.AsOf, func(v *projections.View) (found []Baseline, _ error) {
-		for _, pin := range baselines.All(v, s.Project) {
-			found = append(found, Baseline{pin, runs.At(v, runs.Number(v, s.Project, pin.Run))})
-		}
-		return found, nil
-	})
+func pinnedRuns(v *projections.View, q question[none]) (found []Baseline, _ error) {
+	for _, pin := range baselines.All(v, q.Project) {
+		found = append(found, Baseline{pin, runs.At(v, runs.Number(v, q.Project, pin.Run))})
+	}
+	return found, nil
 }
 
 // Samples is a run as one side of a check.
@@ -42,22 +39,19 @@ type Samples struct {
 	Pin *baselines.Pin `json:"pin,omitzero"`
 }
 
-// BaselineSamples returns the run that a name pins, as it was when pinned: a shard
-// sent again later does not move the baseline. Retractions count whenever they came.
-func (l *Ledger) BaselineSamples(ctx context.Context, s Scope, name string) (*Samples, error) {
-	return query(ctx, l, s.AsOf, func(v *projections.View) (*Samples, error) {
-		if !strings.Contains(name, "\x00") {
-			if pin, ok := baselines.Find(v, s.Project, name); ok {
-				return l.samples(ctx, v, new(runs.At(v, runs.Number(v, s.Project, pin.Run))), &pin)
+func baselineSamples(ctx context.Context, l *Ledger, q question[none]) (*Samples, error) {
+	return query(ctx, l, q.AsOf, func(v *projections.View) (*Samples, error) {
+		if !strings.Contains(q.name, "\x00") {
+			if pin, ok := baselines.Find(v, q.Project, q.name); ok {
+				return l.samples(ctx, v, new(runs.At(v, runs.Number(v, q.Project, pin.Run))), &pin)
 			}
 		}
-		return nil, notFoundf("project %s has no baseline %q", s.Project, name)
+		return nil, notFoundf("project %s has no baseline %q", q.Project, q.name)
 	})
 }
 
-// RunSamples returns a run. ref is as for [Ledger.Run].
-func (l *Ledger) RunSamples(ctx context.Context, s Scope, ref string) (*Samples, error) {
-	return queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (*Samples, error) { return l.samples(ctx, v, run, nil) })
+func runSamples(ctx context.Context, l *Ledger, q question[none]) (*Samples, error) {
+	return queryRun(ctx, l, q.Scope, q.name, func(v *projections.View, run *runs.Run) (*Samples, error) { return l.samples(ctx, v, run, nil) })
 }
 
 func (l *Ledger) samples(ctx context.Context, v *projections.View, run *runs.Run, pin *baselines.Pin) (*Samples, error) {

@@ -12,29 +12,25 @@ import (
 	"github.com/benchledger/benchledger/projections/series"
 )
 
-// CompareHistory compares each series of a run with the points that precede it.
-func (l *Ledger) CompareHistory(ctx context.Context, s Scope, ref string, o comparator.Options) (*comparator.Report, error) {
-	compare := ofRun(s, ref, func(v *projections.View, run *runs.Run) (*comparator.Report, error) {
-		return checks.CompareHistory(series.NewReader(v, run.Project), run, o)
+func historyComparison(ctx context.Context, l *Ledger, q question[comparator.Options]) (*comparator.Report, error) {
+	compare := ofRun(q.Scope, q.name, func(v *projections.View, run *runs.Run) (*comparator.Report, error) {
+		return checks.CompareHistory(series.NewReader(v, run.Project), run, q.options)
 	})
-	if o.Open {
-		return queryJudged(ctx, l, s.AsOf, compare)
+	if q.options.Open {
+		return queryJudged(ctx, l, q.AsOf, compare)
 	}
-	return query(ctx, l, s.AsOf, compare)
+	return query(ctx, l, q.AsOf, compare)
 }
 
-// CompareRun compares the two sides that a run measured, round by round. A failed
-// invariant is part of the answer, and no error.
-func (l *Ledger) CompareRun(ctx context.Context, s Scope, ref string, o comparator.RunOptions) (*comparator.RunReport, error) {
-	return queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (*comparator.RunReport, error) {
-		return paired.Compare(series.NewReader(v, run.Project), run, l.keptDocuments(ctx, v, run), o)
+func sidesComparison(ctx context.Context, l *Ledger, q question[comparator.RunOptions]) (*comparator.RunReport, error) {
+	return queryRun(ctx, l, q.Scope, q.name, func(v *projections.View, run *runs.Run) (*comparator.RunReport, error) {
+		return paired.Compare(series.NewReader(v, run.Project), run, l.keptDocuments(ctx, v, run), q.options)
 	})
 }
 
-// Check decides on a run by a policy: against its history or, if it is paired, between its sides.
-func (l *Ledger) Check(ctx context.Context, s Scope, ref string, o comparator.Options) (*checks.Result, error) {
-	return queryJudged(ctx, l, s.AsOf, ofRun(s, ref, func(v *projections.View, run *runs.Run) (*checks.Result, error) {
-		return checks.Check(series.NewReader(v, run.Project), run, l.keptDocuments(ctx, v, run), o)
+func decision(ctx context.Context, l *Ledger, q question[comparator.Options]) (*checks.Result, error) {
+	return queryJudged(ctx, l, q.AsOf, ofRun(q.Scope, q.name, func(v *projections.View, run *runs.Run) (*checks.Result, error) {
+		return checks.Check(series.NewReader(v, run.Project), run, l.keptDocuments(ctx, v, run), q.options)
 	}))
 }
 

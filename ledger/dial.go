@@ -44,6 +44,7 @@ type DialOptions struct {
 // is safe for appends too: the ledger knows the batch, and if the first try was
 // stored, the receipt counts its events as duplicates.
 type Client struct {
+	queries
 	options DialOptions
 	base    string
 	// shown is the server's URL as people know it.
@@ -87,6 +88,7 @@ func newClient(address string, o DialOptions) (*Client, error) {
 	}
 	c := &Client{options: o, base: strings.TrimSuffix(strings.TrimRight(u.String(), "/"), wire.Root), local: wire.IsLoopback(u.Hostname())}
 	transport.DisableCompression, c.shown = c.local, c.base
+	c.server = c
 	// A redirect would turn a write into a read, or take the token elsewhere.
 	c.http = &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	return c, nil

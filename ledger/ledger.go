@@ -99,6 +99,7 @@ type Options struct {
 // Ledger is an open store. It is safe for concurrent use, and keeps other
 // processes waiting until it is closed.
 type Ledger struct {
+	queries
 	options Options
 	folder  *folder.Folder
 	journal *journal.Journal
@@ -153,6 +154,7 @@ func Open(ctx context.Context, dir string, o Options) (*Ledger, error) {
 		return nil, err
 	}
 	l := &Ledger{options: o, folder: f, stopFollowing: func() {}}
+	l.store = l
 	var opening sync.WaitGroup
 	var workerErr error
 	opening.Go(func() { l.worker, workerErr = projections.Open(filepath.Join(dir, "projections"), registered...) })

@@ -15,10 +15,9 @@ import (
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
-// Prove returns the proof of a run that is finished or sealed, under a checkpoint of the scope's moment.
-func (l *Ledger) Prove(ctx context.Context, s Scope, ref string) (*proof.Proof, error) {
+func runProof(ctx context.Context, l *Ledger, q question[none]) (*proof.Proof, error) {
 	var size, spec uint64
-	run, err := queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (*runs.Run, error) {
+	run, err := queryRun(ctx, l, q.Scope, q.name, func(v *projections.View, run *runs.Run) (*runs.Run, error) {
 		if !run.Complete {
 			return nil, fmt.Errorf("run %s is not finished, so nothing shows yet that a proof would hold all of it", run.Key)
 		}

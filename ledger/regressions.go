@@ -10,9 +10,8 @@ import (
 	"github.com/benchledger/benchledger/projections/regressions"
 )
 
-// OpenRegressions returns those that are open on the default branch, worst first.
-func (l *Ledger) OpenRegressions(ctx context.Context, s Scope) ([]analysis.Regression, error) {
-	return queryJudged(ctx, l, s.AsOf, func(v *projections.View) ([]analysis.Regression, error) { return regressions.Open(v, s.Project), nil })
+func openRegressions(ctx context.Context, l *Ledger, q question[none]) ([]analysis.Regression, error) {
+	return queryJudged(ctx, l, q.AsOf, func(v *projections.View) ([]analysis.Regression, error) { return regressions.Open(v, q.Project), nil })
 }
 
 // errNotJudged says that open regressions must first be brought up to date. Writes leave that to whoever asks.
@@ -23,10 +22,10 @@ func queryJudged[T any](ctx context.Context, l *Ledger, asOf AsOf, ask func(*pro
 	position, err := l.Position(ctx, asOf)
 	for err == nil {
 		var judged uint64
-		answer, err = queryFolded(ctx, l, AtPosition(position), func(v *projections.View) (none T, _ error) {
+		answer, err = queryFolded(ctx, l, AtPosition(position), func(v *projections.View) (nothing T, _ error) {
 			judged = feed.Progress(v)
 			if judged < position {
-				return none, nil
+				return nothing, nil
 			}
 			return ask(v)
 		})
@@ -41,6 +40,6 @@ func queryJudged[T any](ctx context.Context, l *Ledger, asOf AsOf, ask func(*pro
 
 // judgeAll brings open regressions up to the present.
 func (l *Ledger) judgeAll(ctx context.Context) error {
-	_, err := queryJudged(ctx, l, AsOf{}, func(*projections.View) (none struct{}, _ error) { return none, nil })
+	_, err := queryJudged(ctx, l, AsOf{}, func(*projections.View) (none, error) { return none{}, nil })
 	return err
 }

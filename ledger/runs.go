@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/admission"
 	"github.com/benchledger/benchledger/ledger/internal/cost"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
@@ -19,9 +21,11 @@ import (
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
 
-// Projects lists the projects that have events, by name.
-func (l *Ledger) Projects(ctx context.Context, asOf AsOf) ([]string, error) {
-	return query(ctx, l, asOf, func(v *projections.View) ([]string, error) { return catalog.Projects(v), nil })
+// projects leaves out those that the caller may not know of.
+func projects(ctx context.Context, l *Ledger, q question[none]) ([]string, error) {
+	return query(ctx, l, q.AsOf, func(v *projections.View) ([]string, error) {
+		return slices.DeleteFunc(catalog.Projects(v), func(project string) bool { return !admission.Sees(ctx, project) }), nil
+	})
 }
 
 // RunSummary is a run and, if it is judged and finished, its verdict.
@@ -39,12 +43,12 @@ type RunFilter struct {
 	Limit int
 }
 
-// Runs lists runs, the one recorded last first.
-func (l *Ledger) Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, error) {
+func runSummaries(ctx context.Context, l *Ledger, q question[RunFilter]) ([]RunSummary, error) {
+	f := q.options
 	is := func(want, have string) bool { return want == "" || want == have || events.Token(want) == have }
 	// Only the runs that are kept cost memory, and not all that are read.
-	return query(cost.With(ctx, nil), l, s.AsOf, func(v *projections.View) (found []RunSummary, _ error) {
-		for run := range runs.Before(v, s.Project, cmp.Or(f.Before, math.MaxUint64)) {
+	return query(cost.With(ctx, nil), l, q.AsOf, func(v *projections.View) (found []RunSummary, _ error) {
+		for run := range runs.Before(v, q.Project, cmp.Or(f.Before, math.MaxUint64)) {
 			if !is(f.Suite, run.Suite) || !citesSpec(f.Spec, run.Spec) || !is(f.Implementation, run.Implementation) || !is(f.Machine, run.Machine) ||
 				(f.Bundle != "" && f.Bundle != run.Bundle.ID) {
 				continue
@@ -81,22 +85,19 @@ type RunDetail struct {
 	Corrections []corrections.Correction `json:"corrections,omitempty"`
 }
 
-// Run returns a run. ref is a run key, a unique prefix of one, or [events.LastRun].
-func (l *Ledger) Run(ctx context.Context, s Scope, ref string) (*RunDetail, error) {
-	return queryRun(ctx, l, s, ref, func(v *projections.View, run *runs.Run) (*RunDetail, error) {
-		detail := &RunDetail{RunSummary: RunSummary{Run: *run}, Corrections: corrections.OfRun(v, run.Project, run.Key, run.Bundle.ID)}
-		if run.Kind == runs.Judged {
-			outcome := verdicts.Judge(v, run)
-			detail.Verdict, detail.Points = outcome.Verdict, outcome.Points
-			return detail, nil
-		}
-		detail.Parts = runs.Parts(v, run.Position)
-		reader := series.NewReader(v, run.Project)
-		for _, origin := range reader.OriginsOf(run.Position) {
-			detail.Contexts = append(detail.Contexts, reader.Context(origin))
-		}
+func runDetail(v *projections.View, run *runs.Run, _ none) (*RunDetail, error) {
+	detail := &RunDetail{RunSummary: RunSummary{Run: *run}, Corrections: corrections.OfRun(v, run.Project, run.Key, run.Bundle.ID)}
+	if run.Kind == runs.Judged {
+		outcome := verdicts.Judge(v, run)
+		detail.Verdict, detail.Points = outcome.Verdict, outcome.Points
 		return detail, nil
-	})
+	}
+	detail.Parts = runs.Parts(v, run.Position)
+	reader := series.NewReader(v, run.Project)
+	for _, origin := range reader.OriginsOf(run.Position) {
+		detail.Contexts = append(detail.Contexts, reader.Context(origin))
+	}
+	return detail, nil
 }
 
 func queryRun[T any](ctx context.Context, l *Ledger, s Scope, ref string, ask func(*projections.View, *runs.Run) (T, error)) (T, error) {

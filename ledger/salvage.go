@@ -196,7 +196,7 @@ func (l *Ledger) eventsOfRun(ctx context.Context, project, key string) (uint64, 
 
 // nameLosses compares the old projections with the new ones.
 func (l *Ledger) nameLosses(ctx context.Context, old *projections.View, end uint64, done *Salvaged) error {
-	_, err := query(ctx, l, AsOf{}, func(v *projections.View) (none struct{}, _ error) {
+	_, err := query(ctx, l, AsOf{}, func(v *projections.View) (none, error) {
 		done.Runs, done.Corrections = nil, nil
 		for _, project := range catalog.Projects(old) {
 			for _, was := range slices.Backward(slices.Collect(runs.Newest(old, project))) {
@@ -210,7 +210,7 @@ func (l *Ledger) nameLosses(ctx context.Context, old *projections.View, end uint
 				}
 			}
 		}
-		return none, nil
+		return none{}, nil
 	})
 	done.Named = old.Err() == nil && old.Position() >= end
 	return err

@@ -62,6 +62,8 @@ func (a AsOf) String() string {
 	return a.time.UTC().Format(time.RFC3339Nano)
 }
 
+func (a *AsOf) param() wire.Param { return wire.AsOf(a, ParseAsOf) }
+
 func (a AsOf) rewind(v *projections.View) {
 	switch {
 	case !a.bounded, a.time.Year() > 2200:

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,32 +20,16 @@ type SpecFilter struct {
 	Machine string
 }
 
-// Standings returns a board for each spec, point, machine and category.
-func (l *Ledger) Standings(ctx context.Context, s Scope, f SpecFilter) ([]standings.Board, error) {
-	return querySpecs(ctx, l, s, f, standings.Boards)
-}
-
-// Verdicts returns the current verdict of each implementation, at each point and
-// on each machine where it ran.
-func (l *Ledger) Verdicts(ctx context.Context, s Scope, f SpecFilter) ([]standings.Current, error) {
-	return querySpecs(ctx, l, s, f, standings.Verdicts)
-}
-
-// Coverage returns what each implementation claims, beside what runs have confirmed.
-func (l *Ledger) Coverage(ctx context.Context, s Scope, f SpecFilter) ([]standings.Coverage, error) {
-	return querySpecs(ctx, l, s, f, standings.Covered)
-}
-
 func citesSpec(ref, id string) bool {
 	name, _, _ := strings.Cut(id, "@")
 	return ref == "" || ref == id || ref == name
 }
 
-func querySpecs[T any](ctx context.Context, l *Ledger, s Scope, f SpecFilter,
-	view func(*projections.View, string, catalog.Spec, standings.Filter) []T,
-) ([]T, error) {
-	return query(ctx, l, s.AsOf, func(v *projections.View) (found []T, _ error) {
-		specs, err := resolveSpecs(v, s.Project, f.Spec)
+// onSpecs answers with a view of each spec that the filter picks.
+func onSpecs[T any](view func(*projections.View, string, catalog.Spec, standings.Filter) []T) answerer[SpecFilter, []T] {
+	return onView(func(v *projections.View, q question[SpecFilter]) (found []T, _ error) {
+		f := q.options
+		specs, err := resolveSpecs(v, q.Project, f.Spec)
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +42,7 @@ func querySpecs[T any](ctx context.Context, l *Ledger, s Scope, f SpecFilter,
 					continue
 				}
 			}
-			found = append(found, view(v, s.Project, spec, filter)...)
+			found = append(found, view(v, q.Project, spec, filter)...)
 		}
 		if len(misfits) > 0 && len(misfits) == len(specs) {
 			return nil, fmt.Errorf("point: %w", misfits[0])

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/admission"
 )
 
 // Role says what a token allows.
@@ -111,8 +112,8 @@ func (l *Ledger) CreateToken(ctx context.Context, g Grant) (IssuedToken, error) 
 	return IssuedToken{t, secret}, nil
 }
 
-// Tokens lists the tokens, revoked ones too, oldest first.
-func (l *Ledger) Tokens(ctx context.Context) (all []Token, err error) {
+// allTokens leaves out those of the projects that the caller may not know of.
+func allTokens(ctx context.Context, l *Ledger, _ question[none]) (all []Token, err error) {
 	if err := l.checkOpen(); err != nil {
 		return nil, err
 	}
@@ -125,7 +126,9 @@ func (l *Ledger) Tokens(ctx context.Context) (all []Token, err error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, t.Token)
+		if admission.Sees(ctx, t.Project) {
+			all = append(all, t.Token)
+		}
 	}
 	slices.SortFunc(all, func(a, b Token) int { return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID)) })
 	return all, nil

@@ -141,11 +141,11 @@ func (l *Ledger) nextEvents(ctx context.Context, after feed.Cursor) ([]*feed.Eve
 func (l *Ledger) derive(ctx context.Context, from uint64) error {
 	l.deriving.Lock()
 	defer l.deriving.Unlock()
-	_, err := queryFolded(ctx, l, AsOf{}, func(v *projections.View) (none struct{}, err error) {
+	_, err := queryFolded(ctx, l, AsOf{}, func(v *projections.View) (none, error) {
 		if feed.Progress(v) != from {
-			return none, nil
+			return none{}, nil
 		}
-		return none, l.advanceFeed(ctx, l.worker, math.MaxUint64)
+		return none{}, l.advanceFeed(ctx, l.worker, math.MaxUint64)
 	})
 	return err
 }

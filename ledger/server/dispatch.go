@@ -104,8 +104,9 @@ func (c *call) match() (unrouted error) {
 			allowed = append(allowed, r.methods()...)
 		}
 	}
-	allowed = slices.Compact(allowed)
-	if allowed == nil { // the route of pages also matches /healthz
+	slices.Sort(allowed)
+	allowed = slices.Compact(allowed) // the route of pages also matches /healthz
+	if allowed == nil {
 		return wire.Problemf(wire.NoRoute, "there is no such route; %s/openapi.json describes them all", wire.Root)
 	}
 	return wrongMethod{wire.Problemf(wire.WrongMethod, "this route takes %s", strings.Join(allowed, ", ")), allowed}

@@ -17,8 +17,8 @@ func FuzzRequest(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if c, err := parseCursor(text); err == nil {
-			require.Equal(t, c, must(parseCursor(c.String())))
+		if c, err := wire.ParseCursor(text); err == nil {
+			require.Equal(t, c, must(wire.ParseCursor(c.String())))
 		}
 		if asOf, err := ledger.ParseAsOf(text); err == nil {
 			require.Equal(t, asOf.String(), must(ledger.ParseAsOf(asOf.String())).String())

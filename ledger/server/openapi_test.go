@@ -73,7 +73,7 @@ var wildcardHelp = map[string]string{
 
 func describeAPI() node {
 	types, paths := typeSchemas{}, map[string]node{}
-	for _, r := range routes() {
+	for _, r := range routes(nil) {
 		if paths[r.path] == nil {
 			paths[r.path] = node{}
 		}

@@ -2,130 +2,70 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"io"
-	"slices"
+	"net/http"
 	"strconv"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
 	"github.com/benchledger/benchledger/ledger/sheet"
-	"github.com/benchledger/benchledger/projections/changes"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/corrections"
-	"github.com/benchledger/benchledger/projections/series"
 )
 
-// The handlers that ask the ledger.
-
-var listProjects = list[string]{ask: whole(func(c *call) (wire.Params, func() ([]string, error)) {
-	return nil, func() ([]string, error) {
-		all, err := c.ledger.Projects(c.ctx, c.scope.AsOf)
-		return slices.DeleteFunc(all, func(project string) bool { return !c.caller.sees(project) }), err
+// queryRoute makes the route of a row of the ledger's table of queries.
+func queryRoute(q wire.Query) route {
+	r := route{
+		id: q.ID, method: http.MethodGet, path: q.Path, summary: q.Summary,
+		role: ledger.Role(q.Role), confined: q.Confined, form: q.Form, readsLog: q.ReadsLog,
 	}
-})}
-
-var listRuns = list[ledger.RunSummary]{
-	ask: func(c *call) (wire.Params, func(uint64, int) ([]ledger.RunSummary, error)) {
-		var f ledger.RunFilter
-		return wire.Runs(&f.Suite, &f.Spec, &f.Implementation, &f.Machine, &f.Bundle, &f.Before), func(from uint64, most int) ([]ledger.RunSummary, error) {
-			f.Before, f.Limit = cmp.Or(from, f.Before), most
-			return c.ledger.Runs(c.ctx, c.scope, f)
+	r.gives = []content{{wire.JSON, q.Answer}}
+	if q.HasCSV {
+		r.gives = append(r.gives, content{media: wire.CSV})
+	}
+	r.bind = func(c *call) (wire.Params, func() error) {
+		var name string
+		for wildcard, value := range c.values {
+			if wildcard != "project" {
+				name = value
+			}
 		}
-	},
-	after: func(run *ledger.RunSummary) uint64 { return run.Position },
-	csv:   sheet.Runs,
-}
-
-var listSeries = list[series.Series]{
-	ask: func(c *call) (wire.Params, func(uint64, int) ([]series.Series, error)) {
-		var f ledger.SeriesFilter
-		params := append(wire.Selector("", &f.Selector), wire.Count("last", &f.Last, "The most points of each series; by default all"),
-			wire.Text("branch", &f.Branch, "The branch to follow, or * for the runs of all; by default the repository's default branch"))
-		return params, func(_ uint64, most int) ([]series.Series, error) {
-			f.Limit, f.Last = most, min(f.Last, 1<<30)
-			return c.ledger.History(c.ctx, c.scope, f)
+		params, ask := q.Bind(c.scope.Project, name, c.accepts(wire.CSV))
+		return params, func() error {
+			answer, err := await(c, func() (wire.Answer, error) { return ask(c.ctx) })
+			if err != nil {
+				return err
+			}
+			return c.sendAnswer(answer)
 		}
-	},
-	csv: sheet.Series,
+	}
+	return r
 }
 
-var listSeriesInRun = list[series.Stored]{ask: whole(func(c *call) (wire.Params, func() ([]series.Stored, error)) {
-	var pick series.Selector
-	return wire.Selector("", &pick), func() ([]series.Stored, error) { return c.ledger.SeriesInRun(c.ctx, c.scope, c.values["run"], pick) }
-})}
-
-var listPairs = list[series.Pair]{ask: whole(func(c *call) (wire.Params, func() ([]series.Pair, error)) {
-	var from, to series.Selector
-	return slices.Concat(wire.Selector("from_", &from), wire.Selector("to_", &to)),
-		func() ([]series.Pair, error) { return c.ledger.PairSeries(c.ctx, c.scope, from, to) }
-})}
-
-var (
-	listStandings = specList((*ledger.Ledger).Standings, sheet.Standings)
-	listVerdicts  = specList((*ledger.Ledger).Verdicts, sheet.Verdicts)
-	listCoverage  = specList((*ledger.Ledger).Coverage, sheet.Coverage)
-
-	listCorrections = projectList((*ledger.Ledger).Corrections, sheet.Corrections)
-	listRegressions = projectList((*ledger.Ledger).OpenRegressions, nil)
-	listBaselines   = projectList((*ledger.Ledger).Baselines, sheet.Baselines)
-)
-
-func specList[T any](fetch func(*ledger.Ledger, context.Context, ledger.Scope, ledger.SpecFilter) ([]T, error), csv func(*sheet.Writer, []T)) list[T] {
-	return list[T]{csv: csv, ask: whole(func(c *call) (wire.Params, func() ([]T, error)) {
-		var f ledger.SpecFilter
-		return wire.Specs(&f.Spec, &f.Point, &f.Machine), func() ([]T, error) { return fetch(c.ledger, c.ctx, c.scope, f) }
-	})}
-}
-
-func projectList[T any](fetch func(*ledger.Ledger, context.Context, ledger.Scope) ([]T, error), csv func(*sheet.Writer, []T)) list[T] {
-	return list[T]{csv: csv, ask: whole(func(c *call) (wire.Params, func() ([]T, error)) {
-		return nil, func() ([]T, error) { return fetch(c.ledger, c.ctx, c.scope) }
-	})}
-}
-
-// named answers with what a wildcard of the path names.
-func named[T any](wildcard string, fetch func(*ledger.Ledger, context.Context, ledger.Scope, string) (T, error)) handler {
-	return answering(func(c *call) (wire.Params, func() (T, error)) {
-		return wire.Params{c.asOf()}, func() (T, error) { return fetch(c.ledger, c.ctx, c.scope, c.values[wildcard]) }
+func (c *call) sendAnswer(a wire.Answer) error {
+	if a.Next != "" {
+		query := c.request.URL.Query()
+		query.Set("cursor", a.Next)
+		c.out.Header().Set("Link", "<?"+query.Encode()+`>; rel="next"`)
+	}
+	if a.CSV == nil {
+		return sendJSON(c, a.JSON)
+	}
+	return c.stream(wire.CSV, func(out io.Writer) error {
+		w := sheet.NewWriter(out)
+		a.CSV(w)
+		return w.Flush()
 	})
 }
 
-// comparing answers with a comparison of the path's run.
-func comparing[Options, T any](params func(*Options) wire.Params,
-	compare func(*ledger.Ledger, context.Context, ledger.Scope, string, Options) (T, error),
-) handler {
-	return answering(func(c *call) (wire.Params, func() (T, error)) {
-		var o Options
-		return append(params(&o), c.asOf()), func() (T, error) { return compare(c.ledger, c.ctx, c.scope, c.values["run"], o) }
-	})
-}
-
-func findChanges(c *call) (wire.Params, func() (*changes.Report, error)) {
-	o := changes.Options{MinEffect: 0.01}
-	return append(wire.Changes(&o), c.asOf()), func() (*changes.Report, error) { return c.ledger.Changes(c.ctx, c.scope, o) }
-}
-
-func getIdentity(c *call) (wire.Params, func() (corrections.Correction, error)) {
-	return wire.Params{c.asOf()}, func() (corrections.Correction, error) { return c.ledger.IdentityPolicy(c.ctx, c.scope) }
-}
-
-func getCorrection(c *call) (wire.Params, func() (corrections.Correction, error)) {
-	return wire.Params{c.asOf()}, c.correction
-}
-
-// correction says of another project's correction just what it says where there is none.
+// correction returns the one at the path's position.
 func (c *call) correction() (corrections.Correction, error) {
 	position, err := strconv.ParseUint(c.values["position"], 10, 64)
 	if err != nil {
 		return corrections.Correction{}, wire.Problemf(wire.Invalid, "%.40q is not a position", c.values["position"])
 	}
-	found, err := c.ledger.CorrectionAt(c.ctx, c.scope.AsOf, position)
-	if err == nil && !c.caller.sees(found.Project) {
-		return corrections.Correction{}, wire.Problemf(wire.NotFound, "there is no correction at position %d", position)
-	}
-	return found, err
+	return c.ledger.CorrectionAt(c.ctx, c.scope.AsOf, position)
 }
 
 func missingAncestry(c *call, body *wire.Ancestry) (wire.Params, func() (wire.Commits, error)) {
@@ -138,11 +78,11 @@ func missingAncestry(c *call, body *wire.Ancestry) (wire.Params, func() (wire.Co
 var getResults = handler{
 	gives: []content{{media: wire.JSONLines}, {media: wire.CSV}},
 	bind: func(c *call) (wire.Params, func() error) {
-		var asCSV bool
+		asCSV := c.accepts(wire.CSV)
 		results := func(emit func(*events.Document) error) error {
 			return c.ledger.Results(c.ctx, c.scope, c.values["run"], emit)
 		}
-		return wire.Params{c.asOf(), c.wantsCSV(&asCSV)}, func() error {
+		return wire.Params{c.asOf(), wire.Format(&asCSV)}, func() error {
 			if asCSV {
 				return c.stream(wire.CSV, func(out io.Writer) error {
 					w := sheet.NewWriter(out)

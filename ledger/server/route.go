@@ -3,7 +3,6 @@ package server
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -146,17 +145,4 @@ func (w lazyWriter) Write(p []byte) (int, error) {
 	return w.out.Write(p)
 }
 
-func (c *call) asOf() wire.Param {
-	return wire.Parsed("as_of", &c.scope.AsOf, ledger.ParseAsOf, ledger.AsOf.String, "Answer as the ledger stood at a position, a time or the end of a date")
-}
-
-// wantsCSV is the format parameter. The Accept header gives its default.
-func (c *call) wantsCSV(csv *bool) wire.Param {
-	*csv = c.accepts(wire.CSV)
-	return wire.Parsed("format", csv, func(s string) (bool, error) {
-		if s != "csv" && s != "json" {
-			return false, errors.New("choose json or csv")
-		}
-		return s == "csv", nil
-	}, func(bool) string { return "csv" }, "json or csv; by default what the Accept header asks for")
-}
+func (c *call) asOf() wire.Param { return wire.AsOf(&c.scope.AsOf, ledger.ParseAsOf) }

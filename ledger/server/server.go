@@ -126,7 +126,7 @@ func Listen(ctx context.Context, l *ledger.Ledger, o Options) (*Server, error) {
 		return nil, err
 	}
 	o.RequireTokens = o.RequireTokens || hadTokens
-	s := &Server{ledger: l, options: o, routes: routes(), limits: newLimits(&o)}
+	s := &Server{ledger: l, options: o, routes: routes(l), limits: newLimits(&o)}
 	if o.Pages != nil {
 		s.routes = withPages(s.routes)
 	}

@@ -65,7 +65,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		detail     string
 	}{
 		{"GET /api/v2", "", nil, wire.NoRoute, "openapi.json"},
-		{"DELETE" + p + "/runs", "", nil, wire.WrongMethod, "POST, GET"},
+		{"DELETE" + p + "/runs", "", nil, wire.WrongMethod, "GET, POST"},
 		{"GET" + p + "/runs?suit=x", "", nil, wire.Invalid, `\"suit\" is not a parameter`},
 		{"GET" + p + "/runs?limit=-1", "", nil, wire.Invalid, "limit:"},
 		{"GET" + p + "/runs?limit=1&limit=2", "", nil, wire.Invalid, "twice"},

@@ -9,13 +9,6 @@ import (
 
 // The admin of one project manages the tokens of that project, and knows of no others.
 
-func (c *call) tokens() ([]ledger.Token, error) {
-	all, err := c.ledger.Tokens(c.ctx)
-	return slices.DeleteFunc(all, func(t ledger.Token) bool { return !c.caller.sees(t.Project) }), err
-}
-
-var listTokens = list[ledger.Token]{timeless: true, ask: whole(func(c *call) (wire.Params, func() ([]ledger.Token, error)) { return nil, c.tokens })}
-
 func createToken(c *call, g *ledger.Grant) (wire.Params, func() (ledger.IssuedToken, error)) {
 	return nil, func() (_ ledger.IssuedToken, err error) {
 		if g.Project, err = c.confine(g.Project); err != nil {
@@ -28,7 +21,7 @@ func createToken(c *call, g *ledger.Grant) (wire.Params, func() (ledger.IssuedTo
 func revokeToken(c *call) (wire.Params, func() (ledger.Token, error)) {
 	return nil, func() (ledger.Token, error) {
 		id := ledger.TokenID(c.values["id"])
-		visible, err := c.tokens()
+		visible, err := c.ledger.Tokens(c.ctx)
 		if err != nil {
 			return ledger.Token{}, err
 		}

@@ -1,5 +1,5 @@
-// Package sheet writes CSV that is safe to open in a spreadsheet, and has the CSV form of each list
-// that a ledger serves. The API's routes, the commands and the dashboard all write them through it.
+// Package sheet writes CSV that is safe to open in a spreadsheet. The API's routes,
+// the commands and the dashboard all write through it.
 package sheet
 
 import (

@@ -128,3 +128,9 @@ func (s *Session) checkOwner(d *events.Draft) error {
 	}
 	return forbid(d, "it changes how the runs of every author count, which takes an admin token")
 }
+
+// Sees reports whether the caller of ctx may know of a project.
+func Sees(ctx context.Context, project string) bool {
+	c := callerOf(ctx)
+	return c == nil || c.Project == "" || c.Project == project
+}

@@ -6,12 +6,11 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/proof"
 	"github.com/benchledger/benchledger/projections/analysis/policy"
-	"github.com/benchledger/benchledger/projections/changes"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
-// The options of queries, as parameters.
+// The parameters that several routes share.
 
 // Selector picks series. prefix goes before each name.
 func Selector(prefix string, s *series.Selector) Params {
@@ -52,35 +51,6 @@ func Sides(o *comparator.RunOptions) Params {
 		Text("varying", &o.Varying, "The path, parameter or label that tells the sides apart"),
 		Text("baseline", &o.Baseline, "The reference side's value"),
 	)
-}
-
-// Changes is the options of a search for change points.
-func Changes(o *changes.Options) Params {
-	return append(Selector("", &o.Selector),
-		Text("branch", &o.Branch, "The branch to follow; by default the repository's default branch"),
-		Ratio("min_effect", &o.MinEffect, "The smallest change to report; by default 0.01"),
-	)
-}
-
-// Runs narrows a list of runs.
-func Runs(suite, spec, implementation, machine, bundle *string, before *uint64) Params {
-	return Params{
-		Text("suite", suite, "Only this suite"),
-		Text("spec", spec, "Only this spec: its id, or its name for every version"),
-		Text("implementation", implementation, "Only this implementation"),
-		Text("machine", machine, "Only this machine"),
-		Text("bundle", bundle, "Only what this bundle judged"),
-		Count("before", before, "Only runs that began before this position"),
-	}
-}
-
-// Specs narrows a view of judged runs.
-func Specs(spec, point, machine *string) Params {
-	return Params{
-		Text("spec", spec, "Only this spec: its id, or its name for every version"),
-		Text("point", point, "Only this point, such as N1024-L2"),
-		Text("machine", machine, "Only this machine"),
-	}
 }
 
 // Fixed is a parameter that a client always sends.

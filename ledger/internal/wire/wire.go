@@ -34,18 +34,21 @@ const (
 	DamageHeader = "Benchledger-Damage"
 )
 
-// Path joins segments below [Root], so that each stays one segment whatever it holds.
+// Path joins segments below [Root].
 func Path(segments ...string) string {
-	var path strings.Builder
-	path.WriteString(Root)
+	path := []string{Root}
 	for _, s := range segments {
-		s = url.PathEscape(s)
-		if s == "." || s == ".." {
-			s = strings.Repeat("%2E", len(s))
-		}
-		path.WriteString("/" + s)
+		path = append(path, Segment(s))
 	}
-	return path.String()
+	return strings.Join(path, "/")
+}
+
+// Segment escapes a text so that it stays one segment of a path, whatever it holds.
+func Segment(s string) string {
+	if s == "." || s == ".." {
+		return strings.Repeat("%2E", len(s))
+	}
+	return url.PathEscape(s)
 }
 
 // Hello is the answer at [Root]: the server, and whom it takes the caller for.

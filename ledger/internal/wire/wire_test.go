@@ -11,7 +11,6 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/proof"
-	"github.com/benchledger/benchledger/projections/changes"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/feed"
 )
@@ -31,7 +30,7 @@ func FuzzWire(f *testing.F) {
 		for _, params := range []func() Params{
 			func() Params { return slices.Concat(Sides(new(comparator.RunOptions)), Since(new(proof.Checkpoint))) },
 			func() Params { return Watch(new(feed.Filter), new(*feed.Cursor), new(bool)) },
-			func() Params { return Changes(new(changes.Options)) },
+			func() Params { return Params{Ratio("min_effect", new(float64), ""), Text("branch", new(string), "")} },
 		} {
 			first, second := params(), params()
 			if err := first.Decode(string(data)); err != nil {

@@ -16,7 +16,7 @@ import (
 
 // Baselines lists the pinned runs.
 func Baselines(all []ledger.Baseline) Answer {
-	return list("baselines", all, baselinesPage, sheet.Baselines)
+	return list("baselines", all, baselinesPage, ledger.BaselinesCSV)
 }
 
 func baselinesPage(p *render.Page, all []ledger.Baseline) {

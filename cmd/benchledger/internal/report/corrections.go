@@ -5,6 +5,7 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/sheet"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/series"
@@ -16,7 +17,7 @@ func Corrections(all []corrections.Correction) Answer {
 	if len(all) == 0 {
 		page = func(p *render.Page, _ []corrections.Correction) { p.Line(render.Plain, "No corrections.") }
 	}
-	return list("corrections", all, page, sheet.Corrections)
+	return list("corrections", all, page, ledger.CorrectionsCSV)
 }
 
 func correctionTable(p *render.Page, all []corrections.Correction) {

@@ -15,7 +15,7 @@ type runList struct {
 func Runs(found []ledger.RunSummary, limit int) Answer {
 	var l runList
 	l.Runs, l.More = cut(found, limit)
-	return Answer{JSON: l, page: l.page, CSV: func(w *sheet.Writer) { sheet.Runs(w, l.Runs) }}
+	return Answer{JSON: l, page: l.page, CSV: func(w *sheet.Writer) { ledger.RunsCSV(w, l.Runs) }}
 }
 
 func (l *runList) page(p *render.Page) {

@@ -8,6 +8,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/events/figure"
+	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/sheet"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -46,7 +47,7 @@ func Points(found []series.Series, limit, rows int, brief bool) Answer {
 func listSeries(found []series.Series, limit int, page func(*render.Page, *seriesList)) Answer {
 	l := &seriesList{}
 	l.Series, l.More = cut(found, limit)
-	return Answer{JSON: l, page: func(p *render.Page) { page(p, l) }, CSV: func(w *sheet.Writer) { sheet.Series(w, l.Series) }}
+	return Answer{JSON: l, page: func(p *render.Page) { page(p, l) }, CSV: func(w *sheet.Writer) { ledger.SeriesCSV(w, l.Series) }}
 }
 
 // table has a row for each series.

@@ -7,21 +7,24 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/sheet"
 	"github.com/benchledger/benchledger/projections/standings"
 )
 
 // Standings lists ranked boards.
-func Standings(all []standings.Board) Answer { return list("boards", all, boardsPage, sheet.Standings) }
+func Standings(all []standings.Board) Answer {
+	return list("boards", all, boardsPage, ledger.StandingsCSV)
+}
 
 // Verdicts lists current verdicts.
 func Verdicts(all []standings.Current) Answer {
-	return list("verdicts", all, verdictsPage, sheet.Verdicts)
+	return list("verdicts", all, verdictsPage, ledger.VerdictsCSV)
 }
 
 // Coverage lists what implementations claim, beside what runs confirmed.
 func Coverage(all []standings.Coverage) Answer {
-	return list("implementations", all, coveragePage, sheet.Coverage)
+	return list("implementations", all, coveragePage, ledger.CoverageCSV)
 }
 
 func boardsPage(p *render.Page, all []standings.Board) {
