@@ -8,15 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/benchledger/benchledger/events"
@@ -159,40 +158,34 @@ type passing struct {
 	wait    time.Duration
 }
 
+// send makes a request, and makes it again while it fails in a way that may pass. The time for that
+// counts from the first failure, and not from the start as in [backoff.Retry]: a request may itself take long.
 func (c *Client) send(ctx context.Context, x exchange, read func(io.Reader) error) error {
 	header := c.header(&x)
+	pauses := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, MaxInterval: 2 * time.Second, Multiplier: 2, RandomizationFactor: 0.5}
 	var deadline time.Time
-	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+	for {
 		err := c.try(ctx, &x, header, read)
 		if err != nil && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		failure, passes := errors.AsType[passing](err)
-		if !passes {
+		failure, mayPass := errors.AsType[passing](err)
+		if !mayPass {
 			return err
 		}
-		first, wait := deadline.IsZero(), failure.wait+pause/2+rand.N(pause)
+		first, pause := deadline.IsZero(), failure.wait+pauses.NextBackOff()
 		if first {
 			deadline = time.Now().Add(cmp.Or(x.patience, c.options.Patience))
 		}
-		if (x.once && !failure.unheard) || time.Until(deadline) < wait {
+		if (x.once && !failure.unheard) || time.Until(deadline) < pause {
 			return failure.error
 		}
 		if first && x.patience == 0 {
 			c.options.Notify(failure.Error() + "; trying again")
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
+		sleep(ctx, pause)
 	}
 }
-
-var compressors = sync.Pool{New: func() any {
-	w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
-	return w
-}}
 
 // header also compresses the body, where that saves more than it costs.
 func (c *Client) header(x *exchange) http.Header {
@@ -211,9 +204,7 @@ func (c *Client) header(x *exchange) http.Header {
 	}
 	if len(x.body) > 1<<10 && !c.local {
 		var packed bytes.Buffer
-		w := compressors.Get().(*gzip.Writer)
-		defer compressors.Put(w)
-		w.Reset(&packed)
+		w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
 		if _, err := w.Write(x.body); errors.Join(err, w.Close()) == nil {
 			x.body = packed.Bytes()
 			h.Set("Content-Encoding", "gzip")

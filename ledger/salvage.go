@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/atomicfile"
 	"github.com/benchledger/benchledger/ledger/internal/folder"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/ledger/internal/salvage"
@@ -120,7 +121,7 @@ func Salvage(ctx context.Context, from Remains, into string, o Options) (done Sa
 	if err == nil {
 		err = os.Remove(into)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {
-			err = errors.Join(os.Rename(partial, into), folder.SyncDir(filepath.Dir(into)))
+			err = errors.Join(os.Rename(partial, into), atomicfile.SyncDir(filepath.Dir(into)))
 		}
 	}
 	if err != nil {

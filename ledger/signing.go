@@ -82,7 +82,7 @@ func (l *Ledger) ownKey(mayMake bool) (signingKey, error) {
 	if err != nil {
 		return k, err
 	}
-	if err := folder.WriteSecret(l.keyFile(), []byte(private+"\n"+public+"\n")); err != nil {
+	if err := folder.WriteFile(l.keyFile(), []byte(private+"\n"+public+"\n")); err != nil {
 		return k, folder.Unwritable(l.folder.Path, fmt.Errorf("make its signing key: %w", err))
 	}
 	l.options.Notify("made a new key in " + l.keyFile() + ": keep a copy of that file, and give those who check your proofs its public key, " + public)

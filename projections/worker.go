@@ -84,7 +84,7 @@ func (w *Worker) Unwritable() error {
 
 func (w *Worker) open() (err error) {
 	w.checkpoint.Store(&Mark{})
-	w.memory = new(memo.Store)
+	w.memory = memo.NewStore()
 	w.resetFolders()
 	disk := w.disk
 	if w.diskErr != nil {

@@ -21,6 +21,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/go-json-experiment/json"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
@@ -112,7 +113,7 @@ func (s *Sender) save(c feed.Cursor) error { return folder.WriteFile(s.file, []b
 // Run delivers until ctx ends. It never gives an event up: a failure is logged, and tried again.
 func (s *Sender) Run(ctx context.Context, l ledger.Watcher, log *slog.Logger) {
 	log = log.With("webhook", s.endpoint.Name)
-	s.persist(ctx, log, func() error {
+	s.retry(ctx, log, func() error {
 		if err := s.Begin(ctx, l); err != nil {
 			return err
 		}
@@ -125,7 +126,7 @@ func (s *Sender) Run(ctx context.Context, l ledger.Watcher, log *slog.Logger) {
 			return nil
 		}
 		return l.Watch(ctx, ledger.WatchOptions{Filter: s.endpoint.Filter, From: &from, Reached: following}, func(e *feed.Event) error {
-			if !s.persist(ctx, log.With("event", e.ID), func() error { return s.post(ctx, e) }) {
+			if !s.retry(ctx, log.With("event", e.ID), func() error { return s.post(ctx, e) }) {
 				return ctx.Err()
 			}
 			return s.save(e.Cursor)
@@ -136,30 +137,17 @@ func (s *Sender) Run(ctx context.Context, l ledger.Watcher, log *slog.Logger) {
 // Failing reports whether the sender is waiting to try something again.
 func (s *Sender) Failing() bool { return s.failing.Load() }
 
-// retryAfter is a failure whose answer says how long to wait.
-type retryAfter struct {
-	error
-	wait time.Duration
-}
-
-// persist reports whether try succeeded before ctx ended.
-func (s *Sender) persist(ctx context.Context, log *slog.Logger, try func() error) bool {
-	for wait := firstWait; ; wait = min(2*wait, longestWait) {
+// retry reports whether try succeeded before ctx ended.
+func (s *Sender) retry(ctx context.Context, log *slog.Logger, try func() error) bool {
+	pauses := &backoff.ExponentialBackOff{InitialInterval: firstWait, MaxInterval: longestWait, Multiplier: 2}
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := try()
 		s.failing.Store(err != nil)
-		if err == nil || ctx.Err() != nil {
-			return err == nil
-		}
-		if asked, ok := errors.AsType[retryAfter](err); ok {
-			wait = min(max(wait, asked.wait), longestWait)
-		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, wait time.Duration) {
 		log.Warn("delivery failed", "error", err.Error(), "retry_in", wait)
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return false
-		}
-	}
+	}))
+	return err == nil
 }
 
 func (s *Sender) post(ctx context.Context, e *feed.Event) error {
@@ -194,6 +182,9 @@ func (s *Sender) post(ctx context.Context, e *feed.Event) error {
 	if response.StatusCode/100 == 2 {
 		return nil
 	}
-	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // none is 0
-	return retryAfter{fmt.Errorf("the endpoint answered %d", response.StatusCode), time.Duration(seconds) * time.Second}
+	if seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16); seconds > 0 {
+		asked := &backoff.RetryAfterError{Duration: min(time.Duration(seconds)*time.Second, longestWait)}
+		return fmt.Errorf("the endpoint answered %d, and said to %w", response.StatusCode, asked)
+	}
+	return fmt.Errorf("the endpoint answered %d", response.StatusCode)
 }

@@ -2,12 +2,15 @@ package baselinefile
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
+
+	"github.com/benchledger/benchledger/events/atomicfile"
 )
 
 // Marshal returns the file in version 2. Samples keep 15 significant digits.
@@ -61,22 +64,9 @@ func replace(path string, data []byte) error {
 			return err
 		}
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".tmp.*")
-	if err != nil {
+	if err := atomicfile.Replace(path, path+".tmp."+rand.Text()[:10], data, mode); err != nil {
 		return err
 	}
-	_, err = temp.Write(data)
-	err = cmp.Or(err, temp.Chmod(mode), temp.Sync(), temp.Close())
-	if err == nil {
-		err = os.Rename(temp.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(temp.Name()) // the first failure is the one to tell
-		return err
-	}
-	// The new file is published by now, and not every system can sync a folder.
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
-		_, _ = dir.Sync(), dir.Close()
-	}
+	_ = atomicfile.SyncDir(filepath.Dir(path)) // the new file is published by now, and not every system can sync a folder
 	return nil
 }

@@ -30,18 +30,11 @@ func (b Beacon) Write(path string) (err error) {
 	if b.Store, err = filepath.Abs(path); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(path, beaconFile+"-*"+tempSuffix) // with mode 0600
+	text, err := json.Marshal(b)
 	if err != nil {
 		return err
 	}
-	err = errors.Join(json.MarshalWrite(f, b), f.Close())
-	if err == nil {
-		err = os.Rename(f.Name(), filepath.Join(path, beaconFile))
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return nil
+	return WriteFile(filepath.Join(path, beaconFile), text)
 }
 
 // ReadBeacon returns the beacon of the store at path, or nil if it has none

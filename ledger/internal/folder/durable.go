@@ -2,9 +2,11 @@ package folder
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
+
+	"github.com/benchledger/benchledger/events/atomicfile"
 )
 
 const tempSuffix = ".tmp"
@@ -23,50 +25,38 @@ func KeepPrivate(path string) {
 	}
 }
 
-// WriteFile replaces a file atomically and durably. The caller holds the lock.
+// WriteFile replaces a file atomically and durably, with one that only its owner may read. The caller holds the lock.
 func WriteFile(path string, data []byte) error {
 	return writeThrough(path+tempSuffix, path, data, FileMode)
-}
-
-// WriteSecret is [WriteFile] for a file that only its owner may read.
-func WriteSecret(path string, data []byte) error {
-	return writeThrough(path+tempSuffix, path, data, 0o600)
 }
 
 // WriteFinal is [WriteFile] for a file that is never to change. What a crash
 // leaves of one is taken away by the next in its folder.
 func WriteFinal(path string, data []byte) error {
-	temp := filepath.Join(filepath.Dir(path), "next"+tempSuffix)
-	if err := os.RemoveAll(temp); err != nil {
-		return err
-	}
-	return writeThrough(temp, path, data, 0o400)
+	return writeThrough(filepath.Join(filepath.Dir(path), "next"+tempSuffix), path, data, 0o400)
 }
 
 func writeThrough(temp, path string, data []byte, mode os.FileMode) error {
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
-	if err != nil {
+	if err := atomicfile.Replace(path, temp, data, mode); err != nil {
 		return err
 	}
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		_ = os.Remove(f.Name()) // it may be what fills the disk
-		return err
-	}
-	if err := os.Rename(f.Name(), path); err != nil {
-		return err
-	}
-	return SyncDir(filepath.Dir(path))
+	return atomicfile.SyncDir(filepath.Dir(path))
 }
 
-// SyncDir makes a directory's entries durable, where the system allows it.
-func SyncDir(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+// SyncTree makes a new folder and all in it durable and private.
+func SyncTree(dir string) error {
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		KeepPrivate(path)
+		if entry.IsDir() {
+			return atomicfile.SyncDir(path)
+		}
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(file.Sync(), file.Close())
+	})
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/benchledger/benchledger/events/atomicfile"
 )
 
 // Format is the newest store format that this release reads and the one it writes.
@@ -118,5 +120,5 @@ func initialise(path string) error {
 	if err := WriteFile(filepath.Join(path, formatFile), fmt.Appendf(nil, formatLine, Format)); err != nil {
 		return err
 	}
-	return SyncDir(filepath.Dir(path))
+	return atomicfile.SyncDir(filepath.Dir(path))
 }

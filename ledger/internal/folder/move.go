@@ -3,11 +3,12 @@ package folder
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"syscall"
+
+	"github.com/benchledger/benchledger/events/atomicfile"
 )
 
 // Move renames a store once no other process has it. The error wraps [fs.ErrExist] if the new name is taken.
@@ -25,7 +26,7 @@ func Move(ctx context.Context, from, to string, p Patience) (err error) {
 	}
 	if _, err := os.Readlink(from); err == nil {
 		err = moveLink(from, to)
-		return errors.Join(err, SyncDir(filepath.Dir(to)))
+		return errors.Join(err, atomicfile.SyncDir(filepath.Dir(to)))
 	}
 	err = os.Rename(from, to)
 	if errors.Is(err, syscall.EXDEV) {
@@ -34,7 +35,7 @@ func Move(ctx context.Context, from, to string, p Patience) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(SyncDir(filepath.Dir(to)), SyncDir(filepath.Dir(from)))
+	return errors.Join(atomicfile.SyncDir(filepath.Dir(to)), atomicfile.SyncDir(filepath.Dir(from)))
 }
 
 // moveLink leaves the store where its owner put it. A relative link would not survive a rename.
@@ -64,20 +65,13 @@ func moveAcrossDisks(from, to string) (err error) {
 	if err := os.CopyFS(staging, os.DirFS(from)); err != nil {
 		return err
 	}
-	err = filepath.WalkDir(staging, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		KeepPrivate(path)
-		return SyncDir(path)
-	})
-	if err != nil {
+	if err := SyncTree(staging); err != nil {
 		return err
 	}
 	if err := os.Rename(staging, to); err != nil {
 		return err
 	}
-	if err := SyncDir(filepath.Dir(to)); err != nil {
+	if err := atomicfile.SyncDir(filepath.Dir(to)); err != nil {
 		return err
 	}
 	// Under another name, what an interrupted removal leaves is not taken for a damaged store.

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/benchledger/benchledger/events/atomicfile"
 )
 
 // Each token is two equal files in tokens/, ID.a and ID.b, of three lines: a version
@@ -31,10 +33,10 @@ func PutToken(store, id string, record []byte) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(os.MkdirAll(filepath.Join(store, tokensDir), 0o700), SyncDir(store))
+	err = errors.Join(os.MkdirAll(filepath.Join(store, tokensDir), 0o700), atomicfile.SyncDir(store))
 	for _, suffix := range tokenCopies {
 		if err == nil {
-			err = WriteSecret(filepath.Join(store, tokensDir, id+suffix), tokenFile(version+1, record))
+			err = WriteFile(filepath.Join(store, tokensDir, id+suffix), tokenFile(version+1, record))
 		}
 	}
 	return Unwritable(store, err)

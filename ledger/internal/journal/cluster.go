@@ -10,9 +10,11 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -95,12 +97,13 @@ func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
 		}),
 	}
 	// The servers may be starting together with us.
-	for deadline := time.Now().Add(startPatience); ; time.Sleep(250 * time.Millisecond) {
-		s.conn, err = nats.Connect(c.URL, append(options, c.Options...)...)
-		if !errors.Is(err, nats.ErrNoServers) || time.Now().After(deadline) || ctx.Err() != nil {
-			break
+	s.conn, err = backoff.Retry(ctx, func() (*nats.Conn, error) {
+		conn, err := nats.Connect(c.URL, append(options, c.Options...)...)
+		if errors.Is(err, nats.ErrNoServers) {
+			return nil, err
 		}
-	}
+		return conn, backoff.Permanent(err)
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(250*time.Millisecond)), backoff.WithMaxElapsedTime(startPatience))
 	if err != nil {
 		return fmt.Errorf("connect to NATS: %w", err)
 	}
@@ -169,21 +172,20 @@ func (s *stream) persist(ctx context.Context, request func(context.Context) erro
 	if s.server != nil {
 		return request(ctx)
 	}
-	for deadline := time.Now().Add(timeout); ; {
+	_, err := backoff.Retry(ctx, func() (none struct{}, _ error) {
 		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
+		defer cancel()
 		denials := s.denials.Load()
 		err := request(attempt)
-		cancel()
 		switch {
-		case err == nil || !passing(err) || ctx.Err() != nil:
-			return err
+		case !passing(err) || ctx.Err() != nil:
+			return none, backoff.Permanent(err)
 		case s.denials.Load() != denials: // NATS answers a denied request with silence, and tells the connection
-			return s.log.explain(errors.New("the NATS user lacks a permission"))
-		case time.Now().After(deadline):
-			return fmt.Errorf("%w: %s", ErrUnavailable, s.log.explain(err).Error())
+			return none, backoff.Permanent(s.log.explain(errors.New("the NATS user lacks a permission")))
 		}
-		time.Sleep(50 * time.Millisecond)
-	}
+		return none, fmt.Errorf("%w: %s", ErrUnavailable, s.log.explain(err).Error())
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(50*time.Millisecond)), backoff.WithMaxElapsedTime(timeout))
+	return err
 }
 
 // passing reports whether an error says only that the cluster could not answer just then.
@@ -192,33 +194,38 @@ func passing(err error) bool {
 		const clusterNotAvailable, noLeader, offline = 10008, 10009, 10118
 		return refusal.ErrorCode == clusterNotAvailable || refusal.ErrorCode == noLeader || refusal.ErrorCode == offline || refusal.Code == 429
 	}
-	for _, known := range []error{
+	return slices.ContainsFunc([]error{
 		errNoLeader, context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, jetstream.ErrNoStreamResponse,
 		nats.ErrConnectionReconnecting, nats.ErrReconnectBufExceeded, nats.ErrDisconnected,
-	} {
-		if errors.Is(err, known) {
-			return true
-		}
-	}
-	return false
+	}, func(known error) bool { return errors.Is(err, known) })
 }
 
-var errNoLeader = errors.New("the stream has no leader")
+var (
+	errNoLeader   = errors.New("the stream has no leader")
+	errBadReplica = errors.New("the replica has a corrupt message")
+)
 
 // getReplicated asks again for a message that one replica lacks, since requests are
 // spread over them all: it may be behind, or damaged.
-func (s *stream) getReplicated(ctx context.Context, sequence uint64, patience time.Duration) (msg *jetstream.RawStreamMsg, err error) {
-	for deadline, wait := time.Now().Add(patience), time.Millisecond/4; ; wait = min(2*wait, patience/50) {
+func (s *stream) getReplicated(ctx context.Context, sequence uint64, patience time.Duration) (*jetstream.RawStreamMsg, error) {
+	pauses := &backoff.ExponentialBackOff{InitialInterval: time.Millisecond / 4, MaxInterval: patience / 50, Multiplier: 2}
+	msg, err := backoff.Retry(ctx, func() (msg *jetstream.RawStreamMsg, err error) {
 		err = s.persist(ctx, func(attempt context.Context) error {
 			msg, err = s.handle.GetMsg(attempt, sequence)
 			return err
 		})
-		again := errors.Is(err, jetstream.ErrMsgNotFound) || (err == nil && !intact(msg.Data))
-		if !again || time.Now().After(deadline) {
-			return msg, err
+		switch {
+		case errors.Is(err, jetstream.ErrMsgNotFound):
+			return nil, err
+		case err == nil && !intact(msg.Data):
+			return msg, errBadReplica
 		}
-		time.Sleep(wait)
+		return msg, backoff.Permanent(err)
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(patience))
+	if errors.Is(err, errBadReplica) { // the caller reports it as damage
+		return msg, nil
 	}
+	return msg, err
 }
 
 // publishReplicated sends the same message until it is known whether it is stored.

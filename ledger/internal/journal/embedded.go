@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/atomicfile"
 	"github.com/benchledger/benchledger/ledger/internal/folder"
 )
 
@@ -289,7 +290,7 @@ func (j *Journal) finishSwap() error {
 				return err
 			}
 		}
-		if err := errors.Join(os.Rename(j.path(stagedLog), j.path("log")), folder.SyncDir(j.dir)); err != nil {
+		if err := errors.Join(os.Rename(j.path(stagedLog), j.path("log")), atomicfile.SyncDir(j.dir)); err != nil {
 			return err
 		}
 	} else if !errors.Is(staged, fs.ErrNotExist) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -148,7 +147,7 @@ func (j *Journal) stage(ctx context.Context, s *Survey, progress func(Head)) err
 	if err != nil {
 		return err
 	}
-	if err := syncTree(dir); err != nil {
+	if err := folder.SyncTree(dir); err != nil {
 		return err
 	}
 	written, err := surveyBlocks(ctx, dir, head)
@@ -156,22 +155,6 @@ func (j *Journal) stage(ctx context.Context, s *Survey, progress func(Head)) err
 		err = fmt.Errorf("the new log in %s does not read back whole", dir)
 	}
 	return err
-}
-
-func syncTree(dir string) error {
-	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if entry.IsDir() {
-			return folder.SyncDir(path)
-		}
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(file.Sync(), file.Close())
-	})
 }
 
 func (j *Journal) keepEvidence(s *Survey) error {

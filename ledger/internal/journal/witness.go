@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/benchledger/benchledger/ledger/internal/folder"
+	"github.com/benchledger/benchledger/events/atomicfile"
 )
 
 // witness keeps the last acknowledged head outside JetStream, which reuses
@@ -67,7 +67,7 @@ func (w *witness) write(h Head) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(file.Truncate(int64(len(line))), folder.SyncDir(filepath.Dir(w.path))); err != nil {
+		if err := errors.Join(file.Truncate(int64(len(line))), atomicfile.SyncDir(filepath.Dir(w.path))); err != nil {
 			return errors.Join(err, file.Close())
 		}
 		w.file = file

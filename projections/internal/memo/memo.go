@@ -2,7 +2,11 @@
 // a database. Finding and decoding a row costs far more than using it.
 package memo
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+)
 
 // maxBytes bounds all memos of a database together.
 const maxBytes = 64 << 20
@@ -13,11 +17,31 @@ type Memo[K comparable, T any] struct {
 	_ byte // so that each has an address of its own
 }
 
-// Store has the values of all memos. When it is full, it starts again.
+// Store has the values of all memos. When it is full, it drops those that were used longest ago.
 type Store struct {
-	mu     sync.RWMutex
-	tables map[table]table
+	mu     sync.Mutex
+	values *simplelru.LRU[any, entry]
 	size   int
+}
+
+type entry struct {
+	value any
+	since uint64
+	size  int
+}
+
+// ownKey keeps the keys of one memo apart from those of the others.
+type ownKey[K comparable, T any] struct {
+	memo *Memo[K, T]
+	key  K
+}
+
+// NewStore returns an empty store.
+func NewStore() *Store {
+	s := &Store{}
+	// The library counts entries, and its limit is never reached: Keep evicts by size.
+	s.values, _ = simplelru.NewLRU(maxBytes, func(_ any, old entry) { s.size -= old.size })
+	return s
 }
 
 // Scope is a store as one view may use it.
@@ -32,26 +56,14 @@ type Scope struct {
 // View is a projections.View.
 type View interface{ Memory() Scope }
 
-// table is a Memo, or the map that has its values.
-type table interface{ isTable() }
-
-func (*Memo[K, T]) isTable() {}
-
-type remembered[K comparable, T any] map[K]struct {
-	value T
-	since uint64
-}
-
-func (remembered[K, T]) isTable() {}
-
 // Find returns a value that was kept, if the view includes its rows.
 func (m *Memo[K, T]) Find(v View, key K) (T, bool) {
 	s := v.Memory()
-	s.Store.mu.RLock()
-	defer s.Store.mu.RUnlock()
-	values, _ := s.Store.tables[m].(remembered[K, T])
-	kept, ok := values[key]
-	return kept.value, ok && kept.since <= s.AsOf
+	s.Store.mu.Lock()
+	defer s.Store.mu.Unlock()
+	kept, ok := s.Store.values.Get(ownKey[K, T]{m, key})
+	value, _ := kept.value.(T)
+	return value, ok && kept.since <= s.AsOf
 }
 
 // Keep remembers a value whose rows all exist from a position on, unless they may yet
@@ -65,17 +77,12 @@ func (m *Memo[K, T]) Keep(v View, key K, since uint64, value T, size int) {
 	s := scope.Store
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.size > maxBytes || s.tables == nil {
-		s.tables, s.size = map[table]table{}, 0
+	s.values.Remove(ownKey[K, T]{m, key}) // Add would replace it without calling back
+	s.values.Add(ownKey[K, T]{m, key}, entry{value, since, overhead + size})
+	s.size += overhead + size
+	for s.size > maxBytes {
+		s.values.RemoveOldest()
 	}
-	values, ok := s.tables[m].(remembered[K, T])
-	if !ok {
-		values = remembered[K, T]{}
-		s.tables[m] = values
-	}
-	kept := values[key]
-	kept.value, kept.since = value, since
-	values[key], s.size = kept, s.size+overhead+size
 }
 
 // Get returns the value that was kept, or else loads and keeps it.
