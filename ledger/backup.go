@@ -2,29 +2,16 @@ package ledger
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/backup"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
+	"github.com/benchledger/benchledger/projections"
 )
-
-// Entries visits the log's entries after the given number of them, as they are
-// stored. It is what a backup copies. In a damaged log it visits what it can and
-// then returns the damage.
-func (l *Ledger) Entries(ctx context.Context, after uint64, visit func(entry []byte) error) error {
-	head, err := l.head(ctx)
-	if err != nil {
-		return err
-	}
-	if after < head.Sequence {
-		err = l.journal.Entries(ctx, after, head, visit)
-	}
-	if d := l.Damage(); d != nil && (err == nil || ProblemOf(err).Damage != nil) {
-		return d
-	}
-	return err
-}
 
 // LogEnd says how far a log goes.
 type LogEnd struct {
@@ -50,13 +37,17 @@ type BackedUp struct {
 // a ledger has beyond it. Writes go on meanwhile. Of the options it uses
 // LockTimeout, Notify and Progress.
 func Backup(ctx context.Context, from Auditor, dir string, o Options) (BackedUp, error) {
-	done, err := backupWriter(dir, o).Update(ctx, from.Entries)
+	return updateBackup(ctx, backupWriter(dir, o), from.Entries)
+}
+
+func updateBackup(ctx context.Context, w *backup.Writer, from backup.Source) (BackedUp, error) {
+	done, err := w.Update(ctx, from)
 	return BackedUp{endOf(done.Head), done.Events, done.Segments, done.Bytes, done.Mended}, err
 }
 
 func backupWriter(dir string, o Options) *backup.Writer {
 	o.fillIn()
-	return &backup.Writer{Dir: dir, Patience: o.patience(dir), Progress: func(h journal.Head) { o.Progress("backing up", h.Position, 0) }}
+	return &backup.Writer{Dir: dir, LockWait: o.lockWait(dir), Progress: func(h journal.Head) { o.Progress("backing up", h.Position, 0) }}
 }
 
 // KeepBackup is [Backup] after each write, with at least a pause between two, until
@@ -64,9 +55,9 @@ func backupWriter(dir string, o Options) *backup.Writer {
 func (l *Ledger) KeepBackup(ctx context.Context, dir string, pause time.Duration, report func(BackedUp, error)) {
 	w := backupWriter(dir, Options{Notify: l.options.Notify})
 	update := func(ctx context.Context) error {
-		done, err := w.Update(ctx, l.Entries)
+		done, err := updateBackup(ctx, w, l.Entries)
 		if ctx.Err() == nil || err == nil {
-			report(BackedUp{endOf(done.Head), done.Events, done.Segments, done.Bytes, done.Mended}, err)
+			report(done, err)
 		}
 		return err
 	}
@@ -75,10 +66,7 @@ func (l *Ledger) KeepBackup(ctx context.Context, dir string, pause time.Duration
 		err := update(ctx)
 		sleep(ctx, pause)
 		if err == nil {
-			select {
-			case <-changed:
-			case <-ctx.Done():
-			}
+			await(ctx, changed)
 		}
 	}
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
@@ -119,4 +107,140 @@ func readBackup(ctx context.Context, dir string) (BackupVerification, *journal.S
 	}
 	lost, _ := s.Lost()
 	return BackupVerification{len(faults) == 0, endOf(f.Head()), f.Segments(), faults, lost}, s, nil
+}
+
+// Span is the positions from its field First to its field Last. Len counts them.
+type Span = journal.Span
+
+// Restored is what [Restore] did, and how far the log now goes.
+type Restored struct {
+	LogEnd
+	// Restored counts the events that the ledger lacked.
+	Restored uint64 `json:"restored"`
+	// Mended says that the log was damaged, and is whole again.
+	Mended bool `json:"mended"`
+	// EndUnknown says that nothing shows where the damaged log ended, so later events may be lost.
+	EndUnknown bool `json:"end_unknown"`
+}
+
+// Restore gives the ledger in dir, byte for byte, what a backup has and it lacks.
+// The ledger may be new, behind the backup, or damaged: it is then mended if the two
+// have every entry between them. No entry that it has is ever dropped. With
+// o.Cluster the log is that cluster's.
+func Restore(ctx context.Context, backupDir, dir string, o Options) (_ Restored, err error) {
+	v, kept, err := readBackup(ctx, backupDir)
+	if err != nil {
+		return Restored{}, err
+	}
+	var unsound error
+	if !v.OK {
+		unsound = fmt.Errorf("the backup is damaged: %s. 'benchledger backup %s' mends it from a sound ledger, and 'benchledger salvage NEW --backup %[2]s' saves what is left of it", v.Faults[0], backupDir)
+		if !Exists(dir) {
+			return Restored{}, unsound
+		}
+	}
+	o.Create = true
+	l, err := openUnserved(ctx, dir, o)
+	if err != nil {
+		return Restored{}, err
+	}
+	defer func() { err = errors.Join(err, l.Close()) }()
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	// Damage is found only by reading.
+	before := l.journal.Head()
+	if err := l.journal.Scan(ctx, journal.Head{}, before, nil); err != nil && l.Damage() == nil {
+		return Restored{}, err
+	}
+	progress := func(h journal.Head) { l.options.Progress("restoring", h.Position, max(v.Events, before.Position)) }
+	var done Restored
+	switch {
+	case l.Damage() != nil:
+		done, err = l.mend(ctx, kept, progress)
+	case unsound != nil:
+		err = unsound
+	default:
+		err = l.resume(ctx)
+		if err == nil {
+			err = l.journal.Extend(ctx, kept, progress)
+		}
+		done.Restored = l.journal.Head().Position - before.Position
+	}
+	if errors.Is(err, journal.ErrOtherLog) {
+		err = fmt.Errorf("%s is not a backup of the ledger at %s: %w. Restore it into a new store; 'benchledger log | benchledger append -' merges two ledgers", backupDir, dir, err)
+	}
+	if err != nil {
+		return Restored{}, err
+	}
+	done.LogEnd = endOf(l.journal.Head())
+	return done, l.refold(ctx)
+}
+
+func (l *Ledger) refold(ctx context.Context) error {
+	l.current.Store(false)
+	if err := l.matchCheckpoint(ctx); err != nil {
+		return err
+	}
+	if err := l.catchUp(ctx); !errors.Is(err, projections.ErrDamaged) {
+		return err
+	}
+	if err := l.dropProjections(nil); err != nil {
+		return err
+	}
+	return l.catchUp(ctx)
+}
+
+// survey looks for all that is left of the log. The projections may know of more than the head does.
+func (l *Ledger) survey(ctx context.Context, head journal.Head) (*journal.Survey, error) {
+	return l.journal.Survey(ctx, head, journal.Head(l.worker.Checkpoint()))
+}
+
+// matchBackup tells whether a backup is of this log. Where the two share no entry, the projections remember the first.
+func (l *Ledger) matchBackup(own, kept *journal.Survey) journal.Match {
+	k := own.Match(kept)
+	if k == journal.MatchUnknown && l.worker.Err() == nil {
+		first, _ := l.worker.View().MarkAfter(1)
+		k = journal.NewSurvey(journal.Head(first)).Match(kept)
+	}
+	return k
+}
+
+func (l *Ledger) mend(ctx context.Context, kept *journal.Survey, progress func(journal.Head)) (done Restored, err error) {
+	if l.options.Cluster != nil {
+		return done, fmt.Errorf("%w. A cluster's log cannot be mended in place: restore or salvage into a new one, with a new store and --nats-ledger NAME", l.Damage())
+	}
+	own, err := l.survey(ctx, l.journal.Head())
+	if err != nil {
+		return done, err
+	}
+	both := own.With(kept)
+	// A whole chain that ends in the store's own head already proves that the backup is of this log.
+	if (!both.Whole() || !own.Anchored()) && l.matchBackup(own, kept) == journal.OtherLog {
+		return done, journal.ErrOtherLog
+	}
+	if !both.Whole() {
+		lacking := fmt.Sprint("entry ", both.Sound().Sequence+1)
+		if lost, _ := both.Lost(); len(lost) > 0 {
+			lacking = "positions " + listSpans(lost)
+		}
+		return done, fmt.Errorf("neither the store nor the backup has %s, so nothing was changed; 'benchledger salvage NEW --backup DIR' saves the rest", lacking)
+	}
+	lost, end := own.Lost()
+	done = Restored{Restored: max(both.Sound().Position, end) - end, Mended: true, EndUnknown: own.EndUnknown}
+	for _, span := range lost {
+		done.Restored += span.Len()
+	}
+	return done, l.journal.Mend(ctx, both, progress)
+}
+
+func listSpans(spans []Span) string {
+	const shown = 10
+	var words []string
+	for _, s := range spans[:min(len(spans), shown)] {
+		words = append(words, s.String())
+	}
+	if len(spans) > shown {
+		words = append(words, fmt.Sprintf("and %d more stretches", len(spans)-shown))
+	}
+	return strings.Join(words, ", ")
 }

@@ -16,33 +16,6 @@ import (
 
 // The client's side of the routes that are not in the table of queries: writes, streams and audits.
 
-func asking(asOf AsOf, params wire.Params, segments ...string) exchange {
-	return exchange{path: wire.Path(segments...), params: append(params, asOf.param())}
-}
-
-// asForm moves parameters to the body, since a policy or a base's ancestors may not fit in a URL.
-func (x exchange) asForm() exchange {
-	return exchange{method: http.MethodPost, path: x.path, body: []byte(x.params.Encode()), media: "application/x-www-form-urlencoded"}
-}
-
-func postJSON[Answer, Body any](ctx context.Context, c *Client, x exchange, body Body) (answer Answer, err error) {
-	if x.body, err = wire.Marshal(body); err != nil {
-		return answer, err
-	}
-	x.method, x.media = http.MethodPost, wire.JSON
-	return fetch[Answer](ctx, c, x)
-}
-
-func postBatches[Answer any](ctx context.Context, c *Client, x exchange, batches ...*events.Batch) (answer Answer, err error) {
-	for _, b := range batches {
-		if x.body, err = b.AppendBinary(x.body); err != nil {
-			return answer, err
-		}
-	}
-	x.method, x.media = http.MethodPost, wire.Batches
-	return fetch[Answer](ctx, c, x)
-}
-
 // Append is [Ledger.Append]. All the batches travel in one request, within the server's limit on its size.
 func (c *Client) Append(ctx context.Context, batches ...*events.Batch) (Receipt, error) {
 	r, err := postBatches[wire.Receipt](ctx, c, exchange{path: wire.Path("events")}, batches...)

@@ -336,7 +336,7 @@ func TestDialSaysWhatIsThere(t *testing.T) {
 	_, err := ledger.Dial(background, other.URL, ledger.DialOptions{})
 	assert.ErrorContains(t, err, "is not a benchledger server")
 	other.Close()
-	_, err = ledger.Dial(background, other.URL, ledger.DialOptions{Patience: -1})
+	_, err = ledger.Dial(background, other.URL, ledger.DialOptions{RetryFor: -1})
 	assert.ErrorContains(t, err, "cannot reach the server at "+other.URL)
 	_, err = ledger.Dial(background, strings.Replace(other.URL, "//", "//ada:hush@", 1), ledger.DialOptions{})
 	assert.ErrorContains(t, err, "no password")

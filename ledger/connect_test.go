@@ -42,14 +42,14 @@ func TestConnectNoticesAServerWhileWaiting(t *testing.T) {
 	if info, err := os.Stat(s.path("server")); assert.NoError(t, err) && runtime.GOOS != "windows" {
 		assert.Equal(t, os.FileMode(0o600), info.Mode().Perm())
 	}
-	_, err = ledger.Dial(background, address, ledger.DialOptions{Token: folder.ReadBeacon(s.dir).Secret})
+	_, err = ledger.Dial(background, address, ledger.DialOptions{Token: folder.ReadServerInfo(s.dir).Secret})
 	assert.ErrorIs(t, err, ledger.ErrUnauthorized, "the secret is for the local port alone")
 }
 
 func TestConnectTrustsOnlyTheStoresOwnServer(t *testing.T) {
 	served, idle := filled(t), newStore(t)
 	_, stop := served.serve(server.Options{Store: served.dir})
-	beacon := *folder.ReadBeacon(served.dir)
+	info := *folder.ReadServerInfo(served.dir)
 	idle.close()
 	opensItself := func(why string) {
 		l := connect(t, idle.dir, ledger.Options{})
@@ -65,17 +65,17 @@ func TestConnectTrustsOnlyTheStoresOwnServer(t *testing.T) {
 
 	stop()
 	assert.NoFileExists(t, served.path("server"))
-	require.NoError(t, beacon.Write(idle.dir))
+	require.NoError(t, info.Write(idle.dir))
 	opensItself("nobody answers")
 
 	served.serve(server.Options{Store: served.dir})
-	beacon.URL, beacon.Secret = folder.ReadBeacon(served.dir).URL, folder.ReadBeacon(served.dir).Secret
-	require.NoError(t, beacon.Write(idle.dir))
+	info.URL, info.Secret = folder.ReadServerInfo(served.dir).URL, folder.ReadServerInfo(served.dir).Secret
+	require.NoError(t, info.Write(idle.dir))
 	opensItself("another server has the port")
 
-	beacon = *folder.ReadBeacon(served.dir)
-	beacon.Secret = "guessed"
-	require.NoError(t, beacon.Write(served.dir))
+	info = *folder.ReadServerInfo(served.dir)
+	info.Secret = "guessed"
+	require.NoError(t, info.Write(served.dir))
 	ctx, cancel := context.WithCancel(background)
 	defer cancel()
 	_, err = ledger.Connect(ctx, served.dir, ledger.Options{Notify: func(string) { cancel() }})

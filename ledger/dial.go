@@ -30,9 +30,9 @@ type DialOptions struct {
 	Author string
 	// TLS replaces the default configuration, as to trust a private authority.
 	TLS *tls.Config
-	// Patience is how long a request is tried again while the server is busy or
+	// RetryFor is how long a request is tried again while the server is busy or
 	// away. The default is 30 seconds; a negative one means a single try.
-	Patience time.Duration
+	RetryFor time.Duration
 	// Notify is told when a request has to be tried again.
 	Notify func(message string)
 }
@@ -49,11 +49,11 @@ type Client struct {
 	// shown is the server's URL as people know it.
 	shown string
 	local bool
-	// fleeting says that the address dies with the server, so that waiting for its return is in vain.
-	fleeting bool
-	http     *http.Client
-	damage   atomic.Pointer[Damage]
-	closed   atomic.Bool
+	// neverRetry is for a store's owner port, whose address changes when the server restarts.
+	neverRetry bool
+	http       *http.Client
+	damage     atomic.Pointer[Damage]
+	closed     atomic.Bool
 }
 
 // Dial connects to the server at a URL such as https://bench.example.org, and
@@ -64,7 +64,7 @@ func Dial(ctx context.Context, address string, o DialOptions) (*Client, error) {
 		return nil, err
 	}
 	// An address that has never answered is more often wrong than restarting.
-	return c.greet(ctx, min(c.options.Patience, 2*time.Second))
+	return c.checkServer(ctx, min(c.options.RetryFor, 2*time.Second))
 }
 
 func newClient(address string, o DialOptions) (*Client, error) {
@@ -77,7 +77,7 @@ func newClient(address string, o DialOptions) (*Client, error) {
 	if strings.ContainsFunc(o.Token, func(c rune) bool { return c <= ' ' || c > '~' }) {
 		return nil, fmt.Errorf("%w: the token has characters that no token has", ErrUnauthorized)
 	}
-	o.Patience = cmp.Or(o.Patience, 30*time.Second)
+	o.RetryFor = cmp.Or(o.RetryFor, 30*time.Second)
 	if o.Notify == nil {
 		o.Notify = func(string) {}
 	}
@@ -93,11 +93,12 @@ func newClient(address string, o DialOptions) (*Client, error) {
 	return c, nil
 }
 
-func (c *Client) greet(ctx context.Context, patience time.Duration) (*Client, error) {
+// checkServer makes sure that a benchledger server answers and takes the token. If not, it closes the client.
+func (c *Client) checkServer(ctx context.Context, retryFor time.Duration) (*Client, error) {
 	silence := fmt.Errorf("the server at %s does not answer", c.shown)
-	ctx, cancel := context.WithTimeoutCause(ctx, patience+20*time.Second, silence)
+	ctx, cancel := context.WithTimeoutCause(ctx, retryFor+20*time.Second, silence)
 	defer cancel()
-	hello, err := fetch[wire.Hello](ctx, c, exchange{path: wire.Root, patience: patience})
+	hello, err := fetch[wire.Hello](ctx, c, exchange{path: wire.Root, retryFor: retryFor})
 	if err == nil && hello.Product != wire.Product {
 		err = fmt.Errorf("%s is not a benchledger server", c.shown)
 	}
@@ -128,8 +129,8 @@ type exchange struct {
 	media, accept string
 	// once is for a request that must not be repeated if it may have arrived.
 	once bool
-	// patience replaces the client's.
-	patience time.Duration
+	// retryFor replaces the client's.
+	retryFor time.Duration
 }
 
 // fetch reads an answer in JSON. One that breaks off is asked for again.
@@ -137,7 +138,7 @@ func fetch[T any](ctx context.Context, c *Client, x exchange) (answer T, err err
 	var text []byte
 	err = c.send(ctx, x, func(body io.Reader) (err error) {
 		if text, err = io.ReadAll(body); err != nil {
-			return passing{error: fmt.Errorf("the answer of %s breaks off: %w", c.shown, err)}
+			return transient{error: fmt.Errorf("the answer of %s breaks off: %w", c.shown, err)}
 		}
 		return nil
 	})
@@ -150,12 +151,12 @@ func fetch[T any](ctx context.Context, c *Client, x exchange) (answer T, err err
 	return answer, nil
 }
 
-// passing is an error that another try may not meet.
-type passing struct {
+// transient is a failure that another try may not meet.
+type transient struct {
 	error
-	// unheard says that the server turned the request away before acting on it.
-	unheard bool
-	wait    time.Duration
+	// notActedOn says that the server turned the request away before acting on it.
+	notActedOn bool
+	wait       time.Duration
 }
 
 // send makes a request, and makes it again while it fails in a way that may pass. The time for that
@@ -169,18 +170,18 @@ func (c *Client) send(ctx context.Context, x exchange, read func(io.Reader) erro
 		if err != nil && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		failure, mayPass := errors.AsType[passing](err)
+		failure, mayPass := errors.AsType[transient](err)
 		if !mayPass {
 			return err
 		}
 		first, pause := deadline.IsZero(), failure.wait+pauses.NextBackOff()
 		if first {
-			deadline = time.Now().Add(cmp.Or(x.patience, c.options.Patience))
+			deadline = time.Now().Add(cmp.Or(x.retryFor, c.options.RetryFor))
 		}
-		if (x.once && !failure.unheard) || time.Until(deadline) < pause {
+		if (x.once && !failure.notActedOn) || time.Until(deadline) < pause {
 			return failure.error
 		}
-		if first && x.patience == 0 {
+		if first && x.retryFor == 0 {
 			c.options.Notify(failure.Error() + "; trying again")
 		}
 		sleep(ctx, pause)
@@ -225,10 +226,10 @@ func (c *Client) try(ctx context.Context, x *exchange, header http.Header, read 
 	response, err := c.http.Do(request)
 	if err != nil {
 		err = fmt.Errorf("cannot reach the server at %s: %w", c.shown, cmp.Or(errors.Unwrap(err), err))
-		if errors.As(err, new(*tls.CertificateVerificationError)) || errors.Is(err, http.ErrSchemeMismatch) || c.fleeting {
+		if errors.As(err, new(*tls.CertificateVerificationError)) || errors.Is(err, http.ErrSchemeMismatch) || c.neverRetry {
 			return err
 		}
-		return passing{error: err}
+		return transient{error: err}
 	}
 	defer func() { _ = response.Body.Close() }() // only read
 	c.noteDamage(response.Header.Get(wire.DamageHeader))
@@ -256,7 +257,7 @@ func (c *Client) refusal(response *http.Response) error {
 	wait := time.Duration(seconds) * time.Second
 	if p, err := wire.Unmarshal[Problem](text); err == nil && wire.Statuses[p.Code] != 0 {
 		if p.Code == wire.Busy || p.Code == wire.Unavailable {
-			return passing{received{&p}, p.Code == wire.Busy, wait}
+			return transient{received{&p}, p.Code == wire.Busy, wait}
 		}
 		return received{&p}
 	}
@@ -264,7 +265,34 @@ func (c *Client) refusal(response *http.Response) error {
 		cmp.Or(events.SafeURL(response.Header.Get("Location")), string(bytes.TrimSpace(text))))
 	switch response.StatusCode {
 	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout: // a proxy's
-		return passing{error: err, wait: wait}
+		return transient{error: err, wait: wait}
 	}
 	return err
+}
+
+func asking(asOf AsOf, params wire.Params, segments ...string) exchange {
+	return exchange{path: wire.Path(segments...), params: append(params, asOf.param())}
+}
+
+// asForm moves parameters to the body, since a policy or a base's ancestors may not fit in a URL.
+func (x exchange) asForm() exchange {
+	return exchange{method: http.MethodPost, path: x.path, body: []byte(x.params.Encode()), media: "application/x-www-form-urlencoded"}
+}
+
+func postJSON[Answer, Body any](ctx context.Context, c *Client, x exchange, body Body) (answer Answer, err error) {
+	if x.body, err = wire.Marshal(body); err != nil {
+		return answer, err
+	}
+	x.method, x.media = http.MethodPost, wire.JSON
+	return fetch[Answer](ctx, c, x)
+}
+
+func postBatches[Answer any](ctx context.Context, c *Client, x exchange, batches ...*events.Batch) (answer Answer, err error) {
+	for _, b := range batches {
+		if x.body, err = b.AppendBinary(x.body); err != nil {
+			return answer, err
+		}
+	}
+	x.method, x.media = http.MethodPost, wire.Batches
+	return fetch[Answer](ctx, c, x)
 }

@@ -1,9 +1,36 @@
 // Package ledger is the Go API of benchledger: open a store, append events, ask
 // questions of the present or the past, and audit the log.
 //
-// The log is the only truth. [Ledger.Append] returns once events are on disk and
-// every later query sees them. Queries read projections, which are rebuilt from
-// the log whenever they are missing, outdated or damaged.
+// [Open] gives a [Ledger], which holds a store in this process. [Dial] gives a [Client] of a
+// server. [Connect] gives whichever can reach a store just now. Both are an [API]; a function
+// that needs less should take one of its parts, such as [Reader] or [Writer].
+//
+// # Writing
+//
+// The log is the only truth. [Ledger.Append] takes batches of events through four steps (append.go):
+//
+//  1. Admission checks each event against the projections, and passes over duplicates.
+//  2. The admitted events are folded into a transaction of the projections, so later ones see them.
+//  3. They are appended to the log, and synced. Appends that arrive together share this step.
+//  4. The transaction is committed. It needs no sync: after a crash, it is folded again.
+//
+// So when Append returns, its events are on disk and every later query sees them.
+//
+// # Reading
+//
+// A query first folds whatever the log has beyond the projections (replay.go). It then reads a view
+// of them at the moment that its [Scope] names. Projections that are missing, outdated or damaged are
+// rebuilt from the log on the way. Each query is declared once, in queries.go.
+//
+// # Verdict events
+//
+// Judging a run costs too much for a write to wait for. Verdict events and open regressions are
+// derived when [Ledger.Watch] or a query needs them, or when a server is idle (watch.go).
+//
+// # Auditing
+//
+// [Ledger.Verify], [Ledger.Checkpoint] and [Ledger.Prove] read the log itself. [Backup] copies it,
+// [Restore] brings it back, and [Salvage] saves what is left when both are damaged.
 package ledger
 
 import (
@@ -50,22 +77,6 @@ var registered = []projections.Projection{
 
 // Format is the store format that this release writes, and the newest that it reads.
 const Format = folder.Format
-
-var (
-	// ErrNoLedger is wrapped when [Open] finds no store and may not create one.
-	ErrNoLedger = folder.ErrNoStore
-	// ErrRefused is wrapped when an event contradicts what the ledger holds.
-	ErrRefused = admission.ErrRefused
-	// ErrNotFound is wrapped when a query names something that the ledger lacks.
-	ErrNotFound = errors.New("not found")
-	// ErrUnavailable is wrapped when a cluster does not answer. The request is safe to make again.
-	ErrUnavailable = journal.ErrUnavailable
-	// ErrClosed is returned by a ledger that has been closed.
-	ErrClosed = journal.ErrClosed
-	// ErrUnwritable is wrapped when the store's disk is full, read-only or failing.
-	// Queries still answer, and writes succeed again once the cause is gone.
-	ErrUnwritable = folder.ErrUnwritable
-)
 
 // Damage is the error that says where the log stops being trustworthy. A damaged
 // ledger refuses writes. Its fields are:
@@ -142,14 +153,14 @@ func (o *Options) fillIn() {
 	}
 }
 
-func (o *Options) patience(dir string) folder.Patience {
-	return folder.Patience{Limit: o.LockTimeout, Waiting: func() { o.Notify("waiting for another process to finish with " + dir) }}
+func (o *Options) lockWait(dir string) folder.LockWait {
+	return folder.LockWait{Limit: o.LockTimeout, Waiting: func() { o.Notify("waiting for another process to finish with " + dir) }}
 }
 
 // Open opens the store in dir, waiting while another process has it.
 func Open(ctx context.Context, dir string, o Options) (*Ledger, error) {
 	o.fillIn()
-	f, err := folder.Open(ctx, dir, o.Create, o.patience(dir))
+	f, err := folder.Open(ctx, dir, o.Create, o.lockWait(dir))
 	if err != nil {
 		return nil, err
 	}

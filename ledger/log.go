@@ -96,3 +96,20 @@ func (l *Ledger) Lag(ctx context.Context) (entries uint64, err error) {
 	}
 	return last - min(last, l.worker.Checkpoint().Sequence), nil
 }
+
+// Entries visits the log's entries after the given number of them, as they are
+// stored. It is what a backup copies. In a damaged log it visits what it can and
+// then returns the damage.
+func (l *Ledger) Entries(ctx context.Context, after uint64, visit func(entry []byte) error) error {
+	head, err := l.head(ctx)
+	if err != nil {
+		return err
+	}
+	if after < head.Sequence {
+		err = l.journal.Entries(ctx, after, head, visit)
+	}
+	if d := l.Damage(); d != nil && (err == nil || ProblemOf(err).Damage != nil) {
+		return d
+	}
+	return err
+}

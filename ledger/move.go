@@ -15,9 +15,6 @@ import (
 	"github.com/benchledger/benchledger/ledger/internal/folder"
 )
 
-// ErrServed is wrapped when work on a store's own files finds that a server has the store.
-var ErrServed = errors.New("stop that server first")
-
 // Move takes the store at from, with its key and tokens, to another place. If a
 // store is there already, that one gains the events, and keeps the whole of the other in
 // its folder "merged". It does nothing if there is no store at from.
@@ -26,10 +23,10 @@ func Move(ctx context.Context, from, to string, o Options) error {
 		return nil
 	}
 	o.fillIn()
-	if c := dialBeacon(ctx, from, o); c != nil {
+	if c := dialStoreServer(ctx, from, o); c != nil {
 		return errors.Join(servedError(from, c), c.Close())
 	}
-	err := folder.Move(ctx, from, to, o.patience(from))
+	err := folder.Move(ctx, from, to, o.lockWait(from))
 	switch {
 	case err == nil:
 		o.Notify(fmt.Sprintf("moved the ledger from %s to %s", from, to))
@@ -44,10 +41,6 @@ func Move(ctx context.Context, from, to string, o Options) error {
 	return err
 }
 
-func servedError(dir string, c *Client) error {
-	return fmt.Errorf("the ledger at %s is being served, at %s: %w", dir, c.URL(), ErrServed)
-}
-
 // mergeAndKeep moves the folder last, so that a merge which is cut short is done again.
 // One that can never succeed does not leave the folder where it was in danger.
 func mergeAndKeep(ctx context.Context, from, to string, o Options) error {
@@ -56,7 +49,7 @@ func mergeAndKeep(ctx context.Context, from, to string, o Options) error {
 		return refusal
 	}
 	kept := filepath.Join(to, "merged", strings.ToLower(rand.Text()[:8]))
-	if err := folder.Move(ctx, from, kept, o.patience(from)); err != nil {
+	if err := folder.Move(ctx, from, kept, o.lockWait(from)); err != nil {
 		return err
 	}
 	if refusal != nil {

@@ -167,7 +167,7 @@ func BenchmarkConcurrentClients(b *testing.B) {
 	made, err := s.CreateToken(background, writer("ci"))
 	require.NoError(b, err)
 	address, _ := s.serve(server.Options{RequireTokens: true})
-	c := dial(b, address, ledger.DialOptions{Token: made.Secret, Patience: -1})
+	c := dial(b, address, ledger.DialOptions{Token: made.Secret, RetryFor: -1})
 	work := make(chan int)
 	var running sync.WaitGroup
 	for range writers {

@@ -14,7 +14,7 @@ import (
 
 // matchCheckpoint makes sure that the projections were folded from this log.
 // Another ledger's are dropped. But if they began on this log and it no longer
-// has their checkpoint, they are the last witness of events that are gone.
+// has their checkpoint, the log has lost events, and they are kept since nothing else shows which.
 func (l *Ledger) matchCheckpoint(ctx context.Context) error {
 	checkpoint, head := journal.Head(l.worker.Checkpoint()), l.journal.Head()
 	if sound := l.Damage() == nil; checkpoint == head || !sound {

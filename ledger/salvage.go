@@ -95,10 +95,10 @@ func Salvage(ctx context.Context, from Remains, into string, o Options) (done Sa
 		if old == nil {
 			found = kept
 		} else {
-			switch old.kinship(found, kept) {
-			case journal.Other:
+			switch old.matchBackup(found, kept) {
+			case journal.OtherLog:
 				return done, fmt.Errorf("%s is not a backup of the ledger at %s: %w", from.Backup, from.Store, journal.ErrOtherLog)
-			case journal.Unknown:
+			case journal.MatchUnknown:
 				o.Notify(fmt.Sprintf("too little is left to confirm that %s is a backup of this ledger; it is taken as one", from.Backup))
 			}
 			found = found.With(kept)

@@ -130,34 +130,10 @@ func askView[T any](ctx context.Context, l *Ledger, asOf AsOf, ask func(*project
 	if v.Err() != nil {
 		return answer, v.Err()
 	}
-	return got, blameQuestion(err)
-}
-
-// ErrInvalid is wrapped when a question cannot be answered as it was put, such as
-// one with an unknown method or an ambiguous run.
-var ErrInvalid = errors.New("invalid")
-
-type invalid struct{ error }
-
-func (e invalid) Unwrap() []error { return []error{e.error, ErrInvalid} }
-
-// blameQuestion marks the error of a view that was itself readable, unless it has another cause.
-func blameQuestion(err error) error {
-	if err == nil || ProblemOf(err).Code != wire.Internal {
-		return err
-	}
-	return invalid{err}
+	return got, asInvalid(err)
 }
 
 // Position returns the last event that queries see at a moment.
 func (l *Ledger) Position(ctx context.Context, asOf AsOf) (uint64, error) {
 	return query(ctx, l, asOf, func(v *projections.View) (uint64, error) { return v.Position(), nil })
 }
-
-// notFound is an error that wraps [ErrNotFound] without saying so twice.
-type notFound string
-
-func notFoundf(format string, args ...any) error { return notFound(fmt.Sprintf(format, args...)) }
-
-func (e notFound) Error() string { return string(e) }
-func (notFound) Unwrap() error   { return ErrNotFound }

@@ -89,7 +89,7 @@ func (l *Ledger) ListenNATS(ctx context.Context, o NATSOptions) (*NATSListener, 
 	n := &NATSListener{listener: listener}
 	ctx, n.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	n.working.Go(func() { l.relay(ctx, listener.Stream) })
-	n.working.Go(func() { listener.Patrol(ctx) })
+	n.working.Go(func() { listener.DisconnectRevoked(ctx) })
 	return n, nil
 }
 

@@ -92,7 +92,7 @@ func (l *Ledger) Verify(ctx context.Context, o VerifyOptions) (Verification, err
 	return v, err
 }
 
-// conclude takes nobody's word that the log extends a checkpoint.
+// conclude sets OK. It checks the proof that the log extends a checkpoint, and does not trust a server to have done so.
 func (v *Verification) conclude(since *proof.Checkpoint) {
 	v.OK = v.Damage == nil && v.Mismatch == ""
 	if since == nil || v.Damage != nil {

@@ -91,12 +91,13 @@ func (l *Ledger) sharedEvents(ctx context.Context, after feed.Cursor) ([]*feed.E
 		case <-ctx.Done():
 			return nil, after, ctx.Err()
 		}
-		if !shared.failed { // or else its leader may only have left
+		if !shared.failed { // otherwise look again: the error may be only that the first subscriber left
 			return shared.events, shared.reached, nil
 		}
 	}
 }
 
+// lead does the lookup, for its own subscriber and for those that have joined it.
 func (l *Ledger) lead(ctx context.Context, after feed.Cursor, shared *lookup) (_ []*feed.Event, _ feed.Cursor, err error) {
 	defer close(shared.done)
 	defer l.lookups.Delete(after)
@@ -126,10 +127,7 @@ func (l *Ledger) nextEvents(ctx context.Context, after feed.Cursor) ([]*feed.Eve
 		case p.derived < p.head:
 			err = l.derive(ctx, p.derived)
 		default:
-			select {
-			case <-changed:
-			case <-ctx.Done():
-			}
+			await(ctx, changed)
 		}
 		if err != nil {
 			return nil, after, err
@@ -172,10 +170,7 @@ func (l *Ledger) KeepFeedReady(ctx context.Context) error {
 			return fmt.Errorf("derive verdict events: %w", err)
 		}
 		if behind == 0 {
-			select {
-			case <-changed:
-			case <-ctx.Done():
-			}
+			await(ctx, changed)
 		}
 		for isClosed(changed) && ctx.Err() == nil {
 			changed = l.worker.Changed()
@@ -207,9 +202,13 @@ func isClosed(c <-chan struct{}) bool {
 	}
 }
 
-func sleep(ctx context.Context, d time.Duration) {
+// sleep returns after a time, or when ctx ends.
+func sleep(ctx context.Context, d time.Duration) { await(ctx, time.After(d)) }
+
+// await returns when a channel yields or is closed, or when ctx ends.
+func await[T any](ctx context.Context, c <-chan T) {
 	select {
-	case <-time.After(d):
+	case <-c:
 	case <-ctx.Done():
 	}
 }

@@ -32,7 +32,7 @@ func (f *follower) take(cursor feed.Cursor, e *feed.Event) error {
 }
 
 // Watch is [Ledger.Watch]. After a broken connection it resumes from its cursor,
-// and gives up only if the server stays away for longer than [DialOptions.Patience].
+// and gives up only if the server stays away for longer than [DialOptions.RetryFor].
 func (c *Client) Watch(ctx context.Context, o WatchOptions, deliver func(*feed.Event) error) error {
 	f := &follower{WatchOptions: o, deliver: deliver}
 	for {
@@ -56,12 +56,12 @@ func (c *Client) Watch(ctx context.Context, o WatchOptions, deliver func(*feed.E
 
 // read calls silent if the server misses its heartbeats, as behind a dead connection.
 func (f *follower) read(body io.Reader, silent func()) error {
-	const patience = 3 * wire.Heartbeat
-	watchdog := time.AfterFunc(patience, silent)
+	const silence = 3 * wire.Heartbeat
+	watchdog := time.AfterFunc(silence, silent)
 	defer watchdog.Stop()
 	return wire.ReadMessages(body, func(cursor feed.Cursor, data []byte) error {
 		watchdog.Stop()
-		defer watchdog.Reset(patience)
+		defer watchdog.Reset(silence)
 		var e *feed.Event
 		if len(data) > 0 {
 			e, f.failure = wire.Unmarshal[*feed.Event](data)
@@ -79,7 +79,7 @@ func (f *follower) read(body io.Reader, silent func()) error {
 func WatchStore(ctx context.Context, dir string, o Options, w WatchOptions, deliver func(*feed.Event) error) error {
 	f := &follower{WatchOptions: w, deliver: deliver}
 	for {
-		before := journal.Witnessed(dir)
+		before := journal.HeadLine(dir)
 		api, err := Connect(ctx, dir, o)
 		if err != nil {
 			return err
@@ -88,7 +88,7 @@ func WatchStore(ctx context.Context, dir string, o Options, w WatchOptions, deli
 		if l, local := api.(*Ledger); local {
 			more, err = f.visit(ctx, l)
 		} else {
-			err = f.subscribe(ctx, api)
+			err = errors.Join(f.subscribe(ctx, api), api.Close())
 			if err == nil {
 				return nil
 			}
@@ -99,16 +99,18 @@ func WatchStore(ctx context.Context, dir string, o Options, w WatchOptions, deli
 		if err != nil || (w.NoFollow && !more) {
 			return err
 		}
-		for waited := false; (!waited || (!more && bytes.Equal(before, journal.Witnessed(dir)))) && ctx.Err() == nil; waited = true {
-			sleep(ctx, 50*time.Millisecond)
+		const poll = 50 * time.Millisecond
+		sleep(ctx, poll) // so that others get the store, even if there is more to read
+		for !more && ctx.Err() == nil && bytes.Equal(before, journal.HeadLine(dir)) {
+			sleep(ctx, poll)
 		}
 	}
 }
 
-func (f *follower) subscribe(ctx context.Context, server API) error {
+func (f *follower) subscribe(ctx context.Context, server Watcher) error {
 	o := f.WatchOptions
 	o.Reached = func(cursor feed.Cursor) error { return f.take(cursor, nil) }
-	return errors.Join(server.Watch(ctx, o, func(e *feed.Event) error { return f.take(e.Cursor, e) }), server.Close())
+	return server.Watch(ctx, o, func(e *feed.Event) error { return f.take(e.Cursor, e) })
 }
 
 // visit reads from a ledger for a moment, closes it, and then delivers.

@@ -153,7 +153,7 @@ func TestClusterLosesNothing(t *testing.T) {
 	nodeB, urlB := start("b")
 	var nodes []*ledger.Client
 	for _, url := range []string{urlA, urlB} {
-		client, err := ledger.Dial(t.Context(), url, ledger.DialOptions{Patience: -1})
+		client, err := ledger.Dial(t.Context(), url, ledger.DialOptions{RetryFor: -1})
 		require.NoError(t, err)
 		nodes = append(nodes, client)
 	}

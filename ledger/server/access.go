@@ -57,7 +57,7 @@ func bearer(r *http.Request) (secret string, given bool) {
 	return "", header != ""
 }
 
-// identify knows the callers of the public door. A token counts wherever it is given.
+// identify knows the callers of the public port. A token counts wherever it is given.
 func (s *Server) identify(r *http.Request) (caller, error) {
 	switch secret, given := bearer(r); {
 	case given && secret == "":
@@ -188,8 +188,8 @@ func (c *call) visible(d *ledger.Damage) *ledger.Damage {
 	return &ledger.Damage{Position: d.Position, Sequence: d.Sequence, Cause: "ask whoever runs the server"}
 }
 
-// checkWelcome fails if the caller would now be turned away: its token has been revoked, or tokens have come into force.
-func (c *call) checkWelcome() error {
+// recheckCaller fails if the caller would now be turned away: its token has been revoked, or tokens have come into force.
+func (c *call) recheckCaller() error {
 	who, err := c.identify(c.request)
 	if err == nil && (who.token != c.caller.token || who.Role != c.caller.Role) { // a cookie's token lapses without an error
 		return wire.Problemf(wire.Unauthorized, "the token is revoked, or the server has begun to ask for one")
@@ -203,15 +203,15 @@ func (c *call) checkWelcome() error {
 // recheckEvery is how long a caller is taken to be who it was found to be.
 const recheckEvery = time.Second
 
-// whileWelcome ends a lasting request's context when its caller is no longer welcome.
-func (c *call) whileWelcome(ctx context.Context, end context.CancelCauseFunc) {
+// endWhenUnauthorized ends a lasting request's context once its caller would be turned away.
+func (c *call) endWhenUnauthorized(ctx context.Context, end context.CancelCauseFunc) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(recheckEvery):
 		}
-		if err := c.checkWelcome(); err != nil {
+		if err := c.recheckCaller(); err != nil {
 			end(err)
 		}
 	}

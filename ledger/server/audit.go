@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"io"
+	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
@@ -10,7 +11,7 @@ import (
 	"github.com/benchledger/benchledger/ledger/proof"
 )
 
-// The handlers of the log itself.
+// The handlers of the log itself, and of the tokens beside it.
 
 func appendEvents(c *call) (wire.Params, func() (wire.Receipt, error)) {
 	var project string
@@ -42,27 +43,24 @@ var getEvents = handler{
 				return err
 			}
 			f.AsOf = c.scope.AsOf
-			media, encode := wire.JSONLines, events.AppendJSON
+			media := wire.JSONLines
 			if c.accepts(wire.Records) {
-				media, encode = wire.Records, appendRecord
+				media = wire.Records
 			}
 			return c.stream(media, func(out io.Writer) error {
 				var encoded []byte
 				return c.ledger.Log(c.ctx, f, func(r *events.Record) (err error) {
-					encoded, err = encode(encoded[:0], r)
-					if err == nil {
-						_, err = out.Write(encoded)
+					if media == wire.Records {
+						encoded = wire.AppendRecord(encoded[:0], r)
+					} else if encoded, err = events.AppendJSON(encoded[:0], r); err != nil {
+						return err
 					}
+					_, err = out.Write(encoded)
 					return err
 				})
 			})
 		}
 	},
-}
-
-//nolint:unparam // it stands in for events.AppendJSON
-func appendRecord(dst []byte, r *events.Record) ([]byte, error) {
-	return wire.AppendRecord(dst, r), nil
 }
 
 func verify(c *call) (wire.Params, func() (ledger.Verification, error)) {
@@ -102,17 +100,36 @@ func getCheckpoint(c *call) (wire.Params, func() (*proof.Checkpoint, error)) {
 	}
 }
 
-func getPublicKey(c *call) (wire.Params, func() (wire.PublicKey, error)) {
-	return nil, func() (wire.PublicKey, error) {
-		key, err := c.ledger.PublicKey(c.ctx)
-		return wire.PublicKey{PublicKey: key}, err
+func getPublicKey(c *call) (wire.PublicKey, error) {
+	key, err := c.ledger.PublicKey(c.ctx)
+	return wire.PublicKey{PublicKey: key}, err
+}
+
+func rebuild(c *call) (wire.Rebuilt, error) {
+	// Half a rebuild helps nobody, so it outlasts the request.
+	count, err := c.ledger.Rebuild(c.stopping)
+	return wire.Rebuilt{Events: count}, err
+}
+
+// The admin of one project manages the tokens of that project, and knows of no others.
+
+func createToken(c *call, g *ledger.Grant) (wire.Params, func() (ledger.IssuedToken, error)) {
+	return nil, func() (_ ledger.IssuedToken, err error) {
+		if g.Project, err = c.confine(g.Project); err != nil {
+			return ledger.IssuedToken{}, err
+		}
+		return c.ledger.CreateToken(c.ctx, *g)
 	}
 }
 
-func rebuild(c *call) (wire.Params, func() (wire.Rebuilt, error)) {
-	return nil, func() (wire.Rebuilt, error) {
-		// Half a rebuild helps nobody, so it outlasts the request.
-		count, err := c.ledger.Rebuild(c.stopping)
-		return wire.Rebuilt{Events: count}, err
+func revokeToken(c *call) (ledger.Token, error) {
+	id := ledger.TokenID(c.values["id"])
+	visible, err := c.ledger.Tokens(c.ctx)
+	if err != nil {
+		return ledger.Token{}, err
 	}
+	if !slices.ContainsFunc(visible, func(t ledger.Token) bool { return t.ID == id }) {
+		return ledger.Token{}, wire.Problemf(wire.NotFound, "there is no token with the id %.16q", id)
+	}
+	return c.ledger.RevokeToken(c.ctx, id)
 }

@@ -66,7 +66,7 @@ func (c *call) receive() (body packedBody, err error) {
 
 // unpack goes through the body twice: to learn what memory it needs, and once that is there, to keep it.
 func (c *call) unpack(body packedBody) error {
-	var found survey
+	var found sizeEstimate
 	if err := body.copyTo(&found, c.bodyLimit()); err != nil {
 		return c.bodyProblem(err)
 	}

@@ -49,11 +49,11 @@ type call struct {
 	problem *wire.Problem
 }
 
-func (s *Server) dispatch(d *door, w http.ResponseWriter, r *http.Request) {
+func (s *Server) dispatch(p *port, w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
 	out := &response{ResponseWriter: w, control: http.NewResponseController(w), status: http.StatusOK}
-	c := &call{Server: s, ctx: r.Context(), request: r, control: out.control, identify: d.identify}
-	defer guestOf(r.Context()).enter()
+	c := &call{Server: s, ctx: r.Context(), request: r, control: out.control, identify: p.identify}
+	defer connectionOf(r.Context()).enter()
 	defer c.release()
 	defer func() { c.report(out.status, time.Since(started)) }()
 	w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -128,7 +128,7 @@ func projectNamed(name string) string {
 }
 
 func (c *call) serve(unrouted error) (err error) {
-	defer c.survive(&err)
+	defer c.recoverInto(&err)
 	// A probe of health must get through a proxy, and must not wait for a cluster to say whether it has tokens.
 	if _, given := bearer(c.request); given || unrouted != nil || c.route.role != "" || !c.route.light {
 		c.caller, err = c.identify(c.request)
@@ -155,7 +155,7 @@ func (c *call) limitTime() (context.Context, func()) {
 	case c.route.lasting:
 		ctx, end := context.WithCancelCause(c.ctx)
 		detach := context.AfterFunc(c.stopping, func() { end(wire.Problemf(wire.Unavailable, "the server is stopping")) })
-		go c.whileWelcome(ctx, end)
+		go c.endWhenUnauthorized(ctx, end)
 		return ctx, func() { detach(); end(nil) }
 	case c.caller.owner:
 		return context.WithCancel(c.ctx)
@@ -170,7 +170,7 @@ func (c *call) admit() error {
 		return nil
 	}
 	started := time.Now()
-	if err := c.holdReceived(guestOf(c.ctx).leave()); err != nil || c.route.lasting {
+	if err := c.holdReceived(connectionOf(c.ctx).leave()); err != nil || c.route.lasting {
 		return err
 	}
 	body, err := c.receive()
@@ -183,7 +183,7 @@ func (c *call) admit() error {
 	if err := c.unpack(body); err != nil || time.Since(started) < recheckEvery {
 		return err
 	}
-	return c.checkWelcome()
+	return c.recheckCaller()
 }
 
 func (c *call) run() error {
@@ -204,8 +204,8 @@ func (c *call) run() error {
 	return answer()
 }
 
-// survive, when deferred, turns a panic into an error.
-func (c *call) survive(err *error) {
+// recoverInto, when deferred, turns a panic into an error.
+func (c *call) recoverInto(err *error) {
 	if cause := recover(); cause != nil {
 		c.options.Logger.Error("panic", "route", c.routeName(), "cause", cause, "stack", string(debug.Stack()))
 		*err = wire.Problemf(wire.Internal, "the server failed on this request; its log says how")
@@ -241,8 +241,8 @@ func (c *call) send(media string, body []byte) error {
 	return err
 }
 
-// disclose notes a failure for the log, and returns what the caller may know of it.
-func (c *call) disclose(err error) wire.Problem {
+// problemFor notes a failure for the log, and returns what the caller may know of it.
+func (c *call) problemFor(err error) wire.Problem {
 	c.problem = ledger.ProblemOf(err)
 	p := *c.problem
 	if c.request.Context().Err() != nil && p.Code == wire.Internal { // a write to a client that has gone
@@ -258,7 +258,7 @@ func (c *call) disclose(err error) wire.Problem {
 }
 
 func (c *call) fail(err error) {
-	p := c.disclose(err)
+	p := c.problemFor(err)
 	// From here on, an error means that there is nobody left to tell.
 	if c.sent != "" {
 		if c.sent == wire.JSONLines || c.sent == wire.Records || c.sent == wire.Entries {
@@ -267,14 +267,14 @@ func (c *call) fail(err error) {
 		_ = http.NewResponseController(c.out).Flush()
 		panic(http.ErrAbortHandler)
 	}
-	c.advise(&p, err)
+	c.setProblemHeaders(&p, err)
 	text, _ := wire.Marshal(p)
 	c.begin(p.Status, wire.ProblemJSON)
 	_, _ = c.out.Write(text)
 }
 
-// advise sets the headers that go with a problem.
-func (c *call) advise(p *wire.Problem, err error) {
+// setProblemHeaders sets the headers that go with a problem.
+func (c *call) setProblemHeaders(p *wire.Problem, err error) {
 	switch h := c.out.Header(); p.Code {
 	case wire.Unauthorized:
 		h.Set("WWW-Authenticate", `Bearer realm="benchledger"`)

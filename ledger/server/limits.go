@@ -75,9 +75,9 @@ func (c *call) awaitTurn() error {
 		return wire.Problemf(wire.Busy, "the server has too many requests waiting")
 	}
 	defer queue.giveBack(c.party, 1)
-	patience, cancel := context.WithTimeoutCause(c.ctx, queueWait, wire.Problemf(wire.Busy, "the server was too busy to start on the request within %s", queueWait))
+	waiting, cancel := context.WithTimeoutCause(c.ctx, queueWait, wire.Problemf(wire.Busy, "the server was too busy to start on the request within %s", queueWait))
 	defer cancel()
-	err := turns.take(patience, c.party, 1)
+	err := turns.take(waiting, c.party, 1)
 	if err == nil {
 		c.held.add(turns, 1)
 	}
@@ -123,7 +123,7 @@ func await[T any](c *call, work func() (T, error)) (T, error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		defer c.survive(&err)
+		defer c.recoverInto(&err)
 		answer, err = withMemory(c, work)
 	}()
 	select {

@@ -101,7 +101,7 @@ func TestEndlessHeadersAreCutOff(t *testing.T) {
 	s := newSite(t, Options{})
 	const headerBytes = 512 << 10
 	closed := make(chan error, 20)
-	for range lobbyBytes/headerGrowth/headerBytes + 1 {
+	for range connectionBudgetBytes/headerGrowth/headerBytes + 1 {
 		conn := s.begin("GET / HTTP/1.1\r\nX: " + strings.Repeat("x", headerBytes))
 		go func() { _, err := conn.Read(make([]byte, 1)); closed <- err }()
 	}

@@ -34,7 +34,7 @@ type allowance struct {
 }
 
 // decodingBytes estimates the peak of decoding a body, which is over before any result can be counted.
-func (c *call) decodingBytes(body *survey) int64 {
+func (c *call) decodingBytes(body *sizeEstimate) int64 {
 	switch {
 	case c.route.form:
 		return decodeGrowth * body.bytes
@@ -46,7 +46,7 @@ func (c *call) decodingBytes(body *survey) int64 {
 
 // reserve waits for the memory that the call is likely to need, and puts its work on the
 // meter. What the work needs beyond that it gets only if it is free, since it may hold locks.
-func (c *call) reserve(body *survey) error {
+func (c *call) reserve(body *sizeEstimate) error {
 	if c.caller.owner {
 		return nil
 	}
@@ -139,4 +139,46 @@ func spendOnWriting(ctx context.Context, batches ...*events.Batch) error {
 		total += eventBytes*b.Len() + eventGrowth*b.Size()
 	}
 	return cost.Of(ctx)(total)
+}
+
+// sizeEstimate adds up what a text takes once it is decoded, whatever its format. Length says
+// little of that: "{}," is three bytes, and a reader may make a large struct of it.
+type sizeEstimate struct {
+	bytes, lines int64
+	// Readers decode one line of JSON Lines at a time, and split one line of text at a time.
+	value, largestValue int64
+	line, largestLine   int64
+	// last is the two bytes before the next.
+	last [2]byte
+}
+
+// The most that any reader was measured to take for an object, for an item of a list or a row, and for a word.
+const objectBytes, itemBytes, wordBytes = 1280, 112, 48
+
+func (s *sizeEstimate) Write(p []byte) (int, error) {
+	s.bytes += int64(len(p))
+	for _, c := range p {
+		switch c {
+		case '{', '<':
+			if c == '{' && s.last == [2]byte{'}', '\n'} { // which no JSON value has within it
+				s.largestValue, s.value = max(s.largestValue, s.value), 0
+			}
+			s.value += objectBytes
+		case '[', ',', ';', '\t', '|':
+			s.value += itemBytes
+		case ' ':
+			s.line += wordBytes
+		case '\n':
+			s.lines++
+			s.largestLine, s.line = max(s.largestLine, s.line), 0
+		case '\r':
+			continue
+		}
+		s.last = [2]byte{s.last[1], c}
+	}
+	return len(p), nil
+}
+
+func (s *sizeEstimate) decoded() int64 {
+	return max(s.largestValue, s.value, s.largestLine, s.line)
 }

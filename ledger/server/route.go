@@ -93,6 +93,11 @@ func answering[T any](ask question[T], takes ...content) handler {
 	}}
 }
 
+// plain is [answering] for a route without parameters.
+func plain[T any](work func(*call) (T, error)) handler {
+	return answering(func(c *call) (wire.Params, func() (T, error)) { return nil, func() (T, error) { return work(c) } })
+}
+
 func sendJSON[T any](c *call, answer T) error {
 	text, err := wire.Marshal(answer)
 	if err != nil {

@@ -18,13 +18,13 @@ func routes(l *ledger.Ledger) []route {
 		api, project, run = wire.Root, wire.ProjectPath, wire.RunPath
 	)
 	all := []route{
-		{id: "getHome", method: get, path: "/", light: true, handler: fixed("text/plain", pointer),
+		{id: "getHome", method: get, path: "/", light: true, handler: fixed("text/plain", homeText),
 			summary: "Say where the API is"},
-		{id: "getHealth", method: get, path: "/healthz", light: true, handler: answering(checkHealth),
+		{id: "getHealth", method: get, path: "/healthz", light: true, handler: plain(checkHealth),
 			summary: "Say whether the ledger can take writes"},
 		{id: "getMetrics", method: get, path: "/metrics", role: read, light: true, handler: getMetrics,
 			summary: "Get Prometheus metrics"},
-		{id: "getCaller", method: get, path: api, role: read, confined: true, light: true, handler: answering(hello),
+		{id: "getCaller", method: get, path: api, role: read, confined: true, light: true, handler: plain(hello),
 			summary: "Name the server, and whom it takes the caller for"},
 		{id: "getOpenAPI", method: get, path: api + "/openapi.json", light: true, handler: fixed(wire.JSON, openAPI),
 			summary: "Get this description"},
@@ -71,15 +71,15 @@ func routes(l *ledger.Ledger) []route {
 			summary: "Check the whole log"},
 		{id: "getCheckpoint", method: get, path: api + "/checkpoint", role: read, readsLog: true, confined: true, handler: answering(getCheckpoint),
 			summary: "Get a signed head of the log's Merkle tree"},
-		{id: "getPublicKey", method: get, path: api + "/public-key", role: read, confined: true, handler: answering(getPublicKey),
+		{id: "getPublicKey", method: get, path: api + "/public-key", role: read, confined: true, handler: plain(getPublicKey),
 			summary: "Get the key that checks checkpoints and proofs"},
 		{id: "getEntries", method: get, path: api + "/entries", role: read, readsLog: true, handler: getEntries,
 			summary: "Get the log's entries as they are stored, for a backup"},
-		{id: "rebuild", method: post, path: api + "/rebuild", role: admin, handler: answering(rebuild),
+		{id: "rebuild", method: post, path: api + "/rebuild", role: admin, handler: plain(rebuild),
 			summary: "Drop the projections and replay the log"},
 		{id: "createToken", method: post, path: api + "/tokens", role: admin, confined: true, handler: taking(createToken),
 			summary: "Make a token"},
-		{id: "revokeToken", method: del, path: api + "/tokens/{id}", role: admin, confined: true, handler: answering(revokeToken),
+		{id: "revokeToken", method: del, path: api + "/tokens/{id}", role: admin, confined: true, handler: plain(revokeToken),
 			summary: "Revoke a token"},
 	}
 	for _, q := range l.Queries() {

@@ -1,18 +1,31 @@
 // Package server serves a ledger over HTTP: the API under /api/v1, /healthz, /metrics and pages.
 //
-// A request passes through dispatch.go: it is matched with a row of routes.go,
-// its caller is identified and checked (access.go), its body is received (body.go), it
-// waits for a turn (limits.go) and for memory (memory.go), and its handler answers it.
-// Who may change what is decided in
-// admission, together with the write.
+// [Listen] binds a public port and, for a store, an owner's port on loopback, which local commands find
+// through the store. [Server.Serve] then takes each request through these steps (dispatch.go):
 //
-// It reaches the store only through package ledger.
+//  1. Match. The path picks a route: a row of routes.go, or one of the ledger's queries.
+//  2. Identify. A token, a cookie or the port says who the caller is, and the route's role whether
+//     that is enough (access.go). Who may change what is decided later, in admission, with the write.
+//  3. Receive. The whole body is read first, so that a slow client holds no turn (body.go).
+//  4. Wait. The request takes a turn and the memory that it is likely to need (limits.go, memory.go).
+//     Both come from pools, which keep one caller from shutting out the others (pool.go).
+//  5. Answer. The handler's parameters are set from the query, and it calls the ledger. An error
+//     becomes an RFC 9457 problem.
+//
+// Light routes, such as /healthz, skip steps 3 and 4. Connections that have not reached step 3 share
+// one budget of memory (connections.go).
+//
+// The OpenAPI file is made from the routes. The package reaches the store only through package ledger.
 package server
 
 import (
 	"cmp"
 	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/subtle"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -86,15 +99,15 @@ type Server struct {
 	routes  []route
 	limits  *limits
 	metrics *metrics
-	public  *door
-	doors   []*door
+	public  *port
+	ports   []*port
 	// stopping ends when shutdown begins.
 	stopping context.Context
 	stop     context.CancelFunc
 }
 
-// door is a port, and how its callers are known.
-type door struct {
+// port is a listener, and how its callers are identified.
+type port struct {
 	net.Listener
 	url      string
 	identify func(*http.Request) (caller, error)
@@ -132,12 +145,12 @@ func Listen(ctx context.Context, l *ledger.Ledger, o Options) (*Server, error) {
 	}
 	s.metrics = newMetrics(s)
 	s.stopping, s.stop = context.WithCancel(context.Background())
-	if s.public, err = openDoor(address, o.TLS, s.identify); err != nil {
+	if s.public, err = openPort(address, o.TLS, s.identify); err != nil {
 		return nil, err
 	}
-	s.doors = []*door{s.public}
+	s.ports = []*port{s.public}
 	if o.Store != "" {
-		if err := s.openLocalDoor(); err != nil {
+		if err := s.openOwnerPort(); err != nil {
 			return nil, errors.Join(fmt.Errorf("tell local commands of the server: %w", err), s.public.Close())
 		}
 	}
@@ -156,16 +169,16 @@ func checkTokens(ctx context.Context, l *ledger.Ledger, address string) error {
 	return err
 }
 
-func openDoor(address *net.TCPAddr, config *tls.Config, identify func(*http.Request) (caller, error)) (*door, error) {
-	port, err := net.ListenTCP("tcp", address)
+func openPort(address *net.TCPAddr, config *tls.Config, identify func(*http.Request) (caller, error)) (*port, error) {
+	tcp, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	listener := withLobby(port)
+	listener := withBudget(tcp)
 	if config != nil {
-		return &door{tls.NewListener(listener, config), "https://" + listener.Addr().String(), identify}, nil
+		return &port{tls.NewListener(listener, config), "https://" + listener.Addr().String(), identify}, nil
 	}
-	return &door{listener, "http://" + listener.Addr().String(), identify}, nil
+	return &port{listener, "http://" + listener.Addr().String(), identify}, nil
 }
 
 // URL returns where the server listens.
@@ -178,15 +191,15 @@ const grace = 25 * time.Second
 // requests in progress finish, and returns.
 func (s *Server) Serve(ctx context.Context) (err error) {
 	var servers []*http.Server
-	ended := make(chan error, len(s.doors))
-	for _, d := range s.doors {
+	ended := make(chan error, len(s.ports))
+	for _, p := range s.ports {
 		server := &http.Server{
-			Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.dispatch(d, w, r) }),
-			ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ConnContext: withGuest,
+			Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.dispatch(p, w, r) }),
+			ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ConnContext: withConnection,
 			ErrorLog: slog.NewLogLogger(s.options.Logger.Handler(), slog.LevelWarn),
 		}
 		servers = append(servers, server)
-		go func() { ended <- server.Serve(d) }()
+		go func() { ended <- server.Serve(p) }()
 	}
 	s.options.Logger.Info("serving", "url", s.URL(), "api", wire.Root, "needs_tokens", s.options.RequireTokens, "public_read", s.options.PublicRead, "max_memory_mib", s.options.MaxMemory>>20)
 	select {
@@ -196,15 +209,47 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	s.options.Logger.Info("stopping")
 	s.stop()
 	if s.options.Store != "" { // commands now wait for the store itself
-		err = errors.Join(err, folder.RemoveBeacon(s.options.Store))
+		err = errors.Join(err, folder.RemoveServerInfo(s.options.Store))
 	}
-	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	waiting, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
 	for _, server := range servers {
-		if server.Shutdown(patience) != nil {
+		if server.Shutdown(waiting) != nil {
 			s.options.Logger.Warn("breaking off requests that did not finish", "grace", grace)
 			err = errors.Join(err, server.Close())
 		}
 	}
 	return err
+}
+
+// openOwnerPort lets in the commands that could open the store if we did not
+// hold it. They have a port of their own, since the public one may be on another
+// interface, or have a certificate that is not for loopback.
+func (s *Server) openOwnerPort() error {
+	loopback, secret := net.IPv4(127, 0, 0, 1), rand.Text()
+	public, private, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return err
+	}
+	template := &x509.Certificate{IPAddresses: []net.IP{loopback}, NotBefore: time.Unix(0, 0), NotAfter: time.Now().AddDate(100, 0, 0)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	if err != nil {
+		return err
+	}
+	config := &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: private}}}
+	p, err := openPort(&net.TCPAddr{IP: loopback}, config, func(r *http.Request) (caller, error) {
+		if given, _ := bearer(r); subtle.ConstantTimeCompare([]byte(given), []byte(secret)) != 1 {
+			return caller{}, wire.Problemf(wire.Unauthorized, "this port is for the commands of the store's owner")
+		}
+		author, err := statedAuthor(r)
+		return caller{Grant: ledger.Grant{Name: author, Role: ledger.RoleAdmin}, owner: true}, err
+	})
+	if err != nil {
+		return err
+	}
+	if err := (folder.ServerInfo{PublicURL: s.URL(), URL: p.url, Secret: secret, Certificate: certificate}).Write(s.options.Store); err != nil {
+		return errors.Join(err, p.Close())
+	}
+	s.ports = append(s.ports, p)
+	return nil
 }

@@ -31,7 +31,7 @@ type Update struct {
 // Writer adds to a backup. It checks all of it the first time, and afterwards only if someone else has added or removed files.
 type Writer struct {
 	Dir      string
-	Patience folder.Patience
+	LockWait folder.LockWait
 	Progress func(journal.Head)
 
 	folder *Folder
@@ -47,7 +47,7 @@ func (w *Writer) Update(ctx context.Context, source Source) (_ Update, err error
 		return Update{}, err
 	}
 	folder.KeepPrivate(w.Dir)
-	lock, err := folder.Acquire(ctx, w.Dir, w.Patience)
+	lock, err := folder.Acquire(ctx, w.Dir, w.LockWait)
 	if err != nil {
 		return Update{}, fmt.Errorf("lock the backup at %s: %w", w.Dir, err)
 	}
@@ -113,7 +113,7 @@ func (w *Writer) update(ctx context.Context, source Source) error {
 	f := w.folder
 	gaps, before := f.gaps(), f.head
 	if len(gaps)+len(f.damaged) > 0 {
-		// Nothing is set aside on the word of another ledger.
+		// Confirm first that this is the same ledger, so that another cannot have sound files set aside.
 		if err := w.copy(ctx, source, before, &before); err != nil {
 			return err
 		}

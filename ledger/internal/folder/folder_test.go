@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// FuzzSmallFiles puts the same bytes in the format file, the beacon and one copy of a token.
+// FuzzSmallFiles puts the same bytes in the format file, the server file and one copy of a token.
 func FuzzSmallFiles(f *testing.F) {
 	f.Add("benchledger store format 1\n")
 	f.Add(`{"store":"STORE","url":"https://127.0.0.1:1","secret":"s","certificate":"YQ=="}`)
@@ -30,8 +30,8 @@ func FuzzSmallFiles(f *testing.F) {
 			require.Contains(t, text, "1")
 		}
 
-		write(beaconFile, strings.Replace(text, "STORE", filepath.ToSlash(store), 1))
-		if b := ReadBeacon(store); b != nil {
+		write(serverFile, strings.Replace(text, "STORE", filepath.ToSlash(store), 1))
+		if b := ReadServerInfo(store); b != nil {
 			require.True(t, sameFolder(store, b.Store))
 		}
 

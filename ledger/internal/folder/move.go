@@ -12,7 +12,7 @@ import (
 )
 
 // Move renames a store once no other process has it. The error wraps [fs.ErrExist] if the new name is taken.
-func Move(ctx context.Context, from, to string, p Patience) (err error) {
+func Move(ctx context.Context, from, to string, p LockWait) (err error) {
 	f, err := Open(ctx, from, false, p)
 	if err != nil {
 		return err

@@ -43,9 +43,9 @@ const (
 	clusterFile = "cluster"
 	// attemptTimeout is how long one request to a cluster may take before it is sent again.
 	attemptTimeout = 2 * time.Second
-	startPatience  = 10 * time.Second
-	// replicaPatience is how long the replicas are asked for an entry before it counts as lost.
-	replicaPatience = 5 * time.Second
+	startTimeout   = 10 * time.Second
+	// replicaTimeout is how long the replicas are asked for an entry before it counts as lost.
+	replicaTimeout = 5 * time.Second
 )
 
 var ledgerName = regexp.MustCompile(`^[a-z0-9-]{0,40}$`)
@@ -103,7 +103,7 @@ func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
 			return nil, err
 		}
 		return conn, backoff.Permanent(err)
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(250*time.Millisecond)), backoff.WithMaxElapsedTime(startPatience))
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(250*time.Millisecond)), backoff.WithMaxElapsedTime(startTimeout))
 	if err != nil {
 		return fmt.Errorf("connect to NATS: %w", err)
 	}
@@ -120,7 +120,7 @@ func (j *Journal) openCluster(ctx context.Context, c *Cluster) (err error) {
 	if err := errors.Join(s.conn.Publish(s.subjects+".appended", nil), s.conn.Flush(), s.conn.LastError()); errors.Is(err, nats.ErrPermissionViolation) {
 		return fmt.Errorf("the NATS user must be allowed the subjects %s.>: %w", s.subjects, err)
 	}
-	if err := s.persist(ctx, s.find); err != nil {
+	if err := s.retry(ctx, s.find); err != nil {
 		return fmt.Errorf("look for the stream %s: %w", s.name, err)
 	}
 	if s.handle != nil {
@@ -167,8 +167,8 @@ func checkDurable(c *jetstream.StreamConfig) error {
 	return nil
 }
 
-// persist makes a request until it has a definite answer, through an election or a reconnection.
-func (s *stream) persist(ctx context.Context, request func(context.Context) error) error {
+// retry makes a request until it has a definite answer, through an election or a reconnection.
+func (s *stream) retry(ctx context.Context, request func(context.Context) error) error {
 	if s.server != nil {
 		return request(ctx)
 	}
@@ -178,7 +178,7 @@ func (s *stream) persist(ctx context.Context, request func(context.Context) erro
 		denials := s.denials.Load()
 		err := request(attempt)
 		switch {
-		case !passing(err) || ctx.Err() != nil:
+		case !isTransient(err) || ctx.Err() != nil:
 			return none, backoff.Permanent(err)
 		case s.denials.Load() != denials: // NATS answers a denied request with silence, and tells the connection
 			return none, backoff.Permanent(s.log.explain(errors.New("the NATS user lacks a permission")))
@@ -188,8 +188,8 @@ func (s *stream) persist(ctx context.Context, request func(context.Context) erro
 	return err
 }
 
-// passing reports whether an error says only that the cluster could not answer just then.
-func passing(err error) bool {
+// isTransient reports whether an error says only that the cluster could not answer just then.
+func isTransient(err error) bool {
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
 		const clusterNotAvailable, noLeader, offline = 10008, 10009, 10118
 		return refusal.ErrorCode == clusterNotAvailable || refusal.ErrorCode == noLeader || refusal.ErrorCode == offline || refusal.Code == 429
@@ -207,10 +207,10 @@ var (
 
 // getReplicated asks again for a message that one replica lacks, since requests are
 // spread over them all: it may be behind, or damaged.
-func (s *stream) getReplicated(ctx context.Context, sequence uint64, patience time.Duration) (*jetstream.RawStreamMsg, error) {
-	pauses := &backoff.ExponentialBackOff{InitialInterval: time.Millisecond / 4, MaxInterval: patience / 50, Multiplier: 2}
+func (s *stream) getReplicated(ctx context.Context, sequence uint64, limit time.Duration) (*jetstream.RawStreamMsg, error) {
+	pauses := &backoff.ExponentialBackOff{InitialInterval: time.Millisecond / 4, MaxInterval: limit / 50, Multiplier: 2}
 	msg, err := backoff.Retry(ctx, func() (msg *jetstream.RawStreamMsg, err error) {
-		err = s.persist(ctx, func(attempt context.Context) error {
+		err = s.retry(ctx, func(attempt context.Context) error {
 			msg, err = s.handle.GetMsg(attempt, sequence)
 			return err
 		})
@@ -221,7 +221,7 @@ func (s *stream) getReplicated(ctx context.Context, sequence uint64, patience ti
 			return msg, errBadReplica
 		}
 		return msg, backoff.Permanent(err)
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(patience))
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(limit))
 	if errors.Is(err, errBadReplica) { // the caller reports it as damage
 		return msg, nil
 	}
@@ -232,7 +232,7 @@ func (s *stream) getReplicated(ctx context.Context, sequence uint64, patience ti
 // The expected sequence number keeps it from being stored twice.
 func (s *stream) publishReplicated(ctx context.Context, data []byte, last uint64) error {
 	attempts := 0
-	err := s.persist(ctx, func(attempt context.Context) error {
+	err := s.retry(ctx, func(attempt context.Context) error {
 		attempts++
 		err := s.publishOnce(attempt, data, last)
 		if !errors.Is(err, ErrMoved) || attempts == 1 {

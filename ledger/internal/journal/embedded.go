@@ -29,25 +29,25 @@ func (j *Journal) start(ctx context.Context) error {
 	if cause == nil || ctx.Err() != nil || errors.Is(cause, events.ErrNewer) {
 		return cause
 	}
-	s, err := j.standDown(ctx, cause)
+	s, err := j.fallBackToFiles(ctx, cause)
 	if err == nil && s.sound.Sequence > j.head.Sequence { // with entries that were stored but never acknowledged
 		j.head = s.sound
 	}
 	return err
 }
 
-var errDoubt = errors.New("the log's files are damaged")
+var errFilesDamaged = errors.New("the log's files are damaged")
 
 func (j *Journal) startChecked(ctx context.Context) error {
 	if err := j.finishSwap(); err != nil {
 		return err
 	}
-	k, err := openKeeper(j.path("log"), j.path("stamp"))
+	k, err := openChecker(j.path("log"), j.path("stamp"))
 	if err != nil {
 		return err
 	}
 	if k.opened != nil && j.head != (Head{}) {
-		if err := j.startQuietly(ctx, k); !errors.Is(err, errDoubt) {
+		if err := j.startJetStream(ctx, k); !errors.Is(err, errFilesDamaged) {
 			return err
 		}
 	}
@@ -55,8 +55,8 @@ func (j *Journal) startChecked(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !s.Whole() || j.cannotTell(s) {
-		return errDoubt
+	if !s.Whole() || j.endIsUnknown(s) {
+		return errFilesDamaged
 	}
 	j.head = s.sound
 	if len(s.bad) == 0 {
@@ -64,25 +64,26 @@ func (j *Journal) startChecked(ctx context.Context) error {
 		if err := os.RemoveAll(filepath.Join(blocksDir(j.path("log")), "index.db")); err != nil {
 			return err
 		}
-		if err := j.startQuietly(ctx, k); !errors.Is(err, errDoubt) {
+		if err := j.startJetStream(ctx, k); !errors.Is(err, errFilesDamaged) {
 			return errors.Join(err, j.saveHead())
 		}
 	}
-	if err := j.replace(ctx, s, nil); err != nil {
+	if err := j.replace(ctx, s, func(Head) {}); err != nil {
 		return err
 	}
 	j.notify("the log's files were damaged around its entries, and have been written anew; no event is lost")
 	return nil
 }
 
-// cannotTell reports a log that ends in damage or was emptied, with no head to say how much was ever acknowledged.
-func (j *Journal) cannotTell(s *Survey) bool {
-	_, witnessed, _ := j.witness.read()
-	return !witnessed && (len(s.torn)+len(s.bad) > 0 || (s.last() == 0 && loadStamp(j.path("stamp")).hadEntries()))
+// endIsUnknown reports whether the log ends in damage or was emptied, while no head file says how
+// many entries were acknowledged.
+func (j *Journal) endIsUnknown(s *Survey) bool {
+	_, hasHead, _ := j.headFile.read()
+	return !hasHead && (len(s.torn)+len(s.bad) > 0 || (s.last() == 0 && loadStamp(j.path("stamp")).hadEntries()))
 }
 
-// startQuietly starts JetStream, and returns errDoubt, with it stopped again, unless it has all up to the head.
-func (j *Journal) startQuietly(ctx context.Context, k *keeper) error {
+// startJetStream starts JetStream, and returns errFilesDamaged, with it stopped again, unless it has all up to the head.
+func (j *Journal) startJetStream(ctx context.Context, k *checker) error {
 	s, err := openStream(ctx, j.path("log"), true)
 	if err != nil {
 		return err
@@ -104,7 +105,7 @@ func (j *Journal) startQuietly(ctx context.Context, k *keeper) error {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.stream, j.keeper, j.files, j.stopped = s, k, nil, nil
+	j.stream, j.checker, j.files, j.stopped = s, k, nil, nil
 	return nil
 }
 
@@ -114,14 +115,14 @@ func (s *stream) endsAt(ctx context.Context, h Head) error {
 		return err
 	}
 	if holes || last != h.Sequence {
-		return errDoubt
+		return errFilesDamaged
 	}
 	if h.Sequence == 0 {
 		return nil
 	}
 	raw, err := s.get(ctx, last, 0)
 	if err == nil && !h.Ends(raw) {
-		return errDoubt
+		return errFilesDamaged
 	}
 	return err
 }
@@ -130,22 +131,22 @@ func (s *stream) endsAt(ctx context.Context, h Head) error {
 func (j *Journal) stopStream(suspect bool) {
 	if j.stream != nil {
 		j.stream.close()
-		j.keeper.close(suspect)
-		j.stream, j.keeper = nil, nil
+		j.checker.close(suspect)
+		j.stream, j.checker = nil, nil
 	}
 }
 
-// standDown stops JetStream, and answers reads from the files from then on.
-func (j *Journal) standDown(ctx context.Context, cause error) (*Survey, error) {
+// fallBackToFiles stops JetStream, and answers reads from the files from then on.
+func (j *Journal) fallBackToFiles(ctx context.Context, cause error) (*Survey, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.standDownLocked(ctx, cause)
+	return j.fallBackLocked(ctx, cause)
 }
 
-func (j *Journal) standDownLocked(ctx context.Context, cause error) (*Survey, error) {
+func (j *Journal) fallBackLocked(ctx context.Context, cause error) (*Survey, error) {
 	j.stopStream(true)
 	j.stopped = folder.Unwritable(j.dir, cause)
-	known, _, err := j.witness.read()
+	known, _, err := j.headFile.read()
 	if err != nil {
 		return nil, err
 	}
@@ -155,11 +156,11 @@ func (j *Journal) standDownLocked(ctx context.Context, cause error) (*Survey, er
 	}
 	if at := s.sound; !s.Whole() {
 		_ = j.damaged(at.Position+1, at.Sequence+1, errors.New(s.whyAbsent(at.Sequence+1)))
-	} else if j.cannotTell(s) {
+	} else if j.endIsUnknown(s) {
 		_ = j.damaged(at.Position+1, at.Sequence+1, errors.New("is gone, cut short or corrupt, and without the head file nothing shows whether it was acknowledged"))
 	}
 	j.files = s
-	if j.Damage() != nil && known != (Head{}) { // without a head the stamp spares no check, and is evidence
+	if j.Damage() != nil && known != (Head{}) { // without a head file, the stamp must stay: it shows that the log had entries
 		_ = os.Remove(j.path("stamp")) // on a disk that takes no writes, nothing starts anyway
 	}
 	return s, nil
@@ -180,7 +181,7 @@ func (j *Journal) Resume(ctx context.Context) error {
 	if d := j.Damage(); d != nil {
 		return d
 	}
-	if err := errors.Join(folder.CheckWritable(j.dir), j.witness.close()); err != nil {
+	if err := errors.Join(folder.CheckWritable(j.dir), j.headFile.close()); err != nil {
 		return err
 	}
 	if err := j.start(ctx); err != nil {
@@ -195,9 +196,9 @@ func (j *Journal) Resume(ctx context.Context) error {
 // use calls one of two functions, whichever has the log, for the entry with a sequence number.
 func (j *Journal) use(ctx context.Context, sequence uint64, live func(*stream) error, files func(*Survey) error) error {
 	j.mu.RLock()
-	if j.keeper != nil && sequence > 0 && !j.keeper.vouches(sequence) {
+	if j.checker != nil && sequence > 0 && !j.checker.isSound(sequence) {
 		j.mu.RUnlock()
-		if err := j.lookAgain(ctx, sequence); err != nil {
+		if err := j.recheck(ctx, sequence); err != nil {
 			return err
 		}
 		j.mu.RLock()
@@ -212,19 +213,19 @@ func (j *Journal) use(ctx context.Context, sequence uint64, live func(*stream) e
 	return j.stopped
 }
 
-// lookAgain takes the log from JetStream if a block is doubtful even with no write under way.
-func (j *Journal) lookAgain(ctx context.Context, sequence uint64) (err error) {
+// recheck checks a block again while no write is under way, and falls back to the files if it is still unsound.
+func (j *Journal) recheck(ctx context.Context, sequence uint64) (err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.keeper != nil && !j.keeper.vouches(sequence) {
-		_, err = j.standDownLocked(ctx, errDoubt)
+	if j.checker != nil && !j.checker.isSound(sequence) {
+		_, err = j.fallBackLocked(ctx, errFilesDamaged)
 	}
 	return err
 }
 
 func (j *Journal) get(ctx context.Context, sequence uint64) (raw []byte, err error) {
 	err = j.use(ctx, sequence, func(s *stream) (err error) {
-		raw, err = s.get(ctx, sequence, replicaPatience)
+		raw, err = s.get(ctx, sequence, replicaTimeout)
 		return err
 	}, func(s *Survey) (err error) {
 		raw, err = s.get(ctx, sequence)
@@ -233,7 +234,7 @@ func (j *Journal) get(ctx context.Context, sequence uint64) (raw []byte, err err
 	return raw, err
 }
 
-// whyAbsent completes "entry N".
+// whyAbsent says why an entry cannot be read, in words that follow "entry N".
 func (j *Journal) whyAbsent(ctx context.Context, sequence uint64) (cause string, err error) {
 	err = j.use(ctx, 0, func(s *stream) error {
 		last, _, err := s.extent(ctx)
@@ -277,7 +278,7 @@ func (j *Journal) put(ctx context.Context, raw []byte) error {
 	if failure == nil || j.clustered || errors.Is(failure, ErrMoved) {
 		return err
 	}
-	_, err = j.standDown(ctx, failure)
+	_, err = j.fallBackToFiles(ctx, failure)
 	return errors.Join(j.Stopped(), err)
 }
 

@@ -208,8 +208,8 @@ func (h Head) after(e *entry) Head {
 	return next
 }
 
-// admits reports why e cannot follow h.
-func (h Head) admits(e *entry) error {
+// checkNext reports why e cannot follow h.
+func (h Head) checkNext(e *entry) error {
 	switch {
 	case e.previous != h.Hash:
 		return errBrokenChain
@@ -227,7 +227,7 @@ func (h Head) admits(e *entry) error {
 func (h Head) Next(raw []byte) (Head, error) {
 	e, err := parseEntry(raw)
 	if err == nil {
-		err = h.admits(e)
+		err = h.checkNext(e)
 	}
 	if err != nil {
 		return h, fmt.Errorf("entry %d %w", h.Sequence+1, err)

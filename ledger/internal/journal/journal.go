@@ -1,11 +1,30 @@
-// Package journal is the append-only log: packed, compressed, hash-chained
-// entries in a JetStream stream. It stores leaves and knows nothing of their meaning.
+// Package journal is the append-only log. It stores events as opaque bytes, called leaves, and
+// knows nothing of their meaning.
 //
-// JetStream hides damage: it skips bad records and forgets lost ones. So every
-// read checks continuity and hashes, the head is also kept outside the stream,
-// and the first [Damage] found stops all writes. JetStream also cuts a file at its
-// first bad record, so it is never shown one: a log that is damaged, or on a disk
-// that takes no writes, is read straight from its files.
+// # Writing
+//
+// The ledger adds whole batches of leaves to a [Pack], which compresses them into blocks (block.go).
+// [Journal.Append] puts the blocks in entries (entry.go). An entry is one JetStream message, and holds
+// the hash of the entry before it. Each is published with the sequence number that it expects to
+// follow, so two writers can never both succeed. Last, the new [Head] is synced to the head file.
+//
+// # Reading
+//
+// [Journal.Scan] fetches entries in order, checks the hash chain, and gives the caller a [Commit] for
+// each entry that made events visible. [Commit.Items] unpacks those events.
+//
+// # Where the stream is
+//
+// An embedded log has a NATS server in this process, on the files in the store's log folder
+// (embedded.go). A clustered log is a replicated stream of an ordinary NATS cluster (cluster.go).
+//
+// # Damage
+//
+// JetStream hides damage: it skips bad records and forgets lost ones. So every read checks the chain,
+// the head is also kept outside the stream, and the first [Damage] found stops all writes. JetStream
+// also cuts a file at its first bad record, so each file is checked before JetStream reads it
+// (jetstream_files.go). A log that is damaged, or on a disk that takes no writes, is read without JetStream:
+// a [Survey] finds every intact entry in its files. Restoring and salvaging start from surveys too.
 package journal
 
 import (
@@ -37,16 +56,16 @@ func (d *Damage) Error() string {
 // Journal is an open log. Reads may run concurrently with anything; Head, Resume,
 // Append, Refresh, Advance and Restore belong to one writer at a time.
 type Journal struct {
-	dir     string
-	notify  func(message string)
-	witness witness
-	head    Head
-	damage  atomic.Pointer[Damage]
+	dir      string
+	notify   func(message string)
+	headFile headFile
+	head     Head
+	damage   atomic.Pointer[Damage]
 
 	// mu is held for reading to use the stream or the files, and for writing to change between them.
-	mu     sync.RWMutex
-	stream *stream
-	keeper *keeper
+	mu      sync.RWMutex
+	stream  *stream
+	checker *checker
 	// files answers reads while there is no stream, and stopped says why there is none.
 	files   *Survey
 	stopped error
@@ -55,7 +74,6 @@ type Journal struct {
 	clustered bool
 	turns     *turns
 	appended  chan struct{}
-	tokens    tokenStream
 }
 
 func (j *Journal) path(name string) string { return filepath.Join(j.dir, name) }
@@ -65,8 +83,8 @@ func (j *Journal) path(name string) string { return filepath.Join(j.dir, name) }
 // With a cluster, the log is there, and the directory has only its head.
 func Open(ctx context.Context, dir string, c *Cluster, notify func(message string)) (*Journal, error) {
 	j := &Journal{dir: dir, notify: notify, clustered: c != nil}
-	j.witness.path = j.path("head")
-	known, _, err := j.witness.read()
+	j.headFile.path = j.path("head")
+	known, _, err := j.headFile.read()
 	if err != nil {
 		return nil, err
 	}
@@ -88,11 +106,11 @@ func Open(ctx context.Context, dir string, c *Cluster, notify func(message strin
 	return j, nil
 }
 
-// inspect checks the witnessed head or, in any doubt, the chain up to it, and
+// inspect checks the entry at the saved head, or the whole chain up to it if anything is amiss, and
 // then takes in entries that were stored but never acknowledged.
-func (j *Journal) inspect(ctx context.Context, doubt bool) error {
+func (j *Journal) inspect(ctx context.Context, checkAll bool) error {
 	if j.stream.handle == nil && j.head.Sequence == 0 {
-		if err := errors.Join(j.stream.create(ctx), j.witness.write(j.head)); err != nil {
+		if err := errors.Join(j.stream.create(ctx), j.headFile.write(j.head)); err != nil {
 			return err
 		}
 	}
@@ -104,7 +122,7 @@ func (j *Journal) inspect(ctx context.Context, doubt bool) error {
 	if err != nil {
 		return err
 	}
-	if doubt || holes || last < j.head.Sequence || !holds {
+	if checkAll || holes || last < j.head.Sequence || !holds {
 		if err := j.Scan(ctx, Head{}, j.head, nil); err != nil {
 			return err
 		}
@@ -146,7 +164,7 @@ func (j *Journal) Advance(ctx context.Context, last uint64) error {
 	return j.saveHead()
 }
 
-func (j *Journal) saveHead() error { return folder.Unwritable(j.dir, j.witness.write(j.head)) }
+func (j *Journal) saveHead() error { return folder.Unwritable(j.dir, j.headFile.write(j.head)) }
 
 // Append makes a pack durable and returns the new head. at is the time of
 // appending, which must not be before the head's. After an error the pack may
@@ -201,7 +219,7 @@ func (j *Journal) publish(ctx context.Context, e *entry) error {
 		return err
 	}
 	e.previous, e.sequence = j.head.Hash, j.head.Sequence+1
-	if err := j.head.admits(e); err != nil {
+	if err := j.head.checkNext(e); err != nil {
 		return fmt.Errorf("the new entry %w", err)
 	}
 	if err := j.put(ctx, e.marshal()); err != nil {
@@ -221,5 +239,5 @@ func (j *Journal) Close() error {
 		j.stopStream(j.Damage() != nil)
 	}
 	j.files, j.stopped = nil, ErrClosed
-	return j.witness.close()
+	return j.headFile.close()
 }

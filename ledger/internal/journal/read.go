@@ -83,7 +83,7 @@ func (j *Journal) walk(ctx context.Context, head Head, last uint64, visit func(b
 		if err != nil {
 			return head, err
 		}
-		if err := head.admits(e); err != nil {
+		if err := head.checkNext(e); err != nil {
 			return head, j.damaged(head.Position+1, head.Sequence+1, err)
 		}
 		if visit != nil {
@@ -110,7 +110,7 @@ func (j *Journal) CommitAt(ctx context.Context, h Head, position uint64) (*Commi
 }
 
 // Entries visits the stored bytes of the entries after a sequence number, up to a
-// head. Each is visited once the next has vouched for it, or the head has.
+// head. Each is visited only once the next entry, or the head, has confirmed its hash.
 func (j *Journal) Entries(ctx context.Context, after uint64, to Head, visit func(raw []byte) error) error {
 	var held *entry
 	for sequence := after + 1; sequence <= to.Sequence; sequence++ {

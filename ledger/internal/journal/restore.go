@@ -30,7 +30,7 @@ func (j *Journal) Survey(ctx context.Context, head, also Head) (*Survey, error) 
 	if !j.clustered {
 		s, err := surveyBlocks(ctx, j.path("log"), head)
 		if err == nil {
-			s.EndUnknown = j.cannotTell(s)
+			s.EndUnknown = j.endIsUnknown(s)
 		}
 		return s, err
 	}
@@ -102,9 +102,7 @@ func (s *Survey) copyTo(ctx context.Context, head *Head, put func(raw []byte) er
 			return err
 		}
 		*head = next
-		if progress != nil {
-			progress(next)
-		}
+		progress(next)
 	}
 	return nil
 }
@@ -116,8 +114,8 @@ func (j *Journal) replace(ctx context.Context, s *Survey, progress func(Head)) e
 	}
 	j.mu.Lock()
 	j.stopStream(true)
-	j.files, j.stopped = nil, errDoubt
-	err := errors.Join(j.keepEvidence(s), os.RemoveAll(j.path(oldLog)))
+	j.files, j.stopped = nil, errFilesDamaged
+	err := errors.Join(j.keepDamagedFiles(s), os.RemoveAll(j.path(oldLog)))
 	if err == nil {
 		err = errors.Join(os.Rename(j.path(stagingLog), j.path(stagedLog)), j.finishSwap())
 	}
@@ -126,7 +124,7 @@ func (j *Journal) replace(ctx context.Context, s *Survey, progress func(Head)) e
 		return err
 	}
 	j.head = s.sound
-	return errors.Join(j.saveHead(), j.startQuietly(ctx, &keeper{logDir: j.path("log"), stampFile: j.path("stamp")}))
+	return errors.Join(j.saveHead(), j.startJetStream(ctx, &checker{logDir: j.path("log"), stampFile: j.path("stamp")}))
 }
 
 func (j *Journal) stage(ctx context.Context, s *Survey, progress func(Head)) error {
@@ -157,7 +155,7 @@ func (j *Journal) stage(ctx context.Context, s *Survey, progress func(Head)) err
 	return err
 }
 
-func (j *Journal) keepEvidence(s *Survey) error {
+func (j *Journal) keepDamagedFiles(s *Survey) error {
 	for _, path := range slices.Concat(s.bad, s.torn) {
 		data, _ := os.ReadFile(path) // as much as can be read
 		kept := filepath.Join(j.path(damagedDir), fmt.Sprint("at-entry-", s.sound.Sequence, "-", filepath.Base(path)))

@@ -36,6 +36,8 @@ type stream struct {
 	js   jetstream.JetStream
 	// handle is nil while the stream does not exist.
 	handle jetstream.Stream
+	// sideStreams has the jetstream.Stream of each side stream that was read, by name.
+	sideStreams sync.Map
 }
 
 // maxReads keeps the messages on their way to us, of 1 MiB each, well below the
@@ -101,7 +103,7 @@ func (s *stream) find(ctx context.Context) (err error) {
 // create succeeds too if another node has just made the same stream.
 func (s *stream) create(ctx context.Context) error {
 	var handle jetstream.Stream
-	err := s.persist(ctx, func(ctx context.Context) (err error) {
+	err := s.retry(ctx, func(ctx context.Context) (err error) {
 		handle, err = s.js.CreateStream(ctx, jetstream.StreamConfig{
 			Name: s.name, Subjects: []string{s.subjects + ".log"}, Storage: jetstream.FileStorage, Replicas: s.replicas,
 			DenyDelete: true, DenyPurge: true, AllowDirect: true,
@@ -124,7 +126,7 @@ func (s *stream) extent(ctx context.Context) (last uint64, holes bool, err error
 	if s.handle == nil {
 		return 0, false, nil
 	}
-	err = s.persist(ctx, func(ctx context.Context) error {
+	err = s.retry(ctx, func(ctx context.Context) error {
 		fresh, err := s.js.Stream(ctx, s.name) // the handle's own Info is not safe beside its reads
 		if err != nil {
 			return err
@@ -140,7 +142,7 @@ func (s *stream) extent(ctx context.Context) (last uint64, holes bool, err error
 }
 
 // get returns nil for a message that is absent or that JetStream found corrupt.
-func (s *stream) get(ctx context.Context, sequence uint64, patience time.Duration) ([]byte, error) {
+func (s *stream) get(ctx context.Context, sequence uint64, limit time.Duration) ([]byte, error) {
 	if s.handle == nil {
 		return nil, nil
 	}
@@ -155,7 +157,7 @@ func (s *stream) get(ctx context.Context, sequence uint64, patience time.Duratio
 	if s.server != nil {
 		msg, err = s.handle.GetMsg(ctx, sequence)
 	} else {
-		msg, err = s.getReplicated(ctx, sequence, patience)
+		msg, err = s.getReplicated(ctx, sequence, limit)
 	}
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return nil, nil

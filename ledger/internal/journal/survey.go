@@ -145,7 +145,7 @@ func surveyBlocks(ctx context.Context, logDir string, known Head) (*Survey, erro
 }
 
 // choose goes back from the end, where each entry names the one before it. After
-// a gap nothing vouches for an entry but its checksum, and the first found is taken.
+// a gap an entry has only its checksum to confirm it, and the first found is taken.
 func (s *Survey) choose() {
 	s.chosen = map[uint64]*located{}
 	for _, sequence := range slices.Backward(slices.Sorted(maps.Keys(s.found))) {
@@ -163,32 +163,33 @@ func (s *Survey) choose() {
 		}
 	}
 	s.order, s.sound, s.size = slices.Sorted(maps.Keys(s.chosen)), Head{}, 0
-	for e := s.chosen[1]; e != nil && s.sound.admits(&e.entry) == nil; e = s.chosen[s.sound.Sequence+1] {
+	for e := s.chosen[1]; e != nil && s.sound.checkNext(&e.entry) == nil; e = s.chosen[s.sound.Sequence+1] {
 		s.sound, s.size = s.sound.after(&e.entry), s.size+int64(e.size)
 	}
 }
 
-// Kinship says whether two surveys are of one log.
-type Kinship int
+// Match says whether two surveys are of one log.
+type Match int
 
-// Unknown is for surveys that have no entry's number in common.
+// MatchUnknown is for surveys that have no sequence number in common.
 const (
-	Unknown Kinship = iota
-	Same
-	Other
+	MatchUnknown Match = iota
+	SameLog
+	OtherLog
 )
 
-// Kinship finds another log if the two differ on an entry that the next vouches for, or agree on none that they share.
-func (s *Survey) Kinship(other *Survey) (k Kinship) {
+// Match compares the entries that have a number in both surveys. It is another log if they differ
+// on an entry whose hash the next one confirms, or if they agree on none.
+func (s *Survey) Match(other *Survey) (k Match) {
 	for sequence, theirs := range other.chosen {
 		ours, next, known := s.chosen[sequence], s.chosen[sequence+1], sequence == s.known.Sequence
 		switch {
 		case ours != nil && next != nil && ours.hash != theirs.hash:
-			return Other
+			return OtherLog
 		case (ours != nil && ours.hash == theirs.hash) || (next != nil && next.previous == theirs.hash) || (known && theirs.hash == s.known.Hash):
-			k = Same
-		case k == Unknown && (ours != nil || next != nil || known):
-			k = Other
+			k = SameLog
+		case k == MatchUnknown && (ours != nil || next != nil || known):
+			k = OtherLog
 		}
 	}
 	return k
@@ -248,11 +249,11 @@ func (s *Survey) get(ctx context.Context, sequence uint64) ([]byte, error) {
 	return raw, nil
 }
 
-// whyAbsent completes "entry N".
+// whyAbsent says why an entry was not found, in words that follow "entry N".
 func (s *Survey) whyAbsent(sequence uint64) string {
 	switch e := s.chosen[sequence]; {
 	case e != nil && sequence == s.sound.Sequence+1:
-		return s.sound.admits(&e.entry).Error()
+		return s.sound.checkNext(&e.entry).Error()
 	case e == nil && len(s.found[sequence]) > 0:
 		return errReplaced.Error()
 	case sequence > s.last() && len(s.bad) == 0:
@@ -265,3 +266,105 @@ const (
 	lostTail = "and all after it are gone: the log has lost its tail"
 	gap      = "is missing or corrupt: the log has a gap"
 )
+
+// Span is the positions from First to Last.
+type Span struct {
+	First uint64 `json:"first"`
+	Last  uint64 `json:"last"`
+}
+
+// Len returns the number of positions.
+func (s Span) Len() uint64 { return s.Last - s.First + 1 }
+
+func (s Span) String() string {
+	if s.First == s.Last {
+		return fmt.Sprint(s.First)
+	}
+	return fmt.Sprint(s.First, "-", s.Last)
+}
+
+// AddSpan appends positions that follow all in spans, as part of the last span if they touch it.
+func AddSpan(spans []Span, s Span) []Span {
+	if n := len(spans); n > 0 && spans[n-1].Last+1 >= s.First {
+		spans[n-1].Last = s.Last
+		return spans
+	}
+	return append(spans, s)
+}
+
+// blocks visits, in order, the blocks of which every piece was found.
+func (s *Survey) blocks(visit func(span) error) (end uint64, err error) {
+	next := uint64(1)
+	for _, sequence := range s.order {
+		e := s.chosen[sequence]
+		if e.kind == fragment || e.first < next {
+			continue
+		}
+		spans := []span{{[]fragmentRef{{sequence, e.hash, e.count}}, e.first, e.count}}
+		if e.kind == closing {
+			spans, _ = e.spans() // if they do not add up, all its events are lost
+		}
+		for _, b := range spans {
+			if slices.ContainsFunc(b.pieces, func(ref fragmentRef) bool { return !s.holds(Head{Sequence: ref.sequence, Hash: ref.hash}) }) {
+				continue
+			}
+			if err := visit(b); err != nil {
+				return 0, err
+			}
+		}
+		next = e.first + uint64(e.count)
+	}
+	return max(next-1, s.known.Position), nil
+}
+
+// Lost lists the positions whose events were not found, and returns the last position that the log had.
+func (s *Survey) Lost() (lost []Span, end uint64) {
+	next := uint64(1)
+	end, _ = s.blocks(func(b span) error {
+		if b.first > next {
+			lost = append(lost, Span{next, b.first - 1})
+		}
+		next = b.first + uint64(b.events)
+		return nil
+	})
+	if end >= next {
+		lost = append(lost, Span{next, end})
+	}
+	return lost, end
+}
+
+// Items visits the events that were found after a position.
+func (s *Survey) Items(ctx context.Context, after uint64, visit func(*Item) error) error {
+	_, err := s.blocks(func(b span) error {
+		if b.first <= after {
+			return nil
+		}
+		var data []byte
+		for _, ref := range b.pieces {
+			raw, err := s.need(ctx, ref.sequence)
+			if err != nil {
+				return err
+			}
+			data = append(data, raw[headerSize:]...)
+			if len(data) > 2*maxBlock {
+				break
+			}
+		}
+		items, _ := block{data, b.events}.items(b.first) // the caller sees a gap in the positions
+		for i := range items {
+			if err := visit(&items[i]); err != nil {
+				return err
+			}
+		}
+		return ctx.Err()
+	})
+	return err
+}
+
+func (s *Survey) need(ctx context.Context, sequence uint64) ([]byte, error) {
+	raw, err := s.get(ctx, sequence)
+	if err == nil && raw == nil {
+		err = fmt.Errorf("log entry %d changed while it was being read", sequence)
+	}
+	return raw, err
+}

@@ -45,7 +45,7 @@ func newTurns(conn *nats.Conn, subject string) (*turns, error) {
 	return t, err
 }
 
-// Turn is one write's place among the nodes. The zero Turn, like any without a cluster, never waits.
+// Turn is one write's place among the nodes.
 type Turn struct {
 	turns *turns
 	name  string
@@ -57,7 +57,7 @@ func (j *Journal) Turn() *Turn { return &Turn{turns: j.turns} }
 
 // Claim asks the other nodes to hold their writes until Release.
 func (t *Turn) Claim() {
-	if t.turns == nil || t.name != "" {
+	if t.name != "" {
 		return
 	}
 	t.name = fmt.Sprintf("%020d-%s", time.Now().UnixNano(), rand.Text())
@@ -81,7 +81,7 @@ func (t *Turn) Claim() {
 
 // Wait returns once no other node has an older claim.
 func (t *Turn) Wait(ctx context.Context) {
-	for t.turns != nil && t.outranked() && ctx.Err() == nil {
+	for t.olderClaimExists() && ctx.Err() == nil {
 		t.Claim()
 		select {
 		case <-t.turns.changed:
@@ -91,7 +91,7 @@ func (t *Turn) Wait(ctx context.Context) {
 	}
 }
 
-func (t *Turn) outranked() (found bool) {
+func (t *Turn) olderClaimExists() (found bool) {
 	t.turns.mu.Lock()
 	defer t.turns.mu.Unlock()
 	for name, lapses := range t.turns.claims {

@@ -112,8 +112,8 @@ func (l *Listener) Check(c server.ClientAuthentication) bool {
 	return true
 }
 
-// Patrol disconnects the clients whose tokens have been revoked, until ctx ends.
-func (l *Listener) Patrol(ctx context.Context) {
+// DisconnectRevoked disconnects the clients whose tokens have been revoked, until ctx ends.
+func (l *Listener) DisconnectRevoked(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():

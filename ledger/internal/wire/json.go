@@ -2,9 +2,11 @@ package wire
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,6 +26,23 @@ func Marshal[T any](answer T) ([]byte, error) {
 		})))
 	}
 	return append(text, '\n'), err
+}
+
+// Strict reads JSON that a person may have written, and words its errors for one.
+func Strict[T any](text []byte, into *T) error {
+	err := json.Unmarshal(text, into, json.RejectUnknownMembers(true))
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case err == nil:
+		return nil
+	case !ok:
+		return fmt.Errorf("malformed JSON: %s", strings.TrimPrefix(err.Error(), "jsontext: "))
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("%.80q is not a field", wrong.JSONPointer)
+	case wrong.JSONPointer == "":
+		return errors.New("expected a JSON object")
+	}
+	return fmt.Errorf("%.80q has the wrong type", wrong.JSONPointer)
 }
 
 // Unmarshal undoes [Marshal].

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -10,7 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/proof"
+	"github.com/benchledger/benchledger/projections/analysis/policy"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/feed"
+	"github.com/benchledger/benchledger/projections/series"
 )
 
 // Param ties a query parameter to a variable, for the client to send and the server to set.
@@ -169,19 +173,83 @@ func Object[T any](name string, v **T, short func(string) T, help string) Param 
 	}, help)
 }
 
-// Strict reads JSON that a person may have written, and words its errors for one.
-func Strict[T any](text []byte, into *T) error {
-	err := json.Unmarshal(text, into, json.RejectUnknownMembers(true))
-	wrong, ok := errors.AsType[*json.SemanticError](err)
-	switch {
-	case err == nil:
-		return nil
-	case !ok:
-		return fmt.Errorf("malformed JSON: %s", strings.TrimPrefix(err.Error(), "jsontext: "))
-	case errors.Is(err, json.ErrUnknownName):
-		return fmt.Errorf("%.80q is not a field", wrong.JSONPointer)
-	case wrong.JSONPointer == "":
-		return errors.New("expected a JSON object")
+// The parameters that several routes share.
+
+// Selector picks series. prefix goes before each name.
+func Selector(prefix string, s *series.Selector) Params {
+	return Params{
+		Text(prefix+"pattern", &s.Pattern, "A benchmark's name, part of one, a glob, or the start of a series' fingerprint"),
+		Text(prefix+"quantity", &s.Quantity, "Only this quantity, such as wall-time"),
+		Text(prefix+"suite", &s.Suite, "Only this suite"),
+		Text(prefix+"machine", &s.Machine, "Only this machine"),
 	}
-	return fmt.Errorf("%.80q has the wrong type", wrong.JSONPointer)
+}
+
+// Method says how to compare.
+func Method(o *comparator.Options) Params {
+	return Params{
+		Text("method", &o.Method, "The method's name"),
+		Text("estimator", &o.Estimator, "typical, median, mean or min"),
+		Pairs("set", &o.Set, "KEY=VALUE in the method's configuration"),
+		Object("policy", &o.Policy, func(preset string) policy.Policy { return policy.Policy{Preset: policy.Preset(preset)} },
+			"The preset default, permissive or fail-closed, or a whole policy as JSON"),
+	}
+}
+
+// Comparison is all of a comparison's options.
+func Comparison(o *comparator.Options) Params {
+	return slices.Concat(Method(o), Selector("", &o.Only), Params{
+		Object("base", &o.Base, func(revision string) events.Base { return events.Base{Revision: events.Token(revision)} },
+			"The revision or branch to judge against, or a base as JSON"),
+		Words("base_chain", &o.BaseChain, "The base and its first-parent ancestors, separated by spaces, if the ledger may lack them"),
+		Flag("explain", &o.Explain, "List the results that were used and left out"),
+		Flag("open", &o.Open, "List the regressions that earlier runs brought"),
+	})
+}
+
+// Sides is the options of a comparison in run mode.
+func Sides(o *comparator.RunOptions) Params {
+	return append(Comparison(&o.Options),
+		Text("profile", &o.Profile, "What varies between the sides; by default the run's own profile"),
+		Text("varying", &o.Varying, "The path, parameter or label that tells the sides apart"),
+		Text("baseline", &o.Baseline, "The reference side's value"),
+	)
+}
+
+// Fixed is a parameter that a client always sends.
+func Fixed(name, value string) Param { return Text(name, &value, "") }
+
+// Since is the checkpoint that a log must extend.
+func Since(c *proof.Checkpoint) Params {
+	return Params{
+		Count("since", &c.Events, "Also show that the log extends a checkpoint of this many events"),
+		Parsed("since_root", &c.Root, func(s string) (d events.Digest, err error) {
+			err = d.UnmarshalText([]byte(s))
+			return d, err
+		}, events.Digest.String, "That checkpoint's root, in hex"),
+	}
+}
+
+// Watch returns the parameters of a subscription.
+func Watch(f *feed.Filter, from **feed.Cursor, noFollow *bool) Params {
+	types := Param{"type", "Only this type, or those that start with this word; repeatable", "array", func(s string) error {
+		for t := range strings.SplitSeq(s, ",") {
+			f.Types = append(f.Types, feed.Type(t))
+		}
+		return f.Check()
+	}, func() (all []string) {
+		for _, t := range f.Types {
+			all = append(all, string(t))
+		}
+		return all
+	}}
+	return Params{
+		Parsed("from", from, feed.ParseCursor, func(c *feed.Cursor) string { return c.String() },
+			`Start after this cursor, or at "start"; by default at the present. The header Last-Event-ID overrides it`),
+		Flag("no_follow", noFollow, "End at the present"),
+		Text("project", &f.Project, "Only this project"), types, Text("run", &f.Run, "Only this run"),
+		Text("spec", &f.Spec, "Only this spec, by its id or its name"), Text("implementation", &f.Implementation, "Only this implementation"),
+		Text("machine", &f.Machine, "Only this machine"), Text("suite", &f.Suite, "Only comparisons in this suite"),
+		Text("pattern", &f.Pattern, "Only comparisons of the benchmarks whose whole name matches this glob"),
+	}
 }

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
+	"github.com/benchledger/benchledger/projections/feed"
 )
 
 // A stream that fails after its status has been sent ends in the problem, and then
@@ -126,6 +128,47 @@ func ReadLines[T any](r io.Reader, visit func(*T) error) error {
 		item, err := Unmarshal[T](line)
 		if err == nil {
 			err = visit(&item)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// EventStream is the media type of server-sent events. Each verdict event is a
+// message with its cursor as the id and its JSON as the data. A message with only
+// an id says how far the stream has got, and is sent first and then each Heartbeat.
+const (
+	EventStream = "text/event-stream"
+	Heartbeat   = 15 * time.Second
+)
+
+// AppendMessage appends a server-sent event. data is one line with its end, or empty.
+func AppendMessage(dst []byte, id feed.Cursor, data []byte) []byte {
+	dst = fmt.Appendf(dst, "id: %s\n", id)
+	if len(data) > 0 {
+		dst = append(append(append(dst, "data: "...), bytes.TrimSuffix(data, []byte("\n"))...), '\n')
+	}
+	return append(dst, '\n')
+}
+
+// ReadMessages visits each whole message that has an id. It returns io.EOF at a clean end.
+func ReadMessages(r io.Reader, visit func(id feed.Cursor, data []byte) error) error {
+	in := bufio.NewReader(r)
+	var id *feed.Cursor
+	var data []byte
+	for {
+		line, err := in.ReadBytes('\n')
+		if err != nil {
+			return err
+		}
+		switch field, value, _ := bytes.Cut(bytes.TrimRight(line, "\r\n"), []byte(": ")); {
+		case string(field) == "id":
+			id, err = feed.ParseCursor(string(value))
+		case string(field) == "data":
+			data = value
+		case len(field)+len(value) == 0 && id != nil:
+			err, id, data = visit(*id, data), nil, nil
 		}
 		if err != nil {
 			return err

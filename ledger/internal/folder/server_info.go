@@ -9,11 +9,11 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-const beaconFile = "server"
+const serverFile = "server"
 
-// Beacon is how the server that holds a store tells local commands where it is.
+// ServerInfo is how the server that holds a store tells local commands where it is.
 // Whoever can read it has the store owner's rights, so only that owner can.
-type Beacon struct {
+type ServerInfo struct {
 	// Store is the absolute path of the store. A copy of the folder has the same file.
 	Store string `json:"store"`
 	// PublicURL is for people; URL is a port on loopback that takes Secret.
@@ -25,8 +25,8 @@ type Beacon struct {
 	Certificate []byte `json:"certificate"`
 }
 
-// Write puts the beacon in the store at path. The caller holds the lock.
-func (b Beacon) Write(path string) (err error) {
+// Write saves the information in the store at path. The caller holds the lock.
+func (b ServerInfo) Write(path string) (err error) {
 	if b.Store, err = filepath.Abs(path); err != nil {
 		return err
 	}
@@ -34,14 +34,14 @@ func (b Beacon) Write(path string) (err error) {
 	if err != nil {
 		return err
 	}
-	return WriteFile(filepath.Join(path, beaconFile), text)
+	return WriteFile(filepath.Join(path, serverFile), text)
 }
 
-// ReadBeacon returns the beacon of the store at path, or nil if it has none
+// ReadServerInfo returns that of the store at path, or nil if it has none
 // of its own that this user can read.
-func ReadBeacon(path string) *Beacon {
-	text, err := os.ReadFile(filepath.Join(path, beaconFile))
-	var b Beacon
+func ReadServerInfo(path string) *ServerInfo {
+	text, err := os.ReadFile(filepath.Join(path, serverFile))
+	var b ServerInfo
 	if err == nil && json.Unmarshal(text, &b) == nil && sameFolder(path, b.Store) {
 		return &b
 	}
@@ -54,9 +54,9 @@ func sameFolder(a, b string) bool {
 	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
-// RemoveBeacon removes the beacon, if there is one. The caller holds the lock.
-func RemoveBeacon(path string) error {
-	if err := os.Remove(filepath.Join(path, beaconFile)); !errors.Is(err, fs.ErrNotExist) {
+// RemoveServerInfo removes the file, if there is one. The caller holds the lock.
+func RemoveServerInfo(path string) error {
+	if err := os.Remove(filepath.Join(path, serverFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

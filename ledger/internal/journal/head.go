@@ -12,26 +12,26 @@ import (
 	"github.com/benchledger/benchledger/events/atomicfile"
 )
 
-// witness keeps the last acknowledged head outside JetStream, which reuses
+// headFile keeps the last acknowledged head outside JetStream, which reuses
 // sequence numbers without a word when it loses its tail. The file is one line
 // of fixed length, overwritten in place within one disk sector:
 //
 //	sequence position time hash crc32
-type witness struct {
+type headFile struct {
 	path string
 	file *os.File
 }
 
-const witnessLayout = "%020d %020d %020d %x"
+const headLayout = "%020d %020d %020d %x"
 
 // Line returns the head as a head file has it.
 func (h Head) Line() []byte {
-	line := fmt.Appendf(nil, witnessLayout, h.Sequence, h.Position, h.Time, h.Hash[:])
+	line := fmt.Appendf(nil, headLayout, h.Sequence, h.Position, h.Time, h.Hash[:])
 	return fmt.Appendf(line, " %08x\n", crc32.ChecksumIEEE(line))
 }
 
 // read returns the head, or false if the file is absent or fails its checksum.
-func (w *witness) read() (Head, bool, error) {
+func (w *headFile) read() (Head, bool, error) {
 	line, err := os.ReadFile(w.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Head{}, false, nil
@@ -46,7 +46,7 @@ func (w *witness) read() (Head, bool, error) {
 // ParseHead reads what [Head.Line] returned, and nothing else.
 func ParseHead(line []byte) (h Head, ok bool) {
 	var hash []byte
-	_, err := fmt.Sscanf(string(line), witnessLayout, &h.Sequence, &h.Position, &h.Time, &hash)
+	_, err := fmt.Sscanf(string(line), headLayout, &h.Sequence, &h.Position, &h.Time, &hash)
 	copy(h.Hash[:], hash)
 	if err != nil || !bytes.Equal(line, h.Line()) {
 		return Head{}, false
@@ -54,13 +54,13 @@ func ParseHead(line []byte) (h Head, ok bool) {
 	return h, true
 }
 
-// Witnessed returns what changes whenever a store's log grows. It needs no lock.
-func Witnessed(dir string) []byte {
+// HeadLine returns what changes whenever a store's log grows. It needs no lock.
+func HeadLine(dir string) []byte {
 	line, _ := os.ReadFile(filepath.Join(dir, "head")) // whoever opens the store reports what is wrong with it
 	return line
 }
 
-func (w *witness) write(h Head) error {
+func (w *headFile) write(h Head) error {
 	line := h.Line()
 	if w.file == nil {
 		file, err := os.OpenFile(w.path, os.O_WRONLY|os.O_CREATE, 0o666)
@@ -78,7 +78,7 @@ func (w *witness) write(h Head) error {
 	return w.file.Sync()
 }
 
-func (w *witness) close() error {
+func (w *headFile) close() error {
 	if w.file == nil {
 		return nil
 	}

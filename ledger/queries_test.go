@@ -1,0 +1,33 @@
+package ledger_test
+
+import (
+	"encoding/csv"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/sheet"
+)
+
+func TestOpenRegressionsAsCSV(t *testing.T) {
+	s := newStore(t)
+	b := newBench(s, 2, 0)
+	b.next(10, nil)
+	b.next(2, costs{1: 2})
+	open, err := s.OpenRegressions(background, s.scope)
+	require.NoError(t, err)
+	var text strings.Builder
+	w := sheet.NewWriter(&text)
+	ledger.RegressionsCSV(w, open)
+	require.NoError(t, w.Flush())
+	rows, err := csv.NewReader(strings.NewReader(text.String())).ReadAll()
+	require.NoError(t, err)
+	require.Len(t, rows, 2)
+	for column, want := range map[string]string{"name": "b1", "run": "r11", "age": "1", "series": open[0].Series} {
+		assert.Equal(t, want, rows[1][slices.Index(rows[0], column)], column)
+	}
+}
