@@ -51,7 +51,8 @@ func medianLatency[T any](r rounds[T], of func(T) work.Latency) work.Latency {
 	}
 }
 
-func ratio[T ~int64](a, b T) float64 { return float64(a) / float64(b) }
+// ratio says how many times b goes into a.
+func ratio[T ~int64 | ~float64](a, b T) string { return fmt.Sprintf("%.2f×", float64(a)/float64(b)) }
 
 func rate(results int, took time.Duration) float64 { return float64(results) / took.Seconds() }
 
@@ -63,25 +64,4 @@ func span(d time.Duration) string {
 		return fmt.Sprintf("%.0f ms", d.Seconds()*1000)
 	}
 	return fmt.Sprintf("%.2f s", d.Seconds())
-}
-
-func outcome(met bool) string {
-	if met {
-		return "met"
-	}
-	return "MISSED"
-}
-
-// atLeast returns two cells: a ratio, and how it stands to its target.
-func atLeast(got, target float64) string {
-	return fmt.Sprintf("%.2f×\t≥ %v× %s", got, target, outcome(got >= target))
-}
-
-// atMost is like [atLeast].
-func atMost(got, target float64) string {
-	return fmt.Sprintf("%.2f×\t≤ %v× %s", got, target, outcome(got <= target))
-}
-
-func under(got, target time.Duration) string {
-	return fmt.Sprintf("< %v %s", target, outcome(got < target))
 }

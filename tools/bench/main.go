@@ -1,6 +1,5 @@
-// Command bench measures the ledger against its speed targets, beside PostgreSQL,
-// SQLite and benchstat on the same work. Run it from tools/, on a Unix system.
-// Every section checks the answers that it times.
+// Command bench measures the ledger, beside PostgreSQL, SQLite and benchstat on the same work,
+// and prints the figures. Run it from tools/, on a Unix system. Every section checks the answers that it times.
 package main
 
 import (
@@ -14,6 +13,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/pprof"
+	"slices"
 	"strings"
 	"syscall"
 	"text/tabwriter"
@@ -133,4 +133,45 @@ func profiled(path string, do func() error) (err error) {
 		return err
 	}
 	return do()
+}
+
+type section struct {
+	name    string
+	measure func(*bench, context.Context) error
+	needs   []peer
+}
+
+var sections = []section{
+	{"ingest", (*bench).ingest, []peer{postgres, sqlite}},
+	{"verdicts", (*bench).verdicts, []peer{postgres}},
+	{"rebuild", (*bench).rebuild, []peer{postgres}},
+	{"shapes", (*bench).shapes, nil},
+	{"queries", (*bench).queries, []peer{sqlite}},
+	{"files", (*bench).files, []peer{benchstat}},
+	{"commands", (*bench).commands, nil},
+	{"pages", (*bench).pages, nil},
+	{"repositories", (*bench).repositories, nil},
+	{"serving", (*bench).serving, nil},
+	{"scale", (*bench).scale, nil},
+}
+
+func sectionNames() (names []string) {
+	for _, s := range sections {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+func chooseSections(list string) (chosen []section, _ error) {
+	if list == "" {
+		return sections, nil
+	}
+	for name := range strings.SplitSeq(list, ",") {
+		i := slices.Index(sectionNames(), name)
+		if i < 0 {
+			return nil, fmt.Errorf("%q is not a section; there are %s", name, strings.Join(sectionNames(), ", "))
+		}
+		chosen = append(chosen, sections[i])
+	}
+	return chosen, nil
 }

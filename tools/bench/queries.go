@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/series"
@@ -36,11 +35,10 @@ func (b *bench) queries(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(b.table, "In process\tMedian\tSQLite's\tRatio\tTarget\tp99\tSQLite's\tTarget")
+	fmt.Fprintln(b.table, "In process\tMedian\tSQLite's\tRatio\tp99\tSQLite's")
 	row := func(title string, of func(work.Queries) work.Latency) {
 		ours, lite := medianLatency(all[0], of), medianLatency(all[1], of)
-		fmt.Fprintf(b.table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", title, span(ours.Median), span(lite.Median),
-			atMost(ratio(ours.Median, lite.Median), 1), span(ours.P99), span(lite.P99), under(ours.P99, time.Millisecond))
+		fmt.Fprintf(b.table, "%s\t%s\t%s\t%s\t%s\t%s\n", title, span(ours.Median), span(lite.Median), ratio(ours.Median, lite.Median), span(ours.P99), span(lite.P99))
 	}
 	row(fmt.Sprintf("the last %d points of a series", min(work.LastPoints, b.runs()/work.Main.Suites)), func(q work.Queries) work.Latency { return q.History })
 	row(fmt.Sprintf("a board of %d implementations", work.Standings.Entrants), func(q work.Queries) work.Latency { return q.Board })

@@ -87,7 +87,7 @@ func (d *disk) fill(mebibytes int) error {
 	return nil //nolint:nilerr // a write that fails is the aim
 }
 
-func names(cause string, err error) error {
+func checkRefusal(cause string, err error) error {
 	if err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), "cannot be written") {
 		return errors.Join(fmt.Errorf("a write was not refused for %q", cause), err)
 	}
@@ -96,7 +96,7 @@ func names(cause string, err error) error {
 
 // refuses checks that a write is refused for a cause, while all that was stored can be read and backed up.
 func (d *disk) refuses(ctx context.Context, size run, cause string) error {
-	if err := names(cause, d.write(ctx, size)); err != nil {
+	if err := checkRefusal(cause, d.write(ctx, size)); err != nil {
 		return err
 	}
 	copied := &model{store: filepath.Join(d.dir, "copied"), sent: d.sent, acknowledged: d.acknowledged}
@@ -115,7 +115,7 @@ func (d *disk) outgrown(ctx context.Context) error {
 	for err == nil {
 		err = d.write(ctx, large)
 	}
-	return errors.Join(names("no space left", err), d.refuses(ctx, large, "no space left"), os.RemoveAll(d.ballast()))
+	return errors.Join(checkRefusal("no space left", err), d.refuses(ctx, large, "no space left"), os.RemoveAll(d.ballast()))
 }
 
 func (d *disk) filledByOthers(ctx context.Context) error {
@@ -166,7 +166,7 @@ func (d *disk) underAServer(ctx context.Context) (err error) {
 		err = d.fill(99)
 		writing.Wait()
 		for _, failure := range failures {
-			err = errors.Join(err, names("no space left", failure))
+			err = errors.Join(err, checkRefusal("no space left", failure))
 		}
 		_, asked := d.must(ctx, d.store, "", "show", "r1")
 		err = errors.Join(err, asked, os.RemoveAll(d.ballast()), d.post(ctx, s, small))
@@ -180,5 +180,5 @@ func (d *disk) underAServer(ctx context.Context) (err error) {
 		refusal = d.post(ctx, s, large)
 	}
 	_, asked := d.must(ctx, d.store, "", "results", "r1")
-	return errors.Join(err, names("no space left", refusal), asked, os.RemoveAll(d.ballast()), d.post(ctx, s, small))
+	return errors.Join(err, checkRefusal("no space left", refusal), asked, os.RemoveAll(d.ballast()), d.post(ctx, s, small))
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/benchledger/benchledger/ledger"
 )
 
-// killing is the life of one store, which ends before it is so large that checking takes long.
-type killing struct {
+// killTrial kills processes on one store. A new store is begun before checking it takes long.
+type killTrial struct {
 	*torture
 	*model
 	backup string
@@ -31,7 +31,7 @@ func (t *torture) kill(ctx context.Context) error {
 	var total, acknowledged int
 	for round := 0; total < t.kills; {
 		dir := filepath.Join(t.dir, "kill")
-		k := &killing{t, newModel(filepath.Join(dir, "store"), t.rng.Uint64()), filepath.Join(dir, "backup"), lasts}
+		k := &killTrial{t, newModel(filepath.Join(dir, "store"), t.rng.Uint64()), filepath.Join(dir, "backup"), lasts}
 		kinds := map[string]func(context.Context) (bool, error){
 			"record": k.record, "fold": k.fold, "rebuild": k.rebuild, "backup": k.backUp, "serve": k.serving, "restore": k.restore,
 		}
@@ -75,7 +75,7 @@ func tally(counts map[string]int) string {
 }
 
 // interrupt kills a command at a random moment of the time that it should take. One that ends before that must succeed.
-func (k *killing) interrupt(ctx context.Context, kind, store, stdin string, args ...string) (outcome, error) {
+func (k *killTrial) interrupt(ctx context.Context, kind, store, stdin string, args ...string) (outcome, error) {
 	const startUp = 10 * time.Millisecond // nothing is touched before
 	limit := hang
 	if last := k.lasts[kind]; last > 0 {
@@ -93,7 +93,7 @@ func (k *killing) interrupt(ctx context.Context, kind, store, stdin string, args
 	return o, err
 }
 
-func (k *killing) record(ctx context.Context) (bool, error) {
+func (k *killTrial) record(ctx context.Context) (bool, error) {
 	kind, size := "small", small
 	if k.torture.rng.IntN(3) == 0 {
 		kind, size = "large", large
@@ -106,7 +106,7 @@ func (k *killing) record(ctx context.Context) (bool, error) {
 	return o.status == -1, err
 }
 
-func (k *killing) fold(ctx context.Context) (bool, error) {
+func (k *killTrial) fold(ctx context.Context) (bool, error) {
 	if err := os.RemoveAll(filepath.Join(k.store, "projections")); err != nil {
 		return false, err
 	}
@@ -114,17 +114,17 @@ func (k *killing) fold(ctx context.Context) (bool, error) {
 	return o.status == -1, err
 }
 
-func (k *killing) rebuild(ctx context.Context) (bool, error) {
+func (k *killTrial) rebuild(ctx context.Context) (bool, error) {
 	o, err := k.interrupt(ctx, "rebuild", k.store, "", "rebuild")
 	return o.status == -1, err
 }
 
-func (k *killing) backUp(ctx context.Context) (bool, error) {
+func (k *killTrial) backUp(ctx context.Context) (bool, error) {
 	o, err := k.interrupt(ctx, "backup", k.store, "", "backup", k.backup)
 	return o.status == -1, errors.Join(err, k.checkBackup(ctx))
 }
 
-func (k *killing) checkBackup(ctx context.Context) error {
+func (k *killTrial) checkBackup(ctx context.Context) error {
 	v, err := ledger.VerifyBackup(ctx, k.backup)
 	if err != nil && strings.Contains(err.Error(), "holds no backup") {
 		return nil
@@ -136,7 +136,7 @@ func (k *killing) checkBackup(ctx context.Context) error {
 }
 
 // restore kills a restore into a new store, which must then have all of the backup or nothing.
-func (k *killing) restore(ctx context.Context) (bool, error) {
+func (k *killTrial) restore(ctx context.Context) (bool, error) {
 	other := k.store + "-restored"
 	if _, err := k.must(ctx, k.store, "", "backup", k.backup); err != nil {
 		return false, err
@@ -156,7 +156,7 @@ func (k *killing) restore(ctx context.Context) (bool, error) {
 	return o.status == -1, errors.Join(err, os.RemoveAll(other))
 }
 
-func (k *killing) serving(ctx context.Context) (bool, error) {
+func (k *killTrial) serving(ctx context.Context) (bool, error) {
 	s, err := k.serve(ctx, k.store, "--backup", k.backup, "--backup-every", "10ms")
 	if err != nil {
 		return false, err
@@ -180,7 +180,7 @@ func (k *killing) serving(ctx context.Context) (bool, error) {
 }
 
 // sendAgain does what a CI job does whose record was killed.
-func (k *killing) sendAgain(ctx context.Context) error {
+func (k *killTrial) sendAgain(ctx context.Context) error {
 	s, err := k.serve(ctx, k.store)
 	if err != nil {
 		return err
@@ -194,7 +194,7 @@ func (k *killing) sendAgain(ctx context.Context) error {
 	return errors.Join(err, s.stop(os.Interrupt), k.check(ctx))
 }
 
-func (k *killing) restoresAll(ctx context.Context) error {
+func (k *killTrial) restoresAll(ctx context.Context) error {
 	restored := &model{store: k.store + "-restored", sent: k.sent, acknowledged: k.acknowledged}
 	_, err := k.must(ctx, k.store, "", "backup", k.backup)
 	if err == nil {

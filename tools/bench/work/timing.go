@@ -45,6 +45,12 @@ type Ingest struct {
 // Latency sums up the times of one kind of query.
 type Latency struct{ Median, P99 time.Duration }
 
+// Summarize sorts times, and returns their latency.
+func Summarize(times []time.Duration) Latency {
+	slices.Sort(times)
+	return Latency{Median: times[len(times)/2], P99: times[len(times)*99/100]}
+}
+
 // Queries holds the latencies of the queries on which the sides are compared.
 type Queries struct{ History, Board Latency }
 
@@ -87,7 +93,5 @@ func timeQueries(ask func(string) (Answer, error), pick func(*rand.Rand) (string
 			return Latency{}, fmt.Errorf("%s: found the runs %v, and not %v", subject, got, want)
 		}
 	}
-	times = times[warmUp:]
-	slices.Sort(times)
-	return Latency{Median: times[timed/2], P99: times[timed*99/100]}, nil
+	return Summarize(times[warmUp:]), nil
 }
