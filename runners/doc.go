@@ -5,12 +5,14 @@
 //	recording, err := runners.Read(ctx, []runners.Input{input}, runners.Options{Project: "codec"})
 //	err = recording.Emit(batch)
 //
-// Every input is decoded and cleaned the same way, and then read by the format
-// that recognises it. A format reports only what the file says. The machine,
-// the revision and the run's key are settled afterwards, alike for all formats.
+// Each input goes through the same steps:
 //
-// [Alternate] makes a recording by itself, from two sides that it runs in turn.
+//  1. Clean. It is unpacked and decoded to UTF-8, and loses colour codes and CI timestamps.
+//  2. Detect. Each format looks at the text, unless [Options] name one (detect.go).
+//  3. Parse. The format's reader, under internal/format, reports only what the file says.
+//  4. Complete. The machine, the revision and its branch come from the options, the file, CI and git,
+//     alike for all formats. The results are grouped into runs, and each run gets its key.
 //
-// The package reads its inputs, git, the machine's facts and CI variables, and runs
-// the commands that it is given. It never opens a ledger.
+// [Alternate] makes a recording by itself, from two sides that it runs in turn. Packages bundle and
+// timing judge solutions. None of them opens a ledger.
 package runners

@@ -7,10 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"sync"
 	"syscall"
+	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/spf13/cobra"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/dashboard"
@@ -169,4 +174,56 @@ func (a *app) serve(ctx context.Context, l *ledger.Ledger, o server.Options, fee
 		o.Logger.Warn("cannot print the address", "cause", err)
 	}
 	return s.Serve(ctx)
+}
+
+// certificateFiles follows a certificate that is renewed on disk, so that a server does not outlive it.
+type certificateFiles struct {
+	certFile, keyFile string
+
+	mu      sync.Mutex
+	current *tls.Certificate
+	readAt  time.Time
+}
+
+// get reads the files at most once a second. While they are unsound, as halfway
+// through a renewal, the last sound certificate serves.
+func (c *certificateFiles) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.readAt) < time.Second {
+		return c.current, nil
+	}
+	switch read, err := tls.LoadX509KeyPair(c.certFile, c.keyFile); {
+	case err == nil:
+		c.current = &read
+	case c.current == nil:
+		return nil, err
+	}
+	c.readAt = time.Now()
+	return c.current, nil
+}
+
+// failing reports whether the certificate that is served has expired.
+func (c *certificateFiles) failing() bool {
+	served, err := c.get(nil)
+	return err != nil || time.Now().After(served.Leaf.NotAfter)
+}
+
+// fitMemory returns the default of --max-memory: half of what the process may use. It
+// also has garbage collected before that would fill the other half.
+func fitMemory() int64 {
+	const largestDefault = 4 << 30
+	available := uint64(debug.SetMemoryLimit(-1)) // GOMEMLIMIT, or no limit
+	for _, source := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup, dataLimit} {
+		if limit, err := source(); err == nil && limit > 0 {
+			available = min(available, limit)
+		}
+	}
+	if available == math.MaxInt64 {
+		return server.DefaultMaxMemory
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(available / 5 * 3))
+	}
+	return int64(min(max(available/2, server.LeastMemory), largestDefault))
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/internal/memo"
-	"github.com/benchledger/benchledger/projections/internal/rows"
 )
 
 // Projection registers the read model.
@@ -135,7 +134,7 @@ func parseSpec(v *projections.View, data []byte) (Spec, bool) {
 	return Spec{declared.ID, signature, declared.Position}, err == nil
 }
 
-var sharedClaims rows.Decoded[Claim]
+var sharedClaims projections.Decoded[Claim]
 
 // Claims lists the newest claim of each implementation of a spec, by name. Their coverage is shared.
 func Claims(v *projections.View, project, spec string) (found []Claim) {

@@ -116,7 +116,7 @@ func BenchmarkLoop(b *testing.B) {
 	b.Run("line", func(b *testing.B) {
 		dir := b.TempDir()
 		here := &shell{dir: dir, env: []string{}}
-		r := &runner{Plan: &Plan{solution: &Solution{serve: serveCommand(b, "idle")}}, arena: dir, judging: here, solver: here}
+		r := &runner{Plan: &Plan{solution: &Solution{serve: serveCommand(b, "idle")}}, shown: dir, judging: here, solver: here}
 		j := &judge{Bundle: &Bundle{limits: limits{perCase: time.Minute, memory: 1 << 30}}, work: filepath.Join(dir, "work"), layout: &events.Layout{}}
 		measure(b, func() (timing.Backend, func(error) error) {
 			process, err := r.startRemote(b.Context(), j, data, options)

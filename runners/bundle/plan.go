@@ -1,8 +1,16 @@
 package bundle
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/benchledger/benchledger/events"
 )
@@ -132,4 +140,92 @@ func (b *Bundle) isReplay(seeds []uint64) bool {
 // caseID depends on nothing but the case, so it survives any change to the plan.
 func (b *Bundle) caseID(point events.Point, seed uint64) string {
 	return fmt.Sprintf("%s::%s::%d", b.spec.Spec, b.signature.PointName(point), seed)
+}
+
+// ParseSeeds reads seeds and ranges of them, such as "1-5,9".
+func ParseSeeds(list string) (seeds []uint64, _ error) {
+	seen := map[uint64]bool{}
+	for item := range strings.SplitSeq(list, ",") {
+		from, to, isRange := strings.Cut(item, "-")
+		if !isRange {
+			to = from
+		}
+		first, firstErr := strconv.ParseUint(strings.TrimSpace(from), 10, 64)
+		last, lastErr := strconv.ParseUint(strings.TrimSpace(to), 10, 64)
+		if firstErr != nil || lastErr != nil || first > last {
+			return nil, fmt.Errorf("%.60q is not a seed from 0 to 2^64 − 1, or a range such as 1-5", item)
+		}
+		if last-first >= uint64(events.MaxSamples-len(seeds)) {
+			return nil, fmt.Errorf("there are more than %d seeds", events.MaxSamples)
+		}
+		for offset := range last - first + 1 {
+			seed := first + offset
+			if seen[seed] {
+				return nil, fmt.Errorf("seed %d is listed twice", seed)
+			}
+			seeds, seen[seed] = append(seeds, seed), true
+		}
+	}
+	return seeds, nil
+}
+
+// sampleSeed returns the seed of a sample in an Offline case. The first is the case's
+// own; the others have 32 bits, which every generator takes.
+func sampleSeed(seed uint64, sample int) uint64 {
+	if sample == 0 {
+		return seed
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d|%d", seed, sample))
+	return uint64(binary.LittleEndian.Uint32(sum[:]))
+}
+
+const caseListVersion = "flaggems.benchmark-case-list/v2"
+
+type caseList struct {
+	Version    string            `json:"schema_version"`
+	Benchmarks []listedBenchmark `json:"benchmarks"`
+}
+
+type listedBenchmark struct {
+	Version  string       `json:"schema_version"`
+	Operator string       `json:"op_name"`
+	Phase    string       `json:"phase"`
+	Level    string       `json:"level"`
+	Cases    []listedCase `json:"cases"`
+}
+
+type listedCase struct {
+	ID      string                   `json:"case_id"`
+	Ordinal int                      `json:"ordinal"`
+	DType   string                   `json:"dtype"`
+	Shape   map[string][]*int64      `json:"shape"`
+	Params  map[string]events.Number `json:"params"`
+}
+
+// CaseList returns the plan as a FlagGems case list, in JSON.
+func (p *Plan) CaseList() ([]byte, error) {
+	benchmark := listedBenchmark{Version: caseListVersion, Operator: p.bundle.signature.Kernel, Phase: "timing", Level: "core"}
+	for _, sample := range p.samples {
+		layout, err := p.bundle.signature.Layout(sample.Point, nil)
+		if err != nil {
+			return nil, err
+		}
+		shapes := map[string][]*int64{}
+		for _, t := range layout.Arguments {
+			shapes[t.Name] = make([]*int64, len(t.Shape))
+			for i, n := range t.Shape {
+				if n >= 0 { // otherwise only the bundle's code knows it
+					shapes[t.Name][i] = &n
+				}
+			}
+		}
+		dtype := slices.Concat(layout.Arguments, layout.Results, []events.Tensor{{}})[0].Type
+		for _, seed := range sample.Seeds {
+			params := map[string]events.Number{"seed": events.Number(strconv.FormatUint(seed, 10))}
+			maps.Copy(params, sample.Point)
+			benchmark.Cases = append(benchmark.Cases, listedCase{p.bundle.caseID(sample.Point, seed), len(benchmark.Cases), dtype, shapes, params})
+		}
+	}
+	list, err := json.Marshal(caseList{caseListVersion, []listedBenchmark{benchmark}}, json.Deterministic(true), jsontext.WithIndent("  "))
+	return append(list, '\n'), err
 }

@@ -54,17 +54,17 @@ func (r *runner) startRemote(ctx context.Context, j *judge, data *timing.Dataset
 	ctx, p.kill = context.WithCancel(ctx)
 	p.release = func() {
 		p.kill()
-		_, _ = requests.Close(), replies.Close() // all has been said
+		_, _ = requests.Close(), replies.Close() // nothing more is sent or read
 		remove()
 	}
 	err = errors.Join(err, inErr, outErr)
 	if err == nil {
 		cmd := r.solver.command(r.solution.serve, dir)
 		cmd.Stdin, cmd.Stdout = stdin, stdout
-		p.wait, err = child.Start(ctx, cmd, child.Limits{Memory: j.limits.memory, Overdue: p.timekeeper(o)})
+		p.wait, err = child.Start(ctx, cmd, child.Limits{Memory: j.limits.memory, Overdue: p.replyClock(o)})
 	}
-	_, _ = stdin.Close(), stdout.Close()
-	if err != nil { // the process has its own
+	_, _ = stdin.Close(), stdout.Close() // the process has its own
+	if err != nil {
 		p.release()
 		return nil, err
 	}
@@ -76,9 +76,9 @@ func (r *runner) startRemote(ctx context.Context, j *judge, data *timing.Dataset
 	return p, nil
 }
 
-// timekeeper holds each reply to the limit of a case. It also bounds the whole, which
+// replyClock holds each reply to the limit of a case. It also bounds the whole, which
 // slow destroys between quick operates could otherwise stretch for days.
-func (p *remote) timekeeper(o timing.Options) func() bool {
+func (p *remote) replyClock(o timing.Options) func() bool {
 	l, started, seen := p.judge.limits, time.Now(), int64(0)
 	deadline := started.Add(l.setup + l.perCase)
 	whole := l.setup.Seconds() + float64(10+o.Warmup)*l.perCase.Seconds() + 100*o.MinTime.Seconds()
@@ -157,16 +157,16 @@ func (p *remote) Destroy(h timing.Handle) error { return p.ask("destroy", h.(int
 // finish ends the process, and returns the solution's fault, given that of the measurement.
 func (p *remote) finish(fault error) error {
 	defer p.release()
-	_ = p.requests.Close()
-	if fault != nil && !errors.Is(fault, errSilent) { // which asks it to exit
+	_ = p.requests.Close() // which asks it to exit
+	if fault != nil && !errors.Is(fault, errSilent) {
 		p.kill()
 	}
 	end := p.wait()
 	switch {
 	case errors.Is(fault, errSilent):
-		return fmt.Errorf("%w; %s", fault, p.judge.epitaph(end))
+		return fmt.Errorf("%w; %s", fault, p.judge.howItEnded(end))
 	case errors.Is(end.Stopped, child.ErrMemory):
-		return errors.New(p.judge.epitaph(end))
+		return errors.New(p.judge.howItEnded(end))
 	case fault != nil:
 		return fault
 	}

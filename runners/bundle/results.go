@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -67,4 +68,35 @@ func numbersIn(object []byte, options json.Options) map[string]float64 {
 		}
 	}
 	return numbers
+}
+
+// caseClock follows a solution through a point directory, to hold each case to the time limit.
+type caseClock struct {
+	root   *os.Root
+	cases  int
+	limits limits
+	report func(done int)
+
+	deadline time.Time
+	// size is that of results.json when it was last read, and done the most rows it has had.
+	size int64
+	done int
+}
+
+func newCaseClock(root *os.Root, cases int, l limits, report func(done int)) *caseClock {
+	return &caseClock{root: root, cases: cases, limits: l, report: report, deadline: time.Now().Add(l.setup + l.perCase), done: -1}
+}
+
+// overdue restarts the clock when results.json appears, and whenever it gains a row.
+func (c *caseClock) overdue() bool {
+	if info, err := c.root.Stat(resultsName); err == nil && info.Size() != c.size {
+		c.size = info.Size()
+		// Counting is cheap, and works on a file that is half written.
+		text, _ := readAnswer(c.root, resultsName, maxResultsBytes) // one that cannot be read has no rows
+		if rows := min(c.cases, bytes.Count(text, []byte(`"status"`))); rows > c.done {
+			c.done, c.deadline = rows, time.Now().Add(c.limits.perCase)
+			c.report(rows)
+		}
+	}
+	return time.Now().After(c.deadline)
 }

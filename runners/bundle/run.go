@@ -47,7 +47,7 @@ type Options struct {
 	Warn     func(message string)
 }
 
-// Result says how a run went. Its verdict is the ledger's to derive.
+// Result says how a run went. The ledger derives its verdict.
 type Result struct {
 	// Run is the run's key, or empty if nothing was appended.
 	Run string
@@ -65,7 +65,7 @@ func (p *Plan) Run(ctx context.Context, o Options) (result Result, err error) {
 	if err := r.settle(); err != nil {
 		return result, err
 	}
-	for _, dir := range []*string{&r.private, &r.arena} {
+	for _, dir := range []*string{&r.private, &r.shown} {
 		var remove func()
 		if *dir, remove, err = child.TempDir(); err != nil {
 			return result, err
@@ -101,8 +101,8 @@ type runner struct {
 	Options
 	claim   events.ImplementationDeclared
 	started events.RunStarted
-	// private holds the bundle and its cases, and arena all that the solution is shown.
-	private, arena  string
+	// private holds the bundle and its cases, and shown holds all that the solution may see.
+	private, shown  string
 	judging, solver *shell
 	env             *environment
 	done            int
@@ -158,10 +158,10 @@ func (r *runner) settle() error {
 func (r *runner) prepare(ctx context.Context) (err error) {
 	env := r.env.pairs
 	r.judging = &shell{dir: filepath.Join(r.private, "bundle"), env: env}
-	r.solver = &shell{dir: filepath.Join(r.arena, "solution"), env: append(slices.Clone(env), "SOLUTION_ROOT="+r.arena), wrap: r.Wrap}
+	r.solver = &shell{dir: filepath.Join(r.shown, "solution"), env: append(slices.Clone(env), "SOLUTION_ROOT="+r.shown), wrap: r.Wrap}
 	// Whichever folder lies within the other is left out of it.
 	var excluded []fs.FileInfo
-	for _, path := range slices.Concat([]string{r.bundle.dir, r.solution.dir, r.private, r.arena}, r.Exclude) {
+	for _, path := range slices.Concat([]string{r.bundle.dir, r.solution.dir, r.private, r.shown}, r.Exclude) {
 		if info, err := os.Stat(path); err == nil {
 			excluded = append(excluded, info)
 		}
@@ -180,7 +180,7 @@ func (r *runner) prepare(ctx context.Context) (err error) {
 	if r.started.Submission, err = solution.freeze(); err != nil {
 		return err
 	}
-	if err := r.solver.providePython(filepath.Join(r.arena, "bin")); err != nil {
+	if err := r.solver.providePython(filepath.Join(r.shown, "bin")); err != nil {
 		return err
 	}
 	if r.Wrap != "" { // a broken wrapper must not count against the solution
@@ -221,7 +221,7 @@ func (r *runner) runPoint(ctx context.Context, sample events.Sample) error {
 
 // stage makes a point directory for one start of the solution. The caller calls remove.
 func (r *runner) stage(j *judge, manifest any) (dir string, root *os.Root, remove func(), err error) {
-	if dir, err = os.MkdirTemp(r.arena, "point-"); err != nil {
+	if dir, err = os.MkdirTemp(r.shown, "point-"); err != nil {
 		return "", nil, nil, err
 	}
 	const config = "config.jsonc"
@@ -234,7 +234,7 @@ func (r *runner) stage(j *judge, manifest any) (dir string, root *os.Root, remov
 	if err == nil {
 		root, err = os.OpenRoot(dir)
 	}
-	return dir, root, func() { _, _ = root.Close(), os.RemoveAll(dir) }, err // what is left goes with the arena
+	return dir, root, func() { _, _ = root.Close(), os.RemoveAll(dir) }, err // what is left is removed with r.shown
 }
 
 func (r *runner) append(ctx context.Context, bodies ...events.Body) error {
@@ -253,7 +253,7 @@ func (r *runner) append(ctx context.Context, bodies ...events.Body) error {
 func (r *runner) closingNote(build *CommandError) string {
 	switch {
 	case build != nil:
-		return r.env.note(build.Error() + lastWords(build.Output))
+		return r.env.note(build.Error() + likelyCause(build.Output))
 	case r.NotExecuted != nil:
 		return r.env.note("requested but not executed: " + strings.Join(r.NotExecuted, ", "))
 	case r.samples == nil:

@@ -60,8 +60,8 @@ func (r *runner) trySelfTimed(ctx context.Context, j *judge, seeds []uint64) (ou
 	return outcomes, err
 }
 
-// mishap is a start of the solution that left cases open.
-type mishap struct {
+// earlyEnd is a process of the solution that ended before it had answered all of its cases.
+type earlyEnd struct {
 	open []*trial
 	// suspect is the likeliest cause among them; if certain, the others need no trial of their own.
 	suspect *trial
@@ -69,7 +69,7 @@ type mishap struct {
 	note    string
 }
 
-// answer starts the solution as often as it takes to settle every case. Each mishap loses a
+// answer starts the solution as often as it takes to settle every case. Each early end loses a
 // case. If it is unclear which, each open case is tried alone, so that no innocent one is lost.
 func (r *runner) answer(ctx context.Context, j *judge, trials []*trial, done int) error {
 	for len(trials) > 0 {
@@ -97,7 +97,7 @@ func (r *runner) answer(ctx context.Context, j *judge, trials []*trial, done int
 }
 
 // start runs the solution once, and takes the answers that it gave.
-func (r *runner) start(ctx context.Context, j *judge, trials []*trial, done int) (*mishap, error) {
+func (r *runner) start(ctx context.Context, j *judge, trials []*trial, done int) (*earlyEnd, error) {
 	dir, root, remove, err := r.stage(j, manifest{j.point, j.layout.Derived, len(trials)})
 	if err != nil {
 		return nil, err
@@ -108,8 +108,8 @@ func (r *runner) start(ctx context.Context, j *judge, trials []*trial, done int)
 			return nil, err
 		}
 	}
-	pace := newPace(root, len(trials), j.limits, func(rows int) { r.Progress(done+rows, r.Cases()) })
-	wait, err := child.Start(ctx, r.solver.command(r.solution.run, dir), child.Limits{Memory: j.limits.memory, Overdue: pace.overdue})
+	clock := newCaseClock(root, len(trials), j.limits, func(rows int) { r.Progress(done+rows, r.Cases()) })
+	wait, err := child.Start(ctx, r.solver.command(r.solution.run, dir), child.Limits{Memory: j.limits.memory, Overdue: clock.overdue})
 	if err != nil {
 		return nil, err
 	}
@@ -124,9 +124,9 @@ func (r *runner) start(ctx context.Context, j *judge, trials []*trial, done int)
 	if err := j.takeAnswers(root, trials, rows, end); err != nil {
 		return nil, err
 	}
-	m := j.findMishap(root, trials, rows, end, unreadable)
+	m := j.findEarlyEnd(root, trials, rows, end, unreadable)
 	if m == nil && !end.Clean() {
-		r.Warn(r.env.note(fmt.Sprintf("point %s: after its last case, %s", j.signature.PointName(j.point), j.epitaph(end))))
+		r.Warn(r.env.note(fmt.Sprintf("point %s: after its last case, %s", j.signature.PointName(j.point), j.howItEnded(end))))
 	}
 	return m, nil
 }
@@ -135,8 +135,8 @@ func caseName(i int) string { return fmt.Sprintf("%06d", i) }
 
 func answerName(i int, t events.Tensor) string { return filepath.Join("out", caseName(i), fileName(t)) }
 
-func (j *judge) epitaph(end child.Ending) string {
-	return "the solution " + describe(end, j.limits.perCase, j.limits.memory) + lastWords(end.Output)
+func (j *judge) howItEnded(end child.Ending) string {
+	return "the solution " + describe(end, j.limits.perCase, j.limits.memory) + likelyCause(end.Output)
 }
 
 // takeAnswers deals with the cases that have a row.
@@ -154,7 +154,7 @@ func (j *judge) takeAnswers(root *os.Root, trials []*trial, rows []*row, end chi
 		t := trials[i]
 		t.metrics.Reported = row.numbers
 		if row.Status != "ok" {
-			t.reject(events.Lost, "the solution reported %.40q%s", row.Status, lastWords(slices.DeleteFunc([]string{row.Note}, isEmpty)))
+			t.reject(events.Lost, "the solution reported %.40q%s", row.Status, likelyCause(slices.DeleteFunc([]string{row.Note}, isEmpty)))
 			continue
 		}
 		switch err := j.takeAnswer(root, i, t); {
@@ -196,9 +196,9 @@ func (j *judge) takeAnswer(root *os.Root, i int, t *trial) (err error) {
 	return err
 }
 
-// findMishap deals with the cases that have no row, and returns nil if there are none.
-func (j *judge) findMishap(root *os.Root, trials []*trial, rows []*row, end child.Ending, unreadable error) *mishap {
-	m := &mishap{note: j.epitaph(end)}
+// findEarlyEnd deals with the cases that have no row, and returns nil if there are none.
+func (j *judge) findEarlyEnd(root *os.Root, trials []*trial, rows []*row, end child.Ending, unreadable error) *earlyEnd {
+	m := &earlyEnd{note: j.howItEnded(end)}
 	var unwritten []*trial
 	for i, t := range trials {
 		if rows[i] != nil {
@@ -217,9 +217,9 @@ func (j *judge) findMishap(root *os.Root, trials []*trial, rows []*row, end chil
 	}
 	switch {
 	case end.Clean() && unreadable != nil:
-		m.note = unreadable.Error() + lastWords(end.Output)
+		m.note = unreadable.Error() + likelyCause(end.Output)
 	case end.Clean():
-		m.note = "the solution exited without reporting this case" + lastWords(end.Output)
+		m.note = "the solution exited without reporting this case" + likelyCause(end.Output)
 	}
 	// A sound results.json, with no answers beyond its rows, shows how far the solution got.
 	m.certain = unreadable == nil && !errors.Is(end.Stopped, child.ErrMemory) && (end.Clean() || len(unwritten) == len(m.open))

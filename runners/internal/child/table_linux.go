@@ -7,15 +7,15 @@ import (
 	"time"
 )
 
-const surveyInterval = 20 * time.Millisecond
+const scanInterval = 20 * time.Millisecond
 
-// processTable reads /proc. It reads a stranger's entry only once, so that a survey
+// processTable reads /proc. It reads an unrelated process's entry only once, so that a scan
 // takes little from what is being measured.
-type processTable struct{ strangers map[int]bool }
+type processTable struct{ unrelated map[int]bool }
 
-func (t *processTable) ignore(strangers []process) {
-	for _, p := range strangers {
-		t.strangers[p.pid] = true
+func (t *processTable) ignore(unrelated []process) {
+	for _, p := range unrelated {
+		t.unrelated[p.pid] = true
 	}
 }
 
@@ -25,17 +25,17 @@ func (t *processTable) read() (found []process) {
 		names, _ = proc.Readdirnames(0) // as many as could be read
 		_ = proc.Close()
 	}
-	alive := make(map[int]bool, len(t.strangers)) // so that a reused id is read again
+	alive := make(map[int]bool, len(t.unrelated)) // so that a reused id is read again
 	for _, name := range names {
 		if pid, err := strconv.Atoi(name); err != nil {
 			continue
-		} else if t.strangers[pid] {
+		} else if t.unrelated[pid] {
 			alive[pid] = true
 		} else if stat, err := os.ReadFile("/proc/" + name + "/stat"); err == nil {
 			found = append(found, parseStat(pid, stat))
 		}
 	}
-	t.strangers = alive
+	t.unrelated = alive
 	return found
 }
 

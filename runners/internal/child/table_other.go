@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-const surveyInterval = 200 * time.Millisecond
+const scanInterval = 200 * time.Millisecond
 
 // processTable asks ps, since macOS tells the memory of other processes only through C.
 type processTable struct{}

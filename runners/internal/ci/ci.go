@@ -2,8 +2,12 @@
 package ci
 
 import (
+	"cmp"
 	"os"
+	"regexp"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/benchledger/benchledger/events"
 )
@@ -67,4 +71,118 @@ func Detect(getenv func(string) string) Job {
 		return job
 	}
 	return Job{}
+}
+
+// Trigger is what a job was started for. Whatever the provider does not say is empty.
+type Trigger struct {
+	// Commit is what the job checks out unless told otherwise.
+	Commit string
+	// Branch is empty for a tag.
+	Branch        string
+	DefaultBranch string
+	// Request is set for a pull request, a merge request, or an entry of a merge queue.
+	Request *Request
+}
+
+// Request is a change that is proposed for another branch.
+type Request struct {
+	// Branch and Head are the change's own branch and newest commit.
+	Branch, Head string
+	// Target is the branch that it is proposed for, and TargetTip a recent commit of that.
+	Target, TargetTip string
+	// MergeBase is that of Head and the target.
+	MergeBase string
+	// Merged says that the trigger's commit joins the change to the target.
+	Merged bool
+	// OnTarget says that the trigger's commit does not hold the change.
+	OnTarget bool
+}
+
+// Trigger reads the job's trigger from its environment.
+func (j Job) Trigger(getenv func(string) string) Trigger {
+	switch j.Provider {
+	case GitHub:
+		return gitHubTrigger(getenv)
+	case gitLab:
+		return gitLabTrigger(getenv)
+	case azure:
+		source := getenv("SYSTEM_PULLREQUEST_SOURCEBRANCH")
+		return Trigger{Commit: getenv("BUILD_SOURCEVERSION"), Branch: cmp.Or(branchOf(source), source, branchOf(getenv("BUILD_SOURCEBRANCH")))}
+	case circle:
+		return Trigger{Commit: getenv("CIRCLE_SHA1"), Branch: getenv("CIRCLE_BRANCH")}
+	case buildkite: // its commit may be the word HEAD
+		return Trigger{Branch: getenv("BUILDKITE_BRANCH"), DefaultBranch: getenv("BUILDKITE_PIPELINE_DEFAULT_BRANCH")}
+	case jenkins:
+		branch := cmp.Or(getenv("CHANGE_BRANCH"), getenv("BRANCH_NAME"), strings.TrimPrefix(getenv("GIT_BRANCH"), "origin/"))
+		return Trigger{Commit: getenv("GIT_COMMIT"), Branch: branch}
+	}
+	return Trigger{}
+}
+
+func branchOf(ref string) string {
+	if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+		return branch
+	}
+	return ""
+}
+
+// queueBranch names a merge queue's target, and the commit that the entry was put on.
+var queueBranch = regexp.MustCompile(`^gh-readonly-queue/(.+)/pr-\d+-([0-9a-f]{40,64})$`)
+
+type gitHubEvent struct {
+	Repository struct {
+		DefaultBranch string `json:"default_branch"`
+	} `json:"repository"`
+	PullRequest struct {
+		Head gitHubRef `json:"head"`
+		Base gitHubRef `json:"base"`
+	} `json:"pull_request"`
+	MergeGroup struct {
+		BaseRef string `json:"base_ref"`
+		BaseSHA string `json:"base_sha"`
+	} `json:"merge_group"`
+}
+
+type gitHubRef struct {
+	Ref string `json:"ref"`
+	SHA string `json:"sha"`
+}
+
+func gitHubTrigger(getenv func(string) string) Trigger {
+	var event gitHubEvent
+	// A container may lack the file, and the variables say most of it.
+	if text, err := os.ReadFile(getenv("GITHUB_EVENT_PATH")); err == nil {
+		_ = json.Unmarshal(text, &event)
+	}
+	t := Trigger{Commit: getenv("GITHUB_SHA"), Branch: branchOf(getenv("GITHUB_REF")), DefaultBranch: event.Repository.DefaultBranch}
+	pull, group := &event.PullRequest, &event.MergeGroup
+	if m := queueBranch.FindStringSubmatch(t.Branch); m != nil && group.BaseSHA == "" {
+		group.BaseRef, group.BaseSHA = "refs/heads/"+m[1], m[2]
+	}
+	if target := cmp.Or(getenv("GITHUB_BASE_REF"), pull.Base.Ref); target != "" {
+		// The ref is a branch for pull_request_target, and once the request is merged.
+		t.Request = &Request{
+			Branch: cmp.Or(getenv("GITHUB_HEAD_REF"), pull.Head.Ref), Head: pull.Head.SHA,
+			Target: target, TargetTip: pull.Base.SHA, Merged: t.Branch == "", OnTarget: t.Branch != "",
+		}
+	} else if group.BaseSHA != "" {
+		t.Request = &Request{Branch: t.Branch, Head: t.Commit, Target: branchOf(group.BaseRef), MergeBase: group.BaseSHA}
+	}
+	return t
+}
+
+func gitLabTrigger(getenv func(string) string) Trigger {
+	t := Trigger{Commit: getenv("CI_COMMIT_SHA"), Branch: getenv("CI_COMMIT_BRANCH"), DefaultBranch: getenv("CI_DEFAULT_BRANCH")}
+	request := func(name string) string { return getenv("CI_MERGE_REQUEST_" + name) }
+	if target := request("TARGET_BRANCH_NAME"); target != "" {
+		kind := request("EVENT_TYPE")
+		t.Request = &Request{
+			Branch: request("SOURCE_BRANCH_NAME"), Head: request("SOURCE_BRANCH_SHA"), Target: target, TargetTip: request("TARGET_BRANCH_SHA"),
+			MergeBase: request("DIFF_BASE_SHA"), Merged: kind == "merged_result" || kind == "merge_train",
+		}
+		if !t.Request.Merged {
+			t.Request.Head = t.Commit
+		}
+	}
+	return t
 }

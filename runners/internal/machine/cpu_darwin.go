@@ -3,9 +3,6 @@ package machine
 import "syscall"
 
 func cpuModel() string {
-	model, err := syscall.Sysctl("machdep.cpu.brand_string")
-	if err != nil {
-		return ""
-	}
+	model, _ := syscall.Sysctl("machdep.cpu.brand_string") // it is empty after an error
 	return model
 }

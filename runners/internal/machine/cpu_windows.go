@@ -7,10 +7,7 @@ func cpuModel() string {
 	if err != nil {
 		return ""
 	}
-	defer func() { _ = key.Close() }() // only read
-	model, _, err := key.GetStringValue("ProcessorNameString")
-	if err != nil {
-		return ""
-	}
+	defer func() { _ = key.Close() }()                       // only read
+	model, _, _ := key.GetStringValue("ProcessorNameString") // it is empty after an error
 	return model
 }

@@ -14,8 +14,12 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/server"
 )
@@ -31,7 +35,7 @@ type Ledger interface {
 // Dashboard is the pages of a ledger. It is safe for concurrent use.
 type Dashboard struct {
 	ledger      Ledger
-	news        news
+	changes     changeIndex
 	comparisons *cache
 }
 
@@ -107,4 +111,121 @@ func notFoundf(format string, args ...any) error {
 
 func invalidf(format string, args ...any) error {
 	return kindError{fmt.Errorf(format, args...), ledger.ErrInvalid}
+}
+
+// visit is one request for a page or a file, and what has been settled about it.
+type visit struct {
+	*Dashboard
+	ctx     context.Context
+	request server.Visit
+	at      address
+	// site is set when the answer is a file.
+	site *site
+
+	// scope is at position, so that all of a page is of one moment. past is the moment that was asked for, if any.
+	scope    ledger.Scope
+	position uint64
+	past     string
+	projects []string
+	// behind says that the page lacks verdict events which are still being derived.
+	behind bool
+}
+
+// begin chooses the position in the log and the project.
+func (v *visit) begin() (err error) {
+	v.past = strings.ReplaceAll(v.param("as_of"), ",", "") // pages print positions with their digits grouped
+	asOf, err := ledger.ParseAsOf(v.past)
+	if err != nil {
+		return invalidf("%v", err)
+	}
+	v.position, err = v.ledger.Position(v.ctx, asOf)
+	if err != nil {
+		return err
+	}
+	v.scope = ledger.Scope{Project: v.request.Project, AsOf: ledger.AtPosition(v.position)}
+	if v.request.Confined {
+		v.projects = []string{v.scope.Project}
+		return nil
+	}
+	// Those of the present, so that a project has a past from before it began.
+	v.projects, err = v.ledger.Projects(v.ctx, ledger.AsOf{})
+	if err != nil {
+		return err
+	}
+	if v.scope.Project == "" && len(v.projects) == 1 {
+		v.scope.Project = v.projects[0]
+	}
+	if v.scope.Project != "" && !slices.Contains(v.projects, v.scope.Project) {
+		return notFoundf("there is no project %.100q", v.scope.Project)
+	}
+	return nil
+}
+
+func (v *visit) show() (server.Page, error) {
+	if v.at.view == "" {
+		v.at.view = "overview"
+	}
+	view := views[v.at.view]
+	switch {
+	case view == nil:
+		return server.Page{}, notFoundf("there is no such page")
+	case v.scope.Project == "" && v.at.format != asHTML && v.at.view != "overview" && v.at.view != "badge":
+		return server.Page{}, invalidf("give project, since the ledger does not have just one")
+	case v.scope.Project == "":
+		view = projectList
+	}
+	m, err := view(v)
+	if err != nil {
+		return server.Page{}, err
+	}
+	return v.answer(m)
+}
+
+func (v *visit) param(name string) string { return v.at.query.Get(name) }
+
+// number reads a parameter that counts something.
+func (v *visit) number(name string, fallback int) (int, error) {
+	if v.param(name) == "" {
+		return fallback, nil
+	}
+	n, err := strconv.ParseUint(v.param(name), 10, strconv.IntSize-8)
+	if err != nil {
+		return 0, invalidf("%s must be a whole number, and not %.40q", name, v.param(name))
+	}
+	return int(n), nil
+}
+
+// link returns the URL of an address, in this project and at this moment. It is empty for what a site leaves out.
+func (v *visit) link(a address) string {
+	if v.site != nil {
+		return v.site.link(a)
+	}
+	return a.with("project", v.scope.Project, "as_of", v.past).url()
+}
+
+// link is text that leads to URL, unless that is empty.
+type link struct {
+	Text, URL string
+	Current   bool
+}
+
+func (v *visit) runLink(view, key string) link {
+	if key == "" {
+		return link{}
+	}
+	return link{Text: render.Safe(key), URL: v.link(to(view, "run", key))}
+}
+
+// name is a token, for people.
+func name(token string) string { return render.Safe(events.Untoken(token)) }
+
+func projectList(v *visit) (*model, error) {
+	var links []link
+	for _, project := range v.projects {
+		links = append(links, link{Text: name(project), URL: to("overview", "project", project, "as_of", v.past).url()})
+	}
+	if links == nil {
+		return &model{Title: "An empty ledger", template: "empty"}, nil
+	}
+	return &model{Title: "Projects", template: "projects", Body: links}, nil
 }

@@ -2,6 +2,7 @@ package child
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -51,3 +52,14 @@ func (g *group) start(cmd *exec.Cmd) error {
 func (g *group) terminate() { _ = windows.TerminateJobObject(g.job, 1) } // Run kills the command if this fails
 
 func (g *group) close() { _ = windows.CloseHandle(g.job) }
+
+// CanSupervise says whether [Start] and [TempDir] work on this system.
+const CanSupervise = false
+
+// Start returns [ErrUnsupported].
+func Start(context.Context, *exec.Cmd, Limits) (wait func() Ending, err error) {
+	return nil, ErrUnsupported
+}
+
+// TempDir returns [ErrUnsupported].
+func TempDir() (dir string, remove func(), err error) { return "", nil, ErrUnsupported }

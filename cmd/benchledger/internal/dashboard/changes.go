@@ -12,9 +12,9 @@ import (
 	"github.com/benchledger/benchledger/projections/feed"
 )
 
-// news indexes the verdict events of comparisons, so that no page compares the
+// changeIndex indexes the verdict events of comparisons, so that no page compares the
 // runs of the past again. It reads each event once, when a page first needs it.
-type news struct {
+type changeIndex struct {
 	sync.Mutex
 	cursor feed.Cursor
 	// reading is the catching up that is under way, if any.
@@ -46,17 +46,17 @@ type change struct {
 	band *chart.Span
 }
 
-// patience is how long a served page waits for verdict events, before it says that it lacks some.
-const patience = 40 * time.Millisecond
+// catchUpWait is how long a served page waits for verdict events, before it says that it lacks some.
+const catchUpWait = 40 * time.Millisecond
 
 // catchUp reads the verdict events up to the visit's position, or notes that the visit is behind.
 func (v *visit) catchUp() error {
 	var timeUp <-chan time.Time
 	if v.site == nil && v.at.format == asHTML { // no other format has a place to say so
-		timeUp = time.After(patience)
+		timeUp = time.After(catchUpWait)
 	}
 	for !v.behind {
-		r := v.news.read(v)
+		r := v.changes.read(v)
 		if r == nil {
 			return nil
 		}
@@ -74,40 +74,41 @@ func (v *visit) catchUp() error {
 	return nil
 }
 
-// read returns nil if the index has all that a visit needs. A reading outlives the request that began it.
-func (n *news) read(v *visit) *reading {
-	n.Lock()
-	defer n.Unlock()
-	if n.cursor.Compare(feed.After(v.position)) >= 0 {
+// read starts reading the events that a visit lacks, or joins the reading that is under way. It returns nil
+// if none are lacking. A reading goes on when the request that began it has ended.
+func (x *changeIndex) read(v *visit) *reading {
+	x.Lock()
+	defer x.Unlock()
+	if x.cursor.Compare(feed.After(v.position)) >= 0 {
 		return nil
 	}
-	if n.reading != nil {
-		return n.reading
+	if x.reading != nil {
+		return x.reading
 	}
 	r, ctx := &reading{done: make(chan struct{})}, context.Background()
-	o := ledger.WatchOptions{Filter: feed.Filter{Types: []feed.Type{feed.Regressed, feed.Improved}}, From: new(n.cursor), NoFollow: true}
-	n.reading = r
+	o := ledger.WatchOptions{Filter: feed.Filter{Types: []feed.Type{feed.Regressed, feed.Improved}}, From: new(x.cursor), NoFollow: true}
+	x.reading = r
 	if v.site != nil {
 		ctx, o.Project = v.ctx, v.scope.Project
 	}
 	go func(source Ledger, end feed.Cursor) {
 		defer close(r.done)
-		r.err = source.Watch(ctx, o, n.add)
-		n.Lock()
-		defer n.Unlock()
-		n.reading = nil
-		if r.err == nil && n.cursor.Compare(end) < 0 {
-			n.cursor = end
+		r.err = source.Watch(ctx, o, x.add)
+		x.Lock()
+		defer x.Unlock()
+		x.reading = nil
+		if r.err == nil && x.cursor.Compare(end) < 0 {
+			x.cursor = end
 		}
 	}(v.ledger, feed.After(v.position))
 	return r
 }
 
-func (n *news) add(e *feed.Event) error {
-	n.Lock()
-	defer n.Unlock()
-	if n.byRun == nil {
-		n.byRun = map[[2]string][]*change{}
+func (x *changeIndex) add(e *feed.Event) error {
+	x.Lock()
+	defer x.Unlock()
+	if x.byRun == nil {
+		x.byRun = map[[2]string][]*change{}
 	}
 	c := e.Comparison
 	one := &change{
@@ -116,18 +117,33 @@ func (n *news) add(e *feed.Event) error {
 		Reference: &c.Reference, Value: c.Value, Effect: &c.Effect, Threshold: &c.Threshold, position: e.Position,
 	}
 	key := [2]string{e.Project, e.Run}
-	n.cursor, n.byRun[key] = e.Cursor, append(n.byRun[key], one)
+	x.cursor, x.byRun[key] = e.Cursor, append(x.byRun[key], one)
 	return nil
 }
 
 // announced returns the changes that a run was found to have when it was last sealed. It needs [visit.catchUp].
 func (v *visit) announced(run string) (found []*change) {
-	v.news.Lock()
-	defer v.news.Unlock()
-	for _, c := range slices.Backward(v.news.byRun[[2]string{v.scope.Project, run}]) {
+	v.changes.Lock()
+	defer v.changes.Unlock()
+	for _, c := range slices.Backward(v.changes.byRun[[2]string{v.scope.Project, run}]) {
 		if c.position <= v.position && (found == nil || c.position == found[0].position) {
 			found = append(found, c)
 		}
 	}
 	return found
+}
+
+// openRegressions returns those of the default branch, worst first, or none while the visit is behind.
+func (v *visit) openRegressions() (open []*change, _ error) {
+	if err := v.catchUp(); err != nil || v.behind {
+		return nil, err
+	}
+	all, err := v.ledger.OpenRegressions(v.ctx, v.scope)
+	for _, r := range all {
+		open = append(open, &change{
+			subject: subject{r.Workload, r.Quantity, r.Place}, Series: r.Series, Unit: r.Unit, Run: r.Run, Revision: r.Revision,
+			Verdict: analysis.Regressed, Reference: &r.Reference, Value: &r.Value, Effect: &r.Effect, Threshold: &r.Threshold,
+		})
+	}
+	return open, err
 }

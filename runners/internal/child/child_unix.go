@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,63 @@ import (
 	"syscall"
 	"time"
 )
+
+// ShellName is the shell that [Shell] uses.
+const ShellName = "sh"
+
+// Shell returns the command that runs a line of shell.
+func Shell(line string) *exec.Cmd {
+	return &exec.Cmd{Path: "/bin/sh", Args: []string{ShellName, "-c", "--", line}}
+}
+
+// group is a process group. Its leader waits on a pipe from this process, and
+// kills the group when that closes, so even our own kill -9 leaves nothing. As
+// long as the leader is not waited for, the group's id cannot be reused. The
+// last line that it read lists further processes to kill.
+type group struct {
+	leader   *exec.Cmd
+	lifeline io.WriteCloser
+}
+
+func newGroup() (*group, error) {
+	leader := Shell("trap '' HUP INT TERM; echo; while read -r line; do strays=$line; done; kill -s KILL $strays 0")
+	leader.Env = []string{} // its members could read ours there
+	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	lifeline, err := leader.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	ready, err := leader.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := leader.Start(); err != nil {
+		return nil, err
+	}
+	g := &group{leader, lifeline}
+	if _, err := ready.Read(make([]byte, 1)); err != nil { // so that its start is not timed
+		g.close()
+		return nil, fmt.Errorf("start a process group: %w", err)
+	}
+	return g, nil
+}
+
+func (g *group) start(cmd *exec.Cmd) error {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.leader.Process.Pid}
+	return cmd.Start()
+}
+
+func (g *group) terminate() { g.signal(syscall.SIGTERM) }
+
+func (g *group) signal(s syscall.Signal) {
+	_ = syscall.Kill(-g.leader.Process.Pid, s) // fails only if none is left
+}
+
+func (g *group) close() {
+	g.signal(syscall.SIGKILL)
+	_ = g.lifeline.Close()
+	_ = g.leader.Wait() // reports the kill
+}
 
 // CanSupervise says whether [Start] and [TempDir] work on this system.
 const CanSupervise = true
@@ -45,7 +103,7 @@ func Start(ctx context.Context, cmd *exec.Cmd, limits Limits) (wait func() Endin
 	tail, ending := make(chan []string, 1), make(chan Ending, 1)
 	go func() { tail <- keepTail(output) }()
 	go func() {
-		outcome := (&family{group: g}).watch(ctx, cmd, started, limits)
+		outcome := (&processTree{group: g}).watch(ctx, cmd, started, limits)
 		_ = output.SetReadDeadline(time.Now().Add(grace)) // a daemon that got away may hold the pipe
 		lines := <-tail
 		_ = output.Close() // only read
@@ -60,22 +118,22 @@ type process struct {
 	resident           int64
 }
 
-// family is a group, and those of its descendants that were seen to leave it, as
+// processTree is a group, and those of its descendants that were seen to leave it, as
 // timeout and setsid do.
-type family struct {
+type processTree struct {
 	*group
 	table  processTable
 	strays []int
 }
 
-func (f *family) watch(ctx context.Context, cmd *exec.Cmd, started time.Time, limits Limits) Outcome {
+func (f *processTree) watch(ctx context.Context, cmd *exec.Cmd, started time.Time, limits Limits) Outcome {
 	ended := make(chan time.Duration, 1)
 	go func() {
 		_ = cmd.Wait() // cmd.ProcessState says it all, since its files are plain pipes
 		ended <- time.Since(started)
 	}()
 	o := Outcome{Started: started}
-	tick := time.NewTicker(surveyInterval)
+	tick := time.NewTicker(scanInterval)
 	defer tick.Stop()
 	for o.Stopped == nil && o.Wall == 0 {
 		select {
@@ -83,14 +141,14 @@ func (f *family) watch(ctx context.Context, cmd *exec.Cmd, started time.Time, li
 		case <-ctx.Done():
 			o.Stopped = ctx.Err()
 		case <-tick.C:
-			if resident := f.survey(cmd.Process.Pid); limits.Memory > 0 && resident > limits.Memory {
+			if resident := f.scan(cmd.Process.Pid); limits.Memory > 0 && resident > limits.Memory {
 				o.Stopped = ErrMemory
 			} else if limits.Overdue() {
 				o.Stopped = ErrTime
 			}
 		}
 	}
-	f.survey(cmd.Process.Pid)
+	f.scan(cmd.Process.Pid)
 	for _, pid := range f.strays {
 		_ = syscall.Kill(pid, syscall.SIGKILL) // fails only if it has ended
 	}
@@ -101,13 +159,13 @@ func (f *family) watch(ctx context.Context, cmd *exec.Cmd, started time.Time, li
 	}
 	o.State = cmd.ProcessState
 	if o.Stopped == nil && limits.Memory > 0 && peakResident(o.State) > limits.Memory {
-		o.Stopped = ErrMemory // between two surveys
+		o.Stopped = ErrMemory // between two scans
 	}
 	return o
 }
 
-// survey finds the family, tells the group's leader of any strays, and sums their memory.
-func (f *family) survey(first int) (resident int64) {
+// scan finds the processes of the tree, tells the group's leader of any strays, and sums their memory.
+func (f *processTree) scan(first int) (resident int64) {
 	id := f.leader.Process.Pid
 	members, others := map[int]bool{}, f.table.read()
 	var strays []int
