@@ -230,7 +230,8 @@ func (t *torture) newSoundStore(ctx context.Context, killed, long bool) (*soundS
 		return out
 	}
 	var token struct {
-		ID string `json:"id"`
+		ID     string `json:"id"`
+		Secret string `json:"token"`
 	}
 	do(s.store, leaderboard, "append", "-")
 	created := do(s.store, "", "token", "create", "ci", "--role", "write")
@@ -246,6 +247,7 @@ func (t *torture) newSoundStore(ctx context.Context, killed, long bool) (*soundS
 	if err != nil {
 		return nil, err
 	}
+	served.token = token.Secret
 	for i := range 6 + t.rng.IntN(20) {
 		err = errors.Join(err, served.post(ctx, m.next(small)))
 		if long && i == 2 {

@@ -79,8 +79,10 @@ func (t *torture) must(ctx context.Context, store, stdin string, args ...string)
 
 // server is a running "serve", on loopback.
 type server struct {
-	cmd    *exec.Cmd
-	url    string
+	cmd *exec.Cmd
+	url string
+	// token is sent with each run, since a store that has tokens asks for one.
+	token  string
 	stderr bytes.Buffer
 }
 
@@ -128,6 +130,9 @@ func (s *server) post(ctx context.Context, r run) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(r.text()))
 	if err != nil {
 		return err
+	}
+	if s.token != "" {
+		request.Header.Set("Authorization", "Bearer "+s.token)
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
