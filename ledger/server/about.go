@@ -113,21 +113,18 @@ func newMetrics(s *Server) *metrics {
 	gauge("http_request_memory_bytes", "Memory that is set aside for requests.", func() float64 {
 		return float64(s.limits.received.inUse() + s.limits.memory.inUse())
 	})
-	gauge("projection_lag_entries", "Log entries that the projections have not folded; NaN if the log does not answer.", func() float64 {
-		lag, err := s.lag(context.Background())
-		if err != nil {
-			return math.NaN()
-		}
-		return float64(lag)
-	})
+	lag := func(name, help string, measure func(context.Context) (uint64, error)) {
+		gauge(name, help, func() float64 {
+			behind, err := measure(s.stopping)
+			if err != nil {
+				return math.NaN()
+			}
+			return float64(behind)
+		})
+	}
+	lag("projection_lag_entries", "Log entries that the projections have not folded; NaN if the log does not answer.", s.lag)
+	lag("feed_lag_events", "Events whose verdict events are not derived yet.", s.ledger.FeedLag)
 	gauge("subscribers", "Open streams of verdict events.", func() float64 { return float64(s.limits.subscribers.inUse()) })
-	gauge("feed_lag_events", "Events whose verdict events are not derived yet.", func() float64 {
-		lag, err := s.ledger.FeedLag(s.stopping)
-		if err != nil {
-			return math.NaN()
-		}
-		return float64(lag)
-	})
 	alarm := func(name, help string, raised func() bool) {
 		gauge(name, help, func() float64 {
 			if raised() {

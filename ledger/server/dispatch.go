@@ -32,6 +32,8 @@ type call struct {
 	identify func(*http.Request) (caller, error)
 
 	route *route
+	// allowed lists the methods that the path takes, if the request has another.
+	allowed []string
 	// values has the path's wildcards, and scope its project and the as_of parameter.
 	values map[string]string
 	scope  ledger.Scope
@@ -93,7 +95,6 @@ func (c *call) match() (unrouted error) {
 	if method == http.MethodHead {
 		method = http.MethodGet
 	}
-	var allowed []string
 	for i := range c.routes {
 		r := &c.routes[i]
 		values, ok := r.match(segments)
@@ -101,23 +102,16 @@ func (c *call) match() (unrouted error) {
 			c.route, c.values, c.scope.Project = r, values, projectNamed(values["project"])
 			return nil
 		} else if ok {
-			allowed = append(allowed, r.methods()...)
+			c.allowed = append(c.allowed, r.methods()...)
 		}
 	}
-	slices.Sort(allowed)
-	allowed = slices.Compact(allowed) // the route of pages also matches /healthz
-	if allowed == nil {
+	slices.Sort(c.allowed)
+	c.allowed = slices.Compact(c.allowed) // the route of pages also matches /healthz
+	if c.allowed == nil {
 		return wire.Problemf(wire.NoRoute, "there is no such route; %s/openapi.json describes them all", wire.Root)
 	}
-	return wrongMethod{wire.Problemf(wire.WrongMethod, "this route takes %s", strings.Join(allowed, ", ")), allowed}
+	return wire.Problemf(wire.WrongMethod, "this route takes %s", strings.Join(c.allowed, ", "))
 }
-
-type wrongMethod struct {
-	*wire.Problem
-	allowed []string
-}
-
-func (e wrongMethod) Unwrap() error { return e.Problem }
 
 // projectNamed takes a project as JSON has it, or a name with the spaces that JSON has as %20.
 func projectNamed(name string) string {
@@ -267,22 +261,21 @@ func (c *call) fail(err error) {
 		_ = http.NewResponseController(c.out).Flush()
 		panic(http.ErrAbortHandler)
 	}
-	c.setProblemHeaders(&p, err)
+	c.setProblemHeaders(&p)
 	text, _ := wire.Marshal(p)
 	c.begin(p.Status, wire.ProblemJSON)
 	_, _ = c.out.Write(text)
 }
 
 // setProblemHeaders sets the headers that go with a problem.
-func (c *call) setProblemHeaders(p *wire.Problem, err error) {
+func (c *call) setProblemHeaders(p *wire.Problem) {
 	switch h := c.out.Header(); p.Code {
 	case wire.Unauthorized:
 		h.Set("WWW-Authenticate", `Bearer realm="benchledger"`)
 	case wire.Busy, wire.Unavailable:
 		h.Set("Retry-After", "1")
 	case wire.WrongMethod:
-		wrong, _ := errors.AsType[wrongMethod](err)
-		h.Set("Allow", strings.Join(wrong.allowed, ", "))
+		h.Set("Allow", strings.Join(c.allowed, ", "))
 	}
 }
 

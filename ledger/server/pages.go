@@ -104,7 +104,7 @@ func (c *call) refuse(v Visit, cause error) error {
 	if err != nil {
 		return err
 	}
-	c.setProblemHeaders(&p, cause)
+	c.setProblemHeaders(&p)
 	return c.sendPage(page)
 }
 

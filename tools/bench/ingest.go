@@ -27,8 +27,8 @@ func (b *bench) ingest(ctx context.Context) error {
 				return cost, err
 			})
 		},
-		func() (work.Ingest, error) { return b.postgresIngest(ctx) },
-		func() (work.Ingest, error) { return b.sqliteIngest(ctx) },
+		b.peerIngest(ctx, "postgres-ingest"),
+		b.peerIngest(ctx, "sqlite-ingest"),
 		func() (work.Ingest, error) {
 			return inNewFolder(b, func(dir string) (work.Ingest, error) { return writePlainly(dir, logBytes, b.runs()) })
 		})
@@ -94,7 +94,7 @@ func (b *bench) shapes(ctx context.Context) error {
 
 // againstPostgres sets work that PostgreSQL does not do against its bare ingest.
 func (b *bench) againstPostgres(ctx context.Context, title string, measure func() (work.Ingest, error)) error {
-	all, err := takeTurns(b.rounds, measure, func() (work.Ingest, error) { return b.postgresIngest(ctx) })
+	all, err := takeTurns(b.rounds, measure, b.peerIngest(ctx, "postgres-ingest"))
 	if err != nil {
 		return err
 	}

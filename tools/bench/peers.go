@@ -89,10 +89,9 @@ func peerJob[T any](ctx context.Context, b *bench, job, dir string) (T, error) {
 	return decoded[T](program(ctx, b.peers, "-dir", dir, "-runs", fmt.Sprint(b.runs()), "-postgres", b.postgres, job))
 }
 
-func (b *bench) postgresIngest(ctx context.Context) (work.Ingest, error) {
-	return inNewFolder(b, func(dir string) (work.Ingest, error) { return peerJob[work.Ingest](ctx, b, "postgres-ingest", dir) })
-}
-
-func (b *bench) sqliteIngest(ctx context.Context) (work.Ingest, error) {
-	return inNewFolder(b, func(dir string) (work.Ingest, error) { return peerJob[work.Ingest](ctx, b, "sqlite-ingest", dir) })
+// peerIngest returns the measurement of a peer's ingest into a new database.
+func (b *bench) peerIngest(ctx context.Context, job string) func() (work.Ingest, error) {
+	return func() (work.Ingest, error) {
+		return inNewFolder(b, func(dir string) (work.Ingest, error) { return peerJob[work.Ingest](ctx, b, job, dir) })
+	}
 }

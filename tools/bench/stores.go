@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,13 +78,11 @@ func (w load) checkLastRun(ctx context.Context, l *ledger.Ledger) error {
 	return errors.Join(expect("last run", last.Key, work.RunKey(w.runs-1)), expect("its results", last.Counts.Results, w.PerRun))
 }
 
-func add(batch *events.Batch, project string, bodies []events.Body) error {
+func add(batch *events.Batch, project string, bodies []events.Body) (err error) {
 	for _, body := range bodies {
-		if err := batch.Add(events.Event{Project: project, Body: body}); err != nil {
-			return err
-		}
+		err = cmp.Or(err, batch.Add(events.Event{Project: project, Body: body}))
 	}
-	return nil
+	return err
 }
 
 // send appends one batch, all of which must be new.

@@ -56,8 +56,8 @@ func (t *torture) kill(ctx context.Context) error {
 			return fmt.Errorf("after round %d: %w", round, err)
 		}
 		acknowledged += len(k.acknowledged)
-		if os.RemoveAll(dir) != nil {
-			return fmt.Errorf("cannot remove %s", dir)
+		if err := os.RemoveAll(dir); err != nil {
+			return err
 		}
 	}
 	if total > 0 {

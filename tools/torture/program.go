@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // hang is how long any one command may take.
@@ -96,16 +96,12 @@ func (t *torture) serve(ctx context.Context, store string, args ...string) (*ser
 	if err != nil {
 		return nil, err
 	}
-	var text []byte
 	var said struct {
 		URL string `json:"url"`
 	}
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		text = append(text, lines.Bytes()...)
-		if json.Unmarshal(text, &said) == nil {
-			s.url = said.URL
-			return s, nil
-		}
+	if json.UnmarshalDecode(jsontext.NewDecoder(stdout), &said) == nil {
+		s.url = said.URL
+		return s, nil
 	}
 	return nil, fmt.Errorf("serve ended with %w: %s", s.cmd.Wait(), &s.stderr)
 }
