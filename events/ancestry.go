@@ -1,5 +1,10 @@
 package events
 
+// TypeAncestryDeclared is the type of [AncestryDeclared].
+const TypeAncestryDeclared Type = "ancestry.declared"
+
+func init() { register[AncestryDeclared](1) }
+
 // AncestryDeclared logs first parents, so that replay needs no repository. The
 // ledger keeps only the commits whose parent it does not know yet.
 type AncestryDeclared struct {

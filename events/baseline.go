@@ -1,5 +1,10 @@
 package events
 
+// TypeBaselineSaved is the type of [BaselineSaved].
+const TypeBaselineSaved Type = "baseline.saved"
+
+func init() { register[BaselineSaved](1) }
+
 // BaselineSaved pins a run under a name, for later runs to be gated against.
 // Of those with one name, the newest by its own time counts.
 type BaselineSaved struct {

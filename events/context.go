@@ -1,5 +1,10 @@
 package events
 
+// TypeContextDeclared is the type of [Context].
+const TypeContextDeclared Type = "context.declared"
+
+func init() { register[Context](1) }
+
 // Context holds the facts that a run's results share, so that they are stored
 // once. Its fields are those of a BenchX measurement result; see [Document].
 type Context struct {

@@ -1,5 +1,26 @@
 package events
 
+// The types of corrections.
+const (
+	TypeRunRetracted      Type = "run.retracted"
+	TypeResultsRetracted  Type = "results.retracted"
+	TypeBundleRetracted   Type = "bundle.retracted"
+	TypeChangeAccepted    Type = "change.accepted"
+	TypeDistributionReset Type = "distribution.reset"
+	TypeSeriesLinked      Type = "series.linked"
+	TypeCorrectionRevoked Type = "correction.revoked"
+)
+
+func init() {
+	register[RunRetracted](1)
+	register[ResultsRetracted](1)
+	register[BundleRetracted](1)
+	register[ChangeAccepted](1)
+	register[DistributionReset](1)
+	register[SeriesLinked](1)
+	register[CorrectionRevoked](1)
+}
+
 // Correction is an event that changes how earlier ones count, and that a
 // [CorrectionRevoked] can undo. Nothing is ever removed from the log.
 type Correction interface {

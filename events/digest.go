@@ -38,7 +38,7 @@ func (d *Digest) UnmarshalBinary(b []byte) error {
 	return nil
 }
 
-// Tally is the count and digest of a run's events. A run's last event holds the
+// Tally is the count and digest of a run's events. An event that closes a run holds the
 // tally of the others, so that a proof can show that none was left out.
 type Tally struct {
 	Events uint64 `json:"events"`

@@ -7,8 +7,9 @@
 //
 // A measured run holds a benchmark harness's output, delivered in parts:
 //
-//	PartOpened, (Context, Result…)…, RunSealed
+//	PartOpened, (Context, Result…)…, RunFaulted…, RunSealed
 //
+// While shards are missing, RunConfigured takes the seal's place. RunChecked logs what a gate decided.
 // AncestryDeclared orders revisions, and a [Correction] changes how runs count.
 //
 // Producers add events to a [Sink], usually a [Batch], which the ledger appends

@@ -9,33 +9,17 @@ import (
 // Type names a kind of event.
 type Type string
 
-// The event types.
-const (
-	TypeSpecDeclared           Type = "spec.declared"
-	TypeImplementationDeclared Type = "implementation.declared"
-	TypeRunStarted             Type = "run.started"
-	TypeCaseFinished           Type = "case.finished"
-	TypeRunFinished            Type = "run.finished"
-	TypePartOpened             Type = "part.opened"
-	TypeContextDeclared        Type = "context.declared"
-	TypeResultRecorded         Type = "result.recorded"
-	TypeRunSealed              Type = "run.sealed"
-	TypeRunRetracted           Type = "run.retracted"
-	TypeAncestryDeclared       Type = "ancestry.declared"
-	TypeResultsRetracted       Type = "results.retracted"
-	TypeBundleRetracted        Type = "bundle.retracted"
-	TypeChangeAccepted         Type = "change.accepted"
-	TypeDistributionReset      Type = "distribution.reset"
-	TypeSeriesLinked           Type = "series.linked"
-	TypeIdentityDeclared       Type = "identity.declared"
-	TypeCorrectionRevoked      Type = "correction.revoked"
-	TypeBaselineSaved          Type = "baseline.saved"
-)
-
 // Body is what an event says: a pointer to one of this package's event structs.
 type Body interface {
 	Type() Type
 	check(r *rules)
+}
+
+// RunEvent is an event that its run's [Tally] covers. So does it the contexts and results of a part.
+type RunEvent interface {
+	Body
+	// InRun returns the run's key and, if the event states the tally of those before it, that tally.
+	InRun() (key string, stated *Tally)
 }
 
 // ID identifies an event in every ledger that holds it. Unless its producer

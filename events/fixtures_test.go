@@ -120,6 +120,7 @@ func someIdentity() *IdentityDeclared {
 // fullBodies returns a body of each type with every field set.
 func fullBodies() []Body {
 	tally := Tally{3, Digest{1, 2, 3}}
+	settings := Settings{"m/v1", object(`{"k":3}`), "e/v1", object(`{"fail":true}`)}
 	return []Body{
 		&SpecDeclared{"box-blur@2.1.0", blurSignature},
 		&ImplementationDeclared{"box-blur@2.1.0", "two pass", &Coverage{{"W": {"1", "4096", &Set{"640"}, Even, "8"}, "H": {}}, {}}, false},
@@ -137,6 +138,11 @@ func fullBodies() []Body {
 		someLinks(), someIdentity(),
 		&CorrectionRevoked{"b.4", "the wrong run"},
 		&BaselineSaved{"v1.4", "nightly", "released"},
+		&RunFaulted{RunNote{"nightly", tally}, Shard{2, 4}, tally.Digest, "package q failed", "bench.txt:7"},
+		&RunConfigured{RunNote{"nightly", tally}, settings},
+		&RunChecked{RunNote{"nightly", tally}, Reject, []Reason{
+			{"regressed", "reject", "check.on.regressed", "regressed by 9%", "Decode", object(`{"n":1}`), "wall-time", tally.Digest.String()},
+		}, 3, settings, "c0ffee"},
 	}
 }
 

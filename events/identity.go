@@ -6,6 +6,11 @@ import (
 	"strings"
 )
 
+// TypeIdentityDeclared is the type of [IdentityDeclared].
+const TypeIdentityDeclared Type = "identity.declared"
+
+func init() { register[IdentityDeclared](1) }
+
 // DefaultIdentity names the identity policy of a project that has declared none.
 // Every fact must match but /source, /benchmark and /coordinates/environment/system.
 const DefaultIdentity = "benchledger/identity/v1"

@@ -150,7 +150,7 @@ func parseEvent(line []byte) (envelope, Body, error) {
 	if err := explainJSON(json.Unmarshal(line, &env)); err != nil {
 		return env, nil, err
 	}
-	k := findKind(env.Type)
+	k := kinds[env.Type]
 	if k == nil {
 		return env, nil, unknownType(env.Type)
 	}

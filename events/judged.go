@@ -6,6 +6,23 @@ import (
 	"strings"
 )
 
+// The types of a leaderboard's events.
+const (
+	TypeSpecDeclared           Type = "spec.declared"
+	TypeImplementationDeclared Type = "implementation.declared"
+	TypeRunStarted             Type = "run.started"
+	TypeCaseFinished           Type = "case.finished"
+	TypeRunFinished            Type = "run.finished"
+)
+
+func init() {
+	register[SpecDeclared](1)
+	register[ImplementationDeclared](1)
+	register[RunStarted](1)
+	register[CaseFinished](1)
+	register[RunFinished](1)
+}
+
 // SpecDeclared gives a spec its signature, which never changes afterwards.
 type SpecDeclared struct {
 	Spec      string `json:"spec"`
@@ -134,6 +151,9 @@ func (h Hardware) String() string {
 // Type returns [TypeRunStarted].
 func (*RunStarted) Type() Type { return TypeRunStarted }
 
+// InRun implements [RunEvent].
+func (e *RunStarted) InRun() (string, *Tally) { return e.Run, nil }
+
 func (e *RunStarted) check(r *rules) {
 	r.runKey(e.Run)
 	r.token("spec", e.Spec)
@@ -212,6 +232,9 @@ type CaseFinished struct {
 // Type returns [TypeCaseFinished].
 func (*CaseFinished) Type() Type { return TypeCaseFinished }
 
+// InRun implements [RunEvent].
+func (e *CaseFinished) InRun() (string, *Tally) { return e.Run, nil }
+
 func (e *CaseFinished) check(r *rules) {
 	r.runKey(e.Run)
 	e.Point.check(r, "point")
@@ -237,6 +260,9 @@ type RunFinished struct {
 
 // Type returns [TypeRunFinished].
 func (*RunFinished) Type() Type { return TypeRunFinished }
+
+// InRun implements [RunEvent].
+func (e *RunFinished) InRun() (string, *Tally) { return e.Run, &e.Tally }
 
 func (e *RunFinished) check(r *rules) {
 	r.runKey(e.Run)

@@ -9,34 +9,14 @@ type kind struct {
 	fromJSON func(line []byte) (Body, error)
 }
 
-// kinds lists every event type.
-var kinds = []kind{
-	kindOf[Result](1),
-	kindOf[CaseFinished](1),
-	kindOf[Context](1),
-	kindOf[PartOpened](1),
-	kindOf[RunSealed](1),
-	kindOf[RunStarted](1),
-	kindOf[RunFinished](1),
-	kindOf[RunRetracted](1),
-	kindOf[SpecDeclared](1),
-	kindOf[ImplementationDeclared](1),
-	kindOf[AncestryDeclared](1),
-	kindOf[ResultsRetracted](1),
-	kindOf[BundleRetracted](1),
-	kindOf[ChangeAccepted](1),
-	kindOf[DistributionReset](1),
-	kindOf[SeriesLinked](1),
-	kindOf[IdentityDeclared](1),
-	kindOf[CorrectionRevoked](1),
-	kindOf[BaselineSaved](1),
-}
+// kinds has every event type. The file that declares one registers it.
+var kinds = map[Type]*kind{}
 
-func kindOf[T any, P interface {
+func register[T any, P interface {
 	*T
 	Body
-}](version uint64) kind {
-	return kind{
+}](version uint64) {
+	kinds[P(nil).Type()] = &kind{
 		typ:     P(nil).Type(),
 		version: version,
 		new:     func() Body { return P(new(T)) },
@@ -49,13 +29,4 @@ func kindOf[T any, P interface {
 			return P(&whole.Body), err
 		},
 	}
-}
-
-func findKind(t Type) *kind {
-	for i := range kinds {
-		if kinds[i].typ == t {
-			return &kinds[i]
-		}
-	}
-	return nil
 }

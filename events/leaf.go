@@ -53,7 +53,7 @@ func (e *Encoder) encode(r *Record) (leaf []byte, content int, err error) {
 	p.reset()
 	p.do(p.enc.EncodeArrayLen(leafFields))
 	p.str(string(r.Body.Type()))
-	p.do(p.enc.EncodeUint(findKind(r.Body.Type()).version))
+	p.do(p.enc.EncodeUint(kinds[r.Body.Type()].version))
 	p.str(r.Batch)
 	p.do(r.Time.EncodeMsgpack(p.enc))
 	p.str(r.Author)
@@ -116,7 +116,7 @@ func (d *Decoder) Decode(leaf []byte) (Record, error) {
 	if u.err != nil {
 		return Record{}, fmt.Errorf("not an event: %w", u.err)
 	}
-	k := findKind(Type(d.lastType))
+	k := kinds[Type(d.lastType)]
 	if k == nil || version > k.version {
 		return Record{}, fmt.Errorf("event %.40q version %d was %w", d.lastType, version, ErrNewer)
 	}

@@ -6,6 +6,17 @@ import (
 	"strings"
 )
 
+// The types that open and seal a measured run.
+const (
+	TypePartOpened Type = "part.opened"
+	TypeRunSealed  Type = "run.sealed"
+)
+
+func init() {
+	register[PartOpened](1)
+	register[RunSealed](1)
+}
+
 // PartOpened begins one delivery to a measured run. The part's contexts and
 // results follow it directly, in the same batch, each result after its context.
 //
@@ -29,11 +40,12 @@ type PartOpened struct {
 // Type returns [TypePartOpened].
 func (*PartOpened) Type() Type { return TypePartOpened }
 
+// InRun implements [RunEvent].
+func (e *PartOpened) InRun() (string, *Tally) { return e.Run, nil }
+
 func (e *PartOpened) check(r *rules) {
 	r.runKey(e.Run)
-	if e.Shard != (Shard{}) && !e.Shard.valid() {
-		r.failf("shard", "%s must have 1 ≤ index ≤ count ≤ %d", e.Shard, MaxShards)
-	}
+	e.Shard.check(r)
 	if p := e.Pairing; p != nil {
 		oneOf(r, "pairing.profile", p.Profile, Profiles()...)
 		r.token("pairing.varying", p.Varying)
@@ -100,20 +112,26 @@ func ParseShard(s string) (Shard, error) {
 
 func (s Shard) valid() bool { return s.Index >= 1 && s.Index <= s.Count && s.Count <= MaxShards }
 
+func (s Shard) check(r *rules) {
+	if s != (Shard{}) && !s.valid() {
+		r.failf("shard", "%s must have 1 ≤ index ≤ count ≤ %d", s, MaxShards)
+	}
+}
+
 func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
 
 // RunSealed says that a measured run is complete, and fixes how it is compared.
-// The ledger passes over a seal while shards are missing, and fills in whatever
-// is left empty. A run that gains a part afterwards is sealed again.
+// The ledger fills in whatever is left empty, and while shards are missing it logs
+// a [RunConfigured] instead. A run that gains a part afterwards is sealed again.
 type RunSealed struct {
 	Run string `json:"run"`
-	// Method and Estimator are versioned names such as benchx/dispersion-scaled/v1.
+	// The next four are the run's [Settings].
 	Method        string `json:"method,omitzero"`
 	Configuration Object `json:"configuration,omitzero"`
 	Estimator     string `json:"estimator,omitzero"`
-	// Policy and Base record the gate's policy and the revision compared against.
-	Policy Object `json:"policy,omitzero"`
-	Base   string `json:"base,omitzero"`
+	Policy        Object `json:"policy,omitzero"`
+	// Base is the revision compared against.
+	Base string `json:"base,omitzero"`
 	// Tally is written by the ledger.
 	Tally Tally `json:"tally,omitzero"`
 }
@@ -121,9 +139,35 @@ type RunSealed struct {
 // Type returns [TypeRunSealed].
 func (*RunSealed) Type() Type { return TypeRunSealed }
 
+// InRun implements [RunEvent].
+func (e *RunSealed) InRun() (string, *Tally) { return e.Run, &e.Tally }
+
 func (e *RunSealed) check(r *rules) {
 	r.runKey(e.Run)
-	r.optionalToken("method", e.Method)
-	r.optionalToken("estimator", e.Estimator)
+	e.Settings().check(r)
 	r.optionalToken("base", e.Base)
+}
+
+// Settings returns how the run is compared.
+func (e *RunSealed) Settings() Settings {
+	return Settings{e.Method, e.Configuration, e.Estimator, e.Policy}
+}
+
+// Settings say how a run is compared, and by which policy it is gated.
+type Settings struct {
+	// Method and Estimator are versioned names such as benchx/dispersion-scaled/v1.
+	Method        string `json:"method,omitzero"`
+	Configuration Object `json:"configuration,omitzero"`
+	Estimator     string `json:"estimator,omitzero"`
+	Policy        Object `json:"policy,omitzero"`
+}
+
+// Seal returns the event that seals a run with these settings.
+func (s Settings) Seal(run, base string) *RunSealed {
+	return &RunSealed{Run: run, Method: s.Method, Configuration: s.Configuration, Estimator: s.Estimator, Policy: s.Policy, Base: base}
+}
+
+func (s Settings) check(r *rules) {
+	r.optionalToken("method", s.Method)
+	r.optionalToken("estimator", s.Estimator)
 }

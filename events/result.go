@@ -1,5 +1,10 @@
 package events
 
+// TypeResultRecorded is the type of [Result].
+const TypeResultRecorded Type = "result.recorded"
+
+func init() { register[Result](1) }
+
 // Result is one attempt at one quantity of one workload. With its [Context] it
 // makes a BenchX measurement result; see [Document].
 type Result struct {

@@ -119,6 +119,24 @@ func TestAnAcceptEntryClosesOnlyItsWritersRegressions(t *testing.T) {
 	assert.Empty(t, r.open(30))
 }
 
+func TestAShardsAcceptEntryClosesOnlyItsWritersRegressions(t *testing.T) {
+	settings := events.Settings{Policy: object(`{"accept":[{"pattern":"a","reason":"r"}]}`)}
+	part := func(index int, result *events.Result) measured {
+		return measured{key: "r10", order: 10, shard: shard(index, 3)}.with(result)
+	}
+	for _, e := range []events.Body{settings.Seal("r10", ""), &events.RunConfigured{RunNote: events.RunNote{Run: "r10"}, Settings: settings}} {
+		r := newRegressed(t)
+		receipt, err := r.bob.Append(background, r.mustBatch(part(1, near("a", 20, 0)).part(), e))
+		require.NoError(t, err)
+		assert.Contains(t, receipt.Warnings[0], `without its accept entry for "a"`)
+		require.NoError(t, r.send(r.bob, part(2, near("b", 10, 0)).part(), e))
+		assert.Equal(t, []string{"a"}, r.open(10))
+	}
+	r := newRegressed(t)
+	require.NoError(t, r.send(r.dev, part(1, near("a", 20, 0)).part(), settings.Seal("r10", "")))
+	assert.Empty(t, r.open(10))
+}
+
 func TestAShardCannotJoinAnAcceptToCloseAnothersRegression(t *testing.T) {
 	r := newRegressed(t)
 	part := func(index int, result *events.Result) measured {

@@ -277,6 +277,10 @@ func (l *Ledger) commit(ctx context.Context, tx *projections.Tx, pack *journal.P
 		tx.Discard()
 		return nil
 	}
+	if err := l.folder.Mark(); err != nil {
+		tx.Discard()
+		return err
+	}
 	head, err := l.journal.Append(ctx, pack, now)
 	if err != nil {
 		tx.Discard()

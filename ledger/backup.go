@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -160,7 +161,7 @@ func Restore(ctx context.Context, backupDir, dir string, o Options) (_ Restored,
 	case unsound != nil:
 		err = unsound
 	default:
-		err = l.resume(ctx)
+		err = cmp.Or(l.resume(ctx), l.folder.Mark())
 		if err == nil {
 			err = l.journal.Extend(ctx, kept, progress)
 		}
@@ -229,6 +230,9 @@ func (l *Ledger) mend(ctx context.Context, kept *journal.Survey, progress func(j
 	done = Restored{Restored: max(both.Sound().Position, end) - end, Mended: true, EndUnknown: own.EndUnknown}
 	for _, span := range lost {
 		done.Restored += span.Len()
+	}
+	if err := l.folder.Mark(); err != nil {
+		return done, err
 	}
 	return done, l.journal.Mend(ctx, both, progress)
 }

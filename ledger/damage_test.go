@@ -21,7 +21,7 @@ func (s *store) blocks(t *testing.T) []string { return files(t, s.path("log"), "
 // offsetOf finds the entry that starts at a position in a block file.
 func offsetOf(t *testing.T, block []byte, position uint64) int {
 	for offset := 0; ; offset++ {
-		next := bytes.Index(block[offset:], []byte("BLGR\x00\x01"))
+		next := bytes.Index(block[offset:], []byte("BLGR\x00\x02"))
 		require.GreaterOrEqual(t, next, 0)
 		offset += next
 		if binary.BigEndian.Uint64(block[offset+47:]) == position {

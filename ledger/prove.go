@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/cost"
@@ -18,7 +19,8 @@ import (
 func runProof(ctx context.Context, l *Ledger, q question[none]) (*proof.Proof, error) {
 	var size, spec uint64
 	run, err := queryRun(ctx, l, q.Scope, q.name, func(v *projections.View, run *runs.Run) (*runs.Run, error) {
-		if !run.Complete {
+		isLast := func(c runs.Check) bool { return c.Position == run.LastPosition }
+		if !run.Complete && !slices.ContainsFunc(runs.Checks(v, run.Position), isLast) {
 			return nil, fmt.Errorf("run %s is not finished, so nothing shows yet that a proof would hold all of it", run.Key)
 		}
 		size = v.Position()

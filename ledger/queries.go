@@ -92,13 +92,13 @@ func (q queries) Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, 
 
 // RunsCSV writes a row for each run.
 func RunsCSV(w *sheet.Writer, all []RunSummary) {
-	w.Header("run kind position started_at suite spec implementation revision machine results failed skipped verdict complete retracted")
+	w.Header("run kind position started_at suite spec implementation revision machine results failed skipped verdict complete retracted decision")
 	for _, r := range all {
 		w.Row(sheet.Text(r.Key), sheet.Text(r.Kind), sheet.Int(r.Position), sheet.Of(r.StartedAt),
 			sheet.Name(r.Suite), sheet.Text(r.Spec), sheet.Text(r.Implementation),
 			sheet.Text(cmp.Or(r.Revision.Key, r.Submission)), sheet.Text(r.Machine),
 			sheet.Int(r.Counts.Results), sheet.Int(r.Counts.Failed), sheet.Int(r.Counts.Skipped),
-			sheet.Text(r.Verdict), sheet.Bool(r.Complete), sheet.Bool(r.Retraction != nil))
+			sheet.Text(r.Verdict), sheet.Bool(r.Complete), sheet.Bool(r.Retraction != nil), sheet.Text(r.Decision))
 	}
 }
 
@@ -426,7 +426,7 @@ var proveRun = declare(&single[none, *proof.Proof]{
 	answer: runProof,
 })
 
-// Prove returns the proof of a run that is finished or sealed, under a checkpoint of the scope's moment.
+// Prove returns the proof of a run that is finished, sealed or decided on, under a checkpoint of the scope's moment.
 func (q queries) Prove(ctx context.Context, s Scope, ref string) (*proof.Proof, error) {
 	return proveRun.ask(ctx, q, s, ref, none{})
 }

@@ -67,11 +67,7 @@ func runSummaries(ctx context.Context, l *Ledger, q question[RunFilter]) ([]RunS
 }
 
 func summaryBytes(run *runs.Run) int {
-	bytes := 4<<10 + 32*len(run.Shards) + 4*len(run.Note)
-	if run.Seal != nil {
-		bytes += 4 * len(run.Seal.Policy.String())
-	}
-	return bytes
+	return 4<<10 + 32*len(run.Shards) + 4*len(run.Note) + 4*len(run.Settings().Policy.String())
 }
 
 // RunDetail is all about one run. A judged run has points; a measured one has
@@ -81,12 +77,16 @@ type RunDetail struct {
 	Points   []verdicts.Point  `json:"points"`
 	Parts    []runs.Part       `json:"parts,omitempty"`
 	Contexts []*events.Context `json:"contexts,omitempty"`
+	Faults   []runs.Fault      `json:"faults,omitempty"`
+	// Checks are what gates decided at the time, oldest first.
+	Checks []runs.Check `json:"checks,omitempty"`
 	// Corrections are those that name the run or its bundle, revoked ones too.
 	Corrections []corrections.Correction `json:"corrections,omitempty"`
 }
 
 func runDetail(v *projections.View, run *runs.Run, _ none) (*RunDetail, error) {
 	detail := &RunDetail{RunSummary: RunSummary{Run: *run}, Corrections: corrections.OfRun(v, run.Project, run.Key, run.Bundle.ID)}
+	detail.Faults, detail.Checks = runs.Faults(v, run), runs.Checks(v, run.Position)
 	if run.Kind == runs.Judged {
 		outcome := verdicts.Judge(v, run)
 		detail.Verdict, detail.Points = outcome.Verdict, outcome.Points

@@ -75,6 +75,9 @@ func (r *Recording) NeedsAncestry(ctx context.Context, missing MissingAncestry) 
 		if err != nil {
 			return false, err
 		}
+		if len(lacking) == 0 {
+			continue
+		}
 		// What is missing from a shallow clone's edge on, the clone lacks as well.
 		beyond, err := missing(ctx, project, a.graph.Edges())
 		if err != nil {

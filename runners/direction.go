@@ -8,6 +8,23 @@ import (
 	"github.com/benchledger/benchledger/events"
 )
 
+// ParseDirection also takes "lower" and "higher". It checks nothing.
+func ParseDirection(way string) events.Direction {
+	if way == "lower" || way == "higher" {
+		way += "-is-better"
+	}
+	return events.Direction(way)
+}
+
+// ParseDirections is [ParseDirection] for [Options.Directions].
+func ParseDirections(ways map[string]string) map[string]events.Direction {
+	directions := map[string]events.Direction{}
+	for name, way := range ways {
+		directions[name] = ParseDirection(way)
+	}
+	return directions
+}
+
 func checkDirections(directions map[string]events.Direction) error {
 	for _, name := range slices.Sorted(maps.Keys(directions)) {
 		if d := directions[name]; d != events.LowerIsBetter && d != events.HigherIsBetter {

@@ -2,6 +2,7 @@ package runners
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"time"
 
@@ -41,8 +42,6 @@ type Options struct {
 	Plan *Input
 	// CaseIDs narrows the plan, for a replay. It implies Partial.
 	CaseIDs []string
-	// Seal has the method and the policy to seal runs with. Imported runs take the defaults.
-	Seal events.RunSealed
 
 	// Unplaced says that the results will join no history, so git is not asked.
 	Unplaced bool
@@ -61,6 +60,16 @@ type Options struct {
 	Progress func(bytesRead int64)
 	// Spend is told about how much memory each result takes as it is read. Its error ends the reading.
 	Spend func(bytes int) error
+}
+
+// ParseTime reads an [Options.Time] as users write it. The empty string is the zero time.
+func ParseTime(s string) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339Nano, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 -0700", "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
+		if t, err := time.Parse(layout, s); err == nil || s == "" {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("--time: %q is not a time such as 2026-01-05T10:00:00Z or a date such as 2026-01-05", s)
 }
 
 func (o Options) withDefaults() Options {

@@ -163,7 +163,7 @@ func (x *experiment) measure(ctx context.Context) (err error) {
 func (x *experiment) mustStop() bool {
 	first, last := x.attempts[0], x.attempts[len(x.attempts)-1]
 	if last.failure != nil {
-		return !last.has(isSuccess)
+		return !anyResult(last.sets, isSuccess)
 	}
 	if first.timed == last.timed {
 		return false

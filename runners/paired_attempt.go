@@ -46,8 +46,8 @@ func (a *attempt) fail(reason, format string, args ...any) {
 	a.failure = &Failure{reason: reason, Message: fmt.Sprintf("side %s, round %d: ", a.side.name, a.round()) + fmt.Sprintf(format, args...)}
 }
 
-func (a *attempt) has(match func(events.Result) bool) bool {
-	return slices.ContainsFunc(a.sets, func(set resultSet) bool { return slices.ContainsFunc(set.results, match) })
+func anyResult(sets []resultSet, match func(events.Result) bool) bool {
+	return slices.ContainsFunc(sets, func(set resultSet) bool { return slices.ContainsFunc(set.results, match) })
 }
 
 func isFailure(r events.Result) bool {
@@ -151,7 +151,7 @@ func (x *experiment) attempt(ctx context.Context, s *side, slot int) (*attempt, 
 			a.fail(exitReason(a.State), "failed with %v", a.State)
 		case err != nil:
 			a.fail("unreadable-output", "%v", err)
-		case a.has(isFailure):
+		case anyResult(a.sets, isFailure):
 			a.fail("failed", "reported a failed benchmark")
 		}
 	}
@@ -173,6 +173,9 @@ func (x *experiment) readOutput(ctx context.Context, a *attempt, output *io.Sect
 	p := parser{opts: &x.opts, format: x.format}
 	f, err := p.parse(ctx, Input{Name: "output of side " + a.side.name, Open: func() (io.ReadCloser, error) { return io.NopCloser(output), nil }})
 	if err == nil {
+		for _, fault := range f.Failures {
+			x.Faults = append(x.Faults, fmt.Errorf("side %s: %w", a.side.name, errors.Unwrap(fault)))
+		}
 		a.sets, err = x.resultSets(f)
 		return err
 	}

@@ -2,6 +2,7 @@ package runners
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
@@ -17,16 +18,17 @@ func (x *experiment) assemble() (*Paired, error) {
 		return nil, err
 	}
 	var sections []section
-	for _, a := range x.attempts {
-		sets := a.sets
+	recorded := make([][]resultSet, len(x.attempts))
+	for i, a := range x.attempts {
+		recorded[i] = a.sets
 		if a.failure != nil {
 			var err error
-			if sets, err = x.failedSets(a); err != nil {
+			if recorded[i], err = x.failedSets(a); err != nil {
 				return nil, err
 			}
 			paired.Failures = append(paired.Failures, a.failure)
 		}
-		for _, set := range sets {
+		for _, set := range recorded[i] {
 			s, err := x.attemptSection(a, set)
 			if err != nil {
 				return nil, err
@@ -34,12 +36,33 @@ func (x *experiment) assemble() (*Paired, error) {
 			sections = append(sections, s)
 		}
 	}
+	x.noteFaults(recorded)
 	last := x.attempts[len(x.attempts)-1]
 	x.opts.Partial = len(x.attempts)/2 < x.Rounds || last.Stopped != nil
 	if x.opts.Partial && paired.Failures == nil {
 		paired.Failures = []*Failure{{Message: "stopped before the last round"}}
+		x.Faults = append(x.Faults, paired.Failures[0])
 	}
 	return paired, x.finish([]*part{x.part(sections...)})
+}
+
+// noteFaults makes a fault of each failed attempt that a comparison would not show, since none of
+// its failed results is of a benchmark that both sides have. recorded has each attempt's results.
+func (x *experiment) noteFaults(recorded [][]resultSet) {
+	has := [2]map[unit]bool{{}, {}}
+	for slot, sets := range recorded {
+		for _, set := range sets {
+			for _, r := range set.results {
+				has[slot%2][unitOf(r)] = true
+			}
+		}
+	}
+	shows := func(r events.Result) bool { return isFailure(r) && has[0][unitOf(r)] && has[1][unitOf(r)] }
+	for slot, a := range x.attempts {
+		if a.failure != nil && !anyResult(recorded[slot], shows) { // its message may quote a command that a label hides
+			x.Faults = append(x.Faults, fmt.Errorf("side %s failed in round %d: %s", a.side.name, a.round(), a.failure.reason))
+		}
+	}
 }
 
 // part is salted with its time, since measuring again is a new run even if the figures are the same.
@@ -110,7 +133,7 @@ func unitOf(r events.Result) unit {
 // failedSets returns what a failed attempt printed, and a failure for each
 // result that other attempts have and it lacks.
 func (x *experiment) failedSets(a *attempt) ([]resultSet, error) {
-	seen, shows := map[unit]bool{}, a.has(isFailure)
+	seen, shows := map[unit]bool{}, anyResult(a.sets, isFailure)
 	for _, set := range a.sets {
 		for _, r := range set.results {
 			seen[unitOf(r)] = true

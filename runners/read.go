@@ -18,7 +18,7 @@ func Read(ctx context.Context, inputs []Input, opts Options) (*Recording, error)
 	if len(inputs) == 0 {
 		return nil, fmt.Errorf("%w: no file was given", errNoResults)
 	}
-	r := &recorder{Recording: Recording{seal: opts.Seal}, opts: opts.withDefaults()}
+	r := &recorder{Recording: Recording{spend: opts.Spend}, opts: opts.withDefaults()}
 	r.job = ci.Detect(r.opts.Getenv)
 	err := r.read(ctx, inputs)
 	if err := cmp.Or(ctx.Err(), err); err != nil {

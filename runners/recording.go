@@ -1,7 +1,11 @@
 package runners
 
 import (
+	"cmp"
+	"errors"
 	"iter"
+	"path/filepath"
+	"strings"
 
 	"github.com/benchledger/benchledger/events"
 )
@@ -12,8 +16,11 @@ type Recording struct {
 	Runs []Run
 	// Warnings are for the user. Most start with a file and a line.
 	Warnings []string
-	// Faults repeats those that tell of a failure which no result stands for, such as a package that did not build.
-	Faults []string
+	// Faults are failures that no result stands for, such as a package that did not build. A caller that
+	// ran the harness adds its own. They are logged with the last run.
+	Faults []error
+	// Settings are what the runs are sealed with. Imported runs take the defaults.
+	Settings events.Settings
 	// Keyed says that some results are benchx documents, each of which is a
 	// delivery of its own; see [events.Batch.Independent].
 	Keyed bool
@@ -22,7 +29,7 @@ type Recording struct {
 
 	parts    []*part
 	ancestry ancestry
-	seal     events.RunSealed
+	spend    func(bytes int) error
 }
 
 // Run describes one run of a recording. Suite and Revision are tokens, and
@@ -75,22 +82,50 @@ func (p *part) started() events.Time {
 }
 
 // Emit writes the ancestry that has been read (see [Recording.NeedsAncestry]), and
-// then each run as a [events.PartOpened], its contexts and results, and a
+// then each run as a [events.PartOpened], its contexts, results and faults, and a
 // [events.RunSealed]. It may be called more than once. The sink may keep the
 // events, but must not change them.
 func (r *Recording) Emit(sink events.Sink) error {
 	if err := r.ancestry.emit(sink); err != nil {
 		return err
 	}
-	for _, p := range r.parts {
-		if err := p.emit(sink, r.seal); err != nil {
+	for i, p := range r.parts {
+		var faults []error
+		if i == len(r.parts)-1 {
+			faults = r.Faults
+		}
+		if err := p.emit(sink, r.Settings, faults); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *part) emit(sink events.Sink, sealed events.RunSealed) error {
+// Batch returns what [Recording.Emit] writes, ready to be appended.
+func (r *Recording) Batch() (*events.Batch, error) {
+	batch := events.NewBatch()
+	batch.Independent = true
+	if r.spend == nil {
+		return batch, r.Emit(batch)
+	}
+	return batch, r.Emit(meteredBatch{batch, r.spend})
+}
+
+// meteredBatch pays for each event's bytes, since a label or a policy is copied into every run of a file.
+type meteredBatch struct {
+	*events.Batch
+	spend func(bytes int) error
+}
+
+func (b meteredBatch) Add(e events.Event) error {
+	before := b.Size()
+	if err := b.Batch.Add(e); err != nil {
+		return err
+	}
+	return b.spend(b.Size() - before)
+}
+
+func (p *part) emit(sink events.Sink, settings events.Settings, faults []error) error {
 	add := func(body events.Body, origin events.Origin) error {
 		return sink.Add(events.Event{Project: p.project, Body: body, Origin: origin})
 	}
@@ -107,12 +142,24 @@ func (p *part) emit(sink events.Sink, sealed events.RunSealed) error {
 			}
 		}
 	}
+	for _, fault := range faults {
+		if err := add(faultEvent(p.opened.Run, fault), p.sections[0].origin); err != nil {
+			return err
+		}
+	}
 	if p.opened.Imported {
-		sealed = events.RunSealed{}
+		settings = events.Settings{}
 	}
-	sealed.Run = p.opened.Run
-	if base := p.sections[0].context.Placement.Base; base != nil {
-		sealed.Base = base.Revision
+	base := cmp.Or(p.sections[0].context.Placement.Base, &events.Base{})
+	return add(settings.Seal(p.opened.Run, base.Revision), p.sections[0].origin)
+}
+
+// faultEvent keeps a fault's place apart, so that the same output under another name has the same faults.
+func faultEvent(run string, fault error) *events.RunFaulted {
+	var place events.Origin
+	if located, ok := errors.AsType[*events.InputError](fault); ok {
+		place, fault = events.Origin{File: filepath.Base(located.Origin.File), Line: located.Origin.Line}, located.Err
 	}
-	return add(&sealed, p.sections[0].origin)
+	safe := func(text string) string { return events.SafeText(strings.ToValidUTF8(text, "\uFFFD")) }
+	return &events.RunFaulted{RunNote: events.RunNote{Run: run}, Message: safe(fault.Error()), Place: safe(place.String())}
 }

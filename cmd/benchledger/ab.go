@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,9 +13,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/projections/analysis/methods"
+	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/runners"
 )
 
@@ -28,12 +32,13 @@ type abFlags struct {
 
 func (a *app) abCommand() *cobra.Command {
 	var flags abFlags
-	var method methodFlags
+	var gate policyFlags
 	cmd := &cobra.Command{
 		Use:   "ab 'CMD A' 'CMD B' | ab --revisions A [B] -- CMD... | ab --env-a K=V --env-b K=V -- CMD...",
 		Short: "Run two sides in alternating rounds, record them and compare",
 		Long: `Run a baseline (A) and a contender (B) in turn, record all attempts as one run,
-and compare them round by round. The sides are one of:
+compare them round by round, and decide by the policy in benchledger.toml, as
+"check" does. The decision is logged. The sides are one of:
 
   two commands      each a line of shell, in quotes
   two revisions     each in a temporary worktree, which leaves your checkout alone;
@@ -47,8 +52,8 @@ Commands are recorded, without the logins and queries of their URLs. A variable'
 value is recorded if it is a runtime setting such as GOGC, a short number, or all
 that tells the sides apart. --label-a and --label-b are recorded in place of both.
 
-Exit status: 1 if B regressed, 3 if something could not be judged or a side failed,
-and otherwise 0.`,
+Exit status: 0 pass, 1 reject, 3 undecided. By default it rejects if B regressed or
+broke a limit, and is undecided if a side failed or B lacks a benchmark that A has.`,
 		Example: `  benchledger ab 'sleep 0.1' 'sleep 0.2'
   benchledger ab --revisions HEAD~1 HEAD -- go test -run '^$' -bench .
   benchledger ab --revisions HEAD~1 --build 'go test -c -o bench' -- ./bench -test.run '^$' -test.bench .
@@ -56,11 +61,14 @@ and otherwise 0.`,
 		Args: func(cmd *cobra.Command, args []string) error { return flags.chooseSides(args, cmd.ArgsLenAtDash()) },
 	}
 	flags.register(cmd)
-	method.register(cmd, methods.RunMethods())
+	gate.register(cmd, methods.RunMethods())
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
-		options, err := method.resolve()
+		options, err := gate.resolve(ctx, a)
 		if err == nil {
-			_, err = options.RunPlan(nil)
+			_, err = options.RunSettings() // before anything is measured
+		}
+		if err == nil && flags.revisions {
+			err = a.markBase(ctx, options.Policy, flags.experiment.Sides[0].Revision)
 		}
 		if err != nil {
 			return err
@@ -69,8 +77,21 @@ and otherwise 0.`,
 		if err != nil {
 			return err
 		}
-		return a.judgePaired(ctx, paired, options)
+		return a.gatePaired(ctx, paired, options)
 	})
+}
+
+func (a *app) gatePaired(ctx context.Context, paired *runners.Paired, options comparator.Options) error {
+	checked, err := call(ctx, a, true, func(ctx context.Context, l ledger.API) (workflow.Checked, error) {
+		return workflow.GatePaired(ctx, l, paired, options)
+	})
+	a.warn(checked.Receipt.Warnings)
+	if err != nil && checked.Receipt.Results > 0 {
+		return fmt.Errorf("%w; the run is recorded, so '%s' can still judge it", err, a.hints().Line("check", paired.Runs[0].Key))
+	} else if err != nil {
+		return err
+	}
+	return cmp.Or(a.print(report.GatedSides(checked.Result)), decisionExits[checked.Decision])
 }
 
 func (f *abFlags) register(cmd *cobra.Command) {
@@ -146,7 +167,6 @@ func (a *app) alternate(ctx context.Context, flags *abFlags) (*runners.Paired, e
 	} else if err != nil {
 		return nil, err
 	}
-	a.warn(paired.Warnings)
 	if n := len(paired.Failures); n > 0 {
 		a.showFailure(paired.Failures[0])
 		if n > 1 {

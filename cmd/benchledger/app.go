@@ -202,6 +202,13 @@ func (a *app) chooseProject(ctx context.Context, s *session) error {
 	return nil
 }
 
+// anyProject is a session that finds runs as [session.findRun] does.
+type anyProject struct{ *session }
+
+func (s anyProject) Run(ctx context.Context, _ ledger.Scope, ref string) (*ledger.RunDetail, error) {
+	return s.findRun(ctx, ref)
+}
+
 // findRun resolves RUN. A key that the default project lacks is looked for in the
 // others, and the session moves to the one that has it.
 func (s *session) findRun(ctx context.Context, ref string) (*ledger.RunDetail, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/workflow"
 )
 
 func (a *app) baselineCommand() *cobra.Command {
@@ -51,7 +52,7 @@ the log keeps who moved it and when. Nothing else changes a baseline.`,
 }
 
 func (s *session) saveBaseline(ctx context.Context, name, ref, reason string) (answer report.Answer, err error) {
-	run, err := s.findRun(ctx, ref)
+	p, err := workflow.SaveBaseline(ctx, anyProject{s}, s.Project, name, ref, reason)
 	if err != nil {
 		return answer, err
 	}
@@ -61,11 +62,11 @@ func (s *session) saveBaseline(ctx context.Context, name, ref, reason string) (a
 	}
 	var replaced string
 	for _, old := range before {
-		if old.Name == name && old.Run != run.Key {
+		if old.Name == name && old.Run != p.Runs[0] {
 			replaced = old.Run
 		}
 	}
-	done, err := s.apply(ctx, &proposal{event: &events.BaselineSaved{Name: name, Run: run.Key, Reason: reason}, runs: []string{run.Key}}, false)
+	receipt, err := p.Apply(ctx, s)
 	if err != nil {
 		return answer, err
 	}
@@ -73,7 +74,8 @@ func (s *session) saveBaseline(ctx context.Context, name, ref, reason string) (a
 	if err != nil {
 		return answer, err
 	}
-	return report.SavedBaseline(done.Appended, name, replaced, samples.Series), nil
+	receipt.Runs = p.Runs
+	return report.SavedBaseline(report.OfEvents(receipt), name, replaced, samples.Series), nil
 }
 
 func (a *app) baselineListCommand() *cobra.Command {

@@ -15,6 +15,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/projections/analysis/bootstrap"
 	"github.com/benchledger/benchledger/runners"
 	"github.com/benchledger/benchledger/runners/baselinefile"
@@ -65,15 +66,16 @@ func (r *sideReader) find(ctx context.Context, arg string, strict bool) (*report
 	}
 	absent := errors.As(fileErr, new(absentSide))
 	stored, err := ask(ctx, r.app, func(ctx context.Context, s *session) (*ledger.Samples, error) {
-		found, err := s.BaselineSamples(ctx, s.Scope, arg)
-		if !errors.Is(err, ledger.ErrNotFound) || !absent {
-			return found, err
-		}
-		run, err := s.findRun(ctx, arg)
-		if err != nil {
+		found, err := workflow.FindSide(ctx, anyProject{s}, s.Scope, arg)
+		switch {
+		case err != nil:
 			return nil, err
+		case found.Pin != nil:
+			return s.BaselineSamples(ctx, s.Scope, arg)
+		case !absent: // a file hides a run
+			return nil, fileErr
 		}
-		return s.RunSamples(ctx, s.Scope, run.Key)
+		return s.RunSamples(ctx, s.Scope, found.Key)
 	})
 	switch {
 	case err != nil && !absent:

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/runners"
@@ -88,6 +87,13 @@ func (m *matchKeys) line() policy.Line {
 	return policy.Line{Match: match, Reason: m.Reason}
 }
 
+func lines(entries []matchKeys) (all []policy.Line) {
+	for _, m := range entries {
+		all = append(all, m.line())
+	}
+	return all
+}
+
 func (c *checkSection) policy() (*policy.Policy, error) {
 	p := &policy.Policy{Preset: c.Preset, Method: c.Method, Estimator: c.Estimator, Set: texts(c.Set), On: c.On}
 	if effect, err := c.MinEffect.effect(); err != nil {
@@ -96,7 +102,7 @@ func (c *checkSection) policy() (*policy.Policy, error) {
 		p.Set["min_effect"] = strconv.FormatFloat(*effect, 'g', -1, 64)
 	}
 	for i, r := range c.Rules {
-		rule := policy.Rule{Match: r.line().Match, Direction: direction(r.Direction), Mute: r.Mute, Reason: r.Reason}
+		rule := policy.Rule{Match: r.line().Match, Direction: runners.ParseDirection(r.Direction), Mute: r.Mute, Reason: r.Reason}
 		var errs [3]error
 		rule.MinEffect, errs[0] = r.MinEffect.effect()
 		rule.Max, errs[1] = r.Max.limit()
@@ -108,21 +114,8 @@ func (c *checkSection) policy() (*policy.Policy, error) {
 		}
 		p.Rules = append(p.Rules, rule)
 	}
-	for _, m := range c.Accept {
-		p.Accept = append(p.Accept, m.line())
-	}
-	for _, m := range c.Retire {
-		p.Retire = append(p.Retire, m.line())
-	}
+	p.Accept, p.Retire = lines(c.Accept), lines(c.Retire)
 	return p, nil
-}
-
-// direction also takes "lower" and "higher".
-func direction(way string) events.Direction {
-	if way == "lower" || way == "higher" {
-		way += "-is-better"
-	}
-	return events.Direction(way)
 }
 
 // policy returns that of the config file, checked, or nil if the file has none.
@@ -133,7 +126,7 @@ func (a *app) policy(ctx context.Context) (*policy.Policy, error) {
 	}
 	p, err := c.Check.policy()
 	if err == nil {
-		_, err = comparator.Options{Policy: p}.Seal()
+		_, err = comparator.Options{Policy: p}.HistorySettings()
 	}
 	if wrong, ok := errors.AsType[*policy.Error](err); ok {
 		return nil, fmt.Errorf("%s: check.%w", c.path, wrong)

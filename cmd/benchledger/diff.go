@@ -15,6 +15,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/projections/analysis/diff"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/runners"
@@ -27,7 +28,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff OLD NEW",
 		Short: "Compare two files of results, or two runs",
 		Long: `Compare two sets of results that were measured independently. Each is a file or
-folder of harness output, or else a run in the ledger. Files need no ledger.
+folder of harness output, or else a baseline or a run. Files need no ledger.
 
 If nothing changed and the samples are independent, the chance that any benchmark
 at all is called changed is at most 5%. Take ten samples or more of each. What
@@ -138,7 +139,11 @@ func (d *diffSide) readFiles(ctx context.Context, o runners.Options) error {
 }
 
 func (d *diffSide) readRun(ctx context.Context, a *app) error {
-	_, err := askRun(ctx, a, d.Name, func(ctx context.Context, s *session, run *ledger.RunDetail) (struct{}, error) {
+	_, err := ask(ctx, a, func(ctx context.Context, s *session) (struct{}, error) {
+		run, err := workflow.FindSide(ctx, anyProject{s}, s.Scope, d.Name)
+		if err != nil {
+			return struct{}{}, err
+		}
 		if run.Paired {
 			return struct{}{}, fmt.Errorf("run %s has two sides of its own; try '%s'", run.Key, a.hints().Line("compare", "run", run.Key))
 		}
@@ -148,6 +153,9 @@ func (d *diffSide) readRun(ctx context.Context, a *app) error {
 		}
 		d.warnings = append(d.warnings, report.LacksShards(&run.Run)...)
 		d.Name = run.Key
+		if run.Pin != nil && run.SealedAt > run.Pin.Position { // a shard that was sent again does not move a baseline
+			s.AsOf = ledger.AtPosition(run.Pin.Position)
+		}
 		return struct{}{}, s.Results(ctx, s.Scope, run.Key, d.results.AddDocument)
 	})
 	switch {

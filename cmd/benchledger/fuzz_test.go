@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/ledger/server"
 	"github.com/benchledger/benchledger/projections/analysis/pattern"
 	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/runners"
 )
 
 // FuzzSettings takes text for each thing that a person writes: the TOML files, a flag's value, a glob and an upload.
@@ -42,11 +43,15 @@ func FuzzSettings(f *testing.F) {
 		}
 		fuzzFlags(t, text)
 		fuzzGlob(t, text)
-		if recording, err := readUpload(t.Context(), server.Upload{Name: "in", Project: "p", Content: []byte(text), Spend: func(int) error { return nil }}); err != nil {
+		open := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }
+		recording, err := runners.Read(t.Context(), []runners.Input{{Name: "in", Open: open}}, runners.Options{Foreign: true})
+		if err != nil {
 			require.ErrorAs(t, err, new(*events.InputError))
-		} else {
-			require.NoError(t, recording.Batch.Close())
+			return
 		}
+		batch, err := recording.Batch()
+		require.NoError(t, err)
+		require.NoError(t, batch.Close())
 	})
 }
 
@@ -62,7 +67,7 @@ func fuzzConfig(t *testing.T, path string) {
 		require.ErrorAs(t, err, new(*policy.Error))
 		return
 	}
-	if seal, err := (comparator.Options{Policy: p}).Seal(); err == nil {
+	if seal, err := (comparator.Options{Policy: p}).HistorySettings(); err == nil {
 		var stored policy.Policy
 		require.NoError(t, json.Unmarshal([]byte(seal.Policy.String()), &stored))
 		require.NoError(t, stored.Check())
@@ -70,8 +75,8 @@ func fuzzConfig(t *testing.T, path string) {
 }
 
 func fuzzFlags(t *testing.T, text string) {
-	if at, err := parseTime(text); err == nil && at.UTC().Year() == at.Year() {
-		again, err := parseTime(at.UTC().Format(time.RFC3339Nano))
+	if at, err := runners.ParseTime(text); err == nil && at.UTC().Year() == at.Year() {
+		again, err := runners.ParseTime(at.UTC().Format(time.RFC3339Nano))
 		require.NoError(t, err)
 		require.True(t, again.Equal(at))
 	}

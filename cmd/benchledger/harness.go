@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -57,7 +56,7 @@ func (h *harnessFlags) resolve(ctx context.Context, a *app) (o runners.Options, 
 			return o, fmt.Errorf("--shard: %w", err)
 		}
 	}
-	o.Time, err = parseTime(h.time)
+	o.Time, err = runners.ParseTime(h.time)
 	if err != nil {
 		return o, err
 	}
@@ -81,24 +80,7 @@ func (h *harnessFlags) resolve(ctx context.Context, a *app) (o runners.Options, 
 
 func parseDirections(flags []string) (map[string]events.Direction, error) {
 	pairs, err := parsePairs("--direction", flags)
-	return directions(pairs), err
-}
-
-func directions(pairs map[string]string) map[string]events.Direction {
-	ways := map[string]events.Direction{}
-	for name, way := range pairs {
-		ways[name] = direction(way)
-	}
-	return ways
-}
-
-func parseTime(s string) (time.Time, error) {
-	for _, layout := range []string{time.RFC3339Nano, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 -0700", "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
-		if t, err := time.Parse(layout, s); err == nil || s == "" {
-			return t, nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("--time: %q is not a time such as 2026-01-05T10:00:00Z or a date such as 2026-01-05", s)
+	return runners.ParseDirections(pairs), err
 }
 
 func parsePairs(flag string, pairs []string) (map[string]string, error) {

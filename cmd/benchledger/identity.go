@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/workflow"
 )
 
 func (a *app) identityCommand() *cobra.Command {
@@ -43,7 +44,7 @@ not over an earlier policy's. A POINTER is a JSON Pointer into what "results" pr
 	f.StringArrayVar(&match, "match", nil, "results that differ at `POINTER` are different series; repeatable")
 	f.StringArrayVar(&normalize, "normalize", nil, "the same at `POINTER[=REGEXP]`, but for letter case, spacing and what the expression leaves out")
 	f.StringArrayVar(&ignore, "ignore", nil, "a difference at `POINTER` is only shown; repeatable")
-	return a.correction(cmd, true, func(_ context.Context, _ *session, args []string, reason string) (*proposal, error) {
+	return a.correction(cmd, report.Verbs{ToDo: "set", Done: "Set"}, true, func(_ context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
 		event := &events.IdentityDeclared{Name: args[0], Reason: reason}
 		for _, pointer := range match {
 			event.Rules = append(event.Rules, events.IdentityRule{Pointer: pointer, Role: events.Match})
@@ -55,6 +56,6 @@ not over an earlier policy's. A POINTER is a JSON Pointer into what "results" pr
 		for _, pointer := range ignore {
 			event.Rules = append(event.Rules, events.IdentityRule{Pointer: pointer, Role: events.Ignore})
 		}
-		return &proposal{event: event, verb: "set", done: "Set", what: "the identity policy " + event.Name}, nil
+		return &workflow.Proposal{Project: s.Project, Event: event}, nil
 	})
 }

@@ -107,6 +107,8 @@ func (a *app) readCommand(ctx context.Context, argv []string, o runners.Options)
 	}}, o)
 	if err != nil && failure != nil {
 		err = fmt.Errorf("%w; %w", failure, err)
+	} else if failure != nil {
+		r.Faults = append(r.Faults, failure)
 	}
 	return r, failure, err
 }

@@ -35,6 +35,9 @@ var layoutImports = map[string][]string{
 	"tools":       {"schemas", "events", "projections", "ledger", "runners", "cmd"},
 }
 
+// layoutReadingOutput are the parts of the ledger that take harness output, and so may import runners.
+var layoutReadingOutput = []string{"ledger/workflow", "ledger/server"}
+
 // layoutOthers lists the remaining top-level entries. Dot-files are free, and
 // bin is what make builds.
 var layoutOthers = []string{"testdata", "docs", "README.md", "CHANGELOG.md", "Makefile", "go.mod", "go.sum", "bin"}
@@ -72,7 +75,8 @@ func layoutSourceViolations(t *testing.T, tree fs.FS, file, top string) (found [
 		require.NoError(t, err)
 		rest, ours := strings.CutPrefix(imported, layoutModule+"/")
 		target, _, _ := strings.Cut(rest, "/")
-		if imported == "C" || (ours && target != top && !slices.Contains(layoutImports[top], target)) {
+		allowed := target == top || slices.Contains(layoutImports[top], target) || (target == "runners" && slices.Contains(layoutReadingOutput, path.Dir(file)))
+		if imported == "C" || (ours && !allowed) {
 			found = append(found, fmt.Sprintf("%s may not import %s", file, rest))
 		}
 		if strings.HasPrefix(file, "projections/analysis/") && ours && target == "projections" && !layoutWithoutStorage.MatchString(rest) {
@@ -146,6 +150,7 @@ func TestLayoutFindsViolations(t *testing.T) {
 		"events/ok.go":               ours("schemas"),
 		"events/other.go":            importing(layoutModule + "-extras/ledger"),
 		"ledger/ok.go":               ours("ledger/internal/log"),
+		"ledger/workflow/ok.go":      ours("runners"),
 		"runners/testdata/ok.go":     ours("ledger"),
 		"tools/bench/ok.go":          ours("ledger"),
 		"NOTES.md":                   {},

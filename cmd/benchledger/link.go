@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/events/figure"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
+	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -39,19 +39,11 @@ patterns or in their wildcards; a tie is refused.
 	f.StringVar(&to.Machine, "to-machine", "", "the new series are on the machine `NAME`")
 	f.StringVar(&from.Suite, "from-suite", "", "the old series are in the suite `NAME`")
 	f.StringVar(&to.Suite, "to-suite", "", "the new series are in the suite `NAME`")
-	return a.correction(cmd, true, func(ctx context.Context, s *session, args []string, reason string) (*proposal, error) {
+	return a.correction(cmd, report.Verbs{ToDo: "link", Done: "Linked"}, true, func(ctx context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
 		side := func(own series.Selector, pattern string) series.Selector {
 			return series.Selector{Pattern: pattern, Quantity: both.Quantity, Suite: cmp.Or(own.Suite, both.Suite), Machine: cmp.Or(own.Machine, both.Machine)}
 		}
 		old := argument(args, 0, "")
-		pairs, err := s.PairSeries(ctx, s.Scope, side(from, old), side(to, argument(args, 1, old)))
-		if err != nil {
-			return nil, err
-		}
-		event := &events.SeriesLinked{Reason: reason}
-		for _, pair := range pairs {
-			event.Links = append(event.Links, events.Link{From: pair.From.SeriesRef, To: pair.To.SeriesRef})
-		}
-		return &proposal{event: event, verb: "link", done: "Linked", what: figure.Count(len(pairs), "series"), links: pairs}, nil
+		return workflow.Link(ctx, s, s.Project, side(from, old), side(to, argument(args, 1, old)), reason)
 	})
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/workflow"
+	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/runners"
 )
@@ -26,7 +28,8 @@ ancestry are found unasked.
 Several files, or those below a folder, make one run, and a history file one run
 for each of its entries. Recording the same output again appends nothing. With
 "-- CMD", the command is run and its standard output recorded; if it fails after
-printing results, they are kept and the exit status is 1.`,
+printing results, they are kept and the exit status is 1. That failure, or one that
+the output shows, is logged with the run, and "check" rejects it.`,
 		Example: `  benchledger record bench.txt
   benchledger record -- go test -run '^$' -bench . -benchmem -count 10 ./...
   benchledger record --base origin/main bench.txt
@@ -47,9 +50,6 @@ printing results, they are kept and the exit status is 1.`,
 			return err
 		}
 		inForce, err := a.policy(ctx)
-		if err == nil {
-			options.Seal, err = comparator.Options{Policy: inForce}.Seal()
-		}
 		if err != nil {
 			return err
 		}
@@ -60,7 +60,7 @@ printing results, they are kept and the exit status is 1.`,
 		if failure != nil {
 			recording.Warnings = append(recording.Warnings, failure.Error()+"; the results that it printed are recorded")
 		}
-		return cmp.Or(a.record(ctx, recording, options.Machine), exitIf(failure != nil, exitRejected))
+		return cmp.Or(a.record(ctx, recording, options.Machine, inForce), exitIf(failure != nil, exitRejected))
 	})
 }
 
@@ -68,17 +68,9 @@ func (a *app) store(ctx context.Context, batches ...*events.Batch) (ledger.Recei
 	return call(ctx, a, true, func(ctx context.Context, l ledger.API) (ledger.Receipt, error) { return l.Append(ctx, batches...) })
 }
 
-func (a *app) storeRecording(ctx context.Context, recording *runners.Recording) (receipt ledger.Receipt, err error) {
-	err = a.deliver(ctx, recording, func(ctx context.Context, l ledger.API, batch *events.Batch) error {
-		receipt, err = l.Append(ctx, batch)
-		return err
-	})
-	return receipt, err
-}
-
-// deliver hands use a recording as a batch, with as much ancestry as the ledger lacks.
-// One opening is enough unless git has to be asked for more, between openings.
-func (a *app) deliver(ctx context.Context, recording *runners.Recording, use func(context.Context, ledger.API, *events.Batch) error) error {
+// deliver opens the ledger for use once the recording has as much ancestry as the ledger lacks.
+// Git is asked for more between openings, so that nobody waits for it.
+func deliver[T any](ctx context.Context, a *app, recording *runners.Recording, use func(context.Context, ledger.API, *runners.Recording) (T, error)) (result T, err error) {
 	for {
 		var needsMore bool
 		err := a.withLedger(ctx, true, func(ctx context.Context, l ledger.API) (err error) {
@@ -86,26 +78,25 @@ func (a *app) deliver(ctx context.Context, recording *runners.Recording, use fun
 			if needsMore || err != nil {
 				return err
 			}
-			batch := events.NewBatch()
-			batch.Independent = true
-			if err := recording.Emit(batch); err != nil {
-				return err
-			}
-			recording = nil // the parsed results can now be freed
-			return use(ctx, l, batch)
+			handed := recording
+			recording = nil // so that the parsed results can be freed before the append
+			result, err = use(ctx, l, handed)
+			return err
 		})
 		if err != nil || !needsMore {
-			return err
+			return result, err
 		}
 		if err := recording.ReadAncestry(ctx); err != nil {
-			return err
+			return result, err
 		}
 	}
 }
 
-func (a *app) record(ctx context.Context, recording *runners.Recording, machine string) error {
-	read := report.Recording{Runs: recording.Runs, Imports: recording.Imports, Warnings: recording.Warnings, Machine: machine}
-	receipt, err := a.storeRecording(ctx, recording)
+func (a *app) record(ctx context.Context, recording *runners.Recording, machine string, inForce *policy.Policy) error {
+	read := report.Recording{Runs: recording.Runs, Imports: recording.Imports, Machine: machine}
+	receipt, err := deliver(ctx, a, recording, func(ctx context.Context, l ledger.API, r *runners.Recording) (ledger.Receipt, error) {
+		return workflow.Record(ctx, l, r, comparator.Options{Policy: inForce})
+	})
 	if err != nil {
 		return err
 	}

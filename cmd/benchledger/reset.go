@@ -3,11 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
+	"github.com/benchledger/benchledger/ledger/workflow"
+	"github.com/benchledger/benchledger/projections/series"
 )
 
 func (a *app) resetCommand() *cobra.Command {
-	return a.boundaryCommand(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "reset RUN [PATTERN]",
 		Short: "Say that the noise before a run no longer applies",
 		Long: `Mark a run as the first under new conditions, such as another kernel or runner, in
@@ -15,5 +17,9 @@ all its series or in those that match. Their history starts again from it.
 
 ` + patternHelp,
 		Example: `  benchledger reset last --reason "the runner's kernel was upgraded"`,
-	}, "reset the history of", "Reset the history of", func(s events.Selection) events.Body { return &events.DistributionReset{Selection: s} })
+		Args:    between(1, 2), ValidArgsFunction: a.completeArgs(listRuns, listWorkloads),
+	}
+	var pick series.Selector
+	registerSelector(cmd, &pick)
+	return a.correction(cmd, report.Verbs{ToDo: "reset the history of", Done: "Reset the history of"}, true, selecting(&pick, workflow.Reset))
 }

@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/events/figure"
-	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
+	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -40,40 +39,10 @@ judged, and any that arrives later.
 	}
 	registerSelector(cmd, &pick)
 	cmd.Flags().StringVar(&bundle, "bundle", "", "retract every run that the bundle with this `ID` judged")
-	return a.correction(cmd, true, func(ctx context.Context, s *session, args []string, reason string) (p *proposal, err error) {
+	return a.correction(cmd, report.Verbs{ToDo: "retract", Done: "Retracted"}, true, func(ctx context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
 		if bundle != "" {
-			p, err = retractBundle(ctx, s, bundle, reason)
-		} else {
-			p, err = retractRun(ctx, s, args, pick, reason)
+			return workflow.RetractBundle(ctx, s, s.Project, bundle, reason)
 		}
-		if err != nil {
-			return nil, err
-		}
-		p.verb, p.done = "retract", "Retracted"
-		return p, nil
+		return selecting(&pick, workflow.Retract)(ctx, s, args, reason)
 	})
-}
-
-func retractRun(ctx context.Context, s *session, args []string, pick series.Selector, reason string) (*proposal, error) {
-	chosen, p, err := s.selection(ctx, args, pick, reason)
-	if err != nil {
-		return nil, err
-	}
-	p.event = &events.ResultsRetracted{Selection: chosen}
-	if chosen.Series == nil {
-		p.event = &events.RunRetracted{Run: chosen.Run, Reason: reason}
-	}
-	return p, nil
-}
-
-func retractBundle(ctx context.Context, s *session, bundle, reason string) (*proposal, error) {
-	judged, err := s.Runs(ctx, s.Scope, ledger.RunFilter{Bundle: bundle})
-	p := &proposal{
-		event: &events.BundleRetracted{Bundle: bundle, Reason: reason},
-		what:  "bundle " + bundle + " and its " + figure.Count(len(judged), "run"),
-	}
-	for _, run := range judged {
-		p.runs = append(p.runs, run.Key)
-	}
-	return p, err
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/ledger/sheet"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
+	"github.com/benchledger/benchledger/ledger/workflow"
 )
 
 func (a *app) revokeCommand() *cobra.Command {
@@ -19,25 +19,18 @@ func (a *app) revokeCommand() *cobra.Command {
 "corrections" lists them. To undo a revocation, make the correction again.`,
 		Example: `  benchledger revoke 1204 --reason "that was the wrong run"`,
 		Args:    between(1, 1), ValidArgsFunction: a.completeArgs(listCorrections),
-	}, false, func(ctx context.Context, s *session, args []string, reason string) (*proposal, error) {
+	}, report.Verbs{ToDo: "revoke", Done: "Revoked"}, false, func(ctx context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
 		position, err := strconv.ParseUint(args[0], 10, 64)
 		if err != nil {
 			return nil, fmt.Errorf("%q is not a position; 'benchledger corrections' lists them", args[0])
 		}
-		c, err := s.CorrectionAt(ctx, s.AsOf, position)
+		var project string
+		if a.place.projectChosen {
+			project = s.Project
+		}
+		p, err := workflow.Revoke(ctx, s, project, position, reason)
 		if err != nil {
 			return nil, fmt.Errorf("%w; 'benchledger corrections' lists them", err)
-		}
-		if a.place.projectChosen && c.Project != s.Project {
-			return nil, fmt.Errorf("the correction at position %d is in project %s, not %s", position, c.Project, s.Project)
-		}
-		s.Project = c.Project
-		p := &proposal{
-			event: &events.CorrectionRevoked{Correction: c.ID, Reason: reason},
-			verb:  "revoke", done: "Revoked", what: fmt.Sprintf("correction %d (%s)", position, sheet.CorrectionText(&c)),
-		}
-		if c.Run != "" {
-			p.runs = []string{c.Run}
 		}
 		return p, nil
 	})

@@ -127,7 +127,7 @@ func (f *serveFlags) resolve(ctx context.Context, a *app) (o server.Options, err
 		return o, err
 	}
 	o.MaxMemory = cmp.Or(int64(f.maxMemoryMiB)<<20, fitMemory())
-	o.Store, o.MaxBody, o.Version, o.ReadUpload = p.store, int64(f.maxBodyMiB)<<20, version(), readUpload
+	o.Store, o.MaxBody, o.Version = p.store, int64(f.maxBodyMiB)<<20, version()
 	o.Logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
 	if a.format == report.JSON {
 		o.Logger = slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: level}))

@@ -96,6 +96,14 @@ func TestAStoreOfFormatOneOpensWhole(t *testing.T) {
 	assert.Equal(t, w.ask("verify", "--since", "early.checkpoint").at("head"), w.ask("verify", "--backup", "backup").at("head"))
 }
 
+func TestAStoreKeepsItsFormatUntilItIsWrittenTo(t *testing.T) {
+	w := formatOne(t)
+	w.ask("append", w.write("same.jsonl", w.ask("log").text))
+	assert.Equal(t, "benchledger store format 1\n", w.read(".benchledger/format"))
+	w.ask("append", w.write("more.jsonl", entry("later", 1)), "--project", "codec")
+	assert.Equal(t, "benchledger store format 2\n", w.read(".benchledger/format"))
+}
+
 func TestALogOfFormatOneGivesTheSameAnswersAnew(t *testing.T) {
 	w := formatOne(t)
 	require.NoError(t, os.RemoveAll(filepath.Join(w.store(), "projections")))

@@ -3,6 +3,7 @@ package proof
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -14,8 +15,9 @@ import (
 )
 
 const (
-	// Format names the layout of a proof.
-	Format = "benchledger-proof/1"
+	// Format names the layout of a proof. The one before it is read too: it only lacks some types of event.
+	Format    = "benchledger-proof/2"
+	formatOne = "benchledger-proof/1"
 	// MaxBytes bounds a proof's JSON.
 	MaxBytes = 1 << 30
 )
@@ -24,7 +26,7 @@ const (
 type Leaf = tree.Leaf
 
 // Proof shows that a run is in the log under a checkpoint, with all that it had when it
-// closed. It cannot show that a measured run was not added to, and sealed again, later.
+// closed. It cannot show that the run gained no shard, fault or decision later.
 type Proof struct {
 	Format  string `json:"format"`
 	Project string `json:"project"`
@@ -49,7 +51,7 @@ func Parse(text []byte) (*Proof, error) {
 		_ = json.Unmarshal(text, &named) // a later format may have other members
 	}
 	switch {
-	case named.Format != Format && named.Format != "":
+	case named.Format != Format && named.Format != formatOne && named.Format != "":
 		return nil, fmt.Errorf("the proof has the format %.40q, and this benchledger reads %s", named.Format, Format)
 	case err != nil:
 		return nil, fmt.Errorf("not a proof: %w", err)
@@ -71,6 +73,11 @@ type Shown struct {
 	verdicts.Outcome
 	// Results counts a measured run's, with those of attempts that were superseded.
 	Results int `json:"results,omitzero"`
+	// Faults are the harness's failures, likewise.
+	Faults []*events.RunFaulted `json:"faults,omitempty"`
+	// Checks are what gates decided, oldest first, and Decision is the last one's.
+	Checks   []runs.Check    `json:"checks,omitempty"`
+	Decision events.Decision `json:"decision,omitzero"`
 	// Records are the events.
 	Records []events.Record `json:"-"`
 }
@@ -123,30 +130,54 @@ func (s *Shown) read(leaves []Leaf) error {
 			return fmt.Errorf("position %d: %w", leaf.Position, err)
 		}
 		r.Position = leaf.Position
-		if r.Body.Type() == events.TypeResultRecorded {
-			s.Results++
-		}
 		s.Records = append(s.Records, r)
 	}
-	closing := s.Records[len(s.Records)-1].Body.Type()
-	switch {
-	case s.Kind == runs.Judged && closing == events.TypeRunFinished:
-		return s.judge()
-	case s.Kind == runs.Measured && closing == events.TypeRunSealed && s.Results > 0:
+	closed := s.sumUp()
+	if finish := slices.IndexFunc(s.Records, isFinish); closed && s.Kind == runs.Judged && finish > 1 {
+		return s.judge(s.Records[:finish])
+	}
+	if closed && s.Kind == runs.Measured && s.Results > 0 {
 		return nil
 	}
 	return errors.New("it lacks the event that closes the run, or the spec of a judged one")
 }
 
-func (s *Shown) judge() error {
-	spec, _ := s.Records[0].Body.(*events.SpecDeclared)
-	s.Started, _ = s.Records[1].Body.(*events.RunStarted)
+func isFinish(r events.Record) bool { return r.Body.Type() == events.TypeRunFinished }
+
+// sumUp counts the events, and reports whether the run was finished, sealed or decided on after its last
+// result. Every event that may come from then on states the tally.
+func (s *Shown) sumUp() (closed bool) {
+	for i := range s.Records {
+		switch e := s.Records[i].Body.(type) {
+		case *events.RunFinished, *events.RunSealed:
+			closed = true
+		case *events.RunChecked:
+			s.Checks, closed = append(s.Checks, runs.CheckOf(&s.Records[i], e)), true
+		case *events.RunFaulted:
+			s.Faults = append(s.Faults, e)
+		case *events.Result:
+			s.Results, closed = s.Results+1, false
+		default:
+			closed = false
+		}
+	}
+	runs.SortChecks(s.Checks)
+	if n := len(s.Checks); n > 0 {
+		s.Decision = s.Checks[n-1].Decision
+	}
+	return closed
+}
+
+// judge takes the spec, the run's start and its cases.
+func (s *Shown) judge(records []events.Record) error {
+	spec, _ := records[0].Body.(*events.SpecDeclared)
+	s.Started, _ = records[1].Body.(*events.RunStarted)
 	if s.Started == nil || s.Started.Spec != spec.Spec {
 		return errors.New("it does not begin with the run's spec and its start")
 	}
 	signature, err := events.ParseSignature(spec.Signature)
 	if err == nil {
-		s.Outcome, err = verdicts.JudgeEvents(signature, s.Started, s.Records[2:len(s.Records)-1])
+		s.Outcome, err = verdicts.JudgeEvents(signature, s.Started, records[2:])
 	}
 	return err
 }

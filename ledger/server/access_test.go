@@ -33,7 +33,7 @@ var probes = map[string]probe{
 	"getHome": {stranger: 200}, "getHealth": {stranger: 200}, "getOpenAPI": {stranger: 200}, "getSchema": {stranger: 200},
 	"getMetrics": {read, "", "", 403}, "getCaller": {read, "", "", 200},
 
-	"recordRun": {write, "", run("up", "a"), 403}, "checkOutput": {read, "", run("try", "a"), 403}, "checkEvents": {read, "", run("try", "a"), 403},
+	"recordRun": {write, "", goOutput("up"), 403}, "checkOutput": {read, "", goOutput("try"), 403}, "checkEvents": {read, "", run("try", "a"), 403},
 	"appendEvents":        {write, "", `{"type":"run.retracted","project":"hidden","run":"j","reason":"r"}`, 403},
 	"findMissingAncestry": {read, "", `{"chains":[{"commits":["a"],"parent":"b"}]}`, 403},
 
@@ -137,7 +137,7 @@ func TestParametersThatNeedMore(t *testing.T) {
 		line, token, body string
 	}{
 		{"POST /api/v1/verify?projections=true", s.token(write, ""), ""},
-		{"POST /api/v1/projects/p/check?record=true", s.token(read, ""), run("r", "a")},
+		{"POST /api/v1/projects/p/check?record=true", s.token(read, ""), goOutput("a")},
 		{"GET /api/v1/events?project=q", s.token(admin, "p"), ""},
 		{"POST /api/v1/events?project=q", s.token(admin, "p"), run("r", "a")},
 		{"POST /api/v1/projects/p/check-events", s.token(admin, "p"), `{"type":"run.retracted","project":"q","run":"r","reason":"r"}`},

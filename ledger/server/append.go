@@ -2,11 +2,13 @@ package server
 
 import (
 	"bytes"
+	"context"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/internal/admission"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
+	"github.com/benchledger/benchledger/projections/checks"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -33,40 +35,51 @@ func (c *call) batches(project string) ([]*events.Batch, error) {
 	return batches, err
 }
 
-func (c *call) append(dryRun bool, batches ...*events.Batch) (wire.Receipt, error) {
-	if dryRun && len(batches) != 1 {
-		return wire.Receipt{}, wire.Problemf(wire.BadInput, "a dry run takes one batch, not %d", len(batches))
-	}
-	if err := spendOnWriting(c.ctx, batches...); err != nil {
-		return wire.Receipt{}, err
-	}
-	if dryRun {
-		r, err := c.ledger.DryRun(c.ctx, batches[0])
-		return wire.ReceiptOf(r), err
-	}
-	r, err := c.ledger.Append(c.ctx, batches...)
-	c.metrics.count(r)
-	if err != nil && r.Events > 0 {
-		return wire.Receipt{}, withStored(err, wire.ReceiptOf(r))
-	}
-	return wire.ReceiptOf(r), err
+// writer is the ledger as a call writes to it: the caller pays for the memory, and what is stored is counted.
+type writer struct {
+	*ledger.Ledger
+	call   *call
+	dryRun bool
 }
 
-func withStored(err error, stored wire.Receipt) error {
-	p := *ledger.ProblemOf(err)
-	p.Stored = &stored
-	return &p
+func (c *call) writer(dryRun bool) writer { return writer{c.ledger, c, dryRun} }
+
+func (w writer) Append(ctx context.Context, batches ...*events.Batch) (ledger.Receipt, error) {
+	if w.dryRun && len(batches) != 1 {
+		return ledger.Receipt{}, wire.Problemf(wire.BadInput, "a dry run takes one batch, not %d", len(batches))
+	}
+	if err := spendOnWriting(ctx, batches...); err != nil {
+		return ledger.Receipt{}, err
+	}
+	if w.dryRun {
+		return w.DryRun(ctx, batches[0])
+	}
+	r, err := w.Ledger.Append(ctx, batches...)
+	w.call.metrics.count(r)
+	return r, err
 }
 
-func (c *call) checkUnrecorded(b *events.Batch, o comparator.Options) (*wire.Checked, error) {
-	if err := spendOnWriting(c.ctx, b); err != nil {
-		return nil, err
+func (w writer) CheckUnrecorded(ctx context.Context, project string, b *events.Batch, o comparator.Options) (*checks.Result, ledger.Receipt, error) {
+	if err := spendOnWriting(ctx, b); err != nil {
+		return nil, ledger.Receipt{}, err
 	}
 	// Nothing is stored, so it does not matter whose the runs are.
-	ctx := admission.WithCaller(c.ctx, admission.Caller{Author: c.caller.Name, Project: c.caller.Project})
-	result, receipt, err := c.ledger.CheckUnrecorded(ctx, c.scope.Project, b, o)
-	if err != nil {
-		return nil, err
+	ctx = admission.WithCaller(ctx, admission.Caller{Author: w.call.caller.Name, Project: w.call.caller.Project})
+	return w.Ledger.CheckUnrecorded(ctx, project, b, o)
+}
+
+// answer has an error say what was stored all the same.
+func (w writer) answer(r ledger.Receipt, err error) (wire.Receipt, error) {
+	receipt := wire.ReceiptOf(r)
+	if err == nil || w.dryRun || r.Events+len(r.Refused) == 0 {
+		return receipt, err
 	}
-	return &wire.Checked{Result: *result, Receipt: wire.ReceiptOf(receipt)}, nil
+	p := *ledger.ProblemOf(err)
+	p.Stored = &receipt
+	return receipt, &p
+}
+
+func (c *call) append(dryRun bool, batches ...*events.Batch) (wire.Receipt, error) {
+	w := c.writer(dryRun)
+	return w.answer(w.Append(c.ctx, batches...))
 }

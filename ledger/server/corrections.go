@@ -1,29 +1,25 @@
 package server
 
 import (
-	"cmp"
+	"strconv"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
+	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
-// The handlers that resolve a few words into a correction's event.
-
 // correcting appends the event that propose makes of the body.
-func correcting[Body any](propose func(*call, *Body) (events.Body, error)) handler {
+func correcting[Body any](propose func(*call, *Body) (*workflow.Proposal, error)) handler {
 	return taking(func(c *call, body *Body) (wire.Params, func() (wire.Receipt, error)) {
 		var dryRun bool
 		return wire.Params{dryRunParam(&dryRun)}, func() (wire.Receipt, error) {
-			event, err := propose(c, body)
+			p, err := propose(c, body)
 			if err != nil {
 				return wire.Receipt{}, err
 			}
-			b := events.NewBatch()
-			if err := b.Add(events.Event{Project: c.scope.Project, Body: event}); err != nil {
-				return wire.Receipt{}, err
-			}
-			return c.append(dryRun, b)
+			w := c.writer(dryRun)
+			return w.answer(p.Apply(c.ctx, w))
 		}
 	})
 }
@@ -46,45 +42,24 @@ type selection struct {
 	reason
 }
 
-func (c *call) resolve(s *selection) (events.Selection, error) {
-	run, err := c.ledger.Run(c.ctx, c.scope, c.values["run"])
-	if err != nil {
-		return events.Selection{}, err
-	}
-	chosen := events.Selection{Run: run.Key, Reason: s.Reason}
-	if s.selector == (selector{}) {
-		return chosen, nil
-	}
-	found, err := c.ledger.SeriesInRun(c.ctx, c.scope, run.Key, series.Selector(s.selector))
-	for _, one := range found {
-		chosen.Series = append(chosen.Series, one.SeriesRef)
-	}
-	if err == nil && len(found) == 0 {
-		err = wire.Problemf(wire.NotFound, "no series of run %s matches", run.Key)
-	}
-	return chosen, err
+func (s *selection) target(c *call) workflow.Target {
+	return workflow.Target{Project: c.scope.Project, Run: c.values["run"], Pick: series.Selector(s.selector)}
 }
 
-func acceptChange(c *call, s *selection) (events.Body, error) {
-	chosen, err := c.resolve(s)
-	return &events.ChangeAccepted{Selection: chosen}, err
+func acceptChange(c *call, s *selection) (*workflow.Proposal, error) {
+	return workflow.Accept(c.ctx, c.ledger, s.target(c), s.Reason)
 }
 
-func resetDistribution(c *call, s *selection) (events.Body, error) {
-	chosen, err := c.resolve(s)
-	return &events.DistributionReset{Selection: chosen}, err
+func resetDistribution(c *call, s *selection) (*workflow.Proposal, error) {
+	return workflow.Reset(c.ctx, c.ledger, s.target(c), s.Reason)
 }
 
-func retractRun(c *call, s *selection) (events.Body, error) {
-	chosen, err := c.resolve(s)
-	if chosen.Series == nil {
-		return &events.RunRetracted{Run: chosen.Run, Reason: chosen.Reason}, err
-	}
-	return &events.ResultsRetracted{Selection: chosen}, err
+func retractRun(c *call, s *selection) (*workflow.Proposal, error) {
+	return workflow.Retract(c.ctx, c.ledger, s.target(c), s.Reason)
 }
 
-func retractBundle(c *call, r *reason) (events.Body, error) {
-	return &events.BundleRetracted{Bundle: c.values["bundle"], Reason: r.Reason}, nil
+func retractBundle(c *call, r *reason) (*workflow.Proposal, error) {
+	return workflow.RetractBundle(c.ctx, c.ledger, c.scope.Project, c.values["bundle"], r.Reason)
 }
 
 type link struct {
@@ -93,38 +68,31 @@ type link struct {
 	reason
 }
 
-func linkSeries(c *call, l *link) (events.Body, error) {
-	pairs, err := c.ledger.PairSeries(c.ctx, c.scope, series.Selector(l.From), series.Selector(l.To))
-	event := &events.SeriesLinked{Reason: l.Reason}
-	for _, pair := range pairs {
-		event.Links = append(event.Links, events.Link{From: pair.From.SeriesRef, To: pair.To.SeriesRef})
-	}
-	return event, err
+func linkSeries(c *call, l *link) (*workflow.Proposal, error) {
+	return workflow.Link(c.ctx, c.ledger, c.scope.Project, series.Selector(l.From), series.Selector(l.To), l.Reason)
 }
 
-func setIdentity(_ *call, e *events.IdentityDeclared) (events.Body, error) { return e, nil }
+func setIdentity(c *call, e *events.IdentityDeclared) (*workflow.Proposal, error) {
+	return &workflow.Proposal{Project: c.scope.Project, Event: e}, nil
+}
 
 type pin struct {
 	Run    string `json:"run,omitzero"`
 	Reason string `json:"reason,omitzero"`
 }
 
-func saveBaseline(c *call, p *pin) (events.Body, error) {
-	run, err := c.ledger.Run(c.ctx, c.scope, cmp.Or(p.Run, events.LastRun))
-	if err != nil {
-		return nil, err
-	}
-	return &events.BaselineSaved{Name: c.values["name"], Run: run.Key, Reason: p.Reason}, nil
+func saveBaseline(c *call, p *pin) (*workflow.Proposal, error) {
+	return workflow.SaveBaseline(c.ctx, c.ledger, c.scope.Project, c.values["name"], p.Run, p.Reason)
 }
 
 type revocation struct {
 	Reason string `json:"reason,omitzero"`
 }
 
-func revokeCorrection(c *call, r *revocation) (events.Body, error) {
-	found, err := c.correction()
-	if err == nil && found.Project != c.scope.Project {
-		err = wire.Problemf(wire.NotFound, "the correction at position %d is in project %s", found.Position, found.Project)
+func revokeCorrection(c *call, r *revocation) (*workflow.Proposal, error) {
+	position, err := strconv.ParseUint(c.values["position"], 10, 64)
+	if err != nil {
+		return nil, wire.Problemf(wire.Invalid, "%.40q is not a position", c.values["position"])
 	}
-	return &events.CorrectionRevoked{Correction: found.ID, Reason: r.Reason}, err
+	return workflow.Revoke(c.ctx, c.ledger, c.scope.Project, position, r.Reason)
 }

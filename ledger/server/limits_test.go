@@ -125,8 +125,8 @@ func TestWorkBeyondTheMemoryIsRefused(t *testing.T) {
 	const p = " /api/v1/projects/p"
 	for line, body := range map[string]string{
 		"POST /api/v1/events":                  run("r3", large...),
-		"POST" + p + "/runs":                   run("r3", large...),
-		"POST" + p + "/check":                  run("r3", large[:7000]...),
+		"POST" + p + "/runs":                   goOutput(large...),
+		"POST" + p + "/check":                  goOutput(large[:7000]...),
 		"POST" + p + "/check-events":           run("r3", large[:7000]...),
 		"POST" + p + "/missing-ancestry":       gzipped(`{"chains":[` + strings.Repeat("{},", 100_000) + "{}]}"),
 		"POST" + p + "/runs/r1/check":          "base_chain=" + strings.Repeat("a+", 1<<20),

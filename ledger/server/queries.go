@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"io"
 	"net/http"
-	"strconv"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
 	"github.com/benchledger/benchledger/ledger/sheet"
 	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/corrections"
 )
 
 // queryRoute makes the route of a row of the ledger's table of queries.
@@ -59,15 +57,6 @@ func (c *call) sendAnswer(a wire.Answer) error {
 	})
 }
 
-// correction returns the one at the path's position.
-func (c *call) correction() (corrections.Correction, error) {
-	position, err := strconv.ParseUint(c.values["position"], 10, 64)
-	if err != nil {
-		return corrections.Correction{}, wire.Problemf(wire.Invalid, "%.40q is not a position", c.values["position"])
-	}
-	return c.ledger.CorrectionAt(c.ctx, c.scope.AsOf, position)
-}
-
 func missingAncestry(c *call, body *wire.Ancestry) (wire.Params, func() (wire.Commits, error)) {
 	return nil, func() (wire.Commits, error) {
 		missing, err := c.ledger.MissingAncestry(c.ctx, c.scope.Project, body.Chains)
@@ -113,6 +102,10 @@ func checkEvents(c *call) (wire.Params, func() (*wire.Checked, error)) {
 		if len(batches) != 1 {
 			return nil, wire.Problemf(wire.BadInput, "a check takes one batch, not %d", len(batches))
 		}
-		return c.checkUnrecorded(batches[0], o)
+		result, receipt, err := c.writer(true).CheckUnrecorded(c.ctx, c.scope.Project, batches[0], o)
+		if err != nil {
+			return nil, err
+		}
+		return &wire.Checked{Result: *result, Receipt: wire.ReceiptOf(receipt)}, nil
 	}
 }

@@ -77,8 +77,6 @@ type Options struct {
 	// Timeout bounds the time of a request.
 	Timeout time.Duration
 
-	// ReadUpload reads harness output. Without it, only events are taken.
-	ReadUpload func(context.Context, Upload) (*Recording, error)
 	// Tasks are the server's work in the background, by name, such as "backup". Each
 	// reports whether it is failing, for /healthz and the metric benchledger_NAME_failing.
 	Tasks map[string]func() (failing bool)

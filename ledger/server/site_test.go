@@ -66,14 +66,6 @@ func siteAt(t *testing.T, dir string, o Options, extra ...route) *site {
 		must(l.CreateToken(background, ledger.Grant{Name: "first", Role: ledger.RoleAdmin}))
 	}
 	o.Address, o.Logger = "127.0.0.1:0", slog.New(slog.NewTextHandler(&s.logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	// Harness readers are beyond this package's reach, so the format of its uploads is events.
-	o.ReadUpload = func(_ context.Context, u Upload) (*Recording, error) {
-		batches, err := events.ReadJSON(bytes.NewReader(u.Content), u.Name, u.Project)
-		if err != nil {
-			return nil, err
-		}
-		return &Recording{Batch: batches[0]}, nil
-	}
 	s.Server = must(Listen(background, l, o))
 	s.routes = append(s.routes, extra...)
 	ctx, cancel := context.WithCancel(background)
@@ -103,6 +95,15 @@ func run(key string, workloads ...string) string {
 		name, impl, _ := strings.Cut(w, "/")
 		fmt.Fprintf(&text, "\n"+`{"type":"result.recorded","workload":{"name":%q,"parameters":{"impl":%q}},`+
 			`"measurement":{"quantity":{"name":"wall-time","unit":"s"},"status":"success","observations":[1,2]}}`, name, cmp.Or(impl, "old"))
+	}
+	return text.String()
+}
+
+// goOutput is what go test prints for some benchmarks.
+func goOutput(workloads ...string) string {
+	var text strings.Builder
+	for _, w := range workloads {
+		fmt.Fprintf(&text, "Benchmark_%s 1 5 ns/op\n", w)
 	}
 	return text.String()
 }

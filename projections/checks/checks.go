@@ -35,7 +35,11 @@ func (r *Result) Checked() *runs.Run {
 
 // Check decides on a run. Without [comparator.Options.Policy], the policy is the one that the run logged.
 func Check(reader *series.Reader, run *runs.Run, documents paired.Documents, o comparator.Options) (*Result, error) {
-	p := cmp.Or(o.Policy, policy.Logged(run.Seal))
+	p := policy.Logged(run.Settings())
+	if o.Policy != nil {
+		o.Policy = layOver(o, run, p)
+		p = o.Policy
+	}
 	if err := p.Check(); err != nil {
 		return nil, err
 	}
@@ -44,8 +48,9 @@ func Check(reader *series.Reader, run *runs.Run, documents paired.Documents, o c
 		if err != nil {
 			return nil, err
 		}
-		accepts := history.AcceptedBefore(reader, run)
-		return &Result{Ruling: gate.Decide(evidenceOfSides(sides, p.Accept, accepts), p), Sides: sides}, nil
+		evidence := evidenceOfSides(sides, p.Accept, history.AcceptedBefore(reader, run))
+		evidence.Faults = faultsOf(reader, run)
+		return &Result{Ruling: gate.Decide(evidence, p), Sides: sides}, nil
 	}
 	o.Open = true
 	report, earlier, err := compare(reader, run, o)
@@ -53,8 +58,31 @@ func Check(reader *series.Reader, run *runs.Run, documents paired.Documents, o c
 		return nil, err
 	}
 	evidence := Evidence(report)
-	evidence.Earlier = earlier
+	evidence.Earlier, evidence.Faults = earlier, faultsOf(reader, run)
 	return &Result{Ruling: gate.Decide(evidence, p), Report: report}, nil
+}
+
+// layOver returns the options' policy with what only the logged one knows: which entries the
+// run's base had, and the preset that two sides were gated by.
+func layOver(o comparator.Options, run *runs.Run, logged *policy.Policy) *policy.Policy {
+	p := *o.Policy
+	if o.Base == nil {
+		p.Accept = slices.Clone(p.Accept)
+		p.MarkBase(slices.DeleteFunc(slices.Concat(p.Accept, logged.Accept), func(line policy.Line) bool { return !line.InBase }))
+	}
+	if comparator.ForSides(run.Settings()) {
+		p.Preset = cmp.Or(p.Preset, logged.Preset)
+	}
+	return &p
+}
+
+func faultsOf(reader *series.Reader, run *runs.Run) (texts []string) {
+	for _, fault := range runs.Faults(reader.View, run) {
+		if !fault.Superseded {
+			texts = append(texts, fault.Text())
+		}
+	}
+	return texts
 }
 
 // CompareHistory is [history.Compare], with the open regressions if the options ask for them.
@@ -89,7 +117,7 @@ func named(w analysis.Workload, quantity string, place analysis.Place, fingerpri
 	return gate.Named{Subject: analysis.Subject{Workload: w, Quantity: quantity, Place: place}, Fingerprint: fingerprint}
 }
 
-// Evidence is a comparison with history as the gate takes it, without earlier regressions.
+// Evidence is a comparison with history as the gate takes it, without earlier regressions and faults.
 func Evidence(r *comparator.Report) *gate.Evidence {
 	e := evidenceOf(&r.Run)
 	for i := range r.Document.Units {

@@ -6,14 +6,14 @@ import (
 	"github.com/benchledger/benchledger/projections/series"
 )
 
-// Options choose how to compare. What is empty comes from the run's seal, or
+// Options choose how to compare. What is empty comes from the run's settings, or
 // else from the defaults.
 type Options struct {
 	Method    string
 	Estimator string
 	// Set overrides entries of the method's configuration. A value that is not JSON is a string.
 	Set map[string]string
-	// Policy takes the place of all that the run's seal logged.
+	// Policy takes the place of all that the run logged, but for the method of a paired run.
 	// Method, Estimator and Set override it.
 	Policy *policy.Policy
 

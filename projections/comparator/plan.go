@@ -18,15 +18,15 @@ type Plan[M any] struct {
 	Policy    *policy.Policy
 }
 
-// HistoryPlan lays the options over a run's seal, which may be nil.
-func (o Options) HistoryPlan(seal *events.RunSealed) (p Plan[methods.History], err error) {
-	p.Policy, seal = cmp.Or(o.Policy, policy.Logged(seal)), cmp.Or(seal, &events.RunSealed{})
-	choice := methods.Choice{Sealed: seal.Configuration, Set: map[string]string{}}
-	if o.Policy != nil {
-		seal, choice.Sealed = &events.RunSealed{Method: o.Policy.Method, Estimator: o.Policy.Estimator}, events.Object{}
-		maps.Copy(choice.Set, o.Policy.Set)
+// HistoryPlan lays the options over the settings that a run logged.
+func (o Options) HistoryPlan(logged events.Settings) (p Plan[methods.History], err error) {
+	p.Policy = cmp.Or(o.Policy, policy.Logged(logged))
+	choice := methods.Choice{Sealed: logged.Configuration, Set: map[string]string{}}
+	if o.Policy != nil || ForSides(logged) {
+		logged, choice.Sealed = events.Settings{Method: p.Policy.Method, Estimator: p.Policy.Estimator}, events.Object{}
+		maps.Copy(choice.Set, p.Policy.Set)
 	}
-	sealed, err := methods.FullName(seal.Method, methods.HistoryMethods())
+	sealed, err := methods.FullName(logged.Method, methods.HistoryMethods())
 	if err != nil {
 		return p, err
 	}
@@ -43,61 +43,85 @@ func (o Options) HistoryPlan(seal *events.RunSealed) (p Plan[methods.History], e
 	if p.Method, err = methods.NewHistory(choice); err != nil {
 		return p, err
 	}
-	p.Estimator, err = analysis.ParseEstimator(cmp.Or(o.Estimator, seal.Estimator))
+	p.Estimator, err = analysis.ParseEstimator(cmp.Or(o.Estimator, logged.Estimator))
 	return p, err
 }
 
-// RunPlan is [Options.HistoryPlan] for two sides. Of the policy's choices for history mode, it
-// takes the estimator and the minimum effects. BenchX's own method takes no minimum effect.
-func (o Options) RunPlan(seal *events.RunSealed) (p Plan[methods.Paired], err error) {
-	p.Policy = cmp.Or(o.Policy, policy.Logged(seal))
+// ForSides reports whether settings are those by which two sides were compared.
+func ForSides(s events.Settings) bool {
+	_, err := methods.FullName(s.Method, methods.RunMethods())
+	return s.Method != "" && err == nil
+}
+
+// RunPlan is [Options.HistoryPlan] for two sides. A run that logged a method for them keeps it, with its
+// configuration and estimator. Any other takes the policy's estimator and minimum effect, which BenchX's method lacks.
+func (o Options) RunPlan(logged events.Settings) (p Plan[methods.Paired], err error) {
+	p.Policy = cmp.Or(o.Policy, policy.Logged(logged))
+	if !ForSides(logged) {
+		logged = events.Settings{Estimator: p.Policy.Estimator}
+	}
 	choice := methods.Choice{Set: map[string]string{}}
-	if choice.Name, err = methods.FullName(o.Method, methods.RunMethods()); err != nil {
+	if choice.Name, err = methods.FullName(cmp.Or(o.Method, logged.Method), methods.RunMethods()); err != nil {
 		return p, err
 	}
 	if choice.Name == methods.RunMethods()[0] {
 		choice.Rules = p.Policy.Rules
-		if least, ok := p.Policy.Set["min_effect"]; ok {
-			choice.Set["min_effect"] = least
-		}
+	}
+	least, hasLeast := p.Policy.Set["min_effect"]
+	if kept, _ := methods.FullName(logged.Method, methods.RunMethods()); logged.Method != "" && kept == choice.Name {
+		choice.Sealed = logged.Configuration
+	} else if hasLeast && choice.Name == methods.RunMethods()[0] {
+		choice.Set["min_effect"] = least
 	}
 	maps.Copy(choice.Set, o.Set)
 	if p.Method, err = methods.NewPaired(choice); err != nil {
 		return p, err
 	}
-	p.Estimator, err = analysis.ParseEstimator(cmp.Or(o.Estimator, p.Policy.Estimator))
+	p.Estimator, err = analysis.ParseEstimator(cmp.Or(o.Estimator, logged.Estimator))
 	return p, err
 }
 
-var defaultPlan = sync.OnceValues(func() (Plan[methods.History], error) { return Options{}.HistoryPlan(nil) })
-
-func fill(seal *events.RunSealed, p Plan[methods.History]) {
-	declared := p.Method.Declared
-	seal.Method, seal.Configuration, seal.Estimator = declared.Name+"/"+declared.Version, declared.Configuration, p.Estimator.String()
+// SettingsOf puts a method, an estimator and a policy as the log has them.
+func SettingsOf(m analysis.Method, estimator string, p *policy.Policy) (events.Settings, error) {
+	named := *p
+	named.Preset = cmp.Or(p.Preset, policy.Default)
+	logged, err := events.NewObject(&named)
+	return events.Settings{Method: m.Name + "/" + m.Version, Configuration: m.Configuration, Estimator: estimator, Policy: logged}, err
 }
 
-// CompleteSeal fills in a seal's method, configuration and estimator, and checks them.
-func CompleteSeal(seal *events.RunSealed) error {
+// HistorySettings checks the options, and returns them as a run that is compared with its history logs them.
+func (o Options) HistorySettings() (events.Settings, error) {
+	o.Policy = cmp.Or(o.Policy, &policy.Policy{})
+	p, err := o.HistoryPlan(events.Settings{})
+	if err := cmp.Or(o.Policy.Check(), err); err != nil {
+		return events.Settings{}, err
+	}
+	return SettingsOf(p.Method.Declared, p.Estimator.String(), p.Policy)
+}
+
+// RunSettings is [Options.HistorySettings] for a run of two sides.
+func (o Options) RunSettings() (events.Settings, error) {
+	p, err := o.RunPlan(events.Settings{})
+	if _, wrong := (Options{Policy: o.Policy}).HistorySettings(); wrong != nil || err != nil {
+		return events.Settings{}, cmp.Or(wrong, err)
+	}
+	return SettingsOf(p.Method.Declared, p.Estimator.String(), p.Policy)
+}
+
+var defaultPlan = sync.OnceValues(func() (Plan[methods.History], error) { return Options{}.HistoryPlan(events.Settings{}) })
+
+// Complete checks settings that are about to be logged, and fills in their method, configuration and estimator.
+func Complete(s events.Settings) (events.Settings, error) {
 	p, err := defaultPlan()
-	if *seal != (events.RunSealed{Run: seal.Run, Base: seal.Base, Tally: seal.Tally}) {
-		p, err = Options{}.HistoryPlan(seal)
+	if s != (events.Settings{}) {
+		p, err = Options{}.HistoryPlan(s)
 	}
-	fill(seal, p)
-	return err
-}
-
-// Seal checks the options, and returns a seal, for no run yet, that logs them with their policy.
-func (o Options) Seal() (seal events.RunSealed, err error) {
-	logged := *cmp.Or(o.Policy, &policy.Policy{})
-	if err := logged.Check(); err != nil {
-		return seal, err
+	method, estimator := p.Method.Declared, p.Estimator
+	if err == nil && ForSides(s) {
+		var sides Plan[methods.Paired]
+		sides, err = Options{}.RunPlan(s)
+		method, estimator = sides.Method.Declared, sides.Estimator
 	}
-	o.Policy, logged.Preset = &logged, cmp.Or(logged.Preset, policy.Default)
-	p, err := o.HistoryPlan(nil)
-	if err != nil {
-		return seal, err
-	}
-	fill(&seal, p)
-	seal.Policy, err = events.NewObject(&logged)
-	return seal, err
+	s.Method, s.Configuration, s.Estimator = method.Name+"/"+method.Version, method.Configuration, estimator.String()
+	return s, err
 }

@@ -61,7 +61,7 @@ func movedInHistory(report *comparator.Report) (all []announcement) {
 	if all == nil {
 		return nil
 	}
-	ruling, actions := gate.Decide(checks.Evidence(report), policy.Logged(report.Run.Seal)), map[string]policy.Action{}
+	ruling, actions := gate.Decide(checks.Evidence(report), policy.Logged(report.Run.Settings())), map[string]policy.Action{}
 	for _, r := range slices.Concat(ruling.Reasons, ruling.Notes) {
 		if r.Finding == policy.Regressed || r.Finding == policy.Provisional {
 			actions[r.Series] = r.Action
@@ -111,7 +111,7 @@ func (b *batch) announceChange(project string, change *regressions.Change) (anno
 			finding = policy.Provisional
 		}
 		a.Type, a.Verdict = Opened, string(analysis.Regressed)
-		c.Value, c.Provisional, c.Action = &r.Value, r.Provisional, policy.Logged(run.Seal).Action(finding)
+		c.Value, c.Provisional, c.Action = &r.Value, r.Provisional, policy.Logged(run.Settings()).Action(finding)
 		return a, run
 	}
 	c.Value, c.OpenedBy, c.OpenedEffect, c.Resolution = change.Value, r.Run, r.Effect, string(change.Resolution)

@@ -136,6 +136,8 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 		return
 	case *events.RunSealed:
 		c.Run = e.Run
+	case *events.RunConfigured:
+		c.Run = e.Run
 	case *events.PartOpened:
 		if e.Shard.Count > 0 { // the seal may never come
 			c.Run = e.Run

@@ -74,8 +74,8 @@ func (t *tracker) step(run *runs.Run, l *history.Lineage, p *policy.Policy, repo
 			}
 		}
 	}
-	if p == nil && run.Seal != nil {
-		p = policy.Logged(run.Seal)
+	if p == nil && run.Settings() != (events.Settings{}) {
+		p = policy.Logged(run.Settings())
 	}
 	for i := 0; p != nil && i < len(entries); i++ {
 		e := &entries[i]

@@ -6,7 +6,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "runs", Version: 3, New: func() projections.Folder { return &folder{} }}
+var Projection = projections.Projection{Name: "runs", Version: 4, New: func() projections.Folder { return &folder{} }}
 
 // folder holds the run of the latest event, so that a stream of results or cases
 // costs one row and not one each.
@@ -36,6 +36,7 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 	case *events.RunSealed:
 		f.load(tx, r, e.Run)
 		f.run.Complete, f.run.Seal, f.run.SealedAt = true, e, r.Position
+		f.run.Configured, f.run.ConfiguredAt = events.Settings{}, events.Time{}
 		f.count(r)
 	case *events.RunStarted:
 		f.start(tx, r, e)
@@ -48,6 +49,9 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 		f.run.Complete, f.run.FinishedAt, f.run.Note = true, e.FinishedAt, e.Note
 		f.count(r)
 		f.Settle(tx)
+	case events.RunEvent:
+		key, _ := e.InRun()
+		f.note(tx, r, key)
 	case *events.RunRetracted, *events.BundleRetracted, *events.CorrectionRevoked:
 		for _, number := range Touched(&tx.View, r) {
 			f.run = At(&tx.View, number)
@@ -137,6 +141,7 @@ func (f *folder) takeShard(tx *projections.Tx, part *Part) {
 			part.Superseded = true
 			return
 		}
+		f.dropFaults(tx, &old)
 		old.Superseded = true
 		savePart(tx, f.run.Position, &old)
 		f.run.Counts.add(old.Counts, -1)

@@ -1,5 +1,5 @@
 // Package runs is the projection of runs as they were reported: their plans and cases, or their parts,
-// and whether they are complete or retracted. It judges nothing.
+// their faults, what gates decided, and whether they are complete or retracted. It judges nothing.
 package runs
 
 import (
@@ -24,6 +24,8 @@ const (
 	parts       projections.Table = "runs/part"      // number, position → versions of Part
 	retractions projections.Table = "runs/retracted" // number → versions of *Retraction
 	bundles     projections.Table = "runs/bundle"    // project, bundle, number
+	faults      projections.Table = "runs/fault"     // number, digest of what it says → Fault
+	checks      projections.Table = "runs/check"     // number, position → Check
 	paired      projections.Table = "runs/paired"    // number
 	rounds      projections.Table = "rr"             // number, digest of what was measured in a round → what might make it a side
 )
@@ -56,6 +58,9 @@ type Run struct {
 	// Tally covers the run's events so far, corrections aside.
 	Tally      events.Tally `json:"tally"`
 	Retraction *Retraction  `json:"retracted,omitzero"`
+	// Decision is that of the newest gate that logged one, at DecidedAt.
+	Decision  events.Decision `json:"decision,omitzero"`
+	DecidedAt events.Time     `json:"decided_at,omitzero"`
 
 	Spec           string           `json:"spec,omitzero"`
 	Implementation string           `json:"implementation,omitzero"`
@@ -73,11 +78,12 @@ type Run struct {
 	Revision events.Revision  `json:"revision,omitzero"`
 	Branch   string           `json:"branch,omitzero"`
 	Tree     events.TreeState `json:"tree,omitzero"`
-	// Counts leaves out superseded parts.
-	Counts   Counts `json:"counts,omitzero"`
-	Keyed    bool   `json:"keyed,omitzero"`
-	Partial  bool   `json:"partial,omitzero"`
-	Imported bool   `json:"imported,omitzero"`
+	// Counts and FaultCount leave out superseded parts.
+	Counts     Counts `json:"counts,omitzero"`
+	FaultCount int    `json:"fault_count,omitzero"`
+	Keyed      bool   `json:"keyed,omitzero"`
+	Partial    bool   `json:"partial,omitzero"`
+	Imported   bool   `json:"imported,omitzero"`
 	// Paired says that the run measured two sides, and Pairing how, if its producer said.
 	Paired  bool            `json:"paired,omitzero"`
 	Pairing *events.Pairing `json:"pairing,omitzero"`
@@ -86,6 +92,17 @@ type Run struct {
 	Seal   *events.RunSealed `json:"seal,omitzero"`
 	// SealedAt is the position of the latest seal.
 	SealedAt uint64 `json:"sealed_at,omitzero"`
+	// Configured has the settings of a run that waits for shards, which were logged at ConfiguredAt.
+	Configured   events.Settings `json:"configured,omitzero"`
+	ConfiguredAt events.Time     `json:"configured_at,omitzero"`
+}
+
+// Settings returns the method and the policy that the run logged, with its seal or else with a shard.
+func (r *Run) Settings() events.Settings {
+	if r.Seal != nil {
+		return r.Seal.Settings()
+	}
+	return r.Configured
 }
 
 // Counts are numbers of results. Results includes the others.

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -62,6 +63,17 @@ func (r *Repository) Commits(ctx context.Context, names ...string) (map[string]C
 		out = strings.TrimPrefix(out[size:], "\n")
 	}
 	return commits, nil
+}
+
+// File returns what a commit has at the path of a file in the checkout. It is empty if there is no such file.
+func (r *Repository) File(ctx context.Context, commit Commit, path string) (string, error) {
+	cmd := command(ctx, filepath.Dir(path), "cat-file", "--batch=%(objecttype)", "--follow-symlinks")
+	cmd.Stdin = strings.NewReader(commit.ID + ":./" + filepath.Base(path) + "\n")
+	out, err := output(cmd)
+	if text, found := strings.CutPrefix(out, "blob\n"); found {
+		return text, err
+	}
+	return "", err
 }
 
 func parseCommit(id, object string) Commit {

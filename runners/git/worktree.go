@@ -7,6 +7,24 @@ import (
 	"strings"
 )
 
+// State is what a checkout holds. Commit is empty before the first one.
+type State struct {
+	Commit, Tree string
+	Dirty        bool
+}
+
+// State returns HEAD, and the tracked files as they are on disk.
+func (r *Repository) State(ctx context.Context) (s State, err error) {
+	commits, err := r.Commits(ctx, "HEAD")
+	head, born := commits["HEAD"]
+	if !born {
+		return s, err
+	}
+	s.Commit = head.ID
+	s.Tree, s.Dirty, err = r.WorkingTree(ctx, head)
+	return s, err
+}
+
 // WorkingTree returns the tree id of the tracked files as they are on disk, and
 // whether they differ from head, the commit at HEAD. Untracked files do not count.
 func (r *Repository) WorkingTree(ctx context.Context, head Commit) (tree string, dirty bool, err error) {

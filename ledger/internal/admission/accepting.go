@@ -18,7 +18,7 @@ import (
 // A writer owns its runs, but a boundary at one of them also closes the regressions of the
 // runs around it. So a caller without the right to accept may put none where another
 // author's regression is open, nor a reset, which takes later runs' noise away, before one. A boundary comes about in three ways: a correction,
-// a new line in a seal's policy, and a part that joins an accepted run.
+// a new line in a run's policy, and a part that joins an accepted run.
 
 // othersRegression is one that another author's run opened.
 type othersRegression struct {
@@ -115,13 +115,20 @@ func (s *Session) guardGrowth(run *runs.Run) error {
 			return err
 		}
 	}
-	return nil
+	if run.MissingShards() == nil { // its seal is held to the rule
+		return nil
+	}
+	settings := run.Settings()
+	if err := s.withholdAcceptLines(run, &settings); err != nil || settings == run.Settings() {
+		return err
+	}
+	return s.configure(s.ownDraft(run.Project, nil), run, settings)
 }
 
-// withholdAcceptLines takes out of a seal's policy each new line that covers
+// withholdAcceptLines takes out of a run's policy each new line that covers
 // another's regression. The run itself is stored.
-func (s *Session) withholdAcceptLines(run *runs.Run, seal *events.RunSealed) (err error) {
-	p := policy.Logged(seal)
+func (s *Session) withholdAcceptLines(run *runs.Run, settings *events.Settings) (err error) {
+	p := policy.Logged(*settings)
 	if len(p.Accept) == 0 || !s.mustGuard(run) {
 		return nil
 	}
@@ -144,7 +151,7 @@ func (s *Session) withholdAcceptLines(run *runs.Run, seal *events.RunSealed) (er
 		return i >= 0
 	})
 	if len(p.Accept) < before {
-		seal.Policy, err = events.NewObject(p)
+		settings.Policy, err = events.NewObject(p)
 	}
 	return err
 }

@@ -37,8 +37,10 @@ func (s *Session) pinned(project string, e *events.BaselineSaved, at events.Time
 	if !ok || pin.Run != e.Run || at.Compare(pin.SavedAt) > 0 {
 		return 0
 	}
-	if run, _ := runs.Find(&s.Tx.View, project, e.Run); run.LastPosition > s.Tx.BatchEnd(pin.Position) {
-		return 0
+	for _, part := range runs.Parts(&s.Tx.View, runs.Number(&s.Tx.View, project, e.Run)) {
+		if part.Position > s.Tx.BatchEnd(pin.Position) {
+			return 0
+		}
 	}
 	return pin.Position
 }

@@ -6,9 +6,6 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
-	"github.com/benchledger/benchledger/projections/baselines"
-	"github.com/benchledger/benchledger/projections/corrections"
-	"github.com/benchledger/benchledger/projections/runs"
 )
 
 // Caller is whom a server appends for. A request without one is the store's owner's.
@@ -73,64 +70,4 @@ func (s *Session) dropTime(d *events.Draft) {
 
 func ownerKey(project, spec, implementation string) projections.Key {
 	return owners.Key().Text(project).Text(spec).Text(implementation)
-}
-
-// checkOwner is for events that are about to be stored: anyone may send again what the ledger has.
-func (s *Session) checkOwner(d *events.Draft) error {
-	if !s.restricted() {
-		return nil
-	}
-	v := &s.Tx.View
-	require := func(exists bool, owner, kind, name string) error {
-		if exists && owner != s.caller.Author {
-			return forbid(d, "%s %s belongs to %q, and the token writes as %q; only its owner or an admin may change it", kind, name, owner, s.caller.Author)
-		}
-		return nil
-	}
-	ownRun := func(key string) error {
-		run, exists := runs.Find(v, d.Project, key)
-		return require(exists, run.Author, "run", key)
-	}
-	ownImplementation := func(spec, name string) error {
-		owner, exists := v.Fact(ownerKey(d.Project, spec, name))
-		return require(exists, string(owner), "implementation", name)
-	}
-	switch e := d.Body.(type) {
-	case *events.Result, *events.Context: // their part was stored just before
-		return nil
-	case *events.SpecDeclared, *events.AncestryDeclared: // the first word stands
-		return nil
-	case *events.PartOpened:
-		return ownRun(e.Run)
-	case *events.RunSealed:
-		return ownRun(e.Run)
-	case *events.CaseFinished:
-		return require(true, s.judged.run.Author, "run", e.Run)
-	case *events.RunFinished:
-		return ownRun(e.Run)
-	case *events.RunStarted:
-		return ownImplementation(e.Spec, e.Implementation)
-	case *events.ImplementationDeclared:
-		return ownImplementation(e.Spec, e.Implementation)
-	case *events.BaselineSaved:
-		pin, exists := baselines.Find(v, d.Project, e.Name)
-		return require(exists, pin.Author, "baseline", e.Name)
-	case *events.CorrectionRevoked:
-		c, exists := corrections.Find(v, e.Correction)
-		return require(exists, c.Author, "correction", string(c.ID))
-	case events.Correction:
-		if s.caller.MayAccept && e.Type().IsBoundary() {
-			return nil
-		}
-		if run := corrections.Of(&d.Record, e).Run; run != "" {
-			return ownRun(run)
-		}
-	}
-	return forbid(d, "it changes how the runs of every author count, which takes an admin token")
-}
-
-// Sees reports whether the caller of ctx may know of a project.
-func Sees(ctx context.Context, project string) bool {
-	c := callerOf(ctx)
-	return c == nil || c.Project == "" || c.Project == project
 }

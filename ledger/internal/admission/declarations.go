@@ -24,53 +24,6 @@ const (
 	resent
 )
 
-// noveltyOf judges a batch whose digest the log already has.
-func (s *Session) noveltyOf(b *events.Batch) novelty {
-	last, verdict := map[[3]string]*events.Coverage{}, restated
-	lastSaved := map[[2]string]events.BaselineSaved{}
-	for d, err := range b.Drafts() {
-		if err != nil {
-			return fresh
-		}
-		if !d.Time.IsZero() {
-			return resent
-		}
-		switch e := d.Body.(type) {
-		case *events.SpecDeclared:
-		case *events.ImplementationDeclared:
-			last[[3]string{d.Project, e.Spec, e.Implementation}] = e.Coverage
-		case *events.BaselineSaved:
-			lastSaved[[2]string{d.Project, e.Name}] = *e
-		case events.Correction, *events.CorrectionRevoked:
-			if s.inForce(d) == 0 {
-				verdict = fresh
-			}
-		default:
-			return resent
-		}
-	}
-	for name, coverage := range last {
-		if claim, _ := catalog.FindClaim(&s.Tx.View, name[0], name[1], name[2]); !s.sameCoverage(claim.Coverage, coverage) {
-			return fresh
-		}
-	}
-	for name, e := range lastSaved {
-		if s.pinned(name[0], &e, events.Time{}) == 0 {
-			return fresh
-		}
-	}
-	return verdict
-}
-
-// repeatable reports whether equal events of this type may be stored more than once.
-func repeatable(b events.Body) bool {
-	switch b.(type) {
-	case *events.ImplementationDeclared, *events.BaselineSaved, events.Correction, *events.CorrectionRevoked:
-		return true
-	}
-	return false
-}
-
 // storeRepeatable stores a declaration or correction. inForce is the position
 // of an earlier event because of which this one would change nothing, or 0.
 func (s *Session) storeRepeatable(d *events.Draft, inForce uint64) error {

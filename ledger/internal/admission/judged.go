@@ -128,6 +128,5 @@ func (s *Session) runFinished(d *events.Draft, e *events.RunFinished) error {
 	case run.Complete:
 		return refuse(d, "run %s already finished, at %s (position %d)", e.Run, run.FinishedAt, run.LastPosition)
 	}
-	e.Tally, d.Content = run.Tally, nil
-	return s.store(d)
+	return s.storeInRun(d, &run, e)
 }

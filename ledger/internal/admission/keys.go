@@ -72,6 +72,7 @@ func (s *Session) checkKeys(d *events.Draft, e *events.Result) (known bool, err 
 			return false, conflict()
 		}
 		s.mention(earlier.run)
+		part.foundIn = earlier.run
 		return true, s.duplicate(earlier.position)
 	}
 	if part.run == nil {

@@ -1,12 +1,12 @@
 package admission
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/catalog"
-	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -29,6 +29,10 @@ type partState struct {
 	// The part can then only be its results again, in another form.
 	run    *runs.Run
 	stored map[events.ResultRef]events.Digest
+	// foundIn is the run in which a result was last found under its own key.
+	foundIn string
+	// joins is the run of which this is a shard, if that has begun.
+	joins *runs.Run
 }
 
 func (s *Session) partOpened(d *events.Draft, e *events.PartOpened) error {
@@ -62,6 +66,7 @@ func (s *Session) partOpened(d *events.Draft, e *events.PartOpened) error {
 	if e.Shard.Count == 0 {
 		return refuse(d, "run key %q was used at position %d with other results; give this run a new key, or send one run in shards", e.Run, run.Position)
 	}
+	s.batch.part.joins = &run
 	if earlier := run.Shards[e.Shard.Index-1]; earlier != 0 {
 		s.notBefore(d, runs.PartAt(&s.Tx.View, run.Position, earlier).RecordedAt)
 		s.warn("shard %s of run %s was sent before with other results: the newer attempt counts, and both stay visible", e.Shard, e.Run)
@@ -129,6 +134,7 @@ func (s *Session) result(d *events.Draft, e *events.Result) error {
 	}
 	for _, waiting := range part.waiting {
 		s.mention(part.Run)
+		s.batch.grown[runRef{d.Project, part.Run}] = true
 		s.receipt.DuplicateEvents--
 		if err := s.store(waiting); err != nil {
 			return err
@@ -153,10 +159,24 @@ func (s *Session) checkResult(d *events.Draft, e *events.Result) (known bool, er
 			return known, err
 		}
 	}
-	if err := s.checkDates(d, part.keys.context); err != nil {
+	if err := cmp.Or(s.checkDates(d, part.keys.context), s.checkRevision(d, part.keys.context)); err != nil {
 		return false, err
 	}
 	return false, s.checkUnit(d, e.Measurement.Quantity)
+}
+
+// checkRevision holds the shards of a run to one revision. Outside a checkout, each has only the hash
+// of its file for one. A merge brings what another ledger has taken.
+func (s *Session) checkRevision(d *events.Draft, c *events.Context) error {
+	run := s.batch.part.joins
+	switch {
+	case run == nil, run.Paired, run.Revision.Key == c.Revision.Key, s.batch.Merged():
+	case run.Tree == events.UnknownState && c.Provenance.SubjectDirty == events.UnknownState:
+	default:
+		return refuse(d, "run key %q was used at position %d for revision %.40s, and this shard is of %.40s; give this run a new key",
+			run.Key, run.Position, run.Revision.Key, c.Revision.Key)
+	}
+	return nil
 }
 
 // checkDates refuses a result from the future, which would stay the latest of its
@@ -189,80 +209,6 @@ func (s *Session) checkUnit(d *events.Draft, q events.Quantity) error {
 	}
 	if unit != q.Unit {
 		return refuse(d, "quantity %s has the unit %q in project %s, not %q; convert it, or give it another name", q.Name, unit, d.Project, q.Unit)
-	}
-	return nil
-}
-
-func (s *Session) runSealed(d *events.Draft, e *events.RunSealed) error {
-	run, exists := runs.Find(&s.Tx.View, d.Project, e.Run)
-	sent := s.batch.hasPart[runRef{d.Project, e.Run}]
-	if sent && (!exists || run.Kind == runs.Judged) { // none of its results was new
-		return s.duplicate(0)
-	}
-	if !sent {
-		if _, err := s.findRun(d, e.Run, runs.Measured); err != nil {
-			return err
-		}
-	}
-	bare := *e == events.RunSealed{Run: e.Run, Base: e.Base, Tally: e.Tally}
-	if err := comparator.CompleteSeal(e); err != nil {
-		return refuse(d, "%v", err)
-	}
-	switch {
-	case run.MissingShards() != nil && !sent && !s.batch.Merged():
-		return refuse(d, "run %s still lacks shards %v of %d", e.Run, run.MissingShards(), len(run.Shards))
-	case run.MissingShards() != nil:
-		return nil
-	case !run.Complete:
-		if err := s.withholdAcceptLines(&run, e); err != nil {
-			return err
-		}
-		e.Tally, d.Content = run.Tally, nil
-		return s.store(d)
-	}
-	if s.batch.novelty == resent {
-		return s.duplicate(0)
-	}
-	// Results that come again are duplicates, though the sender's policy has changed since.
-	e.Tally = run.Seal.Tally
-	if !bare && !sent && !s.batch.Merged() && *e != *run.Seal {
-		return refuse(d, "run %s was sealed at position %d with other settings", e.Run, run.LastPosition)
-	}
-	if sent { // its parts have said where they are
-		return s.duplicate(0)
-	}
-	return s.duplicate(run.LastPosition)
-}
-
-// sealTheRest seals the runs that the batch completed without sealing them, as
-// when shards from several ledgers meet in a merge.
-func (s *Session) sealTheRest() error {
-	s.Tx.Settle()
-	for _, ref := range s.batch.measured {
-		run, exists := runs.Find(&s.Tx.View, ref.project, ref.key)
-		if exists && run.LastPosition > s.batch.after {
-			if err := s.guardGrowth(&run); err != nil {
-				return err
-			}
-		}
-		if !exists || run.Complete || run.Kind != runs.Measured {
-			continue
-		}
-		if missing := run.MissingShards(); missing != nil {
-			s.warn("run %s is not sealed yet: it lacks shards %v of %d", run.Key, missing, len(run.Shards))
-			continue
-		}
-		seal := &events.RunSealed{Run: run.Key}
-		if run.Seal != nil { // a run that gains a part keeps its settings
-			*seal = *run.Seal
-		}
-		d := &events.Draft{Record: events.Record{Batch: s.batch.ID(), Event: events.Event{
-			ID: events.ID(events.NewBatch().ID()), Project: run.Project, Body: seal,
-		}}}
-		if err := s.runSealed(d, seal); err != nil {
-			return err
-		}
-		s.Tx.Settle()
 	}
 	return nil
 }

@@ -64,8 +64,6 @@ type Session struct {
 
 type batchState struct {
 	*events.Batch
-	// after is the position that the batch follows.
-	after   uint64
 	novelty novelty
 	ids     idCheck
 	// reusesID says that the log has ids that derive from the batch's, which another program chose.
@@ -73,9 +71,9 @@ type batchState struct {
 	// redated says that the caller has been told that its times do not count.
 	redated bool
 	part    partState
-	// measured lists the runs that the batch has parts of.
-	measured []runRef
-	hasPart  map[runRef]bool
+	// measured lists the runs that the batch has parts of, and grown has those that gained results.
+	measured       []runRef
+	hasPart, grown map[runRef]bool
 }
 
 type runRef struct{ project, key string }
@@ -96,7 +94,7 @@ func (s *Session) Admit(ctx context.Context, batches []*events.Batch, receipt *R
 
 func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
 	const stride, envelopeSize = 1024, 64
-	s.batch = batchState{Batch: b, after: s.Tx.Position(), hasPart: map[runRef]bool{}}
+	s.batch = batchState{Batch: b, hasPart: map[runRef]bool{}, grown: map[runRef]bool{}}
 	s.batch.reusesID = s.caller != nil && stemTaken(&s.Tx.View, b.ID())
 	if first, seen := s.Tx.FindBatch(b.Digest()); seen {
 		s.batch.novelty = s.noveltyOf(b)
@@ -136,50 +134,6 @@ func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
 		s.receipt.Position = s.Tx.Position()
 	}
 	return s.Tx.Err()
-}
-
-func (s *Session) admit(d *events.Draft) error {
-	if err := s.checkEnvelope(d); err != nil {
-		return err
-	}
-	if s.ahead(d.Time) {
-		return refuse(d, "the event's time, %s, is more than five minutes in the future", d.Time)
-	}
-	s.dropTime(d)
-	switch e := d.Body.(type) {
-	case *events.Result:
-		return s.result(d, e)
-	case *events.Context:
-		s.context(d, e)
-		return nil
-	case *events.CaseFinished:
-		return s.caseFinished(d, e)
-	}
-	s.Tx.Settle()
-	s.judged = nil
-	switch e := d.Body.(type) {
-	case *events.PartOpened:
-		return s.partOpened(d, e)
-	case *events.RunSealed:
-		return s.runSealed(d, e)
-	case *events.RunStarted:
-		return s.runStarted(d, e)
-	case *events.RunFinished:
-		return s.runFinished(d, e)
-	case *events.AncestryDeclared:
-		return s.ancestryDeclared(d, e)
-	case *events.SpecDeclared:
-		return s.specDeclared(d, e)
-	case *events.ImplementationDeclared:
-		return s.implementationDeclared(d, e)
-	case *events.BaselineSaved:
-		return s.baselineSaved(d, e)
-	case events.Correction:
-		return s.correction(d, e)
-	case *events.CorrectionRevoked:
-		return s.correctionRevoked(d, e)
-	}
-	return refuse(d, "the ledger has no rule for this event")
 }
 
 func (s *Session) ahead(t events.Time) bool { return t.Std().After(s.Now.Std().Add(maxSkew)) }

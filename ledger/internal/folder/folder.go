@@ -20,7 +20,7 @@ import (
 )
 
 // Format is the newest store format that this release reads and the one it writes.
-const Format = 1
+const Format = 2
 
 const (
 	formatFile = "format"
@@ -39,6 +39,8 @@ var ErrNoStore = errors.New("no ledger")
 type Folder struct {
 	Path string
 	*Lock
+	// marked says that the format file is known to name [Format].
+	marked bool
 }
 
 // Open locks the store at path, making it first if create is set.
@@ -63,6 +65,21 @@ func Open(ctx context.Context, path string, create bool, p LockWait) (*Folder, e
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
+}
+
+// Mark gives an older store this release's format, which the caller does before it writes to the log.
+// A store that is only read stays as it is.
+func (f *Folder) Mark() error {
+	if f.marked {
+		return nil
+	}
+	file, line := filepath.Join(f.Path, formatFile), fmt.Sprintf(formatLine, Format)
+	text, err := os.ReadFile(file)
+	if err != nil || string(text) != line {
+		err = WriteFile(file, []byte(line))
+	}
+	f.marked = err == nil
+	return Unwritable(f.Path, err)
 }
 
 // Exists reports whether there is a store at path, sound or not.

@@ -14,11 +14,11 @@ import (
 	"github.com/benchledger/benchledger/events"
 )
 
-func TestTheLayoutOfFormatOne(t *testing.T) {
+func TestTheLayoutOfAnEntry(t *testing.T) {
 	e := entry{kind: packed, previous: events.Digest{0xaa}, time: 5, first: 7, count: 2, sequence: 3, body: packOf("ab", "c").open}
 	zeros := strings.Repeat("00", 31)
-	assert.Equal(t, "424c4752"+"0001"+"01"+"aa"+zeros+"0000000000000005"+"0000000000000007"+"00000002"+
-		"0000000000000003"+"00000026"+"6dc5e84c"+
+	assert.Equal(t, "424c4752"+"0002"+"01"+"aa"+zeros+"0000000000000005"+"0000000000000007"+"00000002"+
+		"0000000000000003"+"00000026"+"a5a96d75"+
 		"046162"+"0363"+"02"+"01"+zeros, hex.EncodeToString(e.marshal()))
 }
 

@@ -147,9 +147,9 @@ func TestAChangedEntryIsFound(t *testing.T) {
 }
 
 func TestANewerEntryIsRefusedByName(t *testing.T) {
-	_, err := Open(t.Context(), republished(t, func(m [][]byte) { m[2][5] = 2 }), nil, func(string) {})
+	_, err := Open(t.Context(), republished(t, func(m [][]byte) { m[2][5] = 3 }), nil, func(string) {})
 	assert.ErrorIs(t, err, events.ErrNewer)
-	assert.ErrorContains(t, err, "has store format 2")
+	assert.ErrorContains(t, err, "has store format 3")
 }
 
 func TestManyReadersKeepTheConnection(t *testing.T) {

@@ -128,17 +128,33 @@ func (c *Carrier) carry(units []unit) error {
 		}
 		return err
 	}
-	half := len(units) / 2
-	if units[half].first.Type() == events.TypeRunSealed && len(units) > 2 { // a part without its seal would get a default one
-		half++
-		if half == len(units) {
-			half -= 2
-		}
-	}
+	half := middle(units)
 	if err := c.carry(units[:half]); err != nil {
 		return err
 	}
 	return c.carry(units[half:])
+}
+
+// middle is where to split units. A part stays with what follows it if that is possible:
+// it would otherwise get a default seal, and lose its settings.
+func middle(units []unit) int {
+	half := len(units) / 2
+	for step := range len(units) {
+		for _, i := range []int{half + step, half - step} {
+			if i > 0 && i < len(units) && !statesTally(units[i].first) {
+				return i
+			}
+		}
+	}
+	return len(units) - 1
+}
+
+func statesTally(b events.Body) bool {
+	var stated *events.Tally
+	if e, ok := b.(events.RunEvent); ok {
+		_, stated = e.InRun()
+	}
+	return stated != nil
 }
 
 const cutShort = "the end of their part is lost"

@@ -20,28 +20,19 @@ type Follower struct {
 
 // RunOf returns the run whose tally covers an event, or the zero Run, and the tally that the event states, if it closes the run.
 func (f *Follower) RunOf(r *events.Record) (Run, *events.Tally) {
-	var key string
-	var stated *events.Tally
 	switch e := r.Body.(type) {
 	case *events.Result, *events.Context:
 		return f.current, nil
 	case *events.PartOpened:
 		f.current = Run{r.Project, e.Run}
 		return f.current, nil
-	case *events.RunStarted:
-		key = e.Run
-	case *events.CaseFinished:
-		key = e.Run
-	case *events.RunFinished:
-		key, stated = e.Run, &e.Tally
-	case *events.RunSealed:
-		key, stated = e.Run, &e.Tally
+	case events.RunEvent:
+		f.current = Run{}
+		key, stated := e.InRun()
+		return Run{r.Project, key}, stated
 	}
-	f.current = (Run{})
-	if key == "" {
-		return Run{}, nil
-	}
-	return Run{r.Project, key}, stated
+	f.current = Run{}
+	return Run{}, nil
 }
 
 // Check counts an event, and fails if it closes a run with another tally than that of the events so far.

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/analysis/policy"
 )
@@ -55,13 +56,13 @@ type Series struct {
 }
 
 // Decision is what a gate says of a run.
-type Decision string
+type Decision = events.Decision
 
 // The decisions.
 const (
-	Pass      Decision = "pass"
-	Reject    Decision = "reject"
-	Undecided Decision = "undecided"
+	Pass      = events.Pass
+	Reject    = events.Reject
+	Undecided = events.Undecided
 )
 
 // Ruling is a decision with its reasons.
@@ -136,19 +137,4 @@ func reasonFor(p *policy.Policy, f policy.Finding, rule, message string) Reason 
 		setting = policy.Regressed
 	}
 	return Reason{Finding: f, Action: p.Action(f), Rule: cmp.Or(rule, "check.on."+string(setting)), Message: message}
-}
-
-// AddFault takes in a failure of the harness that the evidence lacked.
-func (r *Ruling) AddFault(message string) {
-	reason := reasonFor(r.Policy, policy.Failed, "", message)
-	switch {
-	case reason.Action == policy.Warn:
-		r.Notes = append(r.Notes, reason)
-		return
-	case reason.Action == policy.Reject:
-		r.Decision = Reject
-	case r.Decision == Pass:
-		r.Decision = Undecided
-	}
-	r.Reasons = append(r.Reasons, reason)
 }

@@ -192,11 +192,11 @@ func checkLines(name string, lines []Line) error {
 	return nil
 }
 
-// Logged returns the policy in a seal, which may be nil. What another producer
+// Logged returns the policy in a run's settings. What another producer
 // logged there in a shape of its own counts as the default.
-func Logged(seal *events.RunSealed) *Policy {
+func Logged(s events.Settings) *Policy {
 	var p Policy
-	if seal == nil || seal.Policy.IsZero() || json.Unmarshal([]byte(seal.Policy.String()), &p) != nil || p.Check() != nil {
+	if s.Policy.IsZero() || json.Unmarshal([]byte(s.Policy.String()), &p) != nil || p.Check() != nil {
 		return &Policy{}
 	}
 	return &p

@@ -50,7 +50,7 @@ type comparison struct {
 }
 
 func newComparison(reader *series.Reader, run *runs.Run, o comparator.Options) (*comparison, error) {
-	p, err := o.HistoryPlan(run.Seal)
+	p, err := o.HistoryPlan(run.Settings())
 	if err != nil {
 		return nil, err
 	}

@@ -11,15 +11,15 @@ import (
 	"github.com/benchledger/benchledger/projections/series"
 )
 
-// accepting has the number of each run that was ever sealed with a line that
-// accepts a change, so that the seals of the others need not be read.
+// accepting has the number of each run that ever logged a line that
+// accepts a change, so that the policies of the others need not be read.
 const accepting projections.Table = "comparator/accepting"
 
-func noteLines(tx *projections.Tx, project string, seal *events.RunSealed) {
-	if !strings.Contains(seal.Policy.String(), `"accept":`) {
+func noteLines(tx *projections.Tx, project, run string, logged events.Object) {
+	if !strings.Contains(logged.String(), `"accept":`) {
 		return
 	}
-	key := accepting.Key().Uint(runs.Number(&tx.View, project, seal.Run))
+	key := accepting.Key().Uint(runs.Number(&tx.View, project, run))
 	if _, noted := tx.Fact(key); !noted {
 		tx.SetFact(key, nil)
 	}
@@ -37,7 +37,7 @@ func (c *comparison) linesOf(run uint64) []policy.Line {
 	lines, ok := c.acceptLines[run]
 	if !ok && c.accepts {
 		if _, some := c.Fact(accepting.Key().Uint(run)); some {
-			lines = policy.Logged(runs.At(c.View, run).Seal).Accept
+			lines = policy.Logged(new(runs.At(c.View, run)).Settings()).Accept
 		}
 		c.acceptLines[run] = lines
 	}

@@ -27,7 +27,10 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 	switch e := r.Body.(type) {
 	case *events.Context, *events.RunFinished:
 	case *events.RunSealed:
-		noteLines(tx, r.Project, e)
+		noteLines(tx, r.Project, e.Run, e.Policy)
+		return
+	case *events.RunConfigured:
+		noteLines(tx, r.Project, e.Run, e.Policy)
 		return
 	default:
 		return

@@ -48,7 +48,7 @@ type Documents func(emit func(*events.Document) error) error
 
 // Compare compares the two sides of a run.
 func Compare(reader *series.Reader, run *runs.Run, documents Documents, o comparator.RunOptions) (*comparator.RunReport, error) {
-	plan, err := o.RunPlan(run.Seal)
+	plan, err := o.RunPlan(run.Settings())
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ type File struct {
 	Documents []Document
 
 	// Failures lists what [File.Failf] was told.
-	Failures []string
+	Failures []error
 	warnings []string
 	unlisted int
 	results  int
@@ -98,7 +98,7 @@ func (f *File) Warnf(line int, format string, args ...any) {
 func (f *File) Failf(line int, format string, args ...any) {
 	f.Warnf(line, format, args...)
 	if len(f.Failures) < maxWarnings {
-		f.Failures = append(f.Failures, f.At(line).Errorf(format, args...).Error())
+		f.Failures = append(f.Failures, f.At(line).Errorf(format, args...))
 	}
 }
 

@@ -41,14 +41,13 @@ type unitDetail struct {
 	notes    []string
 }
 
-// depth says how a run is compared. Each in history mode costs more than the one before.
+// depth says how a run is compared. Each costs more than the one before.
 type depth int
 
 const (
 	verdictsOnly depth = iota
 	withSources
 	withDecision
-	betweenSides
 )
 
 func (v *visit) compare(run string, d depth) (*comparison, error) {
@@ -58,23 +57,19 @@ func (v *visit) compare(run string, d depth) (*comparison, error) {
 	}
 	var c *comparison
 	switch d {
-	case betweenSides:
-		sides, err := v.ledger.CompareRun(v.ctx, v.scope, run, comparator.RunOptions{})
-		if err != nil {
-			return nil, err
-		}
-		c = newComparison(report.OfSides(sides), &sides.Run)
-		c.Baseline, c.Contender = render.Safe(sides.BaselineName), render.Safe(sides.ContenderName)
 	case withDecision:
 		result, err := v.ledger.Check(v.ctx, v.scope, run, comparator.Options{})
 		if err != nil {
 			return nil, err
 		}
-		if result.Report == nil {
-			return nil, invalidf("run %s measured two sides, so it has no history", run)
+		if sides := result.Sides; sides != nil {
+			c = newComparison(report.OfSides(sides), &sides.Run)
+			c.Baseline, c.Contender = render.Safe(sides.BaselineName), render.Safe(sides.ContenderName)
+		} else {
+			c = newComparison(report.OfHistory(result.Report), &result.Run)
+			c.open = result.Open
 		}
-		c = newComparison(report.OfHistory(result.Report), &result.Run)
-		c.Decision, c.Reasons, c.open = result.Decision, result.Reasons, result.Open
+		c.Decision, c.Reasons = result.Decision, result.Reasons
 	default:
 		history, err := v.ledger.CompareHistory(v.ctx, v.scope, run, comparator.Options{Brief: d == verdictsOnly})
 		if err != nil {

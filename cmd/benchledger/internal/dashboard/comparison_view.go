@@ -50,10 +50,7 @@ func comparisonView(v *visit) (*model, error) {
 		return nil, err
 	}
 	d := withSources
-	switch {
-	case run.Pairing != nil:
-		d = betweenSides
-	case run.Counts.Results <= mostDecided || v.param("decide") != "" || v.site != nil:
+	if run.Pairing != nil || run.Counts.Results <= mostDecided || v.param("decide") != "" || v.site != nil {
 		d = withDecision
 	}
 	m := &model{Title: "Comparison of " + render.Safe(run.Key), template: "comparison", section: "runs"}

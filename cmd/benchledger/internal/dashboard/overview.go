@@ -78,7 +78,7 @@ func overview(v *visit) (*model, error) {
 
 // tallySides shows what no verdict event tells of a paired run: its missing units and failed invariants.
 func (v *visit) tallySides(run string) []render.Cell {
-	c, err := v.compare(run, betweenSides)
+	c, err := v.compare(run, withDecision)
 	if err != nil { // its own page says why
 		return []render.Cell{render.Text("not compared").In(render.Bad)}
 	}

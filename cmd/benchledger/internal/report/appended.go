@@ -52,9 +52,8 @@ func Events(receipt ledger.Receipt) Answer {
 
 // Recording is what was read of a harness's output, without the results themselves.
 type Recording struct {
-	Runs     []runners.Run
-	Imports  []runners.Import
-	Warnings []string
+	Runs    []runners.Run
+	Imports []runners.Import
 	// Machine is the one that the user named, if any.
 	Machine string
 }
@@ -63,7 +62,7 @@ type Recording struct {
 func (read Recording) Answer(receipt ledger.Receipt, where string, h Hints) Answer {
 	r := &Appended{
 		Runs: receipt.Runs, Recorded: receipt.Results, Duplicates: receipt.DuplicateResults, Position: receipt.Position,
-		Warnings: slices.Concat(read.Warnings, receipt.Warnings), Continue: continuations(read.Imports, read.Machine, h),
+		Warnings: receipt.Warnings, Continue: continuations(read.Imports, read.Machine, h),
 	}
 	for _, refusal := range receipt.Refused {
 		r.Refused = append(r.Refused, refusal.Error())

@@ -105,8 +105,12 @@ func (c Proof) page(p *render.Page) {
 	last := &c.Records[len(c.Records)-1]
 	p.Fact("closed", fmt.Sprintf("%s by %s, position %d", Moment(last.Time), last.Author, last.Position))
 	if c.Kind != runs.Judged {
+		for _, fault := range c.Faults {
+			p.Fact("fault", fault.Text())
+		}
 		p.Line(render.Plain, "It has %s, which --events prints. A measured run has no verdict of its own: that depends on other runs.", figure.Count(c.Results, "result"))
-		p.Line(render.Plain, "A shard or result that was sent after position %d is not in the proof.", last.Position)
+		loggedChecks(p, c.Checks)
+		p.Line(render.Plain, "A shard, result or decision that was sent after position %d is not in the proof.", last.Position)
 		return
 	}
 	p.Fact("spec", c.Started.Spec)
@@ -116,4 +120,5 @@ func (c Proof) page(p *render.Page) {
 	p.Fact("bundle", c.Started.Bundle.ID)
 	p.Fact("verdict", Verdict(c.Verdict).Text)
 	pointTables(p, c.Points)
+	loggedChecks(p, c.Checks)
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/benchledger/benchledger/projections/analysis/gate"
 	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/checks"
+	"github.com/benchledger/benchledger/projections/runs"
 )
 
 // Checked is what a gate decided.
@@ -50,6 +52,13 @@ func (c *Checked) Answer(h Hints) Answer {
 	return Answer{JSON: answer, Warnings: c.Warnings, page: func(p *render.Page) { c.page(p, h) }, CSV: c.rows}
 }
 
+// GatedSides is [Sides], with the decision and its findings at the top of the page.
+func GatedSides(r *checks.Result) Answer {
+	answer := Sides(r.Sides)
+	answer.page = func(p *render.Page) { (&Checked{Result: r}).page(p, nil) }
+	return answer
+}
+
 // rows has one for each finding, or one with only the decision.
 func (c *Checked) rows(out *sheet.Writer) {
 	out.Header("decision action finding rule name parameters quantity message series")
@@ -59,7 +68,7 @@ func (c *Checked) rows(out *sheet.Writer) {
 	}
 	for _, r := range all {
 		var parameters sheet.Field
-		if r.Series != "" {
+		if r.Workload.Name != "" {
 			parameters = sheet.Of(r.Workload.Parameters)
 		}
 		out.Row(sheet.Text(c.Decision), sheet.Text(r.Action), sheet.Text(r.Finding), sheet.Text(r.Rule),
@@ -104,7 +113,7 @@ func (c *Checked) findings(p *render.Page, comparison *Comparison) {
 			why = figure.Quantity(*r.Value, r.Unit) + side + "the limit of " + figure.Quantity(*r.Limit, r.Unit)
 		}
 		switch {
-		case r.Series == "":
+		case r.Workload.Name == "":
 			p.Line(actionStyles[r.Action], "%s: %s (%s)", r.Action, why, r.Rule)
 		case r.Finding != policy.Open || r.Action != policy.Warn: // those have a table of their own
 			table.Row(render.Text(string(r.Action)).In(actionStyles[r.Action]), names.benchmark(r.Workload.Name, r.Workload.Parameters),
@@ -113,11 +122,31 @@ func (c *Checked) findings(p *render.Page, comparison *Comparison) {
 	}
 	var advice []string
 	for _, r := range c.Reasons {
+		if c.Sides != nil && r.Finding == policy.NothingJudged { // two sides need no history
+			continue
+		}
 		if cure := cures[r.Finding]; cure != "" && !slices.Contains(advice, cure) {
 			advice = append(advice, cure)
 		}
 	}
 	if advice != nil {
 		p.Line(render.Plain, "%s", strings.Join(advice, " "))
+	}
+}
+
+// loggedChecks says what gates decided at the time, oldest first.
+func loggedChecks(p *render.Page, all []runs.Check) {
+	for _, c := range all {
+		decision := Decisions[c.Decision]
+		p.Line(decision.Style, "%s on %s, as logged by %s at position %d, by %s and the %s policy.",
+			decision.Text, Moment(c.Time), c.Author, c.Position, c.Method, cmp.Or(policy.Logged(c.Settings).Preset, policy.Default))
+		table := p.Table("Action", "Benchmark", "Quantity", "Why", "Rule")
+		for _, r := range c.Reasons {
+			table.Row(render.Text(r.Action).In(actionStyles[policy.Action(r.Action)]), new(Names).benchmark(r.Workload, r.Parameters),
+				nameCell(r.Quantity), render.Text(r.Message), render.Text(r.Rule))
+		}
+		if c.MoreReasons > 0 {
+			p.Line(render.Faint, "It had %s more.", figure.Count(c.MoreReasons, "reason"))
+		}
 	}
 }

@@ -1,12 +1,15 @@
 package report
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/sheet"
+	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -35,30 +38,54 @@ func correctionTable(p *render.Page, all []corrections.Correction) {
 	}
 }
 
-// Corrected is a correction that was appended, or would be.
-type Corrected struct {
+// corrected is a correction that was appended, or would be.
+type corrected struct {
 	Appended
 	DryRun bool            `json:"dry_run"`
 	Type   events.Type     `json:"correction"`
 	Series []series.Stored `json:"series,omitempty"`
 	Links  []series.Pair   `json:"links,omitempty"`
-	// Verb and Done go before What: "retract", "Retracted", "run r1".
-	Verb, Done, What string `json:"-"`
-	Revocable        bool   `json:"-"`
 }
 
-// Answer says what the correction touches, and how to undo it.
-func (c *Corrected) Answer(h Hints) Answer { return c.answer(c, func(p *render.Page) { c.page(p, h) }) }
+// Verbs go before what a correction is about, as "retract" and "Retracted" go before "run r1".
+type Verbs struct{ ToDo, Done string }
 
-func (c *Corrected) page(p *render.Page, h Hints) {
+// Correction says what a correction touches, and how to undo it.
+func Correction(made *workflow.Proposal, receipt ledger.Receipt, dryRun bool, v Verbs, h Hints) Answer {
+	c := &corrected{OfEvents(receipt), dryRun, made.Event.Type(), made.Series, made.Links}
+	c.Runs = made.Runs
+	if dryRun && receipt.Events > 0 {
+		c.Recorded, c.Position = 0, receipt.Position-1
+	}
+	return c.answer(c, func(p *render.Page) { c.page(p, v, correctedText(made), h) })
+}
+
+func correctedText(made *workflow.Proposal) string {
+	switch e := made.Event.(type) {
+	case *events.CorrectionRevoked:
+		return fmt.Sprintf("correction %d (%s)", made.Revoked.Position, sheet.CorrectionText(made.Revoked))
+	case *events.IdentityDeclared:
+		return "the identity policy " + e.Name
+	case *events.BundleRetracted:
+		return "bundle " + e.Bundle + " and its " + figure.Count(len(made.Runs), "run")
+	case *events.SeriesLinked:
+		return figure.Count(len(made.Links), "series")
+	}
+	if made.Series != nil {
+		return figure.Count(len(made.Series), "series") + " of run " + made.Runs[0]
+	}
+	return "run " + made.Runs[0]
+}
+
+func (c *corrected) page(p *render.Page, v Verbs, what string, h Hints) {
 	switch {
 	case c.Duplicates > 0:
-		p.Line(render.Plain, "Nothing to do: to %s %s would change nothing.", c.Verb, c.What)
+		p.Line(render.Plain, "Nothing to do: to %s %s would change nothing.", v.ToDo, what)
 		return
 	case c.DryRun:
-		p.Line(render.Warn, "Would %s %s. Nothing was appended.", c.Verb, c.What)
+		p.Line(render.Warn, "Would %s %s. Nothing was appended.", v.ToDo, what)
 	default:
-		p.Line(render.Plain, "%s %s at position %d.", c.Done, c.What, c.Position)
+		p.Line(render.Plain, "%s %s at position %d.", v.Done, what, c.Position)
 	}
 	const most = 30
 	if c.Type == events.TypeBundleRetracted {
@@ -92,7 +119,7 @@ func (c *Corrected) page(p *render.Page, h Hints) {
 	if more := len(c.Series) + len(c.Links) - shown; more > 0 {
 		p.Line(render.Faint, "… and %d more.", more)
 	}
-	if c.Revocable && !c.DryRun {
+	if c.Type != events.TypeCorrectionRevoked && !c.DryRun {
 		p.Line(render.Faint, "'%s' undoes it.", h.Line("revoke", strconv.FormatUint(c.Position, 10)))
 	}
 }

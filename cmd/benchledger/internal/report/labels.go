@@ -184,6 +184,8 @@ func RunState(r *ledger.RunSummary) render.Cell {
 	add(r.Counts.Skipped > 0, render.Plain, "%d skipped", r.Counts.Skipped)
 	add(r.MissingShards() != nil, render.Warn, "lacks %d of %d shards", len(r.MissingShards()), len(r.Shards))
 	add(r.Counts.Failed > 0, render.Bad, "%d failed", r.Counts.Failed)
+	add(r.FaultCount > 0, render.Bad, "%s", figure.Count(r.FaultCount, "fault"))
+	add(r.Decision != "", Decisions[r.Decision].Style, "%s", strings.ToLower(Decisions[r.Decision].Text))
 	add(r.Retraction != nil, render.Faint, "retracted")
 	return state
 }

@@ -66,6 +66,14 @@ func (r *Run) page(p *render.Page, h Hints) {
 	if x := r.Retraction; x != nil {
 		p.Fact("retracted", fmt.Sprintf("%s by %s, position %d: %s", Moment(x.Time), x.Author, x.Position, x.Reason))
 	}
+	for _, fault := range r.Faults {
+		if fault.Superseded {
+			p.Fact("old fault", fmt.Sprintf("%s (shard %s has been sent again)", fault.Text(), fault.Shard))
+		} else {
+			p.Fact("fault", fault.Text())
+		}
+	}
+	loggedChecks(p, r.Checks)
 	correctionTable(p, r.Corrections)
 	if r.Kind == runs.Judged {
 		pointTables(p, r.Points)

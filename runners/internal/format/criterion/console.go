@@ -71,7 +71,7 @@ func (c *console) line(n int, line string) error {
 	case c.started != nil && len(c.started.estimates) == 0:
 		c.started.panicked = c.started.panicked || panicked || strings.HasPrefix(line, "error: ")
 	case panicked && c.timed != nil:
-		c.file.Warnf(n, "the program panicked after %.80q, so later benchmarks may not have run", c.timed.name)
+		c.file.Failf(n, "the program panicked after %.80q, so later benchmarks may not have run", c.timed.name)
 	}
 	if line != "" && !strings.HasPrefix(line, "Benchmarking ") && !strings.HasPrefix(line, "Warning: ") {
 		c.previous = line
