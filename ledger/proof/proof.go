@@ -73,6 +73,8 @@ type Shown struct {
 	verdicts.Outcome
 	// Results counts a measured run's, with those of attempts that were superseded.
 	Results int `json:"results,omitzero"`
+	// Unsealed says that a gate decided on the run while it lacked shards.
+	Unsealed bool `json:"unsealed,omitzero"`
 	// Faults are the harness's failures, likewise.
 	Faults []*events.RunFaulted `json:"faults,omitempty"`
 	// Checks are what gates decided, oldest first, and Decision is the last one's.
@@ -150,13 +152,14 @@ func (s *Shown) sumUp() (closed bool) {
 	for i := range s.Records {
 		switch e := s.Records[i].Body.(type) {
 		case *events.RunFinished, *events.RunSealed:
-			closed = true
+			s.Unsealed, closed = false, true
 		case *events.RunChecked:
 			s.Checks, closed = append(s.Checks, runs.CheckOf(&s.Records[i], e)), true
 		case *events.RunFaulted:
 			s.Faults = append(s.Faults, e)
 		case *events.Result:
-			s.Results, closed = s.Results+1, false
+			s.Results++
+			s.Unsealed, closed = true, false
 		default:
 			closed = false
 		}

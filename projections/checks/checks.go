@@ -30,7 +30,7 @@ func (r *Result) Checked() *runs.Run {
 	if r.Sides != nil {
 		return &r.Sides.Run
 	}
-	return &r.Report.Run
+	return &r.Run
 }
 
 // Check decides on a run. Without [comparator.Options.Policy], the policy is the one that the run logged.

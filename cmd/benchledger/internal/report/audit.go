@@ -109,6 +109,9 @@ func (c Proof) page(p *render.Page) {
 			p.Fact("fault", fault.Text())
 		}
 		p.Line(render.Plain, "It has %s, which --events prints. A measured run has no verdict of its own: that depends on other runs.", figure.Count(c.Results, "result"))
+		if c.Unsealed {
+			p.Line(render.Warn, "The run still lacked shards.")
+		}
 		loggedChecks(p, c.Checks)
 		p.Line(render.Plain, "A shard, result or decision that was sent after position %d is not in the proof.", last.Position)
 		return
