@@ -25,6 +25,7 @@ linters:
         - name: context-as-argument
         - name: context-keys-type
         - name: dot-imports
+          arguments: [{ allowedPackages: [github.com/benchledger/benchledger/testdata/ledgertest] }]
         - name: error-naming
         - name: error-return
         - name: error-strings
@@ -45,6 +46,10 @@ linters:
       disable:
         - float-compare # many tests mean exact equality
         - require-error # a table of errors should report every row
+  exclusions:
+    rules:
+      - path: ledgertest/ # its names are exported only so that tests can share them
+        text: "^exported: "
 
 formatters:
   enable:

@@ -1,5 +1,7 @@
 # tools/ is a module of its own, so that its dependencies stay out of the product.
 MODULES := . $(patsubst %/go.mod,%,$(wildcard tools/go.mod))
+# ./... leaves out what is under testdata.
+TEST_SUPPORT := ./testdata/ledgertest
 GOLANGCI_LINT ?= golangci-lint
 
 export CGO_ENABLED := 0
@@ -14,10 +16,12 @@ test:
 
 vet:
 	for module in $(MODULES); do (cd $$module && go vet ./...) || exit; done
+	go vet $(TEST_SUPPORT)
 
 # Needs golangci-lint 2. .ci/run installs the version that CI uses.
 lint:
 	for module in $(MODULES); do (cd $$module && "$(GOLANGCI_LINT)" run --allow-parallel-runners ./...) || exit; done
+	"$(GOLANGCI_LINT)" run --allow-parallel-runners $(TEST_SUPPORT)
 
 demo: build
 	sh testdata/demo/demo.sh bin/benchledger

@@ -10,26 +10,27 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
 // slipIn chains a batch to the log without admission.
-func (s *store) slipIn(t *testing.T, leaves ...[]byte) {
-	s.close()
-	j, err := journal.Open(t.Context(), s.dir, nil, func(string) {})
+func slipIn(s *Store, t *testing.T, leaves ...[]byte) {
+	s.MustClose()
+	j, err := journal.Open(t.Context(), s.Dir, nil, func(string) {})
 	require.NoError(t, err)
 	var pack journal.Pack
 	for _, leaf := range leaves {
 		pack.Add(leaf)
 	}
 	pack.EndBatch(events.Digest{})
-	_, err = j.Append(t.Context(), &pack, s.now().UnixNano())
+	_, err = j.Append(t.Context(), &pack, s.Now().UnixNano())
 	require.NoError(t, err)
 	require.NoError(t, j.Close())
-	s.open()
+	s.Open()
 }
 
 func leafOf(t *testing.T, body events.Body) []byte {
-	r := events.Record{Event: events.Event{ID: "x", Project: project, Time: minute(0), Body: body}}
+	r := events.Record{Event: events.Event{ID: "x", Project: Project, Time: Minute(0), Body: body}}
 	require.NoError(t, new(events.Encoder).Encode(&r))
 	return r.Leaf
 }
@@ -41,23 +42,23 @@ func TestVerifyReadsEveryEvent(t *testing.T) {
 		"not an event":           []byte("noise"),
 	} {
 		s := filled(t)
-		s.slipIn(t, leaf)
+		slipIn(s, t, leaf)
 		v, err := s.Verify(t.Context(), ledger.VerifyOptions{})
 		require.NoError(t, err)
 		require.NotNil(t, v.Damage, cause)
 		assert.Contains(t, v.Damage.Cause, cause)
 		assert.Equal(t, []uint64{31, 32}, []uint64{v.Events, v.Damage.Position})
-		_, err = s.try(retract("m2"))
+		_, err = s.Try(Retract("m2"))
 		assert.ErrorAs(t, err, new(*ledger.Damage))
 	}
 }
 
 func TestANewerEventIsRefusedByNameAndIsNoDamage(t *testing.T) {
 	s := filled(t)
-	s.slipIn(t, bytes.Replace(leafOf(t, retract("m1")), []byte("run.retracted"), []byte("run.revisited"), 1))
-	_, err := s.Runs(t.Context(), s.scope, ledger.RunFilter{})
+	slipIn(s, t, bytes.Replace(leafOf(t, Retract("m1")), []byte("run.retracted"), []byte("run.revisited"), 1))
+	_, err := s.Runs(t.Context(), s.Scope, ledger.RunFilter{})
 	assert.ErrorContains(t, err, `position 32: event "run.revisited"`)
-	_, err = s.try(retract("m2"))
+	_, err = s.Try(Retract("m2"))
 	assert.ErrorIs(t, err, events.ErrNewer)
 	assert.Nil(t, s.Damage())
 }
@@ -70,6 +71,6 @@ func TestVerifyFindsARowThatTheLogDoesNotExplain(t *testing.T) {
 	require.NoError(t, err)
 	assert.False(t, v.OK)
 	assert.Equal(t, `row "stray" should not exist`, v.Mismatch)
-	s.rebuild()
-	s.verify()
+	s.MustRebuild()
+	s.MustVerify()
 }

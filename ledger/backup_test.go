@@ -11,9 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/benchledger/benchledger/ledger"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
-func (s *store) backUp(t *testing.T, dir string) ledger.BackedUp {
+func backUp(s *Store, t *testing.T, dir string) ledger.BackedUp {
 	t.Helper()
 	done, err := ledger.Backup(t.Context(), s.Ledger, dir, ledger.Options{})
 	require.NoError(t, err)
@@ -21,36 +22,36 @@ func (s *store) backUp(t *testing.T, dir string) ledger.BackedUp {
 }
 
 // unopened returns a store whose folder does not exist yet.
-func unopened(t *testing.T, like *store) *store {
-	s := like.in(t, project)
-	s.dir, s.notices, s.Ledger = filepath.Join(scratch(t), "new"), &notices{}, nil
+func unopened(t *testing.T, like *Store) *Store {
+	s := like.In(t, Project)
+	s.Dir, s.Notices, s.Ledger = filepath.Join(Scratch(t), "new"), &Notices{}, nil
 	t.Cleanup(func() {
 		if s.Ledger != nil {
-			s.close()
+			s.MustClose()
 		}
 	})
 	return s
 }
 
-func (s *store) restore(dir string) (ledger.Restored, error) {
-	return ledger.Restore(background, dir, s.dir, s.options())
+func restore(s *Store, dir string) (ledger.Restored, error) {
+	return ledger.Restore(Background, dir, s.Dir, s.Options())
 }
 
 // backedUp returns a closed store of 33 events, and a backup of it in three segments.
-func backedUp(t *testing.T) (s *store, dir, everything string) {
-	s, dir = filled(t), scratch(t)
-	s.backUp(t, dir)
+func backedUp(t *testing.T) (s *Store, dir, everything string) {
+	s, dir = filled(t), Scratch(t)
+	backUp(s, t, dir)
 	for _, run := range []string{"m2", "m3"} {
-		s.add(retract(run))
-		s.backUp(t, dir)
+		s.Add(Retract(run))
+		backUp(s, t, dir)
 	}
-	everything = s.everything()
-	s.close()
+	everything = s.Everything()
+	s.MustClose()
 	return s, dir, everything
 }
 
 func copied(t *testing.T, dir string) string {
-	other := scratch(t)
+	other := Scratch(t)
 	replace(t, other, dir)
 	for _, path := range files(t, other, "*") {
 		require.NoError(t, os.Chmod(path, 0o666))
@@ -59,63 +60,63 @@ func copied(t *testing.T, dir string) string {
 }
 
 func TestABackupAddsOnlyWhatIsNew(t *testing.T) {
-	s, dir := filled(t), scratch(t)
-	assert.EqualValues(t, 31, s.backUp(t, dir).NewEvents)
+	s, dir := filled(t), Scratch(t)
+	assert.EqualValues(t, 31, backUp(s, t, dir).NewEvents)
 	first := files(t, dir, "*.seg")
 	require.Len(t, first, 1)
 	before := read(t, first[0])
-	assert.Zero(t, s.backUp(t, dir).NewSegments)
+	assert.Zero(t, backUp(s, t, dir).NewSegments)
 
-	s.add(bulky("big", 6, 400_000)) // fragments, and more than one segment takes
-	done := s.backUp(t, dir)
-	assert.Equal(t, []any{uint64(9), 2, s.verify().Head}, []any{done.NewEvents, done.NewSegments, done.Head})
+	s.Add(bulky("big", 6, 400_000)) // fragments, and more than one segment takes
+	done := backUp(s, t, dir)
+	assert.Equal(t, []any{uint64(9), 2, s.MustVerify().Head}, []any{done.NewEvents, done.NewSegments, done.Head})
 	assert.Equal(t, before, read(t, first[0]))
 
 	restored := unopened(t, s)
-	got, err := restored.restore(dir)
+	got, err := restore(restored, dir)
 	require.NoError(t, err)
 	assert.Equal(t, ledger.Restored{LogEnd: done.LogEnd, Restored: 40}, got)
-	restored.open()
-	assert.Equal(t, done.Head, restored.verify().Head)
-	assert.Equal(t, s.json(s.runs()), restored.json(restored.runs()))
+	restored.Open()
+	assert.Equal(t, done.Head, restored.MustVerify().Head)
+	assert.Equal(t, s.JSON(s.MustRuns()), restored.JSON(restored.MustRuns()))
 }
 
 func TestRestoringIntoALedgerThatExists(t *testing.T) {
 	behind := filled(t)
-	behind.close()
-	s, dir := cloned(t, behind), scratch(t)
-	s.open()
-	s.add(retract("m2"))
-	s.backUp(t, dir)
-	want := s.everything()
+	behind.MustClose()
+	s, dir := cloned(t, behind), Scratch(t)
+	s.Open()
+	s.Add(Retract("m2"))
+	backUp(s, t, dir)
+	want := s.Everything()
 
 	for _, restored := range []uint64{1, 0} {
-		got, err := behind.restore(dir)
+		got, err := restore(behind, dir)
 		require.NoError(t, err)
 		assert.Equal(t, restored, got.Restored)
 	}
-	behind.open()
-	assert.Equal(t, want, behind.everything())
-	behind.add(retract("m3"))
-	behind.close()
-	got, err := behind.restore(dir)
+	behind.Open()
+	assert.Equal(t, want, behind.Everything())
+	behind.Add(Retract("m3"))
+	behind.MustClose()
+	got, err := restore(behind, dir)
 	require.NoError(t, err)
 	assert.EqualValues(t, 33, got.Events, "a ledger that is ahead keeps what it has")
 
-	s.add(retract("m4"))
-	s.backUp(t, dir)
-	_, err = behind.restore(dir)
+	s.Add(Retract("m4"))
+	backUp(s, t, dir)
+	_, err = restore(behind, dir)
 	assert.ErrorContains(t, err, "another history")
-	behind.open()
+	behind.Open()
 	_, err = ledger.Backup(t.Context(), behind.Ledger, dir, ledger.Options{})
 	assert.ErrorContains(t, err, "another history")
-	_, err = ledger.Backup(t.Context(), newStore(t).Ledger, dir, ledger.Options{})
+	_, err = ledger.Backup(t.Context(), NewStore(t).Ledger, dir, ledger.Options{})
 	assert.ErrorContains(t, err, "goes up to position 33, and the ledger does not")
 }
 
 func TestADamagedBackup(t *testing.T) {
 	s, sound, want := backedUp(t)
-	s.open()
+	s.Open()
 	segment := func(dir string, i int) string { return files(t, dir, "*.seg")[i] }
 	_, foreign, _ := backedUp(t)
 	for name, harm := range map[string]func(dir string){
@@ -138,15 +139,15 @@ func TestADamagedBackup(t *testing.T) {
 			require.NoError(t, err)
 			assert.False(t, v.OK)
 			restored := unopened(t, s)
-			_, err = restored.restore(dir)
+			_, err = restore(restored, dir)
 			assert.ErrorContains(t, err, "the backup is damaged")
-			assert.NoDirExists(t, restored.dir)
+			assert.NoDirExists(t, restored.Dir)
 
-			s.backUp(t, dir)
-			_, err = restored.restore(dir)
+			backUp(s, t, dir)
+			_, err = restore(restored, dir)
 			require.NoError(t, err, "the next backup has mended it")
-			restored.open()
-			assert.Equal(t, want, restored.everything())
+			restored.Open()
+			assert.Equal(t, want, restored.Everything())
 		})
 	}
 }
@@ -155,77 +156,77 @@ func TestADamagedStoreIsMended(t *testing.T) {
 	sound, dir, want := backedUp(t)
 	older := copied(t, dir) // it lacks positions 32 and 33
 	remove(t, append(files(t, older, "*.seg")[1:], filepath.Join(older, "head"))...)
-	flipAt := func(s *store, position uint64) {
-		block := s.blocks(t)[0]
+	flipAt := func(s *Store, position uint64) {
+		block := blocks(s, t)[0]
 		rot(t, block, offsetOf(t, read(t, block), position)+100)
 	}
 	for name, c := range map[string]struct {
-		harm     func(*store)
+		harm     func(*Store)
 		backup   string
 		restored uint64
 	}{
-		"from an older backup and its own later entries": {func(s *store) { flipAt(s, 12) }, older, 5},
-		"in two places":      {func(s *store) { flipAt(s, 1); flipAt(s, 33) }, dir, 7},
-		"with no log folder": {func(s *store) { remove(t, s.path("log")) }, dir, 33},
-		"with no head":       {func(s *store) { flipAt(s, 33); remove(t, s.path("head"), s.path("projections")) }, dir, 1},
+		"from an older backup and its own later entries": {func(s *Store) { flipAt(s, 12) }, older, 5},
+		"in two places":      {func(s *Store) { flipAt(s, 1); flipAt(s, 33) }, dir, 7},
+		"with no log folder": {func(s *Store) { remove(t, s.Path("log")) }, dir, 33},
+		"with no head":       {func(s *Store) { flipAt(s, 33); remove(t, s.Path("head"), s.Path("projections")) }, dir, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := cloned(t, sound)
 			c.harm(s)
-			got, err := s.restore(c.backup)
+			got, err := restore(s, c.backup)
 			require.NoError(t, err)
 			assert.Equal(t, []any{true, c.restored}, []any{got.Mended, got.Restored})
-			s.open()
-			assert.Equal(t, want, s.everything())
-			s.close()
-			s.resumes(t, 33)
+			s.Open()
+			assert.Equal(t, want, s.Everything())
+			s.MustClose()
+			resumes(s, t, 33)
 		})
 	}
 	t.Run("and says so if its end is unknown", func(t *testing.T) {
 		s := cloned(t, sound)
-		block := s.blocks(t)[0]
+		block := blocks(s, t)[0]
 		write(t, block, read(t, block)[:offsetOf(t, read(t, block), 33)+50])
-		remove(t, s.path("head"), s.path("projections"))
-		saved, err := ledger.Salvage(t.Context(), ledger.Remains{Store: s.dir}, scratch(t), s.options())
+		remove(t, s.Path("head"), s.Path("projections"))
+		saved, err := ledger.Salvage(t.Context(), ledger.Remains{Store: s.Dir}, Scratch(t), s.Options())
 		require.NoError(t, err)
 		assert.True(t, saved.EndUnknown)
-		got, err := s.restore(older)
+		got, err := restore(s, older)
 		require.NoError(t, err)
 		assert.Equal(t, []any{uint64(32), true}, []any{got.Events, got.EndUnknown})
-		assert.Len(t, files(t, s.path("damaged"), "*.blk"), 1)
+		assert.Len(t, files(t, s.Path("damaged"), "*.blk"), 1)
 	})
 	t.Run("when all but the stamp is gone", func(t *testing.T) {
 		s := cloned(t, sound)
-		remove(t, s.blocks(t)[0], s.path("head"), s.path("projections"))
+		remove(t, blocks(s, t)[0], s.Path("head"), s.Path("projections"))
 		for range 2 {
-			s.open()
+			s.Open()
 			assert.NotNil(t, s.Damage())
-			s.close()
+			s.MustClose()
 		}
-		_, err := s.restore(dir)
+		_, err := restore(s, dir)
 		require.NoError(t, err)
-		s.resumes(t, 33)
+		resumes(s, t, 33)
 	})
 	t.Run("but not if the backup lacks the same", func(t *testing.T) {
 		s := cloned(t, sound)
 		flipAt(s, 32)
-		before := read(t, s.blocks(t)[0])
-		_, err := s.restore(older)
+		before := read(t, blocks(s, t)[0])
+		_, err := restore(s, older)
 		assert.ErrorContains(t, err, "neither the store nor the backup has positions 32,")
-		assert.Equal(t, before, read(t, s.blocks(t)[0]))
+		assert.Equal(t, before, read(t, blocks(s, t)[0]))
 	})
 	t.Run("and never from another ledger", func(t *testing.T) {
 		_, foreign, _ := backedUp(t)
 		s := cloned(t, sound)
 		flipAt(s, 12)
-		remove(t, s.path("head"), s.path("projections"))
-		_, err := s.restore(foreign)
+		remove(t, s.Path("head"), s.Path("projections"))
+		_, err := restore(s, foreign)
 		assert.ErrorContains(t, err, "is not a backup of the ledger")
 	})
 	t.Run("a backup of it holds what precedes the damage", func(t *testing.T) {
-		s, dir := cloned(t, sound), scratch(t)
+		s, dir := cloned(t, sound), Scratch(t)
 		flipAt(s, 17)
-		s.open()
+		s.Open()
 		done, err := ledger.Backup(t.Context(), s.Ledger, dir, ledger.Options{})
 		assert.ErrorContains(t, err, "damaged at position 17")
 		assert.EqualValues(t, 11, done.Events, "nothing vouches for the entry before it")
@@ -233,7 +234,7 @@ func TestADamagedStoreIsMended(t *testing.T) {
 }
 
 func TestAContinuousBackupEndsWithTheLastWrite(t *testing.T) {
-	s, dir := filled(t), scratch(t)
+	s, dir := filled(t), Scratch(t)
 	ctx, stop := context.WithCancel(t.Context())
 	reached := make(chan uint64, 8)
 	go func() {
@@ -246,7 +247,7 @@ func TestAContinuousBackupEndsWithTheLastWrite(t *testing.T) {
 	assert.EqualValues(t, 31, <-reached)
 	remove(t, files(t, dir, "*.seg")...)
 	require.NoError(t, os.Chtimes(dir, time.Time{}, time.Now().Add(time.Minute))) // as if the pause had passed
-	s.add(retract("m2"))
+	s.Add(Retract("m2"))
 	stop()
 	assert.EqualValues(t, 32, <-reached)
 	_, more := <-reached
@@ -257,14 +258,14 @@ func TestAContinuousBackupEndsWithTheLastWrite(t *testing.T) {
 }
 
 func TestABackupLeavesOtherFilesAlone(t *testing.T) {
-	s, theirs, ours := filled(t), scratch(t), scratch(t)
+	s, theirs, ours := filled(t), Scratch(t), Scratch(t)
 	write(t, filepath.Join(theirs, "head"), []byte("mine"))
 	_, err := ledger.Backup(t.Context(), s.Ledger, theirs, ledger.Options{})
 	require.ErrorContains(t, err, "holds head and no backup")
 	assert.Equal(t, "mine", string(read(t, filepath.Join(theirs, "head"))))
 
-	s.backUp(t, ours)
+	backUp(s, t, ours)
 	write(t, filepath.Join(ours, "scan.seg"), []byte("mine"))
-	assert.Empty(t, s.backUp(t, ours).Mended)
+	assert.Empty(t, backUp(s, t, ours).Mended)
 	assert.FileExists(t, filepath.Join(ours, "scan.seg"))
 }

@@ -11,20 +11,21 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
 func TestWaitingAppendsShareAnEntryWithoutTheRefusedOne(t *testing.T) {
 	const requests, refused = 8, 3
-	s := newStore(t)
+	s := NewStore(t)
 	release := s.HoldWrites()
 	receipts, errs := make([]ledger.Receipt, requests), make([]error, requests)
 	var appending sync.WaitGroup
 	for i := range requests {
-		items := []any{measured{key: fmt.Sprint("r", i)}.with(timed(fmt.Sprint("w", i), 1))}
+		items := []any{Measured{Key: fmt.Sprint("r", i)}.With(Timed(fmt.Sprint("w", i), 1))}
 		if i == refused {
-			items = append(items, retract("nothing"))
+			items = append(items, Retract("nothing"))
 		}
-		appending.Go(func() { receipts[i], errs[i] = s.try(items...) })
+		appending.Go(func() { receipts[i], errs[i] = s.Try(items...) })
 		s.AwaitQueued(i + 1)
 	}
 	release()
@@ -35,25 +36,25 @@ func TestWaitingAppendsShareAnEntryWithoutTheRefusedOne(t *testing.T) {
 		if i != refused {
 			require.NoError(t, errs[i])
 			assert.Equal(t, 4, receipt.Events)
-			assert.Equal(t, []string{s.at(receipt.Position).run(events.LastRun).Key}, receipt.Runs)
-			assert.Len(t, s.at(receipt.Position).records(), int(receipt.Position))
+			assert.Equal(t, []string{s.At(receipt.Position).MustRun(events.LastRun).Key}, receipt.Runs)
+			assert.Len(t, s.At(receipt.Position).Records(), int(receipt.Position))
 		}
 	}
-	assert.Len(t, s.history(), requests-1)
-	assert.EqualValues(t, 1, s.verify().Entries)
+	assert.Len(t, s.MustHistory(), requests-1)
+	assert.EqualValues(t, 1, s.MustVerify().Entries)
 }
 
 func TestQueriesSeeWholeBatchesDuringAppendsAndRebuilds(t *testing.T) {
 	const writers, rounds = 3, 12
-	s, ctx := newStore(t), t.Context()
+	s, ctx := NewStore(t), t.Context()
 	var writing, reading sync.WaitGroup
 	for w := range writers {
 		writing.Go(func() {
 			for i := range rounds {
 				key := fmt.Sprint("r", w, "-", i)
-				_, err := s.try(measured{key: key, order: i + 1}.with(timed("a", 1), timed("b", 2)))
+				_, err := s.Try(Measured{Key: key, Order: i + 1}.With(Timed("a", 1), Timed("b", 2)))
 				assert.NoError(t, err)
-				_, err = s.Run(ctx, s.scope, key)
+				_, err = s.Run(ctx, s.Scope, key)
 				assert.NoError(t, err, "a read sees the write before it")
 				if w == 0 && i%3 == 0 {
 					_, err = s.Rebuild(ctx)
@@ -65,7 +66,7 @@ func TestQueriesSeeWholeBatchesDuringAppendsAndRebuilds(t *testing.T) {
 	busy, stop := context.WithCancel(ctx)
 	for _, read := range []func(){
 		func() {
-			found, err := s.History(ctx, s.scope, ledger.SeriesFilter{})
+			found, err := s.History(ctx, s.Scope, ledger.SeriesFilter{})
 			if assert.NoError(t, err) && len(found) > 0 && assert.Len(t, found, 2) {
 				assert.Len(t, found[1].Points, len(found[0].Points))
 			}
@@ -90,27 +91,27 @@ func TestQueriesSeeWholeBatchesDuringAppendsAndRebuilds(t *testing.T) {
 	writing.Wait()
 	stop()
 	reading.Wait()
-	assert.Len(t, s.runs(), writers*rounds)
-	s.verify()
+	assert.Len(t, s.MustRuns(), writers*rounds)
+	s.MustVerify()
 }
 
 func TestASecondOpenWaitsItsTurn(t *testing.T) {
 	s := filled(t)
-	options := s.options()
+	options := s.Options()
 	impatient, giveUp := context.WithCancel(t.Context())
 	var waiting sync.WaitGroup
 	waiting.Go(func() {
-		_, err := ledger.Open(impatient, s.dir, ledger.Options{Notify: func(string) { giveUp() }})
+		_, err := ledger.Open(impatient, s.Dir, ledger.Options{Notify: func(string) { giveUp() }})
 		assert.ErrorIs(t, err, context.Canceled)
 	})
 	options.Notify = func(message string) {
 		assert.Contains(t, message, "waiting for another process")
 		waiting.Wait()
-		s.add(retract("m1"))
-		s.close()
+		s.Add(Retract("m1"))
+		s.MustClose()
 	}
-	second, err := ledger.Open(t.Context(), s.dir, options)
+	second, err := ledger.Open(t.Context(), s.Dir, options)
 	require.NoError(t, err)
 	s.Ledger = second
-	assert.NotNil(t, s.run("m1").Retraction)
+	assert.NotNil(t, s.MustRun("m1").Retraction)
 }

@@ -1,10 +1,8 @@
 package ledger_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math"
 	"net/http"
 	"net/http/httptest"
@@ -28,37 +26,12 @@ import (
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/feed"
 	"github.com/benchledger/benchledger/projections/series"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
-// serve serves a store on loopback until stop is called or the test ends.
-func (s *store) serve(o server.Options) (address string, stop func()) {
-	o.Address, o.Logger = "127.0.0.1:0", slog.New(slog.DiscardHandler)
-	listening, err := server.Listen(background, s.Ledger, o)
-	require.NoError(s.t, err)
-	ctx, cancel := context.WithCancel(background)
-	ended := make(chan error, 1)
-	go func() { ended <- listening.Serve(ctx); close(ended) }()
-	stop = func() { cancel(); require.NoError(s.t, <-ended) }
-	s.t.Cleanup(stop)
-	return listening.URL(), stop
-}
-
-func dial(t tester, address string, o ledger.DialOptions) *ledger.Client {
-	c, err := ledger.Dial(background, address, o)
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, c.Close()) })
-	return c
-}
-
-func (s *store) dial() *ledger.Client {
-	address, _ := s.serve(server.Options{})
-	return dial(s.t, address, ledger.DialOptions{Author: "tester"})
-}
-
-func (s *store) mustBatch(items ...any) *events.Batch {
-	b, err := s.batch(items...)
-	require.NoError(s.t, err)
-	return b
+func dial(s *Store) *ledger.Client {
+	address, _ := s.Serve(server.Options{})
+	return Dial(s.T, address, ledger.DialOptions{Author: "tester"})
 }
 
 // identityOf is all that a caller can learn from an error.
@@ -90,16 +63,16 @@ func gather[T any](stream func(func(*T) error) error) (all []T, err error) {
 // calls. Each must give the expected answer, and the two must agree in full.
 func TestConformance(t *testing.T) {
 	const odd = "a/b%2F?#..µ"
-	here, there := newStore(t).in(t, odd), newStore(t).in(t, odd)
+	here, there := NewStore(t).In(t, odd), NewStore(t).In(t, odd)
 	var tester ledger.IssuedToken
-	for _, s := range []*store{here, there} {
+	for _, s := range []*Store{here, there} {
 		var err error
-		tester, err = s.CreateToken(background, ledger.Grant{Name: "tester", Role: ledger.RoleAdmin})
+		tester, err = s.CreateToken(Background, ledger.Grant{Name: "tester", Role: ledger.RoleAdmin})
 		require.NoError(t, err)
 	}
-	address, _ := there.serve(server.Options{})
-	sides := []ledger.API{here.Ledger, dial(t, address, ledger.DialOptions{Token: tester.Secret})}
-	s, ctx := here.scope, background
+	address, _ := there.Serve(server.Options{})
+	sides := []ledger.API{here.Ledger, Dial(t, address, ledger.DialOptions{Token: tester.Secret})}
+	s, ctx := here.Scope, Background
 	called := map[string]bool{"Close": true}
 	same := func(method, want string, call func(ledger.API) (any, error)) {
 		t.Helper()
@@ -110,7 +83,7 @@ func TestConformance(t *testing.T) {
 			got[i] = identityOf(err)
 			if err == nil {
 				if r, ok := answer.(ledger.Receipt); ok {
-					answer = []any{wire.ReceiptOf(r), each(r.Refused, func(e *events.InputError) string { return identityOf(e) })}
+					answer = []any{wire.ReceiptOf(r), Each(r.Refused, func(e *events.InputError) string { return identityOf(e) })}
 				}
 				text, err := wire.Marshal(answer)
 				require.NoError(t, err)
@@ -122,35 +95,35 @@ func TestConformance(t *testing.T) {
 	}
 	add := func(want string, items ...any) {
 		t.Helper()
-		b := here.mustBatch(items...)
+		b := here.MustBatch(items...)
 		b.Independent = true
 		same("Append", want, func(l ledger.API) (any, error) { return l.Append(ctx, b) })
 	}
 
-	add(`"runs":["j"]`, sortSpec, declare("quick", 1, 2), judged{key: "j", by: "quick", points: cases("1 2 3", "F L 1")})
+	add(`"runs":["j"]`, SortSpec, Declare("quick", 1, 2), Judged{Key: "j", By: "quick", Points: Cases("1 2 3", "F L 1")})
 	for i := range 16 {
-		add(`"results":2`, measured{key: fmt.Sprint("m", i), order: i + 1}.with(timed("parse", float64(10+i/8*10)), timed("vast", math.MaxFloat64)))
+		add(`"results":2`, Measured{Key: fmt.Sprint("m", i), Order: i + 1}.With(Timed("parse", float64(10+i/8*10)), Timed("vast", math.MaxFloat64)))
 	}
 	for _, key := range []string{"/", ".", "..", odd} {
-		add(`"results":1`, measured{key: key, suite: "odd"}.with(timed("w", 1)))
+		add(`"results":1`, Measured{Key: key, Suite: "odd"}.With(Timed("w", 1)))
 		same("Run", `"kind":"measured"`, func(l ledger.API) (any, error) { return l.Run(ctx, s, key) })
 	}
-	d := usualDuel(events.Variants)
+	d := UsualDuel(events.Variants)
 	add(`"runs":["duel"]`, d)
-	add(`"results":1`, measured{key: "k", suite: "keyed", keyed: true}.with(keyed("a", timed("w", 1))))
-	add(`is refused`, measured{key: "k", suite: "keyed", keyed: true}.with(keyed("a", timed("w", 2)), keyed("b", timed("w", 3))))
-	add(`is refused | at "in.jsonl" line 7`, events.Event{Body: retract("none"), Origin: events.Origin{File: "in.jsonl", Line: 7}})
-	add(`"events":2`, retract("m0"), &events.BaselineSaved{Name: "v/1", Run: "m3"})
-	add(`"duplicate_events":1`, retract("m0"))
+	add(`"results":1`, Measured{Key: "k", Suite: "keyed", Keyed: true}.With(Keyed("a", Timed("w", 1))))
+	add(`is refused`, Measured{Key: "k", Suite: "keyed", Keyed: true}.With(Keyed("a", Timed("w", 2)), Keyed("b", Timed("w", 3))))
+	add(`is refused | at "in.jsonl" line 7`, events.Event{Body: Retract("none"), Origin: events.Origin{File: "in.jsonl", Line: 7}})
+	add(`"events":2`, Retract("m0"), &events.BaselineSaved{Name: "v/1", Run: "m3"})
+	add(`"duplicate_events":1`, Retract("m0"))
 	same("Append", `"events":0`, func(l ledger.API) (any, error) { return l.Append(ctx) })
-	unstored := here.mustBatch(measured{key: "new", order: 99}.with(timed("parse", 90)))
+	unstored := here.MustBatch(Measured{Key: "new", Order: 99}.With(Timed("parse", 90)))
 	same("DryRun", `"results":1`, func(l ledger.API) (any, error) { return l.DryRun(ctx, unstored) })
 	same("MissingAncestry", `["b"]`, func(l ledger.API) (any, error) {
 		return l.MissingAncestry(ctx, odd, []events.Chain{{Commits: []string{"a"}, Parent: "b"}})
 	})
 
 	same("Projects", odd, func(l ledger.API) (any, error) { return l.Projects(ctx, ledger.AsOf{}) })
-	for _, past := range []ledger.AsOf{ledger.AtPosition(0), ledger.AtTime(minute(0).Std())} {
+	for _, past := range []ledger.AsOf{ledger.AtPosition(0), ledger.AtTime(Minute(0).Std())} {
 		same("Projects", "[]", func(l ledger.API) (any, error) { return l.Projects(ctx, past) })
 	}
 	same("Position", "0", func(l ledger.API) (any, error) { return l.Position(ctx, ledger.AtPosition(0)) })
@@ -191,7 +164,7 @@ func TestConformance(t *testing.T) {
 
 	options := comparator.Options{
 		Estimator: "min", Set: map[string]string{"min_effect": "0.07"}, Policy: &gatepolicy.Policy{Preset: gatepolicy.FailClosed}, Explain: true, Only: parse,
-		Base: &events.Base{Revision: "rev-8-0"}, BaseChain: append([]string{"rev-8-0"}, strings.Fields(strings.Repeat(treeOf("c")+" ", 30_000))...),
+		Base: &events.Base{Revision: "rev-8-0"}, BaseChain: append([]string{"rev-8-0"}, strings.Fields(strings.Repeat(TreeOf("c")+" ", 30_000))...),
 	}
 	same("CompareHistory", `"min_effect":0.07`, func(l ledger.API) (any, error) { return l.CompareHistory(ctx, s, "m8", options) })
 	same("CompareHistory", "is invalid", func(l ledger.API) (any, error) {
@@ -224,7 +197,7 @@ func TestConformance(t *testing.T) {
 	same("PublicKey", "is not found", func(l ledger.API) (any, error) { return l.PublicKey(ctx) })
 	older, err := here.Checkpoint(ctx, ledger.CheckpointOptions{AsOf: ledger.AtPosition(40)})
 	require.NoError(t, err)
-	write(t, there.path("signing.key"), read(t, here.path("signing.key")))
+	write(t, there.Path("signing.key"), read(t, here.Path("signing.key")))
 	same("PublicKey", older.PublicKey, func(l ledger.API) (any, error) { return l.PublicKey(ctx) })
 	same("Checkpoint", `"consistency":["`, func(l ledger.API) (any, error) { return l.Checkpoint(ctx, ledger.CheckpointOptions{Since: 7}) })
 	same("Prove", `"leaf":"`, func(l ledger.API) (any, error) { return l.Prove(ctx, s, "j") })
@@ -266,7 +239,7 @@ func TestConformance(t *testing.T) {
 // The first answer is lost, and before the retry arrives, somebody undoes the correction.
 func TestARetryRepeatsNoCorrection(t *testing.T) {
 	s := filled(t)
-	address, _ := s.serve(server.Options{})
+	address, _ := s.Serve(server.Options{})
 	target, err := url.Parse(address)
 	require.NoError(t, err)
 	relay := &httputil.ReverseProxy{Rewrite: func(p *httputil.ProxyRequest) { p.SetURL(target) }}
@@ -281,8 +254,8 @@ func TestARetryRepeatsNoCorrection(t *testing.T) {
 			http.Error(w, "no upstream", http.StatusBadGateway)
 		case 2:
 			relay.ServeHTTP(httptest.NewRecorder(), r)
-			made, _ := s.Corrections(background, s.scope)
-			s.add(&events.CorrectionRevoked{Correction: made[0].ID})
+			made, _ := s.Corrections(Background, s.Scope)
+			s.Add(&events.CorrectionRevoked{Correction: made[0].ID})
 			panic(http.ErrAbortHandler)
 		case 4:
 			panic(http.ErrAbortHandler)
@@ -291,35 +264,35 @@ func TestARetryRepeatsNoCorrection(t *testing.T) {
 		}
 	}))
 	defer flaky.Close()
-	c := dial(t, flaky.URL, ledger.DialOptions{})
+	c := Dial(t, flaky.URL, ledger.DialOptions{})
 
-	receipt, err := c.Append(background, s.mustBatch(retract("m1")))
+	receipt, err := c.Append(Background, s.MustBatch(Retract("m1")))
 	require.NoError(t, err)
 	assert.Equal(t, [2]int{0, 1}, [2]int{receipt.Events, receipt.DuplicateEvents})
-	made, err := c.Corrections(background, s.scope)
+	made, err := c.Corrections(Background, s.Scope)
 	require.NoError(t, err)
 	require.Len(t, made, 1)
 	assert.NotNil(t, made[0].Revoked)
 
-	_, err = c.CreateToken(background, ledger.Grant{Name: "ci", Role: ledger.RoleRead})
+	_, err = c.CreateToken(Background, ledger.Grant{Name: "ci", Role: ledger.RoleRead})
 	assert.ErrorContains(t, err, "cannot reach", "a token is not asked for twice")
 	assert.EqualValues(t, 4, posts.Load())
 }
 
 func TestLargeBatchesOverANetwork(t *testing.T) {
-	s := newStore(t)
-	address, _ := s.serve(server.Options{MaxBody: 2 << 20})
+	s := NewStore(t)
+	address, _ := s.Serve(server.Options{MaxBody: 2 << 20})
 	for _, far := range []bool{false, true} {
-		c := dial(t, address, ledger.DialOptions{})
+		c := Dial(t, address, ledger.DialOptions{})
 		if far {
 			c.ActAsIfFar()
 		}
 		send := func(results int) (ledger.Receipt, error) {
-			run := measured{key: fmt.Sprint(far, "-", results)}
+			run := Measured{Key: fmt.Sprint(far, "-", results)}
 			for i := range results {
-				run.results = append(run.results, timed(fmt.Sprint(strings.Repeat("w", 1000), i), 1))
+				run.Results = append(run.Results, Timed(fmt.Sprint(strings.Repeat("w", 1000), i), 1))
 			}
-			return c.Append(background, s.mustBatch(run))
+			return c.Append(Background, s.MustBatch(run))
 		}
 		receipt, err := send(1500)
 		require.NoError(t, err)
@@ -333,12 +306,12 @@ func TestLargeBatchesOverANetwork(t *testing.T) {
 
 func TestDialSaysWhatIsThere(t *testing.T) {
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }))
-	_, err := ledger.Dial(background, other.URL, ledger.DialOptions{})
+	_, err := ledger.Dial(Background, other.URL, ledger.DialOptions{})
 	assert.ErrorContains(t, err, "is not a benchledger server")
 	other.Close()
-	_, err = ledger.Dial(background, other.URL, ledger.DialOptions{RetryFor: -1})
+	_, err = ledger.Dial(Background, other.URL, ledger.DialOptions{RetryFor: -1})
 	assert.ErrorContains(t, err, "cannot reach the server at "+other.URL)
-	_, err = ledger.Dial(background, strings.Replace(other.URL, "//", "//ada:hush@", 1), ledger.DialOptions{})
+	_, err = ledger.Dial(Background, strings.Replace(other.URL, "//", "//ada:hush@", 1), ledger.DialOptions{})
 	assert.ErrorContains(t, err, "no password")
 	assert.NotContains(t, err.Error(), "hush")
 }

@@ -9,43 +9,44 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/benchledger/benchledger/ledger"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
 func TestAClockThatJumpsBack(t *testing.T) {
 	s := filled(t)
-	before := s.records()[30].Time
-	s.clock.Add(-int64(48 * time.Hour))
-	s.add(retract("m1"))
-	s.add(retract("m2"))
-	assert.Equal(t, before, s.records()[32].Time)
-	assert.Equal(t, 1, strings.Count(s.notices.text, "the clock is 4"), s.notices.text)
-	assert.NotNil(t, s.asOf(ledger.AtTime(before.Std())).run("m2").Retraction)
+	before := s.Records()[30].Time
+	s.Clock.Add(-int64(48 * time.Hour))
+	s.Add(Retract("m1"))
+	s.Add(Retract("m2"))
+	assert.Equal(t, before, s.Records()[32].Time)
+	assert.Equal(t, 1, strings.Count(s.Notices.Text, "the clock is 4"), s.Notices.Text)
+	assert.NotNil(t, s.AsOf(ledger.AtTime(before.Std())).MustRun("m2").Retraction)
 
-	s.clock.Add(int64(49 * time.Hour))
-	s.add(retract("m3"))
-	assert.Positive(t, s.records()[33].Time.Compare(before))
-	s.verify()
+	s.Clock.Add(int64(49 * time.Hour))
+	s.Add(Retract("m3"))
+	assert.Positive(t, s.Records()[33].Time.Compare(before))
+	s.MustVerify()
 }
 
 func TestALockThatIsNotReleased(t *testing.T) {
 	s := filled(t)
-	impatient := s.options()
+	impatient := s.Options()
 	impatient.LockTimeout = 20 * time.Millisecond
 	for range 2 {
-		_, err := ledger.Open(t.Context(), s.dir, impatient)
+		_, err := ledger.Open(t.Context(), s.Dir, impatient)
 		require.ErrorContains(t, err, "another process has held it for 20ms")
-		remove(t, s.path("lock")) // which must let nobody in
+		remove(t, s.Path("lock")) // which must let nobody in
 	}
-	s.close()
-	write(t, s.path("lock"), []byte("left by a process that was killed"))
-	s.resumes(t, 31)
+	s.MustClose()
+	write(t, s.Path("lock"), []byte("left by a process that was killed"))
+	resumes(s, t, 31)
 }
 
 func TestARevokedTokenStaysRevoked(t *testing.T) {
-	s := newStore(t)
+	s := NewStore(t)
 	token, err := s.CreateToken(t.Context(), ledger.Grant{Name: "ci", Role: ledger.RoleWrite})
 	require.NoError(t, err)
-	paths := files(t, s.path("tokens"), "*")
+	paths := files(t, s.Path("tokens"), "*")
 	require.Len(t, paths, 2)
 	live := read(t, paths[0])
 	_, err = s.RevokeToken(t.Context(), token.ID)

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
 func read(t *testing.T, path string) []byte {
@@ -69,13 +71,13 @@ func rot(t *testing.T, path string, offset int) {
 }
 
 // cloned returns a closed store with a copy of the files of s.
-func cloned(t *testing.T, s *store) *store {
-	clone := s.in(t, project)
-	clone.dir, clone.notices, clone.Ledger = scratch(t), &notices{}, nil
-	replace(t, clone.dir, s.dir)
+func cloned(t *testing.T, s *Store) *Store {
+	clone := s.In(t, Project)
+	clone.Dir, clone.Notices, clone.Ledger = Scratch(t), &Notices{}, nil
+	replace(t, clone.Dir, s.Dir)
 	t.Cleanup(func() {
 		if clone.Ledger != nil {
-			clone.close()
+			clone.MustClose()
 		}
 	})
 	return clone

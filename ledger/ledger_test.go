@@ -9,12 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/benchledger/benchledger/ledger"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
 // filled returns a store with a little of everything, in six batches.
-func filled(t *testing.T) *store {
-	s := newStore(t)
-	s.addJSON(`
+func filled(t *testing.T) *Store {
+	s := NewStore(t)
+	s.AddJSON(`
 {"type":"spec.declared","spec":"scan@2.0.0","signature":"spec scan 2.0.0 \"sums\" { kernel scan<N: u32>(%a: tensor<N x i64>) -> %b: tensor<N x i64> }"}
 {"type":"implementation.declared","spec":"scan@2.0.0","implementation":"tree","coverage":[{"N":{"min":2,"max":64,"is":"power-of-two"}},{"N":{"in":[3,5]}}]}
 {"type":"run.started","run":"j1","spec":"scan@2.0.0","implementation":"tree","submission":"c0de","machine":"m1","started_at":"2026-01-02T08:00:00Z","bundle":{"id":"b1","accept":{"seeds":2,"passed":1}},"plan":[{"point":{"N":8},"seeds":[7,9]}]}
@@ -22,24 +23,24 @@ func filled(t *testing.T) *store {
 {"type":"case.finished","run":"j1","point":{"N":8},"seed":9,"verdict":"lost","note":"out of memory"}
 {"type":"run.finished","run":"j1","finished_at":"2026-01-02T08:01:00Z"}`)
 	for i, seconds := range []float64{10, 11, 9, 10, 30} {
-		s.add(measured{key: fmt.Sprint("m", i+1), order: i + 1}.with(timed("parse", seconds), timed("print", 1, 2, 3)))
+		s.Add(Measured{Key: fmt.Sprint("m", i+1), Order: i + 1}.With(Timed("parse", seconds), Timed("print", 1, 2, 3)))
 	}
 	return s
 }
 
 func TestAnswersSurviveReopeningAndRebuilding(t *testing.T) {
 	s := filled(t)
-	want := s.everything()
+	want := s.Everything()
 	assert.Contains(t, want, `"state":"lost-cases"`)
 	assert.Contains(t, want, `"verdict":"regressed"`)
-	assert.EqualValues(t, 31, s.verify().Events)
+	assert.EqualValues(t, 31, s.MustVerify().Events)
 
-	s.reopen()
-	require.Equal(t, want, s.everything())
-	s.verify()
-	s.rebuild()
-	require.Equal(t, want, s.everything())
-	assert.Empty(t, s.notices.text)
+	s.Reopen()
+	require.Equal(t, want, s.Everything())
+	s.MustVerify()
+	s.MustRebuild()
+	require.Equal(t, want, s.Everything())
+	assert.Empty(t, s.Notices.Text)
 }
 
 func TestOpeningFolders(t *testing.T) {
@@ -59,22 +60,22 @@ func TestOpeningFolders(t *testing.T) {
 		assert.Len(t, files(t, dir, "*"), 1)
 	})
 	t.Run("a store hides from git, and names a format that it cannot read", func(t *testing.T) {
-		s := newStore(t)
-		s.close()
-		assert.Equal(t, "*\n", string(read(t, s.path(".gitignore"))))
-		write(t, s.path("format"), []byte("benchledger store format 3\n"))
-		assert.ErrorContains(t, open(s.dir, true), "has store format 3, and this benchledger reads up to format 2")
-		write(t, s.path("format"), []byte("ext4"))
-		assert.ErrorContains(t, open(s.dir, true), "does not name a store format")
+		s := NewStore(t)
+		s.MustClose()
+		assert.Equal(t, "*\n", string(read(t, s.Path(".gitignore"))))
+		write(t, s.Path("format"), []byte("benchledger store format 3\n"))
+		assert.ErrorContains(t, open(s.Dir, true), "has store format 3, and this benchledger reads up to format 2")
+		write(t, s.Path("format"), []byte("ext4"))
+		assert.ErrorContains(t, open(s.Dir, true), "does not name a store format")
 	})
 }
 
 func TestAClosedLedgerSaysSo(t *testing.T) {
 	s := filled(t)
-	s.close()
-	_, err := s.try(retract("m1"))
+	s.MustClose()
+	_, err := s.Try(Retract("m1"))
 	assert.ErrorIs(t, err, ledger.ErrClosed)
-	_, err = s.Runs(t.Context(), s.scope, ledger.RunFilter{})
+	_, err = s.Runs(t.Context(), s.Scope, ledger.RunFilter{})
 	assert.ErrorIs(t, err, ledger.ErrClosed)
 	_, err = s.Verify(t.Context(), ledger.VerifyOptions{})
 	assert.ErrorIs(t, err, ledger.ErrClosed)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
 // The configuration that short histories are compared under.
@@ -28,15 +29,15 @@ func (r reading) usable() bool { return r.withdrawn == "" && r.status == events.
 func (m *model) readings() (all []reading) {
 	for i, part := range m.parts {
 		r := reading{
-			run: part.key, suite: part.suite, place: part.order + part.day, minute: part.minute,
-			shard: part.shard.Index, dirty: part.tree == events.Dirty,
+			run: part.Key, suite: part.Suite, place: part.Order + part.Day, minute: part.Minute,
+			shard: part.Shard.Index, dirty: part.Tree == events.Dirty,
 		}
-		if slices.ContainsFunc(m.parts[i+1:], func(later measured) bool { return later.key == part.key && later.shard == part.shard }) {
+		if slices.ContainsFunc(m.parts[i+1:], func(later Measured) bool { return later.Key == part.Key && later.Shard == part.Shard }) {
 			r.withdrawn = "superseded"
-		} else if slices.Contains(m.retracted, part.key) {
+		} else if slices.Contains(m.retracted, part.Key) {
 			r.withdrawn = "retracted"
 		}
-		for _, result := range part.results {
+		for _, result := range part.Results {
 			r.workload, r.status = result.Workload.Name, result.Measurement.Status
 			r.series = line(r.suite, r.workload)
 			if r.status == events.StatusSuccess {
@@ -71,7 +72,7 @@ func earlierRuns(all []reading, target reading) []string {
 		return r.suite == target.suite && !r.dirty && (order(r, target) < 0 || (target.dirty && r.place == target.place))
 	})
 	slices.SortFunc(earlier, func(a, b reading) int { return order(b, a) })
-	return slices.Compact(each(earlier, func(r reading) string { return r.run }))
+	return slices.Compact(Each(earlier, func(r reading) string { return r.run }))
 }
 
 // comparisonLines returns the units and missing series of a measured run, in no order.
@@ -89,16 +90,16 @@ func (m *model) comparisonLines(run string) (lines []string) {
 		for _, key := range earlier {
 			attempts := where(all, func(r reading) bool { return r.run == key && r.series == name && r.usable() })
 			if len(attempts) > 0 && len(points) < modelWindow {
-				points = slices.Insert(points, 0, median(each(attempts, func(r reading) float64 { return r.value })))
+				points = slices.Insert(points, 0, median(Each(attempts, func(r reading) float64 { return r.value })))
 			}
 		}
 		lines = append(lines, line("unit", run, name, points, verdictOn(target, points)))
 	}
 	whole := where(earlier, func(key string) bool {
-		return slices.Contains(m.sealed, key) && !slices.Contains(m.retracted, key) && !m.partsOf(key)[0].partial
+		return slices.Contains(m.sealed, key) && !slices.Contains(m.retracted, key) && !m.partsOf(key)[0].Partial
 	})
 	for _, r := range all {
-		if _, has := targets[r.series]; len(whole) > 0 && r.run == whole[0] && r.withdrawn == "" && !has && !m.partsOf(run)[0].partial {
+		if _, has := targets[r.series]; len(whole) > 0 && r.run == whole[0] && r.withdrawn == "" && !has && !m.partsOf(run)[0].Partial {
 			targets[r.series], lines = r, append(lines, line("missing", run, r.workload))
 		}
 	}
@@ -110,7 +111,7 @@ func verdictOn(target reading, points []float64) string {
 		return "indeterminate"
 	}
 	mean, reference := sum(points)/float64(len(points)), median(points)
-	variance := sum(each(points, func(p float64) float64 { return (p - mean) * (p - mean) })) / float64(len(points)-1)
+	variance := sum(Each(points, func(p float64) float64 { return (p - mean) * (p - mean) })) / float64(len(points)-1)
 	switch effect := target.value/reference - 1; {
 	case math.Abs(effect) <= 3*(math.Sqrt(variance)/reference):
 		return "no-change-detected"

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
 // model is what a ledger has accepted, as plain lists. Every answer is worked
@@ -16,10 +17,10 @@ type model struct {
 	position  uint64
 	claims    []claim
 	runs      []string // in order of arrival
-	started   []judged
+	started   []Judged
 	outcomes  []reported
 	finished  []string
-	parts     []measured
+	parts     []Measured
 	sealed    []string
 	retracted []string
 	requests  [][]step
@@ -27,7 +28,7 @@ type model struct {
 
 // A step is an event, or a part with its results.
 type step interface {
-	builder
+	Builder
 	// apply stores the step or passes over it, and reports false to refuse it.
 	apply(m *model, now events.Time) bool
 }
@@ -51,7 +52,7 @@ func (m model) admit(request []step, now events.Time) (_ model, accepted bool) {
 		}
 	}
 	for _, part := range next.parts {
-		next.seal(part.key)
+		next.seal(part.Key)
 	}
 	unchanged := len(next.retracted) == len(m.retracted) &&
 		!slices.ContainsFunc(implementations, func(name string) bool { return !slices.Equal(m.claimOf(name).sizes, next.claimOf(name).sizes) })
@@ -79,8 +80,8 @@ type claim struct {
 	time           events.Time
 }
 
-func (c claim) events() []events.Event {
-	return []events.Event{{Time: c.time, Body: declare(c.implementation, c.sizes...)}}
+func (c claim) Events() []events.Event {
+	return []events.Event{{Time: c.time, Body: Declare(c.implementation, c.sizes...)}}
 }
 
 func (c claim) covers(n int) bool { return c.sizes == nil || slices.Contains(c.sizes, n) }
@@ -104,32 +105,32 @@ func (m *model) claimOf(implementation string) (newest claim) {
 	return newest
 }
 
-type start struct{ judged }
+type start struct{ Judged }
 
-func (s start) events() []events.Event { return eventsOf(s.start()) }
+func (s start) Events() []events.Event { return EventsOf(s.Start()) }
 
 func (s start) apply(m *model, _ events.Time) bool {
-	if earlier, ok := m.judgedRun(s.key); ok {
-		return reflect.DeepEqual(earlier.start(), s.start())
+	if earlier, ok := m.judgedRun(s.Key); ok {
+		return reflect.DeepEqual(earlier.Start(), s.Start())
 	}
-	c := m.claimOf(s.by)
-	for i, words := range s.points {
+	c := m.claimOf(s.By)
+	for i, words := range s.Points {
 		if words != "" && !c.covers(i+1) {
 			return false
 		}
 	}
-	m.runs, m.started = grown(m.runs, s.key), grown(m.started, s.judged)
+	m.runs, m.started = grown(m.runs, s.Key), grown(m.started, s.Judged)
 	m.position++
 	return c.implementation != ""
 }
 
-func (m *model) judgedRun(key string) (judged, bool) {
+func (m *model) judgedRun(key string) (Judged, bool) {
 	for _, run := range m.started {
-		if run.key == key {
+		if run.Key == key {
 			return run, true
 		}
 	}
-	return judged{}, false
+	return Judged{}, false
 }
 
 type reported struct {
@@ -138,8 +139,8 @@ type reported struct {
 	word    string
 }
 
-func (r reported) events() []events.Event {
-	return eventsOf(outcome(r.run, r.n, uint64(r.seed), r.word))
+func (r reported) Events() []events.Event {
+	return EventsOf(Outcome(r.run, r.n, uint64(r.seed), r.word))
 }
 
 func (r reported) apply(m *model, _ events.Time) bool {
@@ -149,7 +150,7 @@ func (r reported) apply(m *model, _ events.Time) bool {
 	run, _ := m.judgedRun(r.run)
 	m.outcomes = grown(m.outcomes, r)
 	m.position++
-	return r.n <= len(run.points) && r.seed < len(strings.Fields(run.points[r.n-1])) && !slices.Contains(m.finished, r.run)
+	return r.n <= len(run.Points) && r.seed < len(strings.Fields(run.Points[r.n-1])) && !slices.Contains(m.finished, r.run)
 }
 
 func (m *model) outcomeOf(run string, n, seed int) string {
@@ -163,7 +164,7 @@ func (m *model) outcomeOf(run string, n, seed int) string {
 
 type finish string
 
-func (f finish) events() []events.Event { return eventsOf(judged{key: string(f)}.finish()) }
+func (f finish) Events() []events.Event { return EventsOf(Judged{Key: string(f)}.Finish()) }
 
 func (f finish) apply(m *model, _ events.Time) bool {
 	m.once(&m.finished, string(f))
@@ -173,7 +174,7 @@ func (f finish) apply(m *model, _ events.Time) bool {
 
 type retraction string
 
-func (r retraction) events() []events.Event { return eventsOf(retract(string(r))) }
+func (r retraction) Events() []events.Event { return EventsOf(Retract(string(r))) }
 
 func (r retraction) apply(m *model, _ events.Time) bool {
 	m.once(&m.retracted, string(r))
@@ -188,47 +189,47 @@ func (m *model) once(list *[]string, run string) {
 }
 
 type delivery struct {
-	measured
+	Measured
 	sealed bool
 }
 
-func (d delivery) events() []events.Event {
+func (d delivery) Events() []events.Event {
 	if d.sealed {
-		return d.measured.events()
+		return d.Measured.Events()
 	}
-	return d.part()
+	return d.Part()
 }
 
 func (d delivery) apply(m *model, _ events.Time) bool {
-	earlier := m.partsOf(d.key)
-	if len(earlier) > 0 && earlier[0].shard.Count != d.shard.Count {
+	earlier := m.partsOf(d.Key)
+	if len(earlier) > 0 && earlier[0].Shard.Count != d.Shard.Count {
 		return false
 	}
-	if !slices.ContainsFunc(earlier, func(p measured) bool { return reflect.DeepEqual(p, d.measured) }) {
+	if !slices.ContainsFunc(earlier, func(p Measured) bool { return reflect.DeepEqual(p, d.Measured) }) {
 		if len(earlier) == 0 {
-			m.runs = grown(m.runs, d.key)
-		} else if d.shard.Count == 0 {
+			m.runs = grown(m.runs, d.Key)
+		} else if d.Shard.Count == 0 {
 			return false
 		}
-		m.parts, m.sealed = grown(m.parts, d.measured), where(m.sealed, func(key string) bool { return key != d.key })
-		m.position += 2 + uint64(len(d.results))
+		m.parts, m.sealed = grown(m.parts, d.Measured), where(m.sealed, func(key string) bool { return key != d.Key })
+		m.position += 2 + uint64(len(d.Results))
 	}
 	if d.sealed {
-		m.seal(d.key)
+		m.seal(d.Key)
 	}
 	return true
 }
 
-func (m *model) partsOf(run string) []measured {
-	return where(m.parts, func(p measured) bool { return p.key == run })
+func (m *model) partsOf(run string) []Measured {
+	return where(m.parts, func(p Measured) bool { return p.Key == run })
 }
 
 func (m *model) seal(run string) {
 	arrived := map[int]bool{}
 	for _, p := range m.partsOf(run) {
-		arrived[p.shard.Index] = true
+		arrived[p.Shard.Index] = true
 	}
-	if len(arrived) >= m.partsOf(run)[0].shard.Count {
+	if len(arrived) >= m.partsOf(run)[0].Shard.Count {
 		m.once(&m.sealed, run)
 	}
 }

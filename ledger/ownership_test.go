@@ -13,49 +13,37 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/server"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
-// team is a served store, and a client for each of some tokens.
-func team(t *testing.T, s *store, grants ...ledger.Grant) (clients []*ledger.Client) {
-	address, _ := s.serve(server.Options{})
-	for _, g := range grants {
-		made, err := s.CreateToken(background, g)
-		require.NoError(t, err)
-		clients = append(clients, dial(t, address, ledger.DialOptions{Token: made.Secret, Author: "forged"}))
-	}
-	return clients
-}
-
-func writer(name string) ledger.Grant { return ledger.Grant{Name: name, Role: ledger.RoleWrite} }
-
 func TestAWriterChangesOnlyItsOwn(t *testing.T) {
-	s := newStore(t)
-	clients := team(t, s, writer("ada"), writer("bob"), writer("ada"), ledger.Grant{Name: "root", Role: ledger.RoleAdmin})
+	s := NewStore(t)
+	clients := Team(t, s, Writer("ada"), Writer("bob"), Writer("ada"), ledger.Grant{Name: "root", Role: ledger.RoleAdmin})
 	ada, bob, adaAgain, root := clients[0], clients[1], clients[2], clients[3]
 	send := func(c *ledger.Client, items ...any) error {
-		_, err := c.Append(background, s.mustBatch(items...))
+		_, err := c.Append(Background, s.MustBatch(items...))
 		return err
 	}
-	open := judged{key: "open", by: "quick", points: cases("1")}
-	whole := measured{key: "whole", order: 1}.with(timed("a", 1), timed("b", 1))
-	require.NoError(t, send(ada, sortSpec, declare("quick"), open.start(), whole, measured{key: "gone"}.with(timed("a", 1)), retract("gone"),
-		measured{key: "half", shard: shard(1, 2)}.with(timed("a", 1)), measured{key: "docs", keyed: true}.with(keyed("1", timed("a", 1))),
+	open := Judged{Key: "open", By: "quick", Points: Cases("1")}
+	whole := Measured{Key: "whole", Order: 1}.With(Timed("a", 1), Timed("b", 1))
+	require.NoError(t, send(ada, SortSpec, Declare("quick"), open.Start(), whole, Measured{Key: "gone"}.With(Timed("a", 1)), Retract("gone"),
+		Measured{Key: "half", Shard: Shard(1, 2)}.With(Timed("a", 1)), Measured{Key: "docs", Keyed: true}.With(Keyed("1", Timed("a", 1))),
 		&events.BaselineSaved{Name: "main", Run: "whole"}))
-	require.NoError(t, send(bob, sortSpec, whole, declare("slow"), measured{key: "bobs"}.with(timed("a", 2)), &events.BaselineSaved{Name: "bobs", Run: "whole"}),
+	require.NoError(t, send(bob, SortSpec, whole, Declare("slow"), Measured{Key: "bobs"}.With(Timed("a", 2)), &events.BaselineSaved{Name: "bobs", Run: "whole"}),
 		"sending again what is there changes nothing")
-	made, err := s.Corrections(background, s.scope)
+	made, err := s.Corrections(Background, s.Scope)
 	require.NoError(t, err)
 	assert.Equal(t, "ada", made[0].Author)
-	stored, err := s.SeriesInRun(background, s.scope, "whole", ledger.SeriesFilter{}.Selector)
+	stored, err := s.SeriesInRun(Background, s.Scope, "whole", ledger.SeriesFilter{}.Selector)
 	require.NoError(t, err)
 	all, one := events.Selection{Run: "whole", Reason: "r"}, events.Selection{Run: "whole", Reason: "r", Series: []events.SeriesRef{stored[0].SeriesRef}}
 
 	for i, item := range []any{
-		open.cases(), open.finish(), judged{key: "second", by: "quick", points: cases("1")}, declare("quick", 1),
-		measured{key: "half", shard: shard(1, 2)}.with(timed("a", 9)), measured{key: "half", shard: shard(2, 2)}.with(timed("b", 1)),
-		measured{key: "docs", keyed: true}.with(keyed("2", timed("b", 1))), &events.BaselineSaved{Name: "main", Run: "bobs"},
+		open.Cases(), open.Finish(), Judged{Key: "second", By: "quick", Points: Cases("1")}, Declare("quick", 1),
+		Measured{Key: "half", Shard: Shard(1, 2)}.With(Timed("a", 9)), Measured{Key: "half", Shard: Shard(2, 2)}.With(Timed("b", 1)),
+		Measured{Key: "docs", Keyed: true}.With(Keyed("2", Timed("b", 1))), &events.BaselineSaved{Name: "main", Run: "bobs"},
 		&events.ChangeAccepted{Selection: all}, &events.DistributionReset{Selection: all}, &events.ResultsRetracted{Selection: one},
-		retract("whole"), &events.CorrectionRevoked{Correction: made[0].ID},
+		Retract("whole"), &events.CorrectionRevoked{Correction: made[0].ID},
 	} {
 		err := send(bob, item)
 		assert.ErrorIs(t, err, ledger.ErrForbidden, i)
@@ -66,30 +54,30 @@ func TestAWriterChangesOnlyItsOwn(t *testing.T) {
 		&events.SeriesLinked{Reason: "r", Links: []events.Link{{From: stored[0].SeriesRef, To: stored[1].SeriesRef}}},
 		&events.IdentityDeclared{Name: "ours/v1", Reason: "r", Rules: []events.IdentityRule{{Pointer: "/coordinates/protocol", Role: events.Ignore}}},
 		&events.BundleRetracted{Bundle: "b1", Reason: "r"},
-		events.Event{Author: "bob", Body: retract("docs")},
+		events.Event{Author: "bob", Body: Retract("docs")},
 	} {
 		assert.ErrorIs(t, send(ada, item), ledger.ErrForbidden)
 		assert.NoError(t, send(root, item))
 	}
-	require.NoError(t, send(root, declare("quick", 2)))
-	assert.NoError(t, send(ada, declare("quick", 3)), "an admin's claim does not take the implementation over")
+	require.NoError(t, send(root, Declare("quick", 2)))
+	assert.NoError(t, send(ada, Declare("quick", 3)), "an admin's claim does not take the implementation over")
 }
 
 func TestOnlyAnAdminMerges(t *testing.T) {
 	var log []byte
-	require.NoError(t, filled(t).Log(background, ledger.LogFilter{}, func(r *events.Record) (err error) {
+	require.NoError(t, filled(t).Log(Background, ledger.LogFilter{}, func(r *events.Record) (err error) {
 		log, err = events.AppendJSON(log, r)
 		return err
 	}))
-	batches, err := events.ReadJSON(bytes.NewReader(log), "log", project)
+	batches, err := events.ReadJSON(bytes.NewReader(log), "log", Project)
 	require.NoError(t, err)
-	s := newStore(t)
-	clients := team(t, s, writer("tester"), ledger.Grant{Name: "root", Role: ledger.RoleAdmin})
-	_, err = clients[0].Append(background, batches...)
+	s := NewStore(t)
+	clients := Team(t, s, Writer("tester"), ledger.Grant{Name: "root", Role: ledger.RoleAdmin})
+	_, err = clients[0].Append(Background, batches...)
 	assert.ErrorIs(t, err, ledger.ErrForbidden)
-	_, err = clients[1].Append(background, batches...)
+	_, err = clients[1].Append(Background, batches...)
 	require.NoError(t, err)
-	run, err := s.Run(background, s.scope, "m1")
+	run, err := s.Run(Background, s.Scope, "m1")
 	require.NoError(t, err)
 	assert.Equal(t, "tester", run.Author)
 }
@@ -97,35 +85,35 @@ func TestOnlyAnAdminMerges(t *testing.T) {
 // Events refer to each other by id, so a batch that took another's id could stand in for its corrections.
 func TestABatchCannotTakeAnothersID(t *testing.T) {
 	s := filled(t)
-	theirs, ours := s.mustBatch(retract("m1")), s.mustBatch(measured{key: "mine"}.with(timed("a", 1)))
-	_, err := s.Append(background, theirs)
+	theirs, ours := s.MustBatch(Retract("m1")), s.MustBatch(Measured{Key: "mine"}.With(Timed("a", 1)))
+	_, err := s.Append(Background, theirs)
 	require.NoError(t, err)
 	data, err := ours.AppendBinary(nil)
 	require.NoError(t, err)
 	renamed, err := events.ReadBinary(bytes.Replace(data, []byte(ours.ID()), []byte(theirs.ID()), 1))
 	require.NoError(t, err)
-	_, err = team(t, s, writer("bob"))[0].Append(background, renamed...)
+	_, err = Team(t, s, Writer("bob"))[0].Append(Background, renamed...)
 	assert.ErrorContains(t, err, "already names another event")
 }
 
 func TestRacingWritersDoNotShareARun(t *testing.T) {
 	const n = 8
-	s := newStore(t)
+	s := NewStore(t)
 	var grants []ledger.Grant
 	for i := range n {
-		grants = append(grants, writer(fmt.Sprint("w", i)))
+		grants = append(grants, Writer(fmt.Sprint("w", i)))
 	}
-	clients, errs := team(t, s, grants...), make([]error, n)
+	clients, errs := Team(t, s, grants...), make([]error, n)
 	release := s.HoldWrites() // so that all are admitted in one transaction
 	var racing sync.WaitGroup
 	for i, c := range clients {
-		b := s.mustBatch(measured{key: "r", shard: shard(i+1, n)}.with(timed(fmt.Sprint("w", i), 1)))
-		racing.Go(func() { _, errs[i] = c.Append(background, b) })
+		b := s.MustBatch(Measured{Key: "r", Shard: Shard(i+1, n)}.With(Timed(fmt.Sprint("w", i), 1)))
+		racing.Go(func() { _, errs[i] = c.Append(Background, b) })
 	}
 	s.AwaitQueued(n)
 	release()
 	racing.Wait()
-	run, err := s.Run(background, s.scope, "r")
+	run, err := s.Run(Background, s.Scope, "r")
 	require.NoError(t, err)
 	assert.Len(t, run.Parts, 1)
 	for i, err := range errs {
@@ -134,21 +122,21 @@ func TestRacingWritersDoNotShareARun(t *testing.T) {
 }
 
 func TestAPanicInAWriteAnswersItsWholeGroup(t *testing.T) {
-	s := newStore(t)
-	s.close()
-	options, once := s.options(), sync.Once{}
+	s := NewStore(t)
+	s.MustClose()
+	options, once := s.Options(), sync.Once{}
 	options.Progress = func(string, uint64, uint64) { once.Do(func() { panic("a bug") }) }
 	var err error
-	s.Ledger, err = ledger.Open(background, s.dir, options)
+	s.Ledger, err = ledger.Open(Background, s.Dir, options)
 	require.NoError(t, err)
-	c, release := s.dial(), s.HoldWrites()
+	c, release := dial(s), s.HoldWrites()
 	var group sync.WaitGroup
 	for _, key := range []string{"a", "b"} {
-		b := s.mustBatch(measured{key: key}.with(timed("w", 1)))
+		b := s.MustBatch(Measured{Key: key}.With(Timed("w", 1)))
 		group.Go(func() {
-			_, err := c.Append(background, b)
+			_, err := c.Append(Background, b)
 			assert.Error(t, err)
-			receipt, err := c.Append(background, b)
+			receipt, err := c.Append(Background, b)
 			assert.NoError(t, err)
 			assert.Equal(t, 1, receipt.Results)
 		})
@@ -156,28 +144,28 @@ func TestAPanicInAWriteAnswersItsWholeGroup(t *testing.T) {
 	s.AwaitQueued(2)
 	release()
 	group.Wait()
-	verified, err := c.Verify(background, ledger.VerifyOptions{Projections: true})
+	verified, err := c.Verify(Background, ledger.VerifyOptions{Projections: true})
 	require.NoError(t, err)
 	assert.True(t, verified.OK, verified.Mismatch)
 }
 
 func BenchmarkConcurrentClients(b *testing.B) {
 	const writers, results = 64, 100
-	s := newStore(b)
-	made, err := s.CreateToken(background, writer("ci"))
+	s := NewStore(b)
+	made, err := s.CreateToken(Background, Writer("ci"))
 	require.NoError(b, err)
-	address, _ := s.serve(server.Options{RequireTokens: true})
-	c := dial(b, address, ledger.DialOptions{Token: made.Secret, RetryFor: -1})
+	address, _ := s.Serve(server.Options{RequireTokens: true})
+	c := Dial(b, address, ledger.DialOptions{Token: made.Secret, RetryFor: -1})
 	work := make(chan int)
 	var running sync.WaitGroup
 	for range writers {
 		running.Go(func() {
 			for n := range work {
-				run := measured{key: fmt.Sprint("r", n), order: n + 1}
+				run := Measured{Key: fmt.Sprint("r", n), Order: n + 1}
 				for i := range results {
-					run.results = append(run.results, timed(fmt.Sprint("w", i), float64(n%7+i), 2, 3, 4, 5, 6, 7, 8))
+					run.Results = append(run.Results, Timed(fmt.Sprint("w", i), float64(n%7+i), 2, 3, 4, 5, 6, 7, 8))
 				}
-				_, err := c.Append(background, s.mustBatch(run))
+				_, err := c.Append(Background, s.MustBatch(run))
 				assert.NoError(b, err)
 			}
 		})

@@ -1,10 +1,8 @@
 package ledger_test
 
 import (
-	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -17,23 +15,16 @@ import (
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/verdicts"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
-// TestMain fixes rapid's seed. Pass -rapid.seed=0 and -rapid.checks=N to explore.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true", "rapid.checks": "15"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { Main(m) }
 
 var implementations = []string{"a", "b", "c"}
 
 // player sends generated requests to a store and to the model.
 type player struct {
-	*store
+	*Store
 	model model
 	draw  *rapid.T
 	// side is 0 or 1. Two sides never share a run key or a start.
@@ -46,9 +37,9 @@ type player struct {
 }
 
 func newPlayer(t *rapid.T, side int) *player {
-	p := &player{store: newStore(t), draw: t, side: side, model: model{position: 1}}
-	p.clock.Add(int64(side) * int64(time.Millisecond))
-	p.add(sortSpec)
+	p := &player{Store: NewStore(t), draw: t, side: side, model: model{position: 1}}
+	p.Clock.Add(int64(side) * int64(time.Millisecond))
+	p.Add(SortSpec)
 	p.send(claim{implementation: "a"}, claim{implementation: "b"})
 	return p
 }
@@ -67,10 +58,10 @@ func (p *player) key(kind string, n int) string { return fmt.Sprint(kind, p.side
 func (p *player) minute() int { return 2*p.upTo(5) + p.side }
 
 func (p *player) judgedSteps() []step {
-	run := judged{
-		key: p.key("j", len(p.model.started)+pick(p, 1, 1, 1, 2, 0)), by: pick(p, implementations...), minute: p.minute(),
-		machine: pick(p, "m1", "m1", "m1", "m2"), bundle: pick(p, "b1", "b2"), replay: p.sometimes(8),
-		bar: pick(p, nil, bar(2, 1), bar(3, 2)), category: pick(p, "", "", "", events.Offline, events.Latency),
+	run := Judged{
+		Key: p.key("j", len(p.model.started)+pick(p, 1, 1, 1, 2, 0)), By: pick(p, implementations...), Minute: p.minute(),
+		Machine: pick(p, "m1", "m1", "m1", "m2"), Bundle: pick(p, "b1", "b2"), Replay: p.sometimes(8),
+		Bar: pick(p, nil, Bar(2, 1), Bar(3, 2)), Category: pick(p, "", "", "", events.Offline, events.Latency),
 	}
 	var steps []step
 	for n := 1; n <= pick(p, 1, 2); n++ {
@@ -79,33 +70,33 @@ func (p *player) judgedSteps() []step {
 			word := pick(p, "1", "2", "3x2", "2x5", "4", "F", "L", "?")
 			words = append(words, word)
 			if word != "?" {
-				steps = append(steps, reported{run.key, n, seed, word})
+				steps = append(steps, reported{run.Key, n, seed, word})
 			}
 		}
-		run.points = append(run.points, strings.Join(words, " "))
+		run.Points = append(run.Points, strings.Join(words, " "))
 	}
-	return slices.Concat([]step{start{run}}, steps, []step{finish(run.key)})
+	return slices.Concat([]step{start{run}}, steps, []step{finish(run.Key)})
 }
 
 func (p *player) delivery() delivery {
 	p.deliveries++
-	part := measured{key: p.key("m", p.deliveries), minute: p.minute(), partial: p.sometimes(8), shard: pick(p, shard(0, 0), shard(0, 0), shard(1, 2))}
-	part.suite, part.order = "numbered", p.upTo(5)
+	part := Measured{Key: p.key("m", p.deliveries), Minute: p.minute(), Partial: p.sometimes(8), Shard: pick(p, Shard(0, 0), Shard(0, 0), Shard(1, 2))}
+	part.Suite, part.Order = "numbered", p.upTo(5)
 	if p.sometimes(4) {
-		part.suite, part.order, part.day = "dated", 0, part.order
+		part.Suite, part.Order, part.Day = "dated", 0, part.Order
 	}
 	if p.sometimes(8) {
-		part.tree = events.Dirty
+		part.Tree = events.Dirty
 	}
 	if len(p.model.parts) > 0 && p.sometimes(3) {
 		part = pick(p, p.model.parts...)
-		part.results = nil
-		if part.shard.Count > 0 || p.sometimes(2) {
-			part.shard = shard(pick(p, 2, 1), 2)
+		part.Results = nil
+		if part.Shard.Count > 0 || p.sometimes(2) {
+			part.Shard = Shard(pick(p, 2, 1), 2)
 		}
 	}
 	for range p.upTo(3) {
-		part.results = append(part.results, timed(pick(p, "x", "y", "z"), pick(p, []float64{10}, []float64{9, 30, 11}, []float64{40}, []float64{1, 2}, nil)...))
+		part.Results = append(part.Results, Timed(pick(p, "x", "y", "z"), pick(p, []float64{10}, []float64{9, 30, 11}, []float64{40}, []float64{1, 2}, nil)...))
 	}
 	return delivery{part, !p.sometimes(3)}
 }
@@ -127,7 +118,7 @@ func (p *player) steps() []step {
 		}
 		return steps
 	case "claim":
-		return []step{claim{pick(p, "c", "a", "b"), pick(p, nil, []int{1}, []int{2}, []int{1, 2}), pick(p, events.Time{}, events.Time{}, minute(p.minute()))}}
+		return []step{claim{pick(p, "c", "a", "b"), pick(p, nil, []int{1}, []int{2}, []int{1, 2}), pick(p, events.Time{}, events.Time{}, Minute(p.minute()))}}
 	case "retract":
 		return []step{retraction(pick(p, grown(p.model.runs, "unknown")...))}
 	case "stray":
@@ -151,26 +142,26 @@ func (p *player) play() {
 }
 
 func (p *player) send(request ...step) {
-	receipt, err := p.try(each(request, func(s step) any { return s })...)
-	next, accepted := p.model.admit(request, events.At(p.now()))
+	receipt, err := p.Try(Each(request, func(s step) any { return s })...)
+	next, accepted := p.model.admit(request, events.At(p.Now()))
 	if accepted {
-		require.NoError(p.t, err, "%+v", request)
+		require.NoError(p.T, err, "%+v", request)
 	} else {
-		require.ErrorIs(p.t, err, ledger.ErrRefused, "%+v", request)
+		require.ErrorIs(p.T, err, ledger.ErrRefused, "%+v", request)
 	}
-	require.EqualValues(p.t, next.position-p.model.position, receipt.Events, "%+v", request)
+	require.EqualValues(p.T, next.position-p.model.position, receipt.Events, "%+v", request)
 	p.model, p.sent = next, append(p.sent, request)
 }
 
-func (s *store) runLines() []string {
-	return each(s.runs(), func(r ledger.RunSummary) string {
+func runLines(s *Store) []string {
+	return Each(s.MustRuns(), func(r ledger.RunSummary) string {
 		return line("run", r.Key, r.Complete, r.Retraction != nil, r.Verdict,
-			each(s.run(r.Key).Points, func(p verdicts.Point) string { return line(p.Name, p.Verdict, p.Passed, p.Failed, p.Lost) }))
+			Each(s.MustRun(r.Key).Points, func(p verdicts.Point) string { return line(p.Name, p.Verdict, p.Passed, p.Failed, p.Lost) }))
 	})
 }
 
-func (s *store) standingLines() (lines []string) {
-	for _, b := range s.boards() {
+func standingLines(s *Store) (lines []string) {
+	for _, b := range s.Boards() {
 		at := line(b.Point, b.Machine, b.Category)
 		lines = append(lines, line("board", at, "mixed", b.MixedBundles))
 		for _, r := range b.Ranked {
@@ -181,10 +172,10 @@ func (s *store) standingLines() (lines []string) {
 			lines = append(lines, line("board", at, u.Implementation, u.State, u.Run))
 		}
 	}
-	for _, c := range s.verdicts() {
+	for _, c := range s.MustVerdicts() {
 		lines = append(lines, line("verdict", c.Point, c.Machine, c.Category, c.Implementation, c.Verdict, c.Run))
 	}
-	for _, c := range s.coverage() {
+	for _, c := range s.MustCoverage() {
 		for _, p := range c.Points {
 			lines = append(lines, line("coverage", c.Implementation, p.Name, p.Claimed, p.Confirmed))
 		}
@@ -192,11 +183,11 @@ func (s *store) standingLines() (lines []string) {
 	return lines
 }
 
-func (s *store) historyLines() (lines []string) {
+func historyLines(s *Store) (lines []string) {
 	for _, suite := range []string{"dated", "numbered"} {
 		filter := ledger.SeriesFilter{}
 		filter.Suite = suite
-		for _, series := range answer(s, s.History, filter) {
+		for _, series := range Answer(s, s.History, filter) {
 			for _, p := range series.Points {
 				var value any
 				if p.Value != nil {
@@ -209,8 +200,8 @@ func (s *store) historyLines() (lines []string) {
 	return lines
 }
 
-func (s *store) comparisonLines(run string) (lines []string) {
-	report := s.compareWith(run, comparator.Options{Method: dispersion.Method, Set: map[string]string{"min_points": fmt.Sprint(modelMinPoints), "window": fmt.Sprint(modelWindow)}})
+func comparisonLines(s *Store, run string) (lines []string) {
+	report := s.CompareWith(run, comparator.Options{Method: Dispersion.Method, Set: map[string]string{"min_points": fmt.Sprint(modelMinPoints), "window": fmt.Sprint(modelWindow)}})
 	for i, u := range report.Document.Units {
 		lines = append(lines, line("unit", run, report.Details[i].Suite, u.Workload.Name, report.Details[i].Points, u.Verdict))
 	}
@@ -222,14 +213,14 @@ func (s *store) comparisonLines(run string) (lines []string) {
 
 // agrees holds a store to a model. Comparisons cost the most, so only those of
 // the last few measured runs are checked.
-func (s *store) agrees(m model, comparisons int) {
-	s.t.Helper()
-	require.Equal(s.t, m.runLines(), s.runLines())
-	require.ElementsMatch(s.t, m.standingLines(), s.standingLines())
-	require.Equal(s.t, m.historyLines(), s.historyLines())
+func agrees(s *Store, m model, comparisons int) {
+	s.T.Helper()
+	require.Equal(s.T, m.runLines(), runLines(s))
+	require.ElementsMatch(s.T, m.standingLines(), standingLines(s))
+	require.Equal(s.T, m.historyLines(), historyLines(s))
 	keys := where(m.runs, func(key string) bool { return len(m.partsOf(key)) > 0 })
 	for _, run := range keys[max(0, len(keys)-comparisons):] {
-		require.ElementsMatch(s.t, m.comparisonLines(run), s.comparisonLines(run))
+		require.ElementsMatch(s.T, m.comparisonLines(run), comparisonLines(s, run))
 	}
 }
 
@@ -237,38 +228,38 @@ const requestsPerHistory = 40
 
 func TestProjectionsAgreeWithTheModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		p, follower := newPlayer(t, 0), newStore(t)
+		p, follower := newPlayer(t, 0), NewStore(t)
 		past := map[uint64]model{}
 		for range requestsPerHistory {
 			p.play()
 			if _, known := past[p.model.position]; !known {
 				past[p.model.position] = p.model
-				p.agrees(p.model, 0)
+				agrees(p.Store, p.model, 0)
 			}
 			if p.sometimes(20) {
-				p.reopen()
+				p.Reopen()
 			}
 			if p.sometimes(20) {
-				follower.merge(p.store)
+				follower.Merge(p.Store)
 			}
 		}
-		p.agrees(p.model, requestsPerHistory)
-		require.Equal(t, p.model.position, p.verify().Events)
+		agrees(p.Store, p.model, requestsPerHistory)
+		require.Equal(t, p.model.position, p.MustVerify().Events)
 
-		p.rebuild()
+		p.MustRebuild()
 		ends := slices.Sorted(maps.Keys(past))
 		for i, end := range ends {
-			p.at(end).agrees(past[end], 1)
+			agrees(p.At(end), past[end], 1)
 			if i > 0 && end-1 > ends[i-1] {
-				p.at(end-1).agrees(past[ends[i-1]], 0)
+				agrees(p.At(end-1), past[ends[i-1]], 0)
 			}
 		}
 
-		follower.merge(p.store)
-		follower.agrees(p.model, 1)
-		require.Equal(t, p.log(), follower.log(), "ids, authors, times and batches survive a merge")
-		require.Zero(t, follower.merge(p.store).Events)
-		require.Zero(t, p.merge(follower).Events)
+		follower.Merge(p.Store)
+		agrees(follower, p.model, 1)
+		require.Equal(t, p.MustLog(), follower.MustLog(), "ids, authors, times and batches survive a merge")
+		require.Zero(t, follower.Merge(p.Store).Events)
+		require.Zero(t, p.Merge(follower).Events)
 	})
 }
 
@@ -279,19 +270,19 @@ func TestMergedLedgersAgree(t *testing.T) {
 			a.play()
 			b.play()
 		}
-		a.merge(b.store)
-		b.merge(a.store)
+		a.Merge(b.Store)
+		b.Merge(a.Store)
 		for range 2 {
-			require.Zero(t, a.merge(b.store).Events)
-			require.Zero(t, b.merge(a.store).Events)
+			require.Zero(t, a.Merge(b.Store).Events)
+			require.Zero(t, b.Merge(a.Store).Events)
 		}
-		require.Equal(t, a.verify().Events, b.verify().Events)
-		require.ElementsMatch(t, a.runLines(), b.runLines())
-		require.Equal(t, a.json([]any{a.boards(), a.verdicts(), a.coverage()}), b.json([]any{b.boards(), b.verdicts(), b.coverage()}))
-		require.Equal(t, a.historyLines(), b.historyLines())
-		for _, run := range a.runs() {
+		require.Equal(t, a.MustVerify().Events, b.MustVerify().Events)
+		require.ElementsMatch(t, runLines(a.Store), runLines(b.Store))
+		require.Equal(t, a.JSON([]any{a.Boards(), a.MustVerdicts(), a.MustCoverage()}), b.JSON([]any{b.Boards(), b.MustVerdicts(), b.MustCoverage()}))
+		require.Equal(t, historyLines(a.Store), historyLines(b.Store))
+		for _, run := range a.MustRuns() {
 			if run.Complete && a.sometimes(6) {
-				require.Equal(t, a.compare(run.Key).Document, b.compare(run.Key).Document)
+				require.Equal(t, a.Compare(run.Key).Document, b.Compare(run.Key).Document)
 			}
 		}
 	})

@@ -11,14 +11,15 @@ import (
 
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/sheet"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
 func TestOpenRegressionsAsCSV(t *testing.T) {
-	s := newStore(t)
-	b := newBench(s, 2, 0)
-	b.next(10, nil)
-	b.next(2, costs{1: 2})
-	open, err := s.OpenRegressions(background, s.scope)
+	s := NewStore(t)
+	b := NewBench(s, 2, 0)
+	b.Next(10, nil)
+	b.Next(2, Costs{1: 2})
+	open, err := s.OpenRegressions(Background, s.Scope)
 	require.NoError(t, err)
 	var text strings.Builder
 	w := sheet.NewWriter(&text)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/feed"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
 const verdictStream = "BENCHLEDGER_VERDICTS"
@@ -30,38 +31,38 @@ func consume(t *testing.T, conn *nats.Conn, n int) (bodies []string) {
 	return bodies
 }
 
-func (s *store) feedAsJSON() []string {
-	return each(s.feed(feed.Cursor{}, feed.Filter{}), func(e *feed.Event) string { return s.json(e) })
+func feedAsJSON(s *Store) []string {
+	return Each(s.Feed(feed.Cursor{}, feed.Filter{}), func(e *feed.Event) string { return s.JSON(e) })
 }
 
-func (s *store) listen(admit func(string) bool) *ledger.NATSListener {
-	listener, err := s.ListenNATS(background, ledger.NATSOptions{Address: "127.0.0.1:0", Admit: admit})
-	require.NoError(s.t, err)
+func listen(s *Store, admit func(string) bool) *ledger.NATSListener {
+	listener, err := s.ListenNATS(Background, ledger.NATSOptions{Address: "127.0.0.1:0", Admit: admit})
+	require.NoError(s.T, err)
 	return listener
 }
 
 func TestNATSConsumerSeesEachEventOnceAcrossARestartAndARebuild(t *testing.T) {
-	s := newStore(t).in(t, "a.b*>")
+	s := NewStore(t).In(t, "a.b*>")
 	var got []string
 	for round := range 3 {
-		listener := s.listen(func(string) bool { return true })
-		s.eventful(5*round, 5*round+5)
+		listener := listen(s, func(string) bool { return true })
+		s.Eventful(5*round, 5*round+5)
 		conn, err := nats.Connect(listener.Addr().String())
 		require.NoError(t, err)
-		got = append(got, consume(t, conn, len(s.feedAsJSON())-len(got)-(2-round))...)
+		got = append(got, consume(t, conn, len(feedAsJSON(s))-len(got)-(2-round))...)
 		conn.Close()
 		listener.Close()
-		_, err = s.Rebuild(background)
+		_, err = s.Rebuild(Background)
 		require.NoError(t, err)
 	}
-	assert.Equal(t, s.feedAsJSON(), got)
+	assert.Equal(t, feedAsJSON(s), got)
 }
 
 func TestNATSClientsCanReadVerdictsAndNothingElse(t *testing.T) {
-	s := newStore(t)
-	s.eventful(0, 1)
+	s := NewStore(t)
+	s.Eventful(0, 1)
 	var revoked atomic.Bool
-	listener := s.listen(func(token string) bool { return token == "reader" && !revoked.Load() })
+	listener := listen(s, func(token string) bool { return token == "reader" && !revoked.Load() })
 	defer listener.Close()
 	_, err := nats.Connect(listener.Addr().String(), nats.Token("other"))
 	require.ErrorIs(t, err, nats.ErrAuthorization)
@@ -70,7 +71,7 @@ func TestNATSClientsCanReadVerdictsAndNothingElse(t *testing.T) {
 	conn, err := nats.Connect(listener.Addr().String(), nats.Token("reader"), nats.NoReconnect(),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { refusals <- err }), nats.ClosedHandler(func(*nats.Conn) { close(gone) }))
 	require.NoError(t, err)
-	assert.Equal(t, s.feedAsJSON(), consume(t, conn, len(s.feedAsJSON())))
+	assert.Equal(t, feedAsJSON(s), consume(t, conn, len(feedAsJSON(s))))
 	js, err := jetstream.New(conn)
 	require.NoError(t, err)
 	names := js.StreamNames(t.Context())
@@ -89,10 +90,10 @@ func TestNATSClientsCanReadVerdictsAndNothingElse(t *testing.T) {
 	require.ErrorIs(t, <-refusals, nats.ErrPermissionViolation)
 	stream, err := js.Stream(t.Context(), verdictStream)
 	require.NoError(t, err)
-	assert.EqualValues(t, len(s.feedAsJSON()), stream.CachedInfo().State.Msgs, "no answer to a request is stored")
+	assert.EqualValues(t, len(feedAsJSON(s)), stream.CachedInfo().State.Msgs, "no answer to a request is stored")
 	revoked.Store(true)
 	<-gone
 
-	_, err = s.ListenNATS(background, ledger.NATSOptions{Address: "nowhere", Admit: func(string) bool { return true }})
+	_, err = s.ListenNATS(Background, ledger.NATSOptions{Address: "nowhere", Admit: func(string) bool { return true }})
 	assert.ErrorContains(t, err, "is not an address")
 }

@@ -24,7 +24,7 @@ import (
 const layoutModule = "github.com/benchledger/benchledger"
 
 // layoutImports lists what each top-level folder may import of ours, besides
-// itself. Test files are held to it too.
+// itself. Test files may also import layoutForTests.
 var layoutImports = map[string][]string{
 	"schemas":     {},
 	"events":      {"schemas"},
@@ -37,6 +37,9 @@ var layoutImports = map[string][]string{
 
 // layoutReadingOutput are the parts of the ledger that take harness output, and so may import runners.
 var layoutReadingOutput = []string{"ledger/workflow", "ledger/server"}
+
+// layoutForTests lets the tests of a projection or of admission put runs in a real ledger.
+var layoutForTests = regexp.MustCompile(`^(ledger|testdata/ledgertest)$`)
 
 // layoutOthers lists the remaining top-level entries. Dot-files are free, and
 // bin is what make builds.
@@ -70,16 +73,18 @@ func layoutSourceViolations(t *testing.T, tree fs.FS, file, top string) (found [
 	positions := token.NewFileSet()
 	parsed, err := parser.ParseFile(positions, file, source, parser.SkipObjectResolution)
 	require.NoError(t, err)
+	isTest := strings.HasSuffix(file, "_test.go")
 	for _, spec := range parsed.Imports {
 		imported, err := strconv.Unquote(spec.Path.Value)
 		require.NoError(t, err)
 		rest, ours := strings.CutPrefix(imported, layoutModule+"/")
 		target, _, _ := strings.Cut(rest, "/")
 		allowed := target == top || slices.Contains(layoutImports[top], target) || (target == "runners" && slices.Contains(layoutReadingOutput, path.Dir(file)))
+		allowed = allowed || (isTest && (top == "projections" || top == "ledger") && layoutForTests.MatchString(rest))
 		if imported == "C" || (ours && !allowed) {
 			found = append(found, fmt.Sprintf("%s may not import %s", file, rest))
 		}
-		if strings.HasPrefix(file, "projections/analysis/") && ours && target == "projections" && !layoutWithoutStorage.MatchString(rest) {
+		if !isTest && strings.HasPrefix(file, "projections/analysis/") && ours && target == "projections" && !layoutWithoutStorage.MatchString(rest) {
 			found = append(found, fmt.Sprintf("%s may not import %s, which has storage", file, rest))
 		}
 	}
@@ -160,7 +165,10 @@ func TestLayoutFindsViolations(t *testing.T) {
 		"cmd/benchledger/a.go":       ours("tools/bench"),
 		"events/cgo.go":              importing("C"),
 		"ledger/a.go":                ours("runners"),
-		"projections/x/a_test.go":    ours("ledger"),
+		"projections/x/ok_test.go":   ours("ledger"),
+		"projections/x/a_test.go":    ours("cmd/benchledger"),
+		"projections/x/a.go":         ours("ledger"),
+		"ledger/b.go":                ours("testdata/ledgertest"),
 		"runners/formats/csv/a.go":   ours("projections/series"),
 		"projections/analysis/a.go":  ours("projections/runs"),
 		"projections/analysis/ok.go": ours("projections/internal/stats"),
@@ -174,8 +182,10 @@ func TestLayoutFindsViolations(t *testing.T) {
 		"events/cgo.go may not import C",
 		"internal does not belong at the top level",
 		"ledger/a.go may not import runners",
+		"ledger/b.go may not import testdata/ledgertest",
 		"projections/analysis/a.go may not import projections/runs, which has storage",
-		"projections/x/a_test.go may not import ledger",
+		"projections/x/a.go may not import ledger",
+		"projections/x/a_test.go may not import cmd/benchledger",
 		"runners/formats/csv/a.go may not import projections/series",
 		"schemas/a.go may not import events",
 		"schemas/b.go:2:17 hides a side effect in the header of an if or a switch",

@@ -1,4 +1,4 @@
-package ledger_test
+package series_test
 
 import (
 	"crypto/sha256"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/series"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
 func policy(name string, rules ...events.IdentityRule) *events.IdentityDeclared {
@@ -20,23 +21,23 @@ func ignore(pointer string) events.IdentityRule {
 	return events.IdentityRule{Pointer: pointer, Role: events.Ignore}
 }
 
-func (s *store) pointCounts() []int {
-	return each(s.history(), func(one series.Series) int { return len(one.Points) })
+func pointCounts(s *Store) []int {
+	return Each(s.MustHistory(), func(one series.Series) int { return len(one.Points) })
 }
 
 func TestAPolicyJoinsSeries(t *testing.T) {
-	s := newStore(t)
+	s := NewStore(t)
 	for i, parameters := range []string{`{"cores":4}`, `{"cores":8}`, ``, `{"cores":8}`} {
-		s.add(measured{key: fmt.Sprint("r", i+1), order: i + 1, machine: fmt.Sprint("m", i%2)}.with(
-			edit(timed("a", float64(i+1)), func(r *events.Result) { r.Workload.Parameters = object(parameters) })))
+		s.Add(Measured{Key: fmt.Sprint("r", i+1), Order: i + 1, Machine: fmt.Sprint("m", i%2)}.With(
+			Edit(Timed("a", float64(i+1)), func(r *events.Result) { r.Workload.Parameters = Object(parameters) })))
 	}
-	before, end := s.everything(), s.verify().Events
-	require.Equal(t, []string{"a [2]"}, s.references("r4"))
+	before, end := s.Everything(), s.MustVerify().Events
+	require.Equal(t, []string{"a [2]"}, s.References("r4"))
 
-	position := s.add(policy("demo/v2", ignore("/coordinates/workload/parameters/cores"), ignore("/coordinates/environment/identity"))).Position
-	assert.Equal(t, []string{"a [1 2 3]"}, s.references("r4"), "old results too, and nothing is missing")
-	assert.Equal(t, []int{4}, s.pointCounts())
-	doc := s.compare("r4").Document
+	position := s.Add(policy("demo/v2", ignore("/coordinates/workload/parameters/cores"), ignore("/coordinates/environment/identity"))).Position
+	assert.Equal(t, []string{"a [1 2 3]"}, s.References("r4"), "old results too, and nothing is missing")
+	assert.Equal(t, []int{4}, pointCounts(s))
+	doc := s.Compare("r4").Document
 	assert.Equal(t, "demo/v2", doc.IdentitySchema)
 	assert.Equal(t, []string{"/coordinates/environment/identity/name", "/coordinates/workload/parameters/cores"}, doc.Units[0].UnmatchedDifferences)
 
@@ -50,19 +51,19 @@ func TestAPolicyJoinsSeries(t *testing.T) {
 	want := hash("benchmark-series-v6\x00%s\x00wall-time\x00%s",
 		hash("benchmark-comparison-v1\x00demo/v2\x00%s", identity), hash("benchmark-estimator-v1\x00%s", estimator))
 	assert.Equal(t, want, doc.Units[0].Series)
-	assert.Equal(t, want, s.compare("r1").Document.Units[0].Series)
-	assert.Len(t, s.choose("r4", want[:10]).Series, 1, "the fingerprint that is shown picks the series")
+	assert.Equal(t, want, s.Compare("r1").Document.Units[0].Series)
+	assert.Len(t, s.Choose("r4", want[:10]).Series, 1, "the fingerprint that is shown picks the series")
 
-	assert.Equal(t, before, s.at(end).everything())
-	s.add(s.revoke(position))
-	assert.Equal(t, []string{"a [2]"}, s.references("r4"))
-	assert.Equal(t, events.DefaultIdentity, s.compare("r4").Document.IdentitySchema)
+	assert.Equal(t, before, s.At(end).Everything())
+	s.Add(s.Revoke(position))
+	assert.Equal(t, []string{"a [2]"}, s.References("r4"))
+	assert.Equal(t, events.DefaultIdentity, s.Compare("r4").Document.IdentitySchema)
 }
 
 func TestAPolicySplitsSeries(t *testing.T) {
-	s := newStore(t)
+	s := NewStore(t)
 	for i, kernel := range []string{"Linux 5.10", "Linux 6.1", "LINUX  6.8", "Linux 6.8"} {
-		s.add(measured{key: fmt.Sprint("r", i+1), order: i + 1, system: `{"kernel":"` + kernel + `","load":` + fmt.Sprint(i) + `}`}.with(timed("a", float64(i+1))))
+		s.Add(Measured{Key: fmt.Sprint("r", i+1), Order: i + 1, System: `{"kernel":"` + kernel + `","load":` + fmt.Sprint(i) + `}`}.With(Timed("a", float64(i+1))))
 	}
 	const kernel = "/coordinates/environment/system/kernel"
 	for i, c := range []struct {
@@ -74,15 +75,15 @@ func TestAPolicySplitsSeries(t *testing.T) {
 		{events.IdentityRule{Pointer: kernel, Role: events.Normalize}, "a [3]", []int{2, 1, 1}},
 		{events.IdentityRule{Pointer: kernel, Role: events.Normalize, Keep: `(\d+)\.`}, "a [2 3]", []int{3, 1}},
 	} {
-		s.add(policy(fmt.Sprint("demo/v", i), c.rule))
-		assert.Equal(t, []string{c.want}, s.references("r4"), c.rule)
-		assert.Equal(t, c.counts, s.pointCounts(), c.rule)
+		s.Add(policy(fmt.Sprint("demo/v", i), c.rule))
+		assert.Equal(t, []string{c.want}, s.References("r4"), c.rule)
+		assert.Equal(t, c.counts, pointCounts(s), c.rule)
 	}
-	assert.Equal(t, []string{kernel, "/coordinates/environment/system/load"}, s.compare("r4").Document.Units[0].UnmatchedDifferences)
+	assert.Equal(t, []string{kernel, "/coordinates/environment/system/load"}, s.Compare("r4").Document.Units[0].UnmatchedDifferences)
 
-	s.add(policy("demo/v0", events.IdentityRule{Pointer: kernel, Role: events.Match}))
-	assert.Contains(t, s.compare("r4").Document.Units[0].Caveats[0], kernel+` ("Linux 6.8" here, "LINUX  6.8" there)`)
-	s.add(policy(events.DefaultIdentity))
-	assert.Equal(t, []string{"a [1 2 3]"}, s.references("r4"))
-	s.verify()
+	s.Add(policy("demo/v0", events.IdentityRule{Pointer: kernel, Role: events.Match}))
+	assert.Contains(t, s.Compare("r4").Document.Units[0].Caveats[0], kernel+` ("Linux 6.8" here, "LINUX  6.8" there)`)
+	s.Add(policy(events.DefaultIdentity))
+	assert.Equal(t, []string{"a [1 2 3]"}, s.References("r4"))
+	s.MustVerify()
 }

@@ -1,4 +1,4 @@
-package ledger_test
+package history_test
 
 import (
 	"fmt"
@@ -9,7 +9,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/benchledger/benchledger/events"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
+
+func TestMain(m *testing.M) { Main(m) }
 
 // modelCommit is a commit in a random tree, with at most one run. Its number is
 // its run's value, and its one benchmark is called "old" before it was renamed.
@@ -70,56 +73,56 @@ func (tree modelTree) reference(n, window int) []float64 {
 	return points
 }
 
-func (tree modelTree) record(t *rapid.T, s *store) {
+func (tree modelTree) record(t *rapid.T, s *Store) {
 	var deliveries [][]events.Event
 	var corrections []any
 	names := map[string]bool{}
 	for n, c := range tree[1:] {
 		commit := commitName(n + 1)
-		deliveries = append(deliveries, eventsOf(lineage(commitName(c.parent), commit)))
+		deliveries = append(deliveries, EventsOf(Lineage(commitName(c.parent), commit)))
 		if !c.measured {
 			continue
 		}
-		run := measured{key: commit, revision: commit, day: c.day}.with(timed(c.name(), float64(n+1)))
+		run := Measured{Key: commit, Revision: commit, Day: c.day}.With(Timed(c.name(), float64(n+1)))
 		names[c.name()] = true
 		if c.failed {
-			run = run.with(timed(c.name()))
+			run = run.With(Timed(c.name()))
 		}
 		if c.base != 0 {
-			run.placement = proposed(commitName(c.base))
+			run.Placement = Proposed(commitName(c.base))
 		}
-		deliveries = append(deliveries, run.events())
+		deliveries = append(deliveries, run.Events())
 		if c.retracted {
-			corrections = append(corrections, retract(commit))
+			corrections = append(corrections, Retract(commit))
 		}
 		if c.isBoundary {
 			corrections = append(corrections, &events.DistributionReset{Selection: events.Selection{Run: commit, Reason: "x"}})
 		}
 	}
 	for _, delivery := range rapid.Permutation(deliveries).Draw(t, "arrival") {
-		s.add(delivery)
+		s.Add(delivery)
 	}
 	if len(names) == 2 {
-		corrections = append(corrections, s.link(named("old"), named("new")))
+		corrections = append(corrections, s.Link(Named("old"), Named("new")))
 	}
-	s.add(corrections...)
+	s.Add(corrections...)
 }
 
 func TestReferencesAgreeWithAWalkUpTheTree(t *testing.T) {
 	const window = 5
 	rapid.Check(t, func(t *rapid.T) {
-		tree, one, other := drawTree(t), newStore(t), newStore(t)
+		tree, one, other := drawTree(t), NewStore(t), NewStore(t)
 		tree.record(t, one)
 		tree.record(t, other)
 		for n, c := range tree {
 			if !c.measured {
 				continue
 			}
-			report := one.compareWith(commitName(n), setting("window", fmt.Sprint(window)))
+			report := one.CompareWith(commitName(n), Setting("window", fmt.Sprint(window)))
 			require.Equal(t, tree.reference(n, window), report.Details[0].Points, "commit %d of %+v", n, tree)
-			again := other.compareWith(commitName(n), setting("window", fmt.Sprint(window)))
-			require.Equal(t, one.json(report.Document), one.json(again.Document), "in another order of arrival")
+			again := other.CompareWith(commitName(n), Setting("window", fmt.Sprint(window)))
+			require.Equal(t, one.JSON(report.Document), one.JSON(again.Document), "in another order of arrival")
 		}
-		one.verify()
+		one.MustVerify()
 	})
 }

@@ -1,0 +1,27 @@
+package checks_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/benchledger/benchledger/projections/analysis/gate"
+	"github.com/benchledger/benchledger/projections/comparator"
+	. "github.com/benchledger/benchledger/testdata/ledgertest"
+)
+
+func TestCheckUnrecordedStoresNothingAndAgreesWithCheck(t *testing.T) {
+	s := NewStore(t)
+	b := NewBench(s, 3, 0)
+	b.Next(10, nil)
+	before, run := s.Everything(), Measured{Key: "new", Order: 11}.With(b.Results(0, 3, Costs{1: 2})...)
+	batch, err := s.Batch(run)
+	require.NoError(t, err)
+	tried, _, err := s.CheckUnrecorded(Background, s.Scope.Project, batch, comparator.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, gate.Reject, tried.Decision)
+	assert.Equal(t, before, s.Everything())
+	s.Add(run)
+	assert.Equal(t, s.JSON(tried.Document), s.JSON(s.MustCheck("new").Document))
+}
