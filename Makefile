@@ -31,7 +31,7 @@ bench: build
 	cd tools && go run ./bench -bin ../bin/benchledger $(BENCH)
 
 torture: build
-	cd tools && go run ./torture -bin ../bin/benchledger $(TORTURE)
+	cd tools && go test ./torture -v -count 1 -failfast -timeout 0 -args -bin ../../bin/benchledger $(TORTURE)
 
 # PLATFORMS=linux/amd64 makes one archive.
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64

@@ -1,4 +1,4 @@
-package main
+package torture
 
 import (
 	"context"
@@ -29,16 +29,12 @@ func system(ctx context.Context, args ...string) error {
 }
 
 func (t *torture) fillDisk(ctx context.Context) (err error) {
-	if !t.disk {
-		return nil
-	}
 	d := &disk{torture: t, mountPoint: filepath.Join(t.dir, "disk")}
 	if err := os.Mkdir(d.mountPoint, 0o777); err != nil {
 		return err
 	}
 	if err := system(ctx, "mount", "-t", "tmpfs", "-o", diskOptions, "tmpfs", d.mountPoint); err != nil {
-		fmt.Printf("\nA full disk was NOT TRIED, since no tmpfs can be mounted here: %v\n", err)
-		return nil
+		t.test.Skipf("a full disk was NOT TRIED, since no tmpfs can be mounted here: %v", err)
 	}
 	defer func() { err = errors.Join(err, system(context.WithoutCancel(ctx), "umount", "-l", d.mountPoint)) }()
 	fmt.Println("\nOn a tmpfs of 24 MiB, writes were refused with the cause, queries answered, nothing was lost and work resumed:")

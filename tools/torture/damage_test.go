@@ -1,4 +1,4 @@
-package main
+package torture
 
 import (
 	"context"
@@ -16,11 +16,11 @@ func (t *torture) damage(ctx context.Context) error {
 	const perStore = 25
 	results, kinds := map[string]int{}, map[string]int{}
 	var s *soundStore
-	for round := range t.damages {
+	for round := range *damages {
 		var err error
-		if round%min(perStore, max(1, t.damages/2)) == 0 {
+		if round%min(perStore, max(1, *damages/2)) == 0 {
 			killed := s != nil && !s.killed
-			if s, err = t.newSoundStore(ctx, killed, t.damages > perStore && t.rng.IntN(4) == 0); err != nil {
+			if s, err = t.newSoundStore(ctx, killed, *damages > perStore && t.rng.IntN(4) == 0); err != nil {
 				return fmt.Errorf("make a store to damage: %w", err)
 			}
 		}
@@ -39,10 +39,8 @@ func (t *torture) damage(ctx context.Context) error {
 		results[result]++
 		kinds[kind]++
 	}
-	if t.damages > 0 {
-		fmt.Printf("\nDamaged %d stores, stopped cleanly and killed in turn (%s).\nOutcomes: %s. None gave a wrong answer, and all took writes again.\n",
-			t.damages, tally(kinds), tally(results))
-	}
+	fmt.Printf("\nDamaged %d stores, stopped cleanly and killed in turn (%s).\nOutcomes: %s. None gave a wrong answer, and all took writes again.\n",
+		*damages, tally(kinds), tally(results))
 	return nil
 }
 

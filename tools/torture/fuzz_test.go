@@ -1,4 +1,4 @@
-package main
+package torture
 
 import (
 	"context"
@@ -11,20 +11,13 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"time"
 )
 
 const (
-	product = ".."
+	product = "../.."
 	// memoryCapKiB is each fuzzing process's limit on its heap and stacks.
 	memoryCapKiB = 1 << 20
 )
-
-type fuzzing struct {
-	each time.Duration
-	only string
-	jobs int
-}
 
 type target struct{ pkg, name string }
 
@@ -52,10 +45,7 @@ func findTargets(only *regexp.Regexp) (targets []target, err error) {
 // fuzz runs each of the product's fuzz targets with one worker. Go keeps an input
 // that fails in the package's testdata, where it is a test from then on.
 func (t *torture) fuzz(ctx context.Context) error {
-	if t.fuzzing.each == 0 {
-		return nil
-	}
-	only, err := regexp.Compile(t.fuzzing.only)
+	only, err := regexp.Compile(*fuzzOnly)
 	if err != nil {
 		return err
 	}
@@ -63,9 +53,9 @@ func (t *torture) fuzz(ctx context.Context) error {
 	if err != nil || len(targets) == 0 {
 		return errors.Join(err, errors.New("found no fuzz target"))
 	}
-	fmt.Printf("\nFuzzing %d targets for %v each, within %d MiB\n", len(targets), t.fuzzing.each, memoryCapKiB>>10)
+	fmt.Printf("\nFuzzing %d targets for %v each, within %d MiB\n", len(targets), *fuzzEach, memoryCapKiB>>10)
 	var running sync.WaitGroup
-	failures, slots, built := make([]error, len(targets)), make(chan struct{}, t.fuzzing.jobs), map[string]string{}
+	failures, slots, built := make([]error, len(targets)), make(chan struct{}, *fuzzJobs), map[string]string{}
 	for i, target := range targets {
 		if built[target.pkg] == "" {
 			built[target.pkg] = filepath.Join(t.dir, fmt.Sprint(i, ".test"))
@@ -88,7 +78,7 @@ func (t *torture) fuzz(ctx context.Context) error {
 
 func (t *torture) fuzzOne(ctx context.Context, binary string, of target) error {
 	cmd := exec.CommandContext(ctx, "sh", "-c", `ulimit -d "$0" && exec "$@"`, fmt.Sprint(memoryCapKiB), binary,
-		"-test.run=^$", "-test.fuzz=^"+of.name+"$", "-test.fuzztime="+t.fuzzing.each.String(), "-test.parallel=1",
+		"-test.run=^$", "-test.fuzz=^"+of.name+"$", "-test.fuzztime="+fuzzEach.String(), "-test.parallel=1",
 		"-test.fuzzminimizetime=200x", "-test.fuzzcachedir="+binary+".corpus")
 	cmd.Dir = filepath.Join(product, of.pkg)
 	out, err := cmd.CombinedOutput()

@@ -1,4 +1,4 @@
-package main
+package torture
 
 import (
 	"context"
@@ -29,13 +29,13 @@ const killsPerStore = 20
 func (t *torture) kill(ctx context.Context) error {
 	landed, lasts := map[string]int{}, map[string]time.Duration{}
 	var total, acknowledged int
-	for round := 0; total < t.kills; {
+	for round := 0; total < *kills; {
 		dir := filepath.Join(t.dir, "kill")
 		k := &killTrial{t, newModel(filepath.Join(dir, "store"), t.rng.Uint64()), filepath.Join(dir, "backup"), lasts}
 		kinds := map[string]func(context.Context) (bool, error){
 			"record": k.record, "fold": k.fold, "rebuild": k.rebuild, "backup": k.backUp, "serve": k.serving, "restore": k.restore,
 		}
-		for goal := min(total+killsPerStore, t.kills); total < goal; round++ {
+		for goal := min(total+killsPerStore, *kills); total < goal; round++ {
 			kind := []string{"record", "fold", "record", "rebuild", "backup", "serve", "restore"}[round%7]
 			if len(k.acknowledged) == 0 {
 				kind = "record"
@@ -60,9 +60,7 @@ func (t *torture) kill(ctx context.Context) error {
 			return err
 		}
 	}
-	if total > 0 {
-		fmt.Printf("\nKilled %d processes (%s).\nOf %d runs none was lost, none doubled and none seen in part.\n", total, tally(landed), acknowledged)
-	}
+	fmt.Printf("\nKilled %d processes (%s).\nOf %d runs none was lost, none doubled and none seen in part.\n", total, tally(landed), acknowledged)
 	return nil
 }
 
