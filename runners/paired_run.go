@@ -18,17 +18,24 @@ func (x *experiment) assemble() (*Paired, error) {
 		return nil, err
 	}
 	var sections []section
-	recorded := make([][]resultSet, len(x.attempts))
-	for i, a := range x.attempts {
-		recorded[i] = a.sets
+	noted := map[string]bool{}
+	for _, a := range x.attempts {
+		sets := a.sets
 		if a.failure != nil {
 			var err error
-			if recorded[i], err = x.failedSets(a); err != nil {
+			sets, err = x.failedSets(a)
+			if err != nil {
 				return nil, err
 			}
 			paired.Failures = append(paired.Failures, a.failure)
+			// A comparison only leaves the round out, so the gate needs a fault. The
+			// failure's own message may quote a command that a label hides.
+			if fault := fmt.Sprintf("side %s failed: %s", a.side.name, a.failure.reason); !noted[fault] {
+				noted[fault] = true
+				x.Faults = append(x.Faults, errors.New(fault))
+			}
 		}
-		for _, set := range recorded[i] {
+		for _, set := range sets {
 			s, err := x.attemptSection(a, set)
 			if err != nil {
 				return nil, err
@@ -36,7 +43,6 @@ func (x *experiment) assemble() (*Paired, error) {
 			sections = append(sections, s)
 		}
 	}
-	x.noteFaults(recorded)
 	last := x.attempts[len(x.attempts)-1]
 	x.opts.Partial = len(x.attempts)/2 < x.Rounds || last.Stopped != nil
 	if x.opts.Partial && paired.Failures == nil {
@@ -44,25 +50,6 @@ func (x *experiment) assemble() (*Paired, error) {
 		x.Faults = append(x.Faults, paired.Failures[0])
 	}
 	return paired, x.finish([]*part{x.part(sections...)})
-}
-
-// noteFaults makes a fault of each failed attempt that a comparison would not show, since none of
-// its failed results is of a benchmark that both sides have. recorded has each attempt's results.
-func (x *experiment) noteFaults(recorded [][]resultSet) {
-	has := [2]map[unit]bool{{}, {}}
-	for slot, sets := range recorded {
-		for _, set := range sets {
-			for _, r := range set.results {
-				has[slot%2][unitOf(r)] = true
-			}
-		}
-	}
-	shows := func(r events.Result) bool { return isFailure(r) && has[0][unitOf(r)] && has[1][unitOf(r)] }
-	for slot, a := range x.attempts {
-		if a.failure != nil && !anyResult(recorded[slot], shows) { // its message may quote a command that a label hides
-			x.Faults = append(x.Faults, fmt.Errorf("side %s failed in round %d: %s", a.side.name, a.round(), a.failure.reason))
-		}
-	}
 }
 
 // part is salted with its time, since measuring again is a new run even if the figures are the same.

@@ -232,7 +232,7 @@ func (r *Run) measuredFacts(p *render.Page) {
 	one("producer", func(c *events.Context) string { return c.Producer.Name + " " + c.Producer.Version })
 	one("file", func(c *events.Context) string {
 		name := events.Untoken(c.Provenance.SourcePayloadURI)
-		if sum := c.Provenance.SourcePayloadSHA256; sum != "" {
+		if sum := c.Provenance.SourcePayloadSHA256; sum != "" && !r.Paired { // each attempt has its own
 			return name + " (SHA-256 " + sum[:16] + "…)"
 		}
 		return name
