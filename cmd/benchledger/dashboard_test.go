@@ -182,6 +182,7 @@ func TestComparisonPagesShowWhatWasNotJudged(t *testing.T) {
 	s.sh("benchledger ab --project shop --run broken --rounds 3 true false || test $? -eq 3")
 	_, _, broken := fetchPage(t, "GET", base+"/run?run=broken", "")
 	assert.Regexp(t, `(?s)id="results".*>error<.*>success<`, broken)
+	assert.Regexp(t, `(?s)Fault:</strong> side B failed: exit-status-1.*Decision.*>undecided<.*check.on.incomparable`, broken)
 	_, _, overview := fetchPage(t, "GET", base+"/", "")
 	assert.Regexp(t, `(?s)broken.*(not judged|failed invariant)`, overview)
 	_, _, sides := fetchPage(t, "GET", base+"/compare?run=sides", "")
@@ -189,6 +190,19 @@ func TestComparisonPagesShowWhatWasNotJudged(t *testing.T) {
 	_, _, document := fetchPage(t, "GET", base+"/compare.json?run=sides", "")
 	assert.NoError(t, validateLines(document))
 	assert.Contains(t, document, `"mode":"run"`)
+}
+
+func TestAnotherBranchMovesNothingOnTheOverview(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.sh("git checkout -qb faster-sums")
+	s.record(20, 50)
+	_, base := s.serve()
+	_, _, overview := fetchPage(t, "GET", base+"/", "")
+	movers, runs, _ := strings.Cut(overview, `id="runs"`)
+	assert.Contains(t, movers, "compare?project=shop&amp;run=r5")
+	assert.NotContains(t, movers, "run=r6")
+	assert.Contains(t, runs, "<small>faster-sums</small>")
 }
 
 func TestSigningInOnlyReads(t *testing.T) {

@@ -78,6 +78,8 @@ type Run struct {
 	Revision events.Revision  `json:"revision,omitzero"`
 	Branch   string           `json:"branch,omitzero"`
 	Tree     events.TreeState `json:"tree,omitzero"`
+	// Unlanded says that the run is of a pull request, or of another branch than the default one.
+	Unlanded bool `json:"unlanded,omitzero"`
 	// Counts and FaultCount leave out superseded parts.
 	Counts     Counts `json:"counts,omitzero"`
 	FaultCount int    `json:"fault_count,omitzero"`

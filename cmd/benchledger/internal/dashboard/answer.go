@@ -209,7 +209,7 @@ var functions = template.FuncMap{
 	"name": name, "safe": render.Safe, "change": figure.Change, "percent": figure.Percent, "quantity": figure.Quantity,
 	"count": figure.Count[int], "figure": optional, "moment": report.Moment, "when": report.Minute, "join": strings.Join, "key": chart.Key,
 	"class": chart.Class, "label": report.Label, "verdict": report.Verdict, "caseVerdict": report.CaseVerdict, "state": report.State,
-	"pointState": report.PointState, "correction": sheet.CorrectionText, "checkout": report.Checkout, "metrics": metrics,
+	"pointState": report.PointState, "correction": sheet.CorrectionText, "checkout": report.Checkout, "metrics": metrics, "decision": decisionTag,
 	"position": func(p uint64) string { return strings.Fields(figure.Count(p, "event"))[0] },
 }
 

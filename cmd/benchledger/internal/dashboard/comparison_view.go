@@ -10,6 +10,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/comparator"
@@ -25,13 +26,18 @@ type comparisonPage struct {
 	*comparison
 	Run     runRow
 	Tabs    []link
-	Gate    render.Cell
 	Decide  string
 	Counts  []render.Cell
 	Rows    []changeRow
 	Earlier []changeRow
 	Pages   []link
 	Facts   facts
+}
+
+func decisionTag(d events.Decision) render.Cell {
+	tag := report.Decisions[d]
+	tag.Text = strings.ToLower(tag.Text)
+	return tag
 }
 
 // changeRow is a series' verdict in a table.
@@ -62,8 +68,7 @@ func comparisonView(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &comparisonPage{comparison: c, Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Gate: report.Decisions[c.Decision], Counts: tally(c.units)}
-	p.Gate.Text = strings.ToLower(p.Gate.Text)
+	p := &comparisonPage{comparison: c, Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Counts: tally(c.units)}
 	p.Run.Revision.URL = commitOf(run)
 	if d == withSources {
 		p.Decide = v.link(v.at.with("decide", "1"))

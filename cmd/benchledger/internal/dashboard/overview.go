@@ -56,7 +56,7 @@ func overview(v *visit) (*model, error) {
 			row.Changes = v.tallySides(r.Key)
 		}
 		p.Runs = append(p.Runs, row)
-		if !latest[i].Paired {
+		if onDefaultLine(&latest[i].Run) {
 			moved = append(moved, changes...)
 		}
 	}
@@ -85,8 +85,10 @@ func (v *visit) tallySides(run string) []render.Cell {
 	return append(report.FailedInvariants(c.Invariants), tally(c.units)...)
 }
 
+func onDefaultLine(r *runs.Run) bool { return r.Kind == runs.Measured && !r.Paired && !r.Unlanded }
+
 func canOpen(r ledger.RunSummary) bool {
-	return r.Kind == runs.Measured && r.Complete && !r.Imported && !r.Paired && r.Retraction == nil && r.Tree == events.Clean
+	return onDefaultLine(&r.Run) && r.Complete && !r.Imported && r.Retraction == nil && r.Tree == events.Clean
 }
 
 // changesOf compares a run if the budget allows, and otherwise returns what was announced of it.

@@ -132,6 +132,11 @@ func (p *runPage) measured(v *visit, run *ledger.RunDetail) (err error) {
 	changes := v.announced(run.Key)
 	p.Changed = len(changes)
 	p.Changes, err = v.changeRows(largest(changes))
+	if !onDefaultLine(&run.Run) { // the sparklines would not show these changes
+		for i := range p.Changes {
+			p.Changes[i].Spark = ""
+		}
+	}
 	return err
 }
 
