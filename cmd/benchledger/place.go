@@ -83,10 +83,13 @@ func (a *app) defaultStore(ctx context.Context) (string, error) {
 		switch {
 		case errors.Is(err, ledger.ErrServed) && !ledger.Exists(store):
 			return old, nil // until the server stops
+		case err != nil && ledger.Exists(old) && !ledger.Exists(store): // as in a read-only checkout
+			a.say("warning", "the ledger stays at %s, where 'git clean' would delete it: %v", old, err)
+			return old, nil
 		case errors.Is(err, ledger.ErrServed):
 			a.say("warning", "%v. Until then, answers lack its events", err)
 		case err != nil && ledger.Exists(old):
-			return "", fmt.Errorf("cannot move the ledger at %s to %s, where 'git clean' spares it: %w; to use it where it is, give --store", old, store, err)
+			return "", fmt.Errorf("cannot merge the ledger at %s into %s: %w; to use it where it is, give --store", old, store, err)
 		case err != nil:
 			return "", err
 		}
