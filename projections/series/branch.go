@@ -105,10 +105,14 @@ func (r *Reader) Branch(name string) *Branch {
 }
 
 // Has reports whether an origin's results belong to the branch: they were recorded on it and
-// not rewritten since, or are of one of its commits. A pull request's are never its latest.
+// not rewritten since, or are of one of its commits. A pull request's are never its latest, and
+// the attempts of a paired run are on no branch.
 func (b *Branch) Has(o *Origin) bool {
 	if b.name == AllBranches {
 		return true
+	}
+	if b.reader.Paired(o) {
+		return false
 	}
 	p, at := &o.Placement, b.placeOf(o.Revision.Key)
 	recordedOnIt := p.Branch == b.name
