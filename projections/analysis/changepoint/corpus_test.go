@@ -32,7 +32,7 @@ func TestCorpusLabelledSeries(t *testing.T) {
 	if root == "" {
 		t.Skip("BENCHLEDGER_CORPUS does not name a folder of real benchmark output")
 	}
-	for name, least := range map[string]float64{"mozilla.jsonl": 0.9, "tcpd.jsonl": 0.64} {
+	for name, least := range map[string]float64{"mozilla.jsonl": 0.9, "tcpd.jsonl": 0.7} {
 		text, err := os.ReadFile(filepath.Join(root, "labelled", name))
 		require.NoError(t, err)
 		var total, count float64

@@ -16,11 +16,11 @@ const Shortest = 3
 // Step is a move from one level to the next.
 type Step struct {
 	// Index is the likeliest first point of the new level. Any from Earliest to
-	// Latest would fit the data nearly as well.
+	// Latest would fit the data nearly as well. A slope climbs over those, and Index is its end.
 	Index, Earliest, Latest int
 	// Start and End bound the two levels: values[Start:Index] and values[Index:End].
 	Start, End int
-	// Before and After are their medians or, for a slope, those of its first and last stretches.
+	// Before and After are their medians or, for a slope, those of the points before it and from its end on.
 	Before, After float64
 	// Gradual says that a slope fits better than a jump.
 	Gradual bool
@@ -99,9 +99,10 @@ func (s *segmentation) steps() (steps []Step) {
 	for i := 1; i < len(s.cuts)-1; i++ {
 		start, cut, end := s.cuts[i-1], s.cuts[i], s.cuts[i+1]
 		step := Step{Index: cut, Start: start, End: end, Before: s.level(i - 1), After: s.level(i)}
-		if d, found := s.driftAt(i); found && s.level(d.last) != step.Before {
-			step.Gradual, step.Index, step.Earliest, step.Latest = true, s.cuts[(i+d.last)/2], d.from+1, d.to-1
-			step.End, step.After, i = s.cuts[d.last+1], s.level(d.last), d.last
+		if r, last, found := s.driftAt(i); found {
+			step.Gradual, step.Index, step.Earliest, step.Latest = true, r.to, r.from+1, r.to
+			step.End, i = s.cuts[last+1], last
+			step.Before, step.After = stats.MedianOf(s.values[start:r.from+1]), stats.MedianOf(s.values[r.to:step.End])
 		} else {
 			f := fitStep(s.x[start:end], cut-start)
 			first, last := f.plausible()

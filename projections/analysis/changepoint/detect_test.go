@@ -170,3 +170,28 @@ func TestStepsAreWellFormed(t *testing.T) {
 		require.Equal(t, given, values)
 	})
 }
+
+func TestACleanDriftIsOneFindingOfItsWholeSize(t *testing.T) {
+	const trials = 50
+	for _, c := range []struct {
+		flat, length  int
+		factor, noise float64
+	}{{0, 30, 2, 0.005}, {10, 30, 2, 0}, {0, 30, 2, 0}, {0, 30, 10, 0.005}, {0, 15, 1.2, 0.005}, {10, 15, 1.2, 0.01}, {0, 30, 1.2, 0.01}, {20, 60, 1.2, 0.005}, {0, 60, 1.2, 0.02}, {10, 30, 0.5, 0.02}} {
+		random, whole := rand.New(rand.NewPCG(7, 8)), 0
+		for trial := range trials {
+			var values []float64
+			for i := -c.flat; i <= c.length+c.flat; i++ {
+				part := float64(max(0, min(i, c.length))) / float64(c.length)
+				level := []float64{math.Pow(c.factor, part), 1 + part*(c.factor-1)}[trial%2] // by a factor or by an amount
+				values = append(values, 100*level*(1+c.noise*random.NormFloat64()))
+			}
+			steps := Noisy(values, 0.02).Steps
+			assert.NotEmpty(t, steps, "%+v", c)
+			if len(steps) == 1 && steps[0].Gradual && math.Abs(steps[0].After/steps[0].Before/c.factor-1) < 0.02+max(3*c.noise, math.Abs(math.Log(c.factor))/12) {
+				whole++
+			}
+		}
+		t.Logf("%+v: whole in %d of %d", c, whole, trials)
+		assert.GreaterOrEqual(t, whole, trials*9/10, "%+v", c)
+	}
+}

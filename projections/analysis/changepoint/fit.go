@@ -9,7 +9,7 @@ import (
 const (
 	// falseAlarms is the chance allowed for a step in a series that has none.
 	falseAlarms = 0.001
-	// mostCorrelation keeps a steady drift from being explained away as noise.
+	// mostCorrelation bounds how much of a change can be explained away as noise that wanders.
 	mostCorrelation = 0.8
 	// mostStreaks is the chance allowed for odd points in a row to pass for a level.
 	mostStreaks = 0.01
@@ -27,7 +27,7 @@ type fit struct {
 }
 
 func fitStep(x []float64, cut int) fit {
-	f, products := fit{x: x, cut: cut, inflation: 1}, 0.0
+	f, products := fit{x: x, cut: cut}, 0.0
 	for side, points := range [][]float64{x[:cut], x[cut:]} {
 		mean, previous := stats.Mean(points), 0.0
 		for _, v := range points {
@@ -37,11 +37,17 @@ func fitStep(x []float64, cut int) fit {
 		}
 		f.shift = mean - f.shift
 	}
-	if products > 0 {
-		correlation := min(products/(f.squares[0]+f.squares[1]), mostCorrelation)
-		f.inflation = (1 + correlation) / (1 - correlation)
-	}
+	f.inflation = inflation(products, f.squares[0]+f.squares[1])
 	return f
+}
+
+// inflation takes the sums of the products of neighbouring residuals and of their squares.
+func inflation(products, squares float64) float64 {
+	if products <= 0 {
+		return 1
+	}
+	correlation := min(products/squares, mostCorrelation)
+	return (1 + correlation) / (1 - correlation)
 }
 
 func (f *fit) variance() float64 { return (f.squares[0] + f.squares[1]) / float64(len(f.x)-2) }
@@ -63,7 +69,8 @@ func (f *fit) t() float64 {
 func (s *segmentation) doubt(start, cut, end int) float64 {
 	f := fitStep(s.x[start:end], cut-start)
 	// The cut was chosen among all the points, so each gets a share of the false alarms.
-	if doubt := 2 * stats.StudentTail(f.t(), float64(end-start-2)) * float64(len(s.x)) / falseAlarms; doubt > 1 {
+	// A drift may go by a factor or by an amount.
+	if doubt := 2 * stats.StudentTail(f.t(), float64(end-start-2)) * float64(len(s.x)) / falseAlarms; doubt > 1 && !s.climbs(f.x) && !s.climbs(s.values[start:end]) {
 		return 2 + doubt
 	}
 	before, after := stats.MedianOf(s.values[start:cut]), stats.MedianOf(s.values[cut:end])
