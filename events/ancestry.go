@@ -1,5 +1,7 @@
 package events
 
+import "cmp"
+
 // TypeAncestryDeclared is the type of [AncestryDeclared].
 const TypeAncestryDeclared Type = "ancestry.declared"
 
@@ -86,3 +88,6 @@ func (p *Placement) check(r *rules) {
 		r.optionalName("placement.base.branch", b.Branch)
 	}
 }
+
+// BaseRevision returns the revision that the results are judged against, or "".
+func (p Placement) BaseRevision() string { return cmp.Or(p.Base, &Base{}).Revision }

@@ -27,3 +27,13 @@ func (e Environment) Name() string {
 	}
 	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " ")
 }
+
+// Processor returns the processor's model where that is no part of the machine's identity, or "".
+func (e Environment) Processor() string {
+	for _, m := range e.System.Members() {
+		if m.Name == "cpu" {
+			return m.Text()
+		}
+	}
+	return ""
+}
