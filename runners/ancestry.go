@@ -65,6 +65,16 @@ func (a *ancestry) want(project, commit string) {
 // still not know if the chains were appended.
 type MissingAncestry func(ctx context.Context, project string, chains []events.Chain) ([]string, error)
 
+// Base returns the revision that the last results are judged against, or "".
+func (r *Recording) Base() (revision string) {
+	for _, p := range r.parts {
+		for _, s := range p.sections {
+			revision = s.context.Placement.BaseRevision()
+		}
+	}
+	return revision
+}
+
 // NeedsAncestry reports whether a ledger lacks ancestry that git may have and the
 // recording does not hold yet. It starts no process, so the ledger can stay open
 // for the append. If it says yes, call [Recording.ReadAncestry] and ask again.

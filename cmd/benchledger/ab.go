@@ -18,6 +18,7 @@ import (
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/projections/analysis/methods"
+	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/runners"
 )
@@ -68,7 +69,7 @@ broke a limit, and is undecided if a side failed or B lacks a benchmark that A h
 			_, err = options.RunSettings() // before anything is measured
 		}
 		if err == nil && flags.revisions {
-			err = a.markBase(ctx, options.Policy, flags.experiment.Sides[0].Revision)
+			err = gate.readBase(ctx, a, &options, &policy.Policy{}, flags.experiment.Sides[0].Revision)
 		}
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -118,6 +119,11 @@ func (a *app) checkRun(ctx context.Context, args []string, flags *checkFlags, op
 			if options.Policy != nil && comparator.ForSides(run.Settings()) { // it keeps the preset that ab used, not the file's
 				options.Policy.Preset = policy.Preset(flags.policy.preset)
 			}
+			if base := cmp.Or(options.Base, &events.Base{Revision: run.Base}); !run.Paired && base.Revision != run.Revision.Key {
+				if err := flags.policy.readBase(ctx, a, &options, policy.Logged(run.Settings()), base.Revision); err != nil {
+					return nil, err
+				}
+			}
 			if flags.record {
 				return workflow.Decide(ctx, s, run.Project, run.Key, options)
 			}
@@ -161,6 +167,9 @@ func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, fl
 		return nil, err
 	}
 	recording, _, err := a.readOutput(ctx, args, isCommand, reading)
+	if err == nil {
+		err = flags.policy.readBase(ctx, a, &options, &policy.Policy{}, recording.Base())
+	}
 	if err != nil {
 		return nil, err
 	}

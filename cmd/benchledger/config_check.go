@@ -31,6 +31,10 @@ type checkSection struct {
 	} `toml:"rule"`
 	Accept []matchKeys `toml:"accept"`
 	Retire []matchKeys `toml:"retire"`
+	Rename []struct {
+		From string `toml:"from"`
+		To   string `toml:"to"`
+	} `toml:"rename"`
 }
 
 type matchKeys struct {
@@ -115,7 +119,18 @@ func (c *checkSection) policy() (*policy.Policy, error) {
 		p.Rules = append(p.Rules, rule)
 	}
 	p.Accept, p.Retire = lines(c.Accept), lines(c.Retire)
+	for _, r := range c.Rename {
+		p.Rename = append(p.Rename, policy.Rename(r))
+	}
 	return p, nil
+}
+
+func (c *checkSection) checkedPolicy() (*policy.Policy, error) {
+	p, err := c.policy()
+	if err == nil {
+		_, err = comparator.Options{Policy: p}.HistorySettings()
+	}
+	return p, err
 }
 
 // policy returns that of the config file, checked, or nil if the file has none.
@@ -124,10 +139,7 @@ func (a *app) policy(ctx context.Context) (*policy.Policy, error) {
 	if err != nil || c.Check == nil {
 		return nil, err
 	}
-	p, err := c.Check.policy()
-	if err == nil {
-		_, err = comparator.Options{Policy: p}.HistorySettings()
-	}
+	p, err := c.Check.checkedPolicy()
 	if wrong, ok := errors.AsType[*policy.Error](err); ok {
 		return nil, fmt.Errorf("%s: check.%w", c.path, wrong)
 	} else if err != nil {

@@ -43,38 +43,43 @@ func (f *policyFlags) resolve(ctx context.Context, a *app) (o comparator.Options
 	return o, nil
 }
 
-// markBase reads the config file as a revision has it, so that an entry which accepts a change has no effect if it was there already.
-// A revision that git does not know marks nothing.
-func (a *app) markBase(ctx context.Context, p *policy.Policy, revision string) error {
-	if p == nil || len(p.Accept) == 0 {
-		return nil
-	}
+// readBase tells the options' policy of the one in the config file as a revision has it. Without a
+// policy of their own, they get usual if that matters. A revision that git does not know changes nothing.
+func (f *policyFlags) readBase(ctx context.Context, a *app, o *comparator.Options, usual *policy.Policy, revision string) error {
+	p := cmp.Or(o.Policy, usual)
 	if revision == runners.WorkingTree {
 		p.MarkBase(p.Accept)
 		return nil
 	}
-	c, configErr := a.config(ctx)
 	repo, err := a.findCheckout(ctx)
-	if err := cmp.Or(configErr, err); err != nil || repo.Root == "" {
+	if err != nil || repo.Root == "" || revision == "" {
 		return err
 	}
+	c, configErr := a.config(ctx)
 	commits, err := repo.Commits(ctx, revision)
 	commit, known := commits[revision]
-	if !known {
+	if err := cmp.Or(configErr, err); err != nil || !known {
 		return err
 	}
 	text, err := repo.File(ctx, commit, c.path)
 	if err != nil {
 		return err
 	}
-	var base struct {
-		Check struct{ Accept []matchKeys }
+	var file struct{ Check checkSection }
+	var base *policy.Policy
+	err = explainTOML(revision+":"+configName, toml.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &file))
+	if err == nil {
+		base, err = file.Check.checkedPolicy()
 	}
-	if err := toml.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &base); err != nil {
-		a.say("warning", "no entry that accepts a change counts as new, since the base's file cannot be read: %v", explainTOML(revision+":"+configName, err))
+	if err != nil {
+		a.say("warning", "no entry that accepts a change counts as new, since the base's policy cannot be read: %v", err)
 		p.MarkBase(p.Accept)
 		return nil
 	}
-	p.MarkBase(lines(base.Check.Accept))
+	base.Preset = cmp.Or(policy.Preset(f.preset), base.Preset)
+	p.SetBase(*base)
+	if !p.Base.IsZero() {
+		o.Policy = p
+	}
 	return nil
 }

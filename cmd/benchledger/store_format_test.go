@@ -104,6 +104,12 @@ func TestAStoreKeepsItsFormatUntilItIsWrittenTo(t *testing.T) {
 	assert.Equal(t, "benchledger store format 2\n", w.read(".benchledger/format"))
 }
 
+func TestARunOfTheFirstMethodSaysWhichJudgesIt(t *testing.T) {
+	document := formatOne(t).ask("--project", "codec", "compare", "history", "sharded")
+	assert.Equal(t, "v2", document.at("method.version"))
+	assert.Contains(t, document.text, "sealed under benchledger/prediction/v1")
+}
+
 func TestALogOfFormatOneGivesTheSameAnswersAnew(t *testing.T) {
 	w := formatOne(t)
 	require.NoError(t, os.RemoveAll(filepath.Join(w.store(), "projections")))

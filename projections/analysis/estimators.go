@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -97,24 +98,28 @@ func producerEstimate(m *events.Measurement, match func(name string) bool) float
 	return value
 }
 
-// Spread returns the standard deviation of sorted samples, which it changes: from
-// five on, the two extremes are moved to their neighbours. Without samples it
-// is the producer's "stddev", else half of its widest interval, else -1.
+// Spread returns the standard deviation of sorted samples, which it changes: a fifth at each end
+// is moved in, since a few preempted samples can be a thousand times the rest. Without samples it
+// comes from the producer's quartiles, else its "stddev", else half of its widest interval, else is -1.
 func Spread(m *events.Measurement, sorted []float64) float64 {
 	if n := len(sorted); n > 1 {
-		if n >= 5 {
-			sorted[0], sorted[n-1] = sorted[1], sorted[n-2]
+		for i := range n / 5 {
+			sorted[i], sorted[n-1-i] = sorted[n/5], sorted[n-1-n/5]
 		}
 		return stats.StdDev(sorted)
 	}
-	spread := -1.0
+	const normalRange = 1.349 // between the quartiles, in standard deviations
+	spread, figures := -1.0, map[string]float64{}
 	for i := range m.Summaries {
 		switch s := &m.Summaries[i]; {
-		case s.Name == "stddev" && s.Value != nil && *s.Value > 0:
-			return *s.Value
+		case s.Value != nil:
+			figures[s.Name] = *s.Value
 		case s.Lower != nil && s.Upper != nil && *s.Upper > *s.Lower:
 			spread = max(spread, *s.Upper/2-*s.Lower/2)
 		}
 	}
-	return spread
+	if figures["q1"] > 0 && figures["q3"] > figures["q1"] {
+		return (figures["q3"] - figures["q1"]) / normalRange
+	}
+	return cmp.Or(max(0, figures["stddev"]), spread)
 }

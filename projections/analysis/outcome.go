@@ -3,6 +3,8 @@ package analysis
 import (
 	"cmp"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/internal/stats"
@@ -65,11 +67,43 @@ type Outcome struct {
 	Caveats              []string `json:"caveats,omitempty"`
 }
 
+// Doubt takes back a verdict that the figures gave, and keeps them. why is a sentence that says what to do.
+func (o *Outcome) Doubt(reason, why string) {
+	o.Verdict, o.Reason, o.Caveats = Indeterminate, reason, slices.Insert(o.Caveats, 0, why)
+}
+
+// Doubted returns what was given to [Outcome.Doubt], or "".
+func (o *Outcome) Doubted() (why string) {
+	if o.Verdict != Indeterminate || o.Effect == nil || len(o.Caveats) == 0 {
+		return ""
+	}
+	return o.Caveats[0]
+}
+
+// IsTiming reports whether a canonical unit is a time or a rate.
+func IsTiming(unit string) bool { return unit == "s" || strings.HasSuffix(unit, "/s") }
+
+// Band holds the effects that are no change. A method that works on ratios lets a value rise farther than it may fall.
+type Band struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+// Drift is a slow move for the worse.
+type Drift struct {
+	From float64 `json:"from"`
+	To   float64 `json:"to"`
+	// Began and Ended count back from the run that is judged, which is 0, to the first and the last that took part.
+	Began int `json:"began"`
+	Ended int `json:"ended"`
+}
+
 // Basis is what one of our own methods based a verdict on, beyond the document's figures.
 type Basis struct {
 	// MinEffect is the size of change that was asked for, and Rule, from 1, the policy's rule that set it or the direction.
 	MinEffect float64 `json:"min_effect"`
 	Rule      int     `json:"rule,omitzero"`
+	Band      Band    `json:"band,omitzero"`
 	// Unresolved says that no change was detected, but that one of that size would have been missed.
 	Unresolved bool `json:"unresolved,omitzero"`
 	// LevelPoints is how many of the latest points are at the reference's level.
@@ -81,7 +115,19 @@ type Basis struct {
 	SuiteWide bool    `json:"suite_wide,omitzero"`
 	// Floored says that the threshold comes from the suite's past false alarms.
 	Floored bool `json:"floored,omitzero"`
+	// Processors has, for each other model in the history, its values as a multiple of this run's model's.
+	Processors map[string]float64 `json:"processors,omitempty"`
+	// Evened has the points, oldest first, as this run's runner and processor would have measured them.
+	Evened []float64 `json:"-"`
+	// Drift is set if the latest change in the history is one, and has not been undone.
+	Drift *Drift `json:"drift,omitzero"`
 }
+
+// Coarse reports whether nothing was detected with a threshold so wide that users should hear of it.
+func (b Basis) Coarse() bool { return b.Unresolved && b.Band.High > b.CoarseFrom() }
+
+// CoarseFrom is the threshold above which that is so.
+func (b Basis) CoarseFrom() float64 { return max(0.1, min(10*b.MinEffect, 1)) }
 
 // OnUsualRunner takes out of a value what the verdict put down to the runner.
 func (b Basis) OnUsualRunner(value float64) float64 {

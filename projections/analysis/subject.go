@@ -46,6 +46,8 @@ type Regression struct {
 	Effect      float64 `json:"effect"`
 	Threshold   float64 `json:"threshold"`
 	Provisional bool    `json:"provisional,omitzero"`
+	// DriftUntil is set for a slow drift, which no one run is to blame for. Run first showed it, and this run last added to it.
+	DriftUntil string `json:"drift_until,omitzero"`
 	// Age counts the runs that measured the series since.
 	Age int `json:"age"`
 	// Fixed says that the later run is back at the reference.

@@ -4,6 +4,7 @@ package checks
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/benchledger/benchledger/projections/analysis"
@@ -40,6 +41,20 @@ func Check(reader *series.Reader, run *runs.Run, documents paired.Documents, o c
 		o.Policy = layOver(o, run, p)
 		p = o.Policy
 	}
+	result, err := decide(reader, run, documents, o, p)
+	if err != nil || p.Base.IsZero() {
+		return result, err
+	}
+	o.Policy = p.AsInBase()
+	before, err := decide(reader, run, documents, o, o.Policy)
+	if err != nil {
+		return nil, fmt.Errorf("the base's policy: %w", err)
+	}
+	result.NoteLoosening(&before.Ruling)
+	return result, nil
+}
+
+func decide(reader *series.Reader, run *runs.Run, documents paired.Documents, o comparator.Options, p *policy.Policy) (*Result, error) {
 	if err := p.Check(); err != nil {
 		return nil, err
 	}
@@ -62,12 +77,12 @@ func Check(reader *series.Reader, run *runs.Run, documents paired.Documents, o c
 	return &Result{Ruling: gate.Decide(evidence, p), Report: report}, nil
 }
 
-// layOver returns the options' policy with what only the logged one knows: which entries the
-// run's base had, and the preset that two sides were gated by.
+// layOver returns the options' policy with what only the logged one knows: the policy of the
+// run's base, and the preset that two sides were gated by.
 func layOver(o comparator.Options, run *runs.Run, logged *policy.Policy) *policy.Policy {
 	p := *o.Policy
 	if o.Base == nil {
-		p.Accept = slices.Clone(p.Accept)
+		p.Accept, p.Base = slices.Clone(p.Accept), cmp.Or(p.Base, logged.Base)
 		p.MarkBase(slices.DeleteFunc(slices.Concat(p.Accept, logged.Accept), func(line policy.Line) bool { return !line.InBase }))
 	}
 	if comparator.ForSides(run.Settings()) {

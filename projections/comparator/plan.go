@@ -3,6 +3,7 @@ package comparator
 import (
 	"cmp"
 	"maps"
+	"strings"
 	"sync"
 
 	"github.com/benchledger/benchledger/events"
@@ -67,11 +68,15 @@ func (o Options) RunPlan(logged events.Settings) (p Plan[methods.Paired], err er
 	if choice.Name == methods.RunMethods()[0] {
 		choice.Rules = p.Policy.Rules
 	}
-	least, hasLeast := p.Policy.Set["min_effect"]
-	if kept, _ := methods.FullName(logged.Method, methods.RunMethods()); logged.Method != "" && kept == choice.Name {
-		choice.Sealed = logged.Configuration
-	} else if hasLeast && choice.Name == methods.RunMethods()[0] {
+	kept, _ := methods.FullName(logged.Method, methods.RunMethods())
+	for _, m := range logged.Configuration.Members() {
+		if kept == choice.Name && m.Name != "overrides" { // those follow the policy's rules
+			choice.Set[m.Name] = m.JSON
+		}
+	}
+	if least := p.Policy.Set["min_effect"]; choice.Name == methods.RunMethods()[0] && (len(choice.Set) == 0 || least != policy.Logged(logged).Set["min_effect"]) {
 		choice.Set["min_effect"] = least
+		maps.DeleteFunc(choice.Set, func(_, value string) bool { return value == "" })
 	}
 	maps.Copy(choice.Set, o.Set)
 	if p.Method, err = methods.NewPaired(choice); err != nil {
@@ -122,6 +127,9 @@ func Complete(s events.Settings) (events.Settings, error) {
 		sides, err = Options{}.RunPlan(s)
 		method, estimator = sides.Method.Declared, sides.Estimator
 	}
-	s.Method, s.Configuration, s.Estimator = method.Name+"/"+method.Version, method.Configuration, estimator.String()
+	if !strings.HasPrefix(s.Method, method.Name+"/") { // those from another ledger keep their version
+		s.Method = method.Name + "/" + method.Version
+	}
+	s.Configuration, s.Estimator = method.Configuration, estimator.String()
 	return s, err
 }

@@ -75,7 +75,7 @@ func Before(reader *series.Reader, run *runs.Run, o comparator.Options, report *
 	}
 	var earlier []Earlier
 	for _, e := range t.listed(entries) {
-		if e.Run != run.Key {
+		if e.Run != run.Key || e.DriftUntil != "" {
 			e.SameCode = e.NewCode && run.Tree != events.Dirty && run.Revision.Key == e.Revision
 			earlier = append(earlier, Earlier{e.Regression, !e.Fixed && (e.Muted || e.Accepted)})
 		}

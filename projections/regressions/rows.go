@@ -46,10 +46,15 @@ type entry struct {
 	Old, New float64
 	// NewCode says that the run before the one that brought it had another revision.
 	NewCode bool
-	Muted   bool
+	// Young says that it was judged on few points, and Processor is the model that measured it.
+	Young     bool
+	Processor string
+	Muted     bool
 	// Accepted, like Fixed, says that the latest run ended it. Latest is that run's value, if it has one.
 	Accepted bool     `json:"-"`
 	Latest   *float64 `json:"-"`
+	// void says that the latest run shows it to be noise, or part of a drift.
+	void bool
 }
 
 // id tells regressions apart, as subscribers do.

@@ -2,7 +2,6 @@ package regressions
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
@@ -66,13 +65,21 @@ func (t *tracker) step(run *runs.Run, l *history.Lineage, p *policy.Policy, repo
 				continue
 			}
 			u, d := &report.Document.Units[i], &report.Details[i]
-			for _, at := range measured[s.Target] {
-				entries[at].Latest, entries[at].Fixed = d.Value, entries[at].isBack(d.Basis.OnUsualRunner(*d.Value))
+			own := measured[s.Target]
+			for _, at := range own {
+				entries[at].follow(u, d)
 			}
-			if opens && !report.Document.LocalOnly && u.Verdict == analysis.Regressed {
-				entries = append(entries, t.open(&s, u, d))
+			if !opens || report.Document.LocalOnly {
+				continue
+			}
+			if u.Verdict == analysis.Regressed {
+				own, entries = append(own, len(entries)), append(entries, t.open(&s, u, d))
+			}
+			if d.Basis.Drift != nil {
+				entries = joinDrift(entries, own, t.open(&s, u, d), d.Basis.Drift)
 			}
 		}
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.void })
 	}
 	if p == nil && run.Settings() != (events.Settings{}) {
 		p = policy.Logged(run.Settings())
@@ -163,16 +170,9 @@ func (t *tracker) open(s *history.SeriesStep, u *comparator.Unit, d *comparator.
 			Value: *d.Value, Reference: *u.ReferenceEstimate, Effect: *u.Effect, Threshold: *u.Threshold, Provisional: u.Provisional,
 		},
 		Number: s.Series, StartedAt: o.StartedAt, NewCode: o.Revision.Key != s.From.Revision.Key, Latest: d.Value,
+		Young: len(d.Points) < settledPoints, Processor: o.Processor,
 		Old: d.Basis.OnUsualRunner(*u.ReferenceEstimate), New: d.Basis.OnUsualRunner(*d.Value),
 	}
-}
-
-// isBack reports whether a value is within the regression's threshold of the old level, and
-// beyond it from the new one. So luck fixes a regression no more often than it opens one.
-func (e *entry) isBack(value float64) bool {
-	const rounding = 1e-9
-	left, threshold := (value-e.Old)/(e.New-e.Old), e.Threshold/math.Abs(e.Effect) // as shares of the regression
-	return left <= min(threshold, 1-threshold)+rounding
 }
 
 func stillOpen(entries []entry) []entry {

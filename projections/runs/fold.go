@@ -6,7 +6,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "runs", Version: 5, New: func() projections.Folder { return &folder{} }}
+var Projection = projections.Projection{Name: "runs", Version: 6, New: func() projections.Folder { return &folder{} }}
 
 // folder holds the run of the latest event, so that a stream of results or cases
 // costs one row and not one each.
@@ -30,6 +30,7 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 			f.run.Suite, f.run.Revision, f.run.Machine = e.Subject.Name, e.Revision, e.Environment.Name()
 			f.run.StartedAt, f.run.Tree, f.run.Branch = e.Provenance.StartedAt, e.Provenance.SubjectDirty, e.Placement.Branch
 			f.run.Unlanded = !e.Placement.Landed()
+			f.run.Base = e.Placement.BaseRevision()
 		}
 		f.count(r)
 	case *events.PartOpened:

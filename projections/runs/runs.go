@@ -73,10 +73,11 @@ type Run struct {
 	FinishedAt     events.Time      `json:"finished_at,omitzero"`
 	Note           string           `json:"note,omitzero"`
 
-	// Suite, Revision, Branch and Tree are those of the run's first context.
+	// Suite, Revision, Branch, Base and Tree are those of the run's first context.
 	Suite    string           `json:"suite,omitzero"`
 	Revision events.Revision  `json:"revision,omitzero"`
 	Branch   string           `json:"branch,omitzero"`
+	Base     string           `json:"base,omitzero"`
 	Tree     events.TreeState `json:"tree,omitzero"`
 	// Unlanded says that the run is of a pull request, or of another branch than the default one.
 	Unlanded bool `json:"unlanded,omitzero"`

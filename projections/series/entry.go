@@ -64,7 +64,7 @@ var (
 
 func traitsOf(m *events.Measurement) Traits {
 	deterministic := m.Quantity.Deterministic
-	return Traits{m.Status, m.Quantity.Direction, deterministic != nil && *deterministic, m.Kind == events.Condition}
+	return Traits{m.Status, m.Quantity.Better(), deterministic != nil && *deterministic, m.Kind == events.Condition}
 }
 
 func (t Traits) pack() byte {

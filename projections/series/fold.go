@@ -17,7 +17,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "series", Version: 5, New: func() projections.Folder {
+var Projection = projections.Projection{Name: "series", Version: 6, New: func() projections.Folder {
 	return &folder{numbers: map[string]uint64{}, tiles: map[uint64][]byte{}}
 }}
 
@@ -162,7 +162,7 @@ func (f *folder) number(tx *projections.Tx, r *events.Result) uint64 {
 		f.highest++
 		number, f.grew = f.highest, true
 		tx.SetFact(key, binary.AppendUvarint(nil, number))
-		d := Definition{f.origin.Setting, *w, q.Name, q.Unit, q.Direction, f.origin.Position}
+		d := Definition{f.origin.Setting, *w, q.Name, q.Unit, q.Better(), f.origin.Position}
 		tx.SetFact(definitions.Key().Uint(number), d.append(&tx.View, nil))
 	}
 	if len(f.numbers) == maxRemembered {

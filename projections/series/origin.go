@@ -22,6 +22,8 @@ type Origin struct {
 	StartedAt events.Time
 	// Tree is the worse of the subject's and the benchmark's states.
 	Tree events.TreeState
+	// Processor is the model, if the machine's identity leaves it open, as a hosted runner's does.
+	Processor string
 	// KeyPrefix and Before, the number of results earlier in the part, derive
 	// the ingest keys of harness output.
 	KeyPrefix string
@@ -31,7 +33,7 @@ type Origin struct {
 func (o *Origin) describe(c *events.Context) {
 	p := &c.Provenance
 	o.Producer, o.Revision, o.StartedAt, o.Tree = c.Producer.Name, c.Revision, p.StartedAt, p.SubjectDirty
-	o.Placement = c.Placement
+	o.Placement, o.Processor = c.Placement, c.Environment.Processor()
 	if o.Tree == events.Clean || p.BenchmarkDirty == events.Dirty {
 		o.Tree = p.BenchmarkDirty
 	}

@@ -137,7 +137,7 @@ func TestShards(t *testing.T) {
 		s.Refuses("still lacks shards [1]", &events.RunSealed{Run: "r"})
 		last := s.Add(one.With(Timed("a", 1)).Part())
 		assert.Empty(t, last.Warnings)
-		assert.Equal(t, "benchledger/prediction/v1", s.MustRun("r").Seal.Method)
+		assert.Equal(t, "benchledger/prediction/v2", s.MustRun("r").Seal.Method)
 		assert.Equal(t, last.Position, s.Add(&events.RunSealed{Run: "r"}).Position)
 	})
 	rule("their number is fixed", func(_ *testing.T, s *Store) {

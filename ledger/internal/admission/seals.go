@@ -105,7 +105,9 @@ func (s *Session) sealTheRest() error {
 			continue
 		}
 		if missing := run.MissingShards(); missing != nil {
-			s.warn("run %s is not sealed yet: it lacks shards %v of %d", run.Key, missing, len(run.Shards))
+			if !s.batch.Merged() { // a merge brings the others in later batches
+				s.warn("run %s is not sealed yet: it lacks shards %v of %d", run.Key, missing, len(run.Shards))
+			}
 			continue
 		}
 		seal := &events.RunSealed{Run: run.Key}

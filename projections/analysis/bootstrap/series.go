@@ -116,7 +116,7 @@ func (c *Collector) find(d *events.Document) *collected {
 	w, q := &d.Coordinates.Workload, &d.Measurement.Quantity
 	s := Series{
 		Name: seriesName(w, q.Name), Suite: d.Coordinates.Subject.Name, Workload: *w,
-		Quantity: q.Name, Unit: q.Unit, OriginalUnit: d.Provenance.OriginalUnit, Direction: q.Direction,
+		Quantity: q.Name, Unit: q.Unit, OriginalUnit: d.Provenance.OriginalUnit, Direction: q.Better(),
 	}
 	s.Fingerprint, s.Clock = environmentOf(d)
 	if s.Unit == "s" {

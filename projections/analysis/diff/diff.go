@@ -34,6 +34,8 @@ const (
 	OnlyNew       Reason = "only-new"
 	TooFewSamples Reason = "too-few-samples"
 	TooNoisy      Reason = "too-noisy"
+	// NoTime is a time that fell to zero or less, which is no measurement.
+	NoTime Reason = "no-time"
 )
 
 // Report is a comparison.
@@ -161,6 +163,8 @@ func (c *comparison) note(p pair) {
 func (c *comparison) decide(b *Benchmark, significant bool, threshold float64) {
 	b.Threshold = &threshold
 	switch size := math.Abs(*b.Effect); {
+	case significant && b.Unit == "s" && *b.New.Median <= 0 && *b.Old.Median > 0:
+		b.Reason = NoTime
 	case significant && size > 0 && size >= min(threshold, c.MinEffect):
 		b.Verdict = analysis.VerdictOf(true, *b.Effect > 0, b.Direction)
 	case threshold > max(coarsest, c.MinEffect):

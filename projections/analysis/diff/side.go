@@ -97,10 +97,8 @@ func (s *Side) open(c *events.Context) {
 		s.names, s.revisions = map[events.Object]splitParameters{}, map[string]bool{}
 	}
 	next := setting{c.Subject.Name, c.Environment.Name(), c.Subject.Configuration, c.Protocol, c.ResourceSelection}
-	for _, m := range c.Environment.System.Members() {
-		if m.Name == "cpu" { // hosted runners share a name, and not a processor
-			next.machine += " " + m.Text()
-		}
+	if model := c.Environment.Processor(); model != "" { // hosted runners share a name, and not a processor
+		next.machine += " " + model
 	}
 	if s.settings[next] == nil {
 		s.settings[next] = &next
@@ -155,7 +153,7 @@ func (s *Side) find(r *events.Result) *benchmark {
 	}
 	b := &benchmark{
 		setting: s.setting, identity: id, procs: parameters.procs, next: first,
-		workload: r.Workload, direction: q.Direction, deterministic: q.Deterministic != nil && *q.Deterministic,
+		workload: r.Workload, direction: q.Better(), deterministic: q.Deterministic != nil && *q.Deterministic,
 	}
 	s.index[id], s.all = b, append(s.all, b)
 	return b

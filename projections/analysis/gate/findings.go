@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/internal/stats"
@@ -23,13 +25,17 @@ type inspection struct {
 	accepted map[analysis.Subject]int
 	// timings and others count the series that are not muted.
 	timings, others tally
-	// unjudged and unresolved hold findings that are only summed up, unless they decide.
-	unjudged   []Reason
-	unresolved []float64
+	// unjudged and coarse, which has thresholds, hold findings that are only summed up, unless they decide.
+	unjudged []Reason
+	coarse   []float64
 }
 
-// tally counts series, those of them that have a verdict, and those that have only a limit.
-type tally struct{ all, judged, limited int }
+// tally counts series, those of them that have a verdict, those whose verdict is
+// blind to a doubling, and those that have a limit in place of a verdict that sees.
+type tally struct{ all, judged, blind, limited int }
+
+// largeChange is the size from which a change of unknown direction does not pass.
+const largeChange = 0.25
 
 // key names an item of one of the policy's lists, from 1.
 func key(list string, number int) string { return fmt.Sprintf("check.%s[%d]", list, number) }
@@ -48,7 +54,11 @@ func inspect(e *Evidence, p *policy.Policy) []Reason {
 	}
 	for i := range e.New {
 		in.noteUse(&e.New[i].Subject)
-		in.notJudged(&e.New[i], "only the contender has it")
+		reason := in.about(&e.New[i], policy.Indeterminate, "", "it is new: only the contender has it")
+		if reason.Action != Muted { // no policy can ask more of it
+			reason.Action = policy.Warn
+		}
+		in.add(reason)
 	}
 	if e.AbsentShards != nil { // nobody can then tell what has vanished
 		in.addForRun(policy.AbsentShard, "", fmt.Sprintf("the run lacks shards %v of %d", e.AbsentShards, e.Shards))
@@ -115,6 +125,9 @@ func (in *inspection) series(s *Series) {
 	case s.Verdict != analysis.Indeterminate:
 		in.verdict(s)
 		judged = true
+	case s.Doubted() != "":
+		in.addUnlessAccepted(&s.Named, policy.Inconclusive, "it moved by "+figure.Change(*s.Effect)+". "+s.Doubted())
+		judged = true
 	case in.Paired:
 		in.add(in.about(&s.Named, policy.Incomparable, "", "not judged: "+s.Reason))
 	case status == "error", status == "partial", status == "censored":
@@ -128,14 +141,17 @@ func (in *inspection) series(s *Series) {
 		return
 	}
 	count := &in.others
-	if s.Unit == "s" || strings.HasSuffix(s.Unit, "/s") {
+	if analysis.IsTiming(s.Unit) {
 		count = &in.timings
 	}
 	count.all++
-	if judged {
+	switch blind := s.Verdict == analysis.NoChangeDetected && s.Basis.Unresolved && s.Basis.Band.High > 1; {
+	case judged && !blind:
 		count.judged++
-	} else if limited {
+	case limited:
 		count.limited++
+	case judged:
+		count.blind++
 	}
 }
 
@@ -148,6 +164,10 @@ func (in *inspection) notJudged(s *Named, why string) {
 func (in *inspection) verdict(s *Series) {
 	finding := policy.Regressed
 	switch {
+	case s.Verdict == analysis.Changed && math.Abs(*s.Effect) >= largeChange && in.policy.On[policy.Changed] == "":
+		in.addUnlessAccepted(&s.Named, policy.Inconclusive, fmt.Sprintf("it moved by %s, and nothing says which way is better. "+
+			`Add a [[check.rule]] with its pattern, quantity = %q and direction = "lower" or "higher" to benchledger.toml.`, figure.Change(*s.Effect), events.Untoken(s.Quantity)))
+		return
 	case s.Verdict == analysis.Changed:
 		finding = policy.Changed
 	case s.Verdict == analysis.Regressed && s.Provisional:
@@ -156,11 +176,13 @@ func (in *inspection) verdict(s *Series) {
 	case !s.Basis.Unresolved || in.policy.MutedBy(&s.Subject) > 0:
 		return
 	case in.policy.Action(policy.Unresolved) == policy.Warn:
-		in.unresolved = append(in.unresolved, *s.Threshold)
+		if s.Basis.Coarse() {
+			in.coarse = append(in.coarse, s.Basis.Band.High)
+		}
 		return
 	default:
 		in.add(in.about(&s.Named, policy.Unresolved, "",
-			fmt.Sprintf("it cannot show a change under %s, and %s was asked for", percent(*s.Threshold), percent(s.Basis.MinEffect))))
+			fmt.Sprintf("it cannot show a change under %s, and %s was asked for", percent(s.Basis.Band.High), percent(s.Basis.MinEffect))))
 		return
 	}
 	message := fmt.Sprintf("%s by %s, beyond a threshold of %s", s.Verdict, percent(math.Abs(*s.Effect)), percent(*s.Threshold))
@@ -237,6 +259,9 @@ func (in *inspection) earlier(r *analysis.Regression) {
 		finding = policy.Regressed
 	}
 	message := fmt.Sprintf("run %s regressed it by %s, and that is not fixed", r.Run, percent(math.Abs(r.Effect)))
+	if r.DriftUntil != "" {
+		message = fmt.Sprintf("it drifted by %s over many runs, and that is not fixed", percent(math.Abs(r.Effect)))
+	}
 	in.addUnlessAccepted(&Named{r.Subject, r.Series}, finding, message)
 }
 
@@ -246,25 +271,32 @@ func (in *inspection) sumUp() {
 		kind, count = "series", in.others
 	}
 	if count.judged == 0 && (count.all == 0 || count.limited < count.all) {
-		in.addForRun(policy.NothingJudged, "", "no "+kind+" could be judged")
+		message := "no " + kind + " could be judged"
+		if count.blind > 0 {
+			message = "no " + kind + " could have shown a doubling, since the noise is too large. " + in.finer()
+		}
+		in.addForRun(policy.NothingJudged, "", message)
 	}
-	total := len(in.Series) + len(in.New)
+	total := len(in.Series)
 	if n := len(in.unjudged); n > 0 && in.policy.Action(policy.Indeterminate) == policy.Warn {
 		in.addForRun(policy.Indeterminate, "", fmt.Sprintf("%d of %d series could not be judged", n, total))
 	} else {
 		in.found = append(in.found, in.unjudged...)
 	}
-	if n := len(in.unresolved); n > 0 {
-		cure := "'benchledger ab' measures finer"
-		if in.Paired {
-			cure = "More --rounds measure finer"
-		}
-		in.addForRun(policy.Unresolved, "", fmt.Sprintf("%d of %d series cannot resolve the minimum effect; their median threshold is %s. %s",
-			n, total, percent(stats.MedianOf(in.unresolved)), cure))
+	if n := len(in.coarse); n > 0 && count.judged > 0 {
+		in.addForRun(policy.Unresolved, "", fmt.Sprintf("%d of %d series are too noisy to show a small change; their median threshold is %s. %s",
+			n, total, percent(stats.MedianOf(in.coarse)), in.finer()))
 	}
 	if !in.Partial && in.AbsentShards == nil {
 		in.unused()
 	}
+}
+
+func (in *inspection) finer() string {
+	if in.Paired {
+		return "More --rounds measure finer"
+	}
+	return "'benchledger ab' measures finer"
 }
 
 // unused reports the settings that a slip of the hand may have put out of use.

@@ -138,3 +138,34 @@ func reasonFor(p *policy.Policy, f policy.Finding, rule, message string) Reason 
 	}
 	return Reason{Finding: f, Action: p.Action(f), Rule: cmp.Or(rule, "check.on."+string(setting)), Message: message}
 }
+
+// NoteLoosening adds a note for each reason of the ruling under the base's policy that is none, or a lesser one, in this.
+func (r *Ruling) NoteLoosening(base *Ruling) {
+	type subject struct {
+		series, message string
+	}
+	of := func(reason Reason) subject {
+		if reason.Series != "" {
+			return subject{series: reason.Series}
+		}
+		return subject{message: reason.Message}
+	}
+	worst := map[subject]policy.Action{}
+	for _, reason := range slices.Backward(r.Reasons) {
+		worst[of(reason)] = reason.Action
+	}
+	var notes []Reason
+	for _, reason := range base.Reasons {
+		if now := worst[of(reason)]; now == policy.Reject || now == reason.Action {
+			continue
+		}
+		outcome := "rejected this"
+		if reason.Action == policy.Undecided {
+			outcome = "left this undecided"
+		}
+		reason.Finding, reason.Action, reason.Limit, reason.Value = policy.Loosened, policy.Warn, nil, nil
+		reason.Message = "the base's policy would have " + outcome + ": " + reason.Message
+		notes = append(notes, reason)
+	}
+	r.Notes = append(notes, r.Notes...)
+}

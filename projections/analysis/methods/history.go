@@ -23,6 +23,8 @@ type Point struct {
 	SpreadDF int
 	// Job numbers the run, or the shard of a run, that measured it. Older jobs have higher numbers.
 	Job int
+	// Processor is the model that measured it, where a machine does not always have the same.
+	Processor string
 }
 
 // Series is a value and the points before it.

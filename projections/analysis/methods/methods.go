@@ -19,16 +19,27 @@ import (
 	"github.com/benchledger/benchledger/projections/analysis/policy"
 )
 
-const version = "v1"
+// versionOf returns the version of a method. There is one implementation of each, which also judges what an earlier version sealed.
+func versionOf(name string) string {
+	if name == predictionName {
+		return "v2"
+	}
+	return "v1"
+}
 
 // Measure is what every method is told of a series, and what it answers.
 type Measure struct {
 	analysis.Subject
+	Unit          string
 	Direction     events.Direction
 	Deterministic bool
 
 	Outcome analysis.Outcome
 	Basis   analysis.Basis
+}
+
+func (m *Measure) note(format string, values ...any) {
+	m.Outcome.Caveats = append(m.Outcome.Caveats, fmt.Sprintf(format, values...))
 }
 
 // Choice names a method and says how to configure it.
@@ -51,14 +62,14 @@ func (c *Choice) declare(name string, method configurable) (analysis.Method, err
 	if err != nil {
 		err = fmt.Errorf("%s: %w", name, err)
 	}
-	return analysis.Method{Name: name, Version: version, EffectMeasure: "relative", Configuration: configuration}, err
+	return analysis.Method{Name: name, Version: versionOf(name), EffectMeasure: "relative", Configuration: configuration}, err
 }
 
 // FullName accepts a method's name with or without its namespace and version. None means the first.
 func FullName(given string, names []string) (string, error) {
 	for _, name := range names {
 		_, short, _ := strings.Cut(name, "/")
-		if bare := strings.TrimSuffix(given, "/"+version); given == "" || bare == name || bare == short {
+		if bare := strings.TrimSuffix(strings.TrimSuffix(given, "/"+versionOf(name)), "/v1"); given == "" || bare == name || bare == short {
 			return name, nil
 		}
 	}

@@ -2,7 +2,6 @@ package methods
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -14,7 +13,7 @@ import (
 const pairedLogName = "benchledger/paired-log"
 
 // pairedLog is benchledger/paired-log v1: a change is a mean log ratio outside a
-// confidence interval that is wide enough for the whole run. Its answers never change.
+// confidence interval that is wide enough for the whole run.
 type pairedLog struct {
 	standard
 	rounds
@@ -80,23 +79,19 @@ func (m *pairedLog) judgeAll(all []*Pairs) {
 		test.Paired(suite)
 	}
 	for _, c := range units {
-		c.Outcome = m.conclude(c)
+		m.conclude(c)
 	}
 }
 
-func (m *pairedLog) conclude(c *logRatios) analysis.Outcome {
-	j := judgement{
-		value: c.from(c.to(c.baseline) + c.fit.Mean), reference: c.baseline,
-		minEffect: c.Basis.MinEffect, zeroEffect: 1, direction: c.Direction,
-	}
-	j.noise, j.threshold = c.width(c.fit.Noise, j.reference, math.Inf(1)), c.width(c.fit.Threshold, j.reference, j.value)
-	o := j.outcome("paired-rounds")
+func (m *pairedLog) conclude(c *logRatios) {
+	j := judgement{value: c.from(c.to(c.baseline) + c.fit.Mean), reference: c.baseline, minEffect: c.Basis.MinEffect, zeroEffect: 1, noiseSource: "paired-rounds"}
+	_, j.noise = c.reach(c.fit.Noise, j.reference)
+	j.fall, j.rise = c.reach(c.fit.Threshold, j.reference)
+	j.give(&c.Measure)
 	if c.fit.Spikes > 0 {
-		o.Caveats = append(o.Caveats, fmt.Sprintf("The effect leaves out %d of %d rounds, which are far from the others.", c.fit.Spikes, len(c.Rounds)))
+		c.note("The effect leaves out %d of %d rounds, which are far from the others.", c.fit.Spikes, len(c.Rounds))
 	}
-	c.Basis.Unresolved = o.Verdict == analysis.NoChangeDetected && *o.Threshold > c.Basis.MinEffect && j.reference != 0
-	if c.Basis.Unresolved {
-		o.Caveats = append(o.Caveats, fmt.Sprintf("The rounds are too few or too noisy to resolve a change of %.3g%%; run 'benchledger ab' with more --rounds.", 100*c.Basis.MinEffect))
+	if c.Basis.Coarse() {
+		c.note("The rounds are too few or too noisy to show a change of %.3g%%; run 'benchledger ab' with more --rounds.", 100*c.Basis.CoarseFrom())
 	}
-	return o
 }

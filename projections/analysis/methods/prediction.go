@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/analysis/changepoint"
 	"github.com/benchledger/benchledger/projections/analysis/internal/predict"
 	"github.com/benchledger/benchledger/projections/internal/parallel"
 	"github.com/benchledger/benchledger/projections/internal/stats"
@@ -15,8 +16,7 @@ import (
 
 const predictionName = "benchledger/prediction"
 
-// prediction is benchledger/prediction v1: a change is a value outside a prediction
-// interval that is wide enough for the whole run. Its answers never change.
+// prediction is benchledger/prediction: a change is a value outside a prediction interval that is wide enough for the whole run.
 type prediction struct {
 	standard
 	// MaxFloor bounds the threshold that the suite's past false alarms can set.
@@ -29,7 +29,7 @@ type prediction struct {
 
 func newPrediction(overrides []override) *prediction {
 	return &prediction{
-		standard: standard{FalseAlarms: 0.005, MinEffect: 0.02}, MaxFloor: 0.15, ProvisionalEffect: 0.1, Overrides: overrides,
+		standard: standard{FalseAlarms: 0.01, MinEffect: 0.02}, MaxFloor: 0.14, ProvisionalEffect: 0.1, Overrides: overrides,
 		Reach: Reach{Window: UsualWindow, MinPoints: 4, Duplicates: "median", ZeroReferenceEffect: 1},
 	}
 }
@@ -65,7 +65,7 @@ func (m *prediction) judgeAll(all []*Series) {
 	parallel.Each(len(all), func(i int) { made[i] = m.forecast(all[i]) })
 	for i, t := range all {
 		if t.Deterministic {
-			t.Outcome = m.judgement(t, t.Past[0].Value).outcome("")
+			m.judgement(t, t.Past[0].Value).give(&t.Measure)
 		} else if f := made[i]; f != nil {
 			forecasts = append(forecasts, f)
 			if slices.ContainsFunc(f.fit.Past, func(p predict.Point) bool { return p.Value != f.fit.Past[0].Value }) {
@@ -91,19 +91,20 @@ func (m *prediction) judgeAll(all []*Series) {
 		test.Suite(suite, stats.Log(1+m.MaxFloor))
 	}
 	parallel.Each(len(forecasts), func(i int) {
-		m.conclude(forecasts[i])
-		m.preferSamples(test, forecasts[i].Series)
+		f := forecasts[i]
+		m.conclude(f)
+		m.preferSamples(test, f.Series)
+		doubtNoise(f.Series)
+		f.findDrift()
 	})
 	for _, t := range short {
 		m.judgeBySamples(test, t)
+		doubtNoise(t)
 	}
 }
 
 func (m *prediction) judgement(t *Series, reference float64) judgement {
-	return judgement{
-		value: t.Now.Value, reference: reference, direction: t.Direction,
-		minEffect: t.Basis.MinEffect, zeroEffect: m.ZeroReferenceEffect,
-	}
+	return judgement{value: t.Now.Value, reference: reference, minEffect: t.Basis.MinEffect, zeroEffect: m.ZeroReferenceEffect}
 }
 
 // forecast returns nil if the points are too few to tell the noise.
@@ -125,6 +126,7 @@ func (m *prediction) forecast(t *Series) *forecast {
 	for i, p := range points {
 		f.fit.Past[len(points)-1-i] = predict.Point{Value: f.to(values[i]), Job: p.Job}
 	}
+	f.evenOutProcessors(points)
 	f.fit.Now, f.fit.MinEffect = predict.Point{Value: f.to(t.Now.Value), Job: t.Now.Job}, stats.Log(1+t.Basis.MinEffect)
 	if !f.logarithmic {
 		f.fit.MinEffect = t.Basis.MinEffect * math.Abs(f.to(values[0]))
@@ -135,84 +137,89 @@ func (m *prediction) forecast(t *Series) *forecast {
 func (m *prediction) conclude(f *forecast) {
 	t, e := f.Series, &f.fit.Expectation
 	j := m.judgement(t, f.from(e.Level))
-	j.noise = f.width(e.Noise, j.reference, math.Inf(1))
+	j.noiseSource = "reference-points"
+	_, j.noise = f.reach(e.Noise, j.reference)
 	if e.Threshold > f.fit.MinEffect {
-		j.threshold = f.width(e.Threshold, j.reference, j.value)
+		j.fall, j.rise = f.reach(e.Threshold, j.reference)
 	}
-	o := j.outcome("reference-points")
+	j.give(&t.Measure)
 	b := &t.Basis
 	b.LevelPoints, b.Shift, b.Share = e.Points, stats.Finite(stats.Exp(f.sign*e.Shift)-1), e.Share
-	b.SuiteWide, b.Floored = e.SuiteWide, e.Floored
-	o.Provisional = len(t.Past) < m.MinPoints
-	if o.Provisional {
-		o.Caveats = append(o.Caveats, "The level is that since the accepted change, and the noise that from before it.")
+	b.SuiteWide, b.Floored, t.Outcome.Provisional = e.SuiteWide, e.Floored, len(t.Past) < m.MinPoints
+	b.Evened = make([]float64, len(t.Past))
+	for i, x := range e.Evened[len(t.Earlier):] {
+		b.Evened[i] = f.from(x + e.Offset)
 	}
 	switch {
+	case e.Peers < predict.ManySeries || math.Abs(b.Shift) <= m.MinEffect: // among so few, the median may be one benchmark's doing
 	case e.SuiteWide:
-		o.Caveats = append(o.Caveats, fmt.Sprintf("The suite's median moved by %+.1f%%. That is beyond its past shifts, so it is not put down to the runner.", 100*b.Shift))
-	case math.Abs(b.Shift) > m.MinEffect && e.Share > 0:
-		o.Caveats = append(o.Caveats, fmt.Sprintf(
-			"The suite's median moved by %+.1f%%. That is within its past shifts, so the reference allows for it as the runner's doing.", 100*b.Shift))
+		t.note("The suite's median moved by %+.1f%%. That is beyond its past shifts, so it is not put down to the runner.", 100*b.Shift)
+	case e.Share > 0:
+		t.note("The suite's median moved by %+.1f%%. That is within its past shifts, so the reference allows for it as the runner's doing.", 100*b.Shift)
 	}
 	if e.PassedOver {
-		o.Caveats = append(o.Caveats, "The run before was better. One point may be luck, so the reference is the level before it.")
+		t.note("The run before was better. One point may be luck, so the reference is the level before it.")
 	}
-	b.Unresolved = o.Verdict == analysis.NoChangeDetected && *o.Threshold > b.MinEffect && j.reference != 0
-	switch {
-	case b.Unresolved && b.Floored:
-		o.Caveats = append(o.Caveats, "The threshold is above two earlier runs of the suite that rose and came straight back, as false alarms do. "+
-			"If those were real, retract them; 'benchledger ab' resolves smaller changes.")
-	case b.Unresolved:
-		o.Caveats = append(o.Caveats, unresolved(b.MinEffect))
+	if b.Coarse() {
+		t.note("The history is too noisy to show a change of %.3g%%; 'benchledger ab' measures both revisions side by side.", 100*b.CoarseFrom())
 	}
-	t.Outcome = o
 }
 
-// preferSamples keeps a few more points from making the gate blinder: t is wide for
-// them, so while they agree as closely as one run's samples, the narrower verdict stands.
-func (m *prediction) preferSamples(test *predict.Test, t *Series) {
-	o, nearest := &t.Outcome, &t.Past[0]
-	if len(t.Past) >= 2*m.MinPoints || nearest.SpreadDF == 0 || o.Verdict != analysis.NoChangeDetected ||
-		*o.Noise*math.Abs(*o.ReferenceEstimate) > 2*nearest.Spread {
+// doubtNoise takes back a verdict where the history cannot stand for this run's noise.
+func doubtNoise(t *Series) {
+	o, value := &t.Outcome, t.Now.Value
+	asBad := func(p Point) bool { return cmp.Compare(p.Value, value) != cmp.Compare(*o.ReferenceEstimate, value) }
+	switch before := t.Past[0].Processor; {
+	case o.Verdict == analysis.Indeterminate:
+	case o.Verdict != analysis.NoChangeDetected:
+		if analysis.IsTiming(t.Unit) && before != "" && t.Now.Processor != "" && !slices.ContainsFunc(slices.Concat(t.Past, t.Earlier), t.Now.sameProcessor) {
+			o.Doubt("new-processor", fmt.Sprintf("The processor is %s, and the history has only others, lately %s. "+
+				"Run the job again, or measure both revisions on it with 'benchledger ab'.", t.Now.Processor, before))
+		}
+	case t.Basis.Unresolved && t.worseBy(*o.ReferenceEstimate) >= doubling && !slices.ContainsFunc(t.Past, asBad):
+		o.Doubt("too-noisy", "It is twice as bad as its reference, and worse than every earlier point, but the history is too noisy to be sure. "+
+			"Measure both revisions side by side with 'benchledger ab'.")
+	}
+}
+
+// doubling is the effect that never passes for noise.
+const doubling = 1
+
+// worseBy returns how much worse this run's value is than a positive one: 1 for twice the time, or for half the rate.
+func (t *Series) worseBy(reference float64) float64 {
+	switch {
+	case reference <= 0 || t.Direction == "":
+		return 0
+	case t.Direction == events.HigherIsBetter:
+		return reference/max(t.Now.Value, 0) - 1
+	}
+	return t.Now.Value/reference - 1
+}
+
+// findDrift looks for a slope in the points since the last accepted change. The level
+// follows one, and so no run on it need be beyond its threshold.
+func (f *forecast) findDrift() {
+	past, now := f.fit.Past[len(f.Earlier):], f.fit.Now.Value
+	stands := func(p predict.Point) bool { return now-p.Value > f.fit.Threshold }
+	if f.Direction == "" || !slices.ContainsFunc(past, stands) { // as most do not, which spares them the search
 		return
 	}
-	other := *t
-	other.Basis = analysis.Basis{MinEffect: t.Basis.MinEffect, Rule: t.Basis.Rule}
-	m.judgeBySamples(test, &other)
-	if *other.Outcome.Threshold < *o.Threshold {
-		t.Outcome, t.Basis = other.Outcome, other.Basis
+	values := make([]float64, 0, len(past)+1)
+	for _, p := range past {
+		values = append(values, f.from(p.Value))
 	}
-}
-
-func unresolved(minEffect float64) string {
-	return fmt.Sprintf("The history is too noisy or too short to resolve a change of %.3g%%; 'benchledger ab' measures both revisions side by side.", 100*minEffect)
-}
-
-// judgeBySamples takes the scatter within the nearest run for that between runs.
-// It is mostly less, which the higher minimum effect makes up for.
-func (m *prediction) judgeBySamples(test *predict.Test, t *Series) {
-	points := t.Past
-	nearest := &points[0]
-	judge := func(reference float64) analysis.Outcome {
-		j := m.judgement(t, reference)
-		j.minEffect, j.noise = max(j.minEffect, m.ProvisionalEffect), nearest.Spread
-		if t.Now.Value != 0 && reference != 0 {
-			j.noise = max(j.noise, stats.Finite(t.Now.Spread/math.Abs(t.Now.Value)*math.Abs(reference)))
-		}
-		j.threshold = stats.Finite(j.noise * test.Deviations(float64(nearest.SpreadDF)))
-		return j.outcome("nearest-run-samples")
+	found := changepoint.Noisy(append(values, f.Now.Value), f.Basis.MinEffect)
+	if len(found.Steps) == 0 {
+		return
 	}
-	o := judge(points[0].Value)
-	if o.Verdict == analysis.Regressed && len(points) > 1 { // one better point may be luck
-		if other := judge(points[1].Value); other.Verdict != analysis.Regressed && other.Verdict != analysis.Improved {
-			o = other
-		}
+	last := found.Steps[len(found.Steps)-1]
+	from, to := f.to(last.Before), f.to(last.After)
+	if !last.Gradual || to <= from || now < (from+to)/2 {
+		return
 	}
-	o.Provisional, t.Basis.LevelPoints = true, 1
-	o.Caveats = append(o.Caveats, "There are too few runs to know the noise between them, so it is that of the nearest run's samples.")
-	t.Basis.Unresolved = o.Verdict == analysis.NoChangeDetected && *o.Threshold > t.Basis.MinEffect && *o.ReferenceEstimate != 0
-	if t.Basis.Unresolved {
-		o.Caveats = append(o.Caveats, unresolved(t.Basis.MinEffect))
+	if found.Unconfirmed != nil { // a jump at the end is a regression of its own
+		last.Latest = min(last.Latest, found.Unconfirmed.Index-1)
+		last.After = stats.MedianOf(values[last.Latest:found.Unconfirmed.Index])
 	}
-	t.Outcome = o
+	f.Basis.Drift = &analysis.Drift{From: last.Before, To: last.After, Began: len(past) - last.Earliest, Ended: len(past) - last.Latest}
 }

@@ -126,7 +126,7 @@ func TestPrediction(t *testing.T) {
 		assert.Equal(t, "b0 indeterminate", s.Found("r17"))
 	})
 	for want, values := range map[string][]float64{
-		"w regressed": {3, 3, 3, 3, 30}, "w regressed ": {0, 0, 0, 0, 1}, "w improved": {3, 3, 3, 3, 0}, "": {0, 0, 0, 0, 0},
+		"w regressed": {3, 3, 3, 3, 30}, "w regressed ": {0, 0, 0, 0, 1}, "w indeterminate": {3, 3, 3, 3, 0}, "": {0, 0, 0, 0, 0},
 		"w regressed  ": {-5, -5, -5, -5, -1}, " ": {20, 21, 20, 20, 20, 21}, "w regressed, w open r5": {0, 0, 0, 0, 1, 1, 2},
 	} {
 		rule(fmt.Sprint(values), func(t *testing.T, s *Store) {
@@ -152,7 +152,7 @@ func TestAnyValuesGiveAValidDocumentThatAgreesWithItself(t *testing.T) {
 		result := s.MustCheck("last")
 		s.JSON(result.Report) // fails on NaN
 		for _, u := range slices.DeleteFunc(result.Document.Units, func(u comparator.Unit) bool { return u.Effect == nil }) {
-			if *u.Threshold > 0 {
+			if *u.Threshold > 0 && u.Verdict != analysis.Indeterminate {
 				require.Equal(t, math.Abs(*u.Effect) > *u.Threshold, u.Verdict != analysis.NoChangeDetected)
 			}
 		}

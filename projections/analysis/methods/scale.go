@@ -46,41 +46,47 @@ func (s scale) from(x float64) float64 {
 	return stats.Finite(s.sign*math.Ldexp(x, s.exponent)) + 0 // never a negative zero
 }
 
-// width returns how far a value moves from reference towards value when it moves by x on the scale.
-func (s scale) width(x, reference, value float64) float64 {
-	switch {
-	case !s.logarithmic:
-		return stats.Finite(math.Ldexp(x, s.exponent))
-	case value < reference:
-		return reference * (1 - stats.Exp(-x))
+// reach returns how far a value falls and rises from a reference when it moves by x on the scale.
+func (s scale) reach(x, reference float64) (fall, rise float64) {
+	if !s.logarithmic {
+		rise = stats.Finite(math.Ldexp(x, s.exponent))
+		return rise, rise
 	}
-	return stats.Finite(reference * (stats.Exp(x) - 1))
+	return reference * (1 - stats.Exp(-x)), stats.Finite(reference * (stats.Exp(x) - 1))
 }
 
-// judgement is a value and its reference, with the noise and the threshold in their unit.
+// judgement is a value and its reference. The noise, and the fall and the rise that it explains, are in their unit.
 type judgement struct {
-	value, reference, noise, threshold float64
-	minEffect, zeroEffect              float64
-	direction                          events.Direction
+	value, reference, noise, fall, rise float64
+	minEffect, zeroEffect               float64
+	noiseSource                         string
 }
 
-// outcome takes the verdict from the very figures that it reports.
-func (j judgement) outcome(noiseSource string) (o analysis.Outcome) {
+// give takes a series' verdict from the very figures that it reports.
+func (j judgement) give(m *Measure) {
+	var o analysis.Outcome
 	effect, size, least := stats.Finite(j.value/j.reference-1), math.Abs(j.reference), j.minEffect
 	switch {
 	case j.reference == 0 && j.value == 0:
-		effect, size = 0, max(j.threshold, math.SmallestNonzeroFloat64)
+		effect, size = 0, max(j.rise, math.SmallestNonzeroFloat64)
 	case j.reference == 0: // scaling the threshold like the effect keeps the rule
 		effect, least = math.Copysign(j.zeroEffect, j.value), 0
 		size = max(math.Abs(j.value)/j.zeroEffect, math.SmallestNonzeroFloat64)
 		o.Caveats = []string{zeroReference(effect)}
 	}
-	o.ReferenceEstimate, o.Effect, o.Threshold = &j.reference, &effect, new(max(least, stats.Finite(j.threshold/size)))
-	o.NoiseSource = noiseSource
-	if noiseSource != "" {
+	band := analysis.Band{Low: -max(least, stats.Finite(j.fall/size)), High: max(least, stats.Finite(j.rise/size))}
+	o.ReferenceEstimate, o.Effect, o.Threshold, o.NoiseSource = &j.reference, &effect, new(band.High), j.noiseSource
+	if j.value < j.reference {
+		*o.Threshold = -band.Low
+	}
+	if j.noiseSource != "" {
 		o.Noise = new(stats.Finite(j.noise / size))
 	}
 	changed := math.Abs(effect) > *o.Threshold || (*o.Threshold == 0 && j.value != j.reference)
-	o.Verdict = analysis.VerdictOf(changed, j.value > j.reference, j.direction)
-	return o
+	o.Verdict = analysis.VerdictOf(changed, j.value > j.reference, m.Direction)
+	m.Basis.Band, m.Basis.Unresolved = band, !changed && band.High > m.Basis.MinEffect && j.reference != 0
+	if m.Unit == "s" && j.value <= 0 && j.reference > 0 && (changed || j.value < 0) {
+		o.Doubt("no-time", "A time of zero or less is no measurement: see that the benchmark still does its work.")
+	}
+	m.Outcome = o
 }

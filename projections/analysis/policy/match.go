@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/analysis"
@@ -46,6 +48,18 @@ func (p *Policy) RetiredBy(s *analysis.Subject) int {
 	return slices.IndexFunc(p.Retire, func(line Line) bool { return line.Covers(s) }) + 1
 }
 
+// FormerNames lists what a benchmark was called before, the latest first. Names are tokens.
+func (p *Policy) FormerNames(token string) (former []string) {
+	left := slices.Clone(p.Rename)
+	for i := 0; i < len(left); i++ {
+		if below, ok := strings.CutPrefix(events.Untoken(token), left[i].To); ok && (below == "" || below[0] == '/') {
+			token = events.Token(left[i].From + below)
+			former, left, i = append(former, token), slices.Delete(left, i, i+1), -1
+		}
+	}
+	return former
+}
+
 // AcceptedBy counts from 1 to the first entry that accepts a change in a series, or is 0.
 // An entry that is among the earlier ones, or in the base, has had its effect.
 func AcceptedBy(entries, earlier []Line, s *analysis.Subject) int {
@@ -59,4 +73,28 @@ func (p *Policy) MarkBase(inBase []Line) {
 	for i := range p.Accept {
 		p.Accept[i].InBase = slices.ContainsFunc(inBase, p.Accept[i].Equal)
 	}
+}
+
+// SetBase takes in the policy of the code that is compared against.
+func (p *Policy) SetBase(base Policy) {
+	p.MarkBase(base.Accept)
+	p.Base = events.Object{}
+	if own, other := p.rules(), base.rules(); own != other {
+		p.Base = other
+	}
+}
+
+// rules returns a policy without its lists of entries, which are reported where they apply.
+func (p *Policy) rules() events.Object {
+	rules, _ := events.NewObject(&Policy{ // what cannot be written is refused when it is checked
+		Preset: cmp.Or(p.Preset, Default), Method: p.Method, Estimator: p.Estimator, Set: p.Set, On: p.On, Rules: p.Rules,
+	})
+	return rules
+}
+
+// AsInBase returns the policy with the rules that its base has.
+func (p *Policy) AsInBase() *Policy {
+	base := Logged(events.Settings{Policy: p.Base})
+	base.Accept, base.Retire, base.Rename = p.Accept, p.Retire, p.Rename
+	return base
 }

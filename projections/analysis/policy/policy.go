@@ -27,7 +27,16 @@ type Policy struct {
 	// Accept lines have effect only in a run whose predecessor did not log them.
 	Accept []Line `json:"accept,omitempty"`
 	// Retire lines name benchmarks that may be missing.
-	Retire []Line `json:"retire,omitempty"`
+	Retire []Line   `json:"retire,omitempty"`
+	Rename []Rename `json:"rename,omitempty"`
+	// Base is the policy of the code that is compared against, if that differs in more than those three lists.
+	Base events.Object `json:"base,omitzero"`
+}
+
+// Rename says that a benchmark continues the history of another name. So do those below it, such as To/small.
+type Rename struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 // Rule treats some series in a way of their own. Of several minimum effects or
@@ -84,6 +93,10 @@ const (
 	// Indeterminate is one series without a verdict, and NothingJudged a run in which no timing has one.
 	Indeterminate Finding = "indeterminate"
 	NothingJudged Finding = "nothing_judged"
+	// Inconclusive is a change that cannot be blamed on the run, nor be passed.
+	Inconclusive Finding = "inconclusive"
+	// Loosened is what the base's policy would have rejected, and this one does not.
+	Loosened Finding = "loosened"
 	// Unresolved is a series too noisy to show a change of the minimum effect.
 	Unresolved Finding = "unresolved"
 	// Open is an earlier run's regression that is neither fixed nor accepted.
@@ -116,17 +129,18 @@ const (
 var presets = map[Preset]map[Finding]Action{
 	Default: {
 		Regressed: Reject, Provisional: Reject, OverLimit: Reject, Failed: Reject,
-		Missing: Undecided, AbsentShard: Undecided, Incomparable: Undecided, NothingJudged: Undecided,
+		Missing: Undecided, AbsentShard: Undecided, Incomparable: Undecided, NothingJudged: Undecided, Inconclusive: Undecided,
 	},
 	Permissive: {Regressed: Reject, Provisional: Reject, OverLimit: Reject},
 	FailClosed: {
 		Regressed: Reject, Provisional: Reject, Changed: Reject, OverLimit: Reject, Failed: Reject,
-		Missing: Reject, AbsentShard: Reject, Incomparable: Reject, Indeterminate: Reject, NothingJudged: Reject, Open: Reject,
+		Missing: Reject, AbsentShard: Reject, Incomparable: Reject, Indeterminate: Reject, NothingJudged: Reject, Inconclusive: Reject, Open: Reject,
 	},
 }
 
 var findings = []Finding{
-	Regressed, Provisional, Changed, OverLimit, Failed, Missing, AbsentShard, Incomparable, Indeterminate, NothingJudged, Unresolved, Open, UnusedRule,
+	Regressed, Provisional, Changed, OverLimit, Failed, Missing, AbsentShard, Incomparable, Indeterminate, NothingJudged,
+	Inconclusive, Unresolved, Open, UnusedRule,
 }
 
 // Action returns what a finding does. Provisional follows Regressed unless it is set.
@@ -158,6 +172,11 @@ func (p *Policy) Check() error {
 	for i := range p.Rules {
 		if key, cause := p.Rules[i].fault(); cause != "" {
 			return &Error{fmt.Sprintf("rule[%d]%s", i+1, key), cause}
+		}
+	}
+	for i, r := range p.Rename {
+		if r.From == "" || r.To == "" || r.From == r.To {
+			return &Error{fmt.Sprintf("rename[%d]", i+1), "it needs two different names, as from and to"}
 		}
 	}
 	return cmp.Or(checkLines("accept", p.Accept), checkLines("retire", p.Retire))

@@ -2,9 +2,12 @@ package history
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
+	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/ancestry"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -52,4 +55,23 @@ func (c *comparison) forkFrom(o *series.Origin, branch string) *events.Base {
 		}
 	}
 	return nil
+}
+
+// doubtBase keeps a branch from being blamed for what happened between its reference and its base.
+func (c *comparison) doubtBase(t *target) {
+	o, r := &t.judged.Outcome, t.evidence.route
+	if o.Verdict != analysis.Regressed || r.base == "" || !c.Method.KeepsNoise || t.evidence.points[0][0].origin.Revision.Key == r.base {
+		return
+	}
+	measured := t.evidence.points[0][0].origin.Revision.Key
+	gap, counted := r.gaps[measured]
+	if !counted {
+		gap = "the commits"
+		if n := slices.Index(slices.Collect(r.chain), measured); n > 0 {
+			gap = "the " + figure.Count(n, "unmeasured commit")
+		}
+		r.gaps[measured] = gap
+	}
+	o.Doubt("base-unmeasured", fmt.Sprintf("The cause may lie in %s from the reference, %.12s, up to the base, %.12s. "+
+		"Record a run of the base and check again, or measure both with 'benchledger ab'.", gap, measured, r.base))
 }

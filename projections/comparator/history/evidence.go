@@ -71,7 +71,7 @@ func (p point) value() float64 {
 }
 
 func (p point) forMethod() methods.Point {
-	return methods.Point{Value: p.value(), Spread: p[0].spread, SpreadDF: p[0].spreadDF, Job: p[0].job}
+	return methods.Point{Value: p.value(), Spread: p[0].spread, SpreadDF: p[0].spreadDF, Job: p[0].job, Processor: p[0].origin.Processor}
 }
 
 // evidence is what precedes a target in its series, nearest first.
@@ -111,9 +111,9 @@ type target struct {
 	judged methods.Series
 }
 
-func (t *target) fillInSeries() {
+func (t *target) fillInSeries(unit string) {
 	s, e := &t.judged, &t.evidence
-	s.Subject, s.Direction, s.Deterministic = t.subject, t.traits.Direction, t.traits.Deterministic
+	s.Subject, s.Unit, s.Direction, s.Deterministic = t.subject, unit, t.traits.Direction, t.traits.Deterministic
 	points := make([]methods.Point, 0, len(e.points)+len(e.earlier))
 	for _, list := range [][]point{e.points, e.earlier} {
 		for _, p := range list {

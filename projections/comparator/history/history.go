@@ -99,11 +99,14 @@ func (c *comparison) judge(targets []*target) {
 		reason := c.obstacle(t)
 		t.judged.Outcome = analysis.Outcome{Verdict: analysis.Indeterminate, Reason: cmp.Or(reason, "insufficient-history")}
 		if reason == "" {
-			t.fillInSeries()
+			t.fillInSeries(c.Definition(t.series).Unit)
 			ready = append(ready, &t.judged)
 		}
 	}
 	c.Method.Judge(ready)
+	for _, t := range targets {
+		c.doubtBase(t)
+	}
 }
 
 // Compare compares each series of a run with the points that precede it.

@@ -29,7 +29,7 @@ func (c *comparison) findMissing(visits []*visit, targets []*target) (missing []
 	}
 	for _, t := range targets {
 		see(c.Family(t.series))
-		for _, generation := range c.Predecessors(t.series) {
+		for _, generation := range c.predecessors(t.series) {
 			see(generation.Series)
 		}
 	}

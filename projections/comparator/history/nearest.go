@@ -72,7 +72,19 @@ func (c *comparison) nearest(t *target, missing []missingSeries) (caveats []stri
 	if len(best) > mostNamed {
 		facts = append(facts, fmt.Sprintf("%d more", len(best)-mostNamed))
 	}
-	return slices.Insert(caveats, 0, "No history. The nearest series that has one differs in "+strings.Join(facts, ", ")+". If this series continues it, link them.")
+	return slices.Insert(caveats, 0, "No history. The nearest series that has one differs in "+strings.Join(facts, ", ")+". "+advice(best))
+}
+
+// advice says how to continue a series that differs in some facts.
+func advice(differences []series.Difference) string {
+	switch only := differences[0].Pointer; {
+	case len(differences) > 1:
+	case strings.HasSuffix(only, "/gomaxprocs"):
+		return "That is the number of cores, which changes timings. Fix it with 'go test -cpu N', or let this history start anew."
+	case strings.HasSuffix(only, "/workload/name"):
+		return "If it was renamed, add a [[check.rename]] with from and to to benchledger.toml."
+	}
+	return "If this series continues it, link them."
 }
 
 // renamedFrom returns the missing series, if any, whose name is most like the target's.

@@ -27,6 +27,10 @@ type route struct {
 	from *visit
 	// based says that the route starts at a base, all of whose runs precede the target.
 	based bool
+	// base is that revision, if it is known, and chain goes back from it. gaps remembers what lies between it and a reference.
+	base  string
+	chain iter.Seq[string]
+	gaps  map[string]string
 	// tied says that another run has the target's place and start.
 	tied   bool
 	places func(*interest) iter.Seq2[bool, []uint64]
@@ -49,9 +53,11 @@ func (c *comparison) routes(from *visit) (routes []*route) {
 			}
 		}
 	}
+	baseKey := cmp.Or(base, &events.Base{}).Revision
 	native := func(ordering comparator.Ordering, caveat string) *route {
 		return &route{
-			ordering: ordering, caveat: caveat, from: from, based: base != nil && base.Revision != "",
+			ordering: ordering, caveat: caveat, from: from, based: baseKey != "",
+			base: baseKey, chain: ancestry.Walk(c.View, project, baseKey), gaps: map[string]string{},
 			places: func(in *interest) iter.Seq2[bool, []uint64] { return c.places(ordering, start, in) },
 			admits: func(other *series.Origin) bool { return c.onBranch(other, branch) && !c.follows(other.Revision, start) },
 		}
@@ -82,6 +88,7 @@ func (c *comparison) routes(from *visit) (routes []*route) {
 	}
 	routes = []*route{{
 		ordering: comparator.Ancestry, shallow: shallow, from: from, based: base != nil,
+		base: baseKey, chain: chain, gaps: map[string]string{},
 		places: func(in *interest) iter.Seq2[bool, []uint64] { return c.ancestors(chain, in) },
 		admits: func(*series.Origin) bool { return true },
 	}}

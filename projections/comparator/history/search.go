@@ -34,7 +34,7 @@ type search struct {
 }
 
 func (c *comparison) newSearch(t *target, r *route) *search {
-	s := &search{evidence: evidence{route: r}, target: t, series: c.Family(t.series), later: c.Predecessors(t.series)}
+	s := &search{evidence: evidence{route: r}, target: t, series: c.Family(t.series), later: c.predecessors(t.series)}
 	c.Spend(5 << 10) // with the target, and its unit in the report
 	_, s.want = c.Method.Needs(t.traits.Deterministic)
 	s.variant, s.fresh = c.Variant(t.origin), s.one[:0]

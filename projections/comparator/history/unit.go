@@ -33,6 +33,14 @@ func (c *comparison) addUnit(t *target, missing []missingSeries) {
 	if unit.Verdict != analysis.Indeterminate && unit.Verdict != analysis.NoChangeDetected && sameCode(t.origin, t.evidence.points[0][0].origin) {
 		unit.Caveats = append(unit.Caveats, "The code was the same in the run before: the cause of this change lies elsewhere.")
 	}
+	if unit.Verdict == analysis.Regressed {
+		if before := c.Subject(t.evidence.points[0][0].series).Machine; before != t.subject.Machine {
+			unit.Caveats = append(unit.Caveats, "The reference was measured on another machine, "+before+". If this one is slower, accept this run once it is recorded.")
+		}
+	}
+	if seal, method := c.run.Settings(), c.Method.Declared; strings.HasPrefix(seal.Method, method.Name+"/") && seal.Method != method.Name+"/"+method.Version {
+		unit.Caveats = append(unit.Caveats, "The run was sealed under "+seal.Method+", and "+method.Version+" judges it now, so its verdict may have been another then.")
+	}
 	if r := t.evidence.route; r != nil {
 		unit.Ordering = r.ordering
 		if r.caveat != "" || (r.shallow && unit.Reason == "insufficient-history" && !t.evidence.stopped) {

@@ -20,7 +20,7 @@ func TestPairedLog(t *testing.T) {
 		"three rounds that disagree": {[]float64{10, 11, 10, 12, 10, 13}, "no-change-detected"},
 		"one wild round":             {[]float64{10, 11, 10, 11.01, 90, 11, 10, 10.99, 10, 11.02, 10, 11}, "regressed"},
 		"away from zero":             {[]float64{0, 1, 0, 1, 0, 1}, "regressed"},
-		"down to zero":               {[]float64{4, 0, 4, 0, 4, 0}, "improved"},
+		"down to zero":               {[]float64{4, 0, 4, 0, 4, 0}, "indeterminate no-time"},
 		"zero throughout":            {[]float64{0, 0, 0, 0, 0, 0}, "no-change-detected"},
 		"beyond any number":          {[]float64{1e-300, 1e300, 1e-300, 1e300, 1e-300, 1e300}, "regressed"},
 		"two rounds":                 {[]float64{1, 2, 1, 2}, "indeterminate insufficient-rounds"},

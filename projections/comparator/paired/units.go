@@ -135,7 +135,7 @@ func (c *comparison) judge(units []*unit) {
 		u.Rounds, u.leftOut = u.pair()
 		traits := u.sharedTraits()
 		u.Direction, u.Deterministic = traits.Direction, traits.Deterministic && (len(u.Rounds) > 0 || u.sides[0][0].traits.Deterministic)
-		all = append(all, &u.Pairs)
+		u.Unit, all = u.sides[0][0].doc.Measurement.Quantity.Unit, append(all, &u.Pairs)
 	}
 	c.Method.Judge(all)
 	for _, u := range units {

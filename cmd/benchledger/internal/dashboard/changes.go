@@ -42,7 +42,8 @@ type change struct {
 	Threshold *float64         `json:"threshold"`
 	// position is where the log caused it.
 	position uint64
-	// band is the values that would have been no change. Only a comparison gives it.
+	// Band says which effects would have been no change, and band has those values. Only a comparison gives them.
+	Band string `json:"-"`
 	band *chart.Span
 }
 

@@ -3,8 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"math"
-	"slices"
-	"strings"
 	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -88,11 +86,10 @@ func newComparison(whole *report.Comparison, run *runs.Run) *comparison {
 		c.LeftOut[e.Reason]++
 	}
 	for _, u := range whole.Units {
-		logarithmic := strings.HasSuffix(c.Method.Name, "/prediction") && !slices.ContainsFunc(u.Evidence, func(v float64) bool { return v <= 0 })
 		c.units = append(c.units, &change{
 			subject: subject{u.Workload, u.Quantity, u.Place}, Series: u.Series, Unit: u.Unit, Run: run.Key, Revision: cmp.Or(run.Revision.Key, run.Submission),
 			Verdict: u.Verdict, Reference: clone(u.ReferenceEstimate), Value: clone(u.Value), Effect: clone(u.Effect), Threshold: clone(u.Threshold),
-			band: bandOf(u.Outcome, logarithmic),
+			Band: report.BandText(u.Band), band: spanOf(u),
 		})
 		c.details = append(c.details, unitDetail{u.Evidence, u.Notes()})
 	}
@@ -106,18 +103,13 @@ func clone(v *float64) *float64 {
 	return new(*v)
 }
 
-// bandOf returns the values within a threshold. A method that works on logarithms states the
-// threshold of the side that the value is on, and the other side is as many times away.
-func bandOf(o *analysis.Outcome, logarithmic bool) *chart.Span {
-	if o.Threshold == nil || o.ReferenceEstimate == nil || o.Effect == nil {
+// spanOf returns the values that would have been no change.
+func spanOf(u *report.Unit) *chart.Span {
+	if u.Threshold == nil || u.ReferenceEstimate == nil {
 		return nil
 	}
-	reference := *o.ReferenceEstimate
-	if factor := 1 + math.Copysign(*o.Threshold, *o.Effect); logarithmic && factor > 0 {
-		return &chart.Span{Low: min(reference*factor, reference/factor), High: max(reference*factor, reference/factor)}
-	}
-	reach := math.Abs(reference * *o.Threshold)
-	return &chart.Span{Low: reference - reach, High: reference + reach}
+	reference, size := *u.ReferenceEstimate, math.Abs(*u.ReferenceEstimate)
+	return &chart.Span{Low: reference + size*u.Band.Low, High: reference + size*u.Band.High}
 }
 
 // cacheKey has the position, so nothing in the cache is ever out of date.

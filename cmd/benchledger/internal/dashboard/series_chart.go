@@ -177,7 +177,8 @@ func (v *visit) chartPoint(s *series.Series, index int, verdict *change, line st
 	point.Describe = func() (title, url string) {
 		lines := []string{optional(p.Value, s.Unit), line, render.Safe(report.PointState(*p).Text)}
 		if verdict != nil && verdict.Effect != nil && verdict.Threshold != nil {
-			lines = append(lines, fmt.Sprintf("%s: %s, threshold ±%s", report.Label(verdict.Verdict).Text, figure.Change(*verdict.Effect), figure.Percent(*verdict.Threshold)))
+			threshold := cmp.Or(verdict.Band, figure.Change(math.Copysign(*verdict.Threshold, *verdict.Effect)))
+			lines = append(lines, fmt.Sprintf("%s: %s, threshold %s", report.Label(verdict.Verdict).Text, figure.Change(*verdict.Effect), threshold))
 		}
 		if point.Spread != nil && p.Samples > 1 {
 			lines = append(lines, fmt.Sprintf("%s to %s in %s", optional(p.Min, s.Unit), optional(p.Max, s.Unit), figure.Count(p.Samples, "sample")))

@@ -81,10 +81,10 @@ var actionStyles = map[policy.Action]render.Style{policy.Reject: render.Bad, pol
 
 // cures say what to do about a finding that decides.
 var cures = map[policy.Finding]string{
-	policy.Regressed:     "If the change is expected, add a [[check.accept]] with the benchmark's pattern and a reason to benchledger.toml.",
-	policy.Provisional:   "If the change is expected, add a [[check.accept]] with the benchmark's pattern and a reason to benchledger.toml.",
-	policy.Missing:       "If a benchmark is gone for good, add a [[check.retire]] with its pattern and a reason to benchledger.toml. If only some were run, give --partial.",
-	policy.NothingJudged: "A verdict needs an earlier run with several samples, or four runs. Record runs on the base branch first.",
+	policy.Regressed:   "If the change is expected, add a [[check.accept]] with the benchmark's pattern and a reason to benchledger.toml.",
+	policy.Provisional: "If the change is expected, add a [[check.accept]] with the benchmark's pattern and a reason to benchledger.toml.",
+	policy.Missing: "If a benchmark was renamed, add a [[check.rename]] with from and to to benchledger.toml; " +
+		"if it is gone for good, a [[check.retire]] with its pattern and a reason. If only some were run, give --partial.",
 }
 
 func (c *Checked) page(p *render.Page, h Hints) {
@@ -101,6 +101,19 @@ func (c *Checked) page(p *render.Page, h Hints) {
 
 func (c *Checked) findings(p *render.Page, comparison *Comparison) {
 	p.Heading("%s", Decisions[c.Decision].Text)
+	var advice []string
+	for _, r := range c.Reasons {
+		if cure := cures[r.Finding]; cure != "" && !slices.Contains(advice, cure) {
+			advice = append(advice, cure)
+		}
+	}
+	nothingJudged := slices.ContainsFunc(c.Reasons, func(r gate.Reason) bool { return r.Finding == policy.NothingJudged })
+	if nothingJudged && slices.ContainsFunc(comparison.Units, func(u *Unit) bool { return u.Reason == "insufficient-history" }) {
+		advice = append(advice, "A verdict needs an earlier run with several samples, or four runs. Record runs on the base branch first.")
+	}
+	if advice != nil {
+		p.Line(render.Plain, "%s", strings.Join(advice, " "))
+	}
 	names := comparison.names()
 	table := p.Table("Action", "Benchmark", "Quantity", "Why", "Rule")
 	for _, r := range slices.Concat(c.Reasons, c.Notes) {
@@ -119,18 +132,6 @@ func (c *Checked) findings(p *render.Page, comparison *Comparison) {
 			table.Row(render.Text(string(r.Action)).In(actionStyles[r.Action]), names.benchmark(r.Workload.Name, r.Workload.Parameters),
 				nameCell(r.Quantity), render.Text(why), render.Text(r.Rule))
 		}
-	}
-	var advice []string
-	for _, r := range c.Reasons {
-		if c.Sides != nil && r.Finding == policy.NothingJudged { // two sides need no history
-			continue
-		}
-		if cure := cures[r.Finding]; cure != "" && !slices.Contains(advice, cure) {
-			advice = append(advice, cure)
-		}
-	}
-	if advice != nil {
-		p.Line(render.Plain, "%s", strings.Join(advice, " "))
 	}
 }
 

@@ -28,13 +28,15 @@ type Comparison struct {
 	Invariants []comparator.FailedInvariant
 }
 
-// Unit is a series with its verdict. One that is [Missing] has no figures.
+// Unit is a series with its verdict. One that is [Missing] or [Added] has no figures.
 type Unit struct {
 	*analysis.Outcome
 	analysis.Place
 	Workload               analysis.Workload
 	Quantity, Unit, Series string
 	Value                  *float64
+	// Band has the effects that are no change, if there is a threshold.
+	Band analysis.Band
 	// Evidence is the reference points and then the value, or the effect in each round.
 	Evidence []float64
 	// Note says why there is no verdict, and Remarks what else to know.
@@ -44,7 +46,29 @@ type Unit struct {
 	count, index int
 }
 
+// absent reports whether one side of the comparison lacks the series.
+func (u *Unit) absent() bool { return u.Verdict == Missing || u.Verdict == Added }
+
 func (u *Unit) label() render.Cell { return Label(u.Verdict) }
+
+// bandOf returns a verdict's band. A method that gives none has the same threshold on both sides.
+func bandOf(o *analysis.Outcome, b *analysis.Basis) analysis.Band {
+	if o.Threshold == nil || b.Band != (analysis.Band{}) {
+		return b.Band
+	}
+	return analysis.Band{Low: -*o.Threshold, High: *o.Threshold}
+}
+
+// BandText gives both bounds of a band, unless they are nearly the same.
+func BandText(b analysis.Band) string {
+	switch {
+	case b == analysis.Band{}:
+		return ""
+	case b.High+b.Low < 0.005:
+		return "±" + figure.Percent(b.High)
+	}
+	return figure.Change(b.Low) + " to " + figure.Change(b.High)
+}
 
 // Notes is all that there is to say of a unit, for a page that has no footnotes.
 func (u *Unit) Notes() []string {
@@ -70,7 +94,7 @@ func (u *Unit) size() float64 {
 func (c *Comparison) names() *Names {
 	var names Names
 	for _, u := range c.Units {
-		if u.Verdict != Missing {
+		if !u.absent() {
 			names.Add(u.Workload.Parameters, u.Suite, u.Machine)
 		}
 	}
@@ -107,7 +131,7 @@ func (c *Comparison) tables(p *render.Page, names *Names) {
 	for _, u := range c.Units {
 		table, label, benchmark := notable, u.label(), names.benchmark(u.Workload.Name, u.Workload.Parameters)
 		switch label {
-		case missing:
+		case missing, added:
 			absent.Row(label, benchmark, nameCell(u.Quantity), render.Text(u.Note))
 			continue
 		case withinNoise:
@@ -121,7 +145,7 @@ func (c *Comparison) tables(p *render.Page, names *Names) {
 			evidence = render.Text(render.Sparkline(u.Evidence, 21))
 		}
 		table.Row(label, benchmark, nameCell(u.Quantity), names.suite(u.Suite), names.machines.cell(u.Machine),
-			valueCell(u.ReferenceEstimate, u.Unit), valueCell(u.Value, u.Unit), changeCell(u.Effect, label.Style), thresholdCell(u.Threshold),
+			valueCell(u.ReferenceEstimate, u.Unit), valueCell(u.Value, u.Unit), changeCell(u.Effect, label.Style), render.Text(BandText(u.Band)),
 			evidence, render.Text(strings.TrimSpace(u.Note+" "+notes.marks(u.Remarks))))
 	}
 	unchanged.Fold = fmt.Sprint(quiet, " ", withinNoise.Text)
@@ -187,12 +211,12 @@ func (c *Comparison) rows(w *sheet.Writer) {
 		row(&Unit{Outcome: &analysis.Outcome{Verdict: "failed-invariant"}, Workload: f.Workload, Quantity: f.Quantity}, sheet.Field{}, f.Invariant)
 	}
 	for _, u := range c.Units {
-		if u.Verdict != Missing {
+		if !u.absent() {
 			row(u, sheet.Int(u.count), u.Reason)
 		}
 	}
 	for _, u := range c.Units {
-		if u.Verdict == Missing {
+		if u.absent() {
 			row(u, sheet.Field{}, u.Note)
 		}
 	}

@@ -36,7 +36,8 @@ func explainHistory(p *render.Page, r *comparator.Report, unit *Unit) {
 	}
 	if u.Verdict == analysis.Indeterminate {
 		p.Fact("not judged", u.Reason+": "+unit.Note)
-	} else {
+	}
+	if u.Effect != nil {
 		explainRule(p, u, d, doc.Method)
 	}
 	for _, b := range u.Boundaries {
@@ -105,7 +106,7 @@ func explainPrediction(p *render.Page, u *comparator.Unit, d *comparator.Detail,
 	case u.Provisional:
 		source += ", or the provisional minimum effect"
 	}
-	p.Fact("threshold", figure.Percent(*u.Threshold)+", "+source)
+	p.Fact("threshold", BandText(b.Band)+", "+source)
 	p.Fact("rule", verdictRules[u.Verdict])
 }
 
@@ -130,7 +131,7 @@ func explainSides(p *render.Page, r *comparator.RunReport, u *Unit) {
 		p.Fact("rule", "the quantity is deterministic, so any difference is a change")
 	default:
 		p.Fact("noise", figure.Percent(*u.Noise)+", the standard error of that mean")
-		p.Fact("threshold", figure.Percent(*u.Threshold)+", "+rule)
+		p.Fact("threshold", BandText(u.Band)+", "+rule)
 		p.Fact("rule", verdictRules[u.Verdict])
 	}
 	caveatFacts(p, u.Outcome)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ func OfHistory(r *comparator.Report) *Comparison {
 	for i := range doc.Units {
 		u, d := &doc.Units[i], &r.Details[i]
 		unit := &Unit{
-			Outcome: &u.Outcome, Place: d.Place, Workload: u.Workload, Quantity: u.Quantity, Unit: d.Unit, Series: u.Series, Value: d.Value, Evidence: d.Points,
+			Outcome: &u.Outcome, Place: d.Place, Workload: u.Workload, Quantity: u.Quantity, Unit: d.Unit, Series: u.Series, Value: d.Value, Band: bandOf(&u.Outcome, &d.Basis), Evidence: d.Points,
 			Note: reasonText(u, d), Remarks: append(remarks(&u.Outcome, "reference"), boundaryNotes(u.Boundaries)...), count: len(d.Points), index: i,
 		}
 		if d.Value != nil {
@@ -69,6 +70,8 @@ func openTable(p *render.Page, all []analysis.Regression, names *Names, h Hints)
 		state := render.Text("open").In(render.Bad)
 		if o.Fixed {
 			state = render.Text("fixed").In(render.Good)
+		} else if o.DriftUntil != "" {
+			state.Text = "open drift"
 		}
 		table.Row(state, names.benchmark(o.Workload.Name, o.Workload.Parameters), nameCell(o.Quantity),
 			valueCell(&o.Reference, o.Unit), render.Text(figure.Change(o.Effect)), render.Text(Revision(o.Revision)),
@@ -80,7 +83,7 @@ func openTable(p *render.Page, all []analysis.Regression, names *Names, h Hints)
 			which = "the first open one"
 		}
 		p.Line(render.Faint, "If %s is expected:", which)
-		p.Line(render.Code, "%s", h.accept(open[0].Run, open[0].Series))
+		p.Line(render.Code, "%s", h.accept(cmp.Or(open[0].DriftUntil, open[0].Run), open[0].Series))
 	}
 }
 

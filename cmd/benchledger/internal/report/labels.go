@@ -46,11 +46,12 @@ var worstFirst = []render.Cell{
 	improved, added, equivalent, withinNoise, accepted, unconfirmed,
 }
 
-// Missing stands beside the verdicts for a series that a run lacks.
-const Missing analysis.Verdict = "missing"
+// Missing and Added stand beside the verdicts, for a series that a run lacks and for one that only its contender has.
+const Missing, Added analysis.Verdict = "missing", "added"
 
 var verdictLabels = map[analysis.Verdict]render.Cell{
-	analysis.Regressed: regressed, Missing: missing, analysis.Changed: changed, analysis.Improved: improved, analysis.NoChangeDetected: withinNoise,
+	analysis.Regressed: regressed, Missing: missing, Added: added, analysis.Changed: changed,
+	analysis.Improved: improved, analysis.NoChangeDetected: withinNoise,
 }
 
 var gateLabels = map[bootstrap.Status]render.Cell{

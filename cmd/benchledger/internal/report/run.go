@@ -99,7 +99,7 @@ func (r *Run) explain(p *render.Page, h Hints) {
 		historyPage(p, r.History, c, false, h)
 		units = c.Units
 	}
-	for i, u := range slices.DeleteFunc(units, func(u *Unit) bool { return u.Verdict == Missing }) {
+	for i, u := range slices.DeleteFunc(units, (*Unit).absent) {
 		switch {
 		case i == mostExplained && !r.Picked:
 			p.Line(render.Faint, "'%s' explains any other verdict.", h.OnRun("show", nil, r.Key, "PATTERN"))

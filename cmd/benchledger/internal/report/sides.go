@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
@@ -27,7 +28,7 @@ func OfSides(r *comparator.RunReport) *Comparison {
 	for i := range doc.Units {
 		u, d := &doc.Units[i], &r.Details[i]
 		unit := &Unit{
-			Outcome: &u.Outcome, Workload: u.Workload, Quantity: u.Quantity, Unit: d.Unit, Series: u.Series.Contender, Value: d.Value,
+			Outcome: &u.Outcome, Workload: u.Workload, Quantity: u.Quantity, Unit: d.Unit, Series: u.Series.Contender, Value: d.Value, Band: bandOf(&u.Outcome, &d.Basis),
 			Note: runReasonText(u, d), Remarks: remarks(&u.Outcome, "baseline"), count: u.Rounds, index: i,
 		}
 		for _, round := range d.Rounds {
@@ -38,7 +39,11 @@ func OfSides(r *comparator.RunReport) *Comparison {
 		c.Units = append(c.Units, unit)
 	}
 	for _, m := range doc.Missing {
-		c.Units = append(c.Units, &Unit{Outcome: &analysis.Outcome{Verdict: Missing}, Workload: m.Workload, Quantity: m.Quantity, Note: "no " + string(m.Side)})
+		verdict := Missing
+		if m.Side == comparator.Baseline {
+			verdict = Added
+		}
+		c.Units = append(c.Units, &Unit{Outcome: &analysis.Outcome{Verdict: verdict}, Workload: m.Workload, Quantity: m.Quantity, Note: "no " + string(m.Side)})
 	}
 	sortByLabel(c.Units, worstFirst, (*Unit).label, (*Unit).size)
 	return c
@@ -77,5 +82,5 @@ func runReasonText(u *comparator.RunUnit, d *comparator.RunDetail) string {
 	case "side-failed":
 		return "an attempt failed"
 	}
-	return u.Reason
+	return strings.ReplaceAll(u.Reason, "-", " ")
 }

@@ -1,6 +1,6 @@
 // Package predict says what to expect of a benchmark, given its past and that of
 // its suite. It is the arithmetic of our own comparison methods, as docs/methods.md
-// explains them, so a released constant or formula here never changes.
+// explains them. A change to a constant or a formula here is a new version of a method.
 //
 // Values are on a scale where up is worse and differences are effects: mostly,
 // logarithms. The rules of package stats on portable arithmetic hold here too.

@@ -2,14 +2,15 @@ package predict
 
 import (
 	"math"
-	"slices"
 
 	"github.com/benchledger/benchledger/projections/internal/stats"
 )
 
 const (
-	// decay is the weight of a point relative to the next, which halves in ten runs.
-	decay = 0.933
+	// A point's weight relative to the next halves in ten runs for the noise, and in three for the level.
+	noiseDecay, levelDecay = 0.933, 0.8
+	// Noise mostly makes things worse, so a point above its level counts for 1+lean, and one below for 1-lean.
+	lean = 0.5
 	// A fit tries usualMoves steps and spikes, and up to mostMoves while the points
 	// are much farther from their levels than from each other. More than mostSpikes
 	// spikes are how the series behaves, and so are noise.
@@ -27,6 +28,8 @@ type fit struct {
 	values []float64
 	// starts marks the first point of each level, and spikes what belongs to none.
 	starts, spikes []bool
+	// ends marks the last point, and each one before a known break. Such a point may be the start of a level that was cut short.
+	ends []bool
 
 	// level is the latest level, of which since points are known. uncertainty is its
 	// variance as a share of that of one point.
@@ -49,9 +52,10 @@ type move struct {
 // newFit fits values, oldest first. A level is known to start at each of breaks.
 func newFit(values []float64, breaks []int) *fit {
 	n := len(values)
-	f := &fit{values: values, starts: make([]bool, n), spikes: make([]bool, n), residuals: make([]float64, n)}
+	f := &fit{values: values, starts: make([]bool, n), spikes: make([]bool, n), ends: make([]bool, n), residuals: make([]float64, n)}
+	f.ends[n-1] = true
 	for _, at := range breaks {
-		f.starts[at] = true
+		f.starts[at], f.ends[at-1] = true, true
 	}
 	f.segment(n - 1 - len(breaks))
 	f.estimate()
@@ -62,14 +66,14 @@ func newFit(values []float64, breaks []int) *fit {
 // that is beyond chance: one step or spike can mask another until both are out.
 func (f *fit) segment(df int) {
 	var moves []move
-	kept, spikes, last := 0, 0, len(f.values)-1
+	kept, spikes := 0, 0
 	for df--; len(moves) < mostMoves && df >= 2; df-- {
 		squares, m := f.bestMove(spikes < mostSpikes)
 		if m.gain == 0 || (len(moves) >= usualMoves && squares < square(3*f.medianJump())*float64(df)) {
 			break
 		}
-		chance, rest := stepChance, squares-m.gain // the last point may be either
-		if m.spike && m.at != last {
+		chance, rest := stepChance, squares-m.gain
+		if m.spike && !f.ends[m.at] {
 			chance, spikes = spikeChance, spikes+1
 			if rest < squares*1e-9 {
 				rest = float64(df) * square(roundingNoise)
@@ -143,7 +147,7 @@ func (f *fit) bestMove(anySpike bool) (squares float64, best move) {
 					best = move{i, false, gain}
 				}
 			}
-			if s.count > 2 && (anySpike || i == len(f.values)-1) {
+			if s.count > 2 && (anySpike || f.ends[i]) {
 				if gain := square(d) * s.count / (s.count - 1); gain > best.gain && f.standsAlone(i, d) {
 					best = move{i, true, gain}
 				}
@@ -157,19 +161,19 @@ func (f *fit) bestMove(anySpike bool) (squares float64, best move) {
 // standsAlone reports whether a point is no nearer to a neighbour than a quarter of the way to its level.
 func (f *fit) standsAlone(i int, fromLevel float64) bool {
 	near := func(j int) bool {
-		return j >= 0 && j < len(f.values) && math.Abs(f.values[j]-f.values[i]) < math.Abs(fromLevel)/4
+		return j >= 0 && j < len(f.values) && !f.ends[min(i, j)] && math.Abs(f.values[j]-f.values[i]) < math.Abs(fromLevel)/4
 	}
 	return !near(i-1) && !near(i+1)
 }
 
 func (f *fit) estimate() {
-	weights := weights(len(f.values))
+	noiseWeights, levelWeights := forNoise.last(len(f.values)), forLevel.last(len(f.values))
 	var squares, total, totalOfSquares float64
 	for s := range f.stretches {
 		var sum, weight, weightSquares float64
 		free := (s.count - 1) / s.count // what fitting the mean leaves of each point
 		for i := s.from; i < s.to; i++ {
-			d, w := f.values[i]-s.mean, weights[i]
+			d, w, l := f.values[i]-s.mean, noiseWeights[i], levelWeights[i]
 			f.residuals[i] = d
 			if f.spikes[i] {
 				continue
@@ -177,10 +181,10 @@ func (f *fit) estimate() {
 			if free > 0 {
 				f.residuals[i] = d / math.Sqrt(free)
 			}
-			f.squares, squares = f.squares+square(d), squares+float64(w*square(d))
-			sum, weight, weightSquares = sum+float64(w*d), weight+w, weightSquares+square(w)
+			f.squares, squares = f.squares+square(d), squares+float64(w*square(d)*(1+math.Copysign(lean, d)))
+			total, totalOfSquares = total+float64(w*free), totalOfSquares+float64(square(w)*free)
+			sum, weight, weightSquares = sum+float64(l*d), weight+l, weightSquares+square(l)
 		}
-		total, totalOfSquares = total+float64(weight*free), totalOfSquares+float64(weightSquares*free)
 		f.level, f.uncertainty, f.since = s.mean+sum/weight, weightSquares/square(weight), s.to-s.from
 		f.plainDF += s.count - 1
 	}
@@ -189,22 +193,28 @@ func (f *fit) estimate() {
 	}
 }
 
-var usualWeights = newWeights(128)
-
-// weights returns those of n points, oldest first. They are shared.
-func weights(n int) []float64 {
-	if n <= len(usualWeights) {
-		return usualWeights[len(usualWeights)-n:]
-	}
-	return newWeights(n)
+// weights fall by a factor from each point to the one before it.
+type weights struct {
+	decay float64
+	usual []float64
 }
 
-func newWeights(n int) []float64 {
+var forNoise, forLevel = newWeights(noiseDecay, 128), newWeights(levelDecay, 128)
+
+func newWeights(decay float64, n int) weights {
 	w := make([]float64, n)
 	for i, next := n-1, 1.0; i >= 0; i-- {
 		w[i], next = next, max(next*decay, 1e-100)
 	}
-	return w
+	return weights{decay, w}
+}
+
+// last returns those of n points, oldest first. They are shared.
+func (w weights) last(n int) []float64 {
+	if n > len(w.usual) {
+		w = newWeights(w.decay, n)
+	}
+	return w.usual[len(w.usual)-n:]
 }
 
 // noise is the standard deviation of the next point about the estimated level.
@@ -234,37 +244,4 @@ func (f *fit) reference(now, threshold float64) (level float64, passedOver bool)
 		}
 	}
 	return f.level, true
-}
-
-const (
-	// An excursion counts towards a floor if it is at most excursionReach times the
-	// highest floor allowed. The floor is floorMargin times the second largest.
-	excursionReach, floorMargin = 2, 1.5
-)
-
-// excursions yields each point that went beyond its threshold without starting a level.
-func (f *fit) excursions(t *Test, least, most float64, yield func(index int, size float64)) {
-	for i, r := range f.residuals {
-		squares, df := f.squares, f.plainDF
-		if !f.spikes[i] {
-			squares, df = squares-square(r), df-1
-		}
-		unsettled := f.spikes[i] && i == len(f.values)-1
-		if r > least && r <= excursionReach*most && df >= 1 && !unsettled && square(r) > squares/df*square(t.Deviations(df)) {
-			yield(i, r)
-		}
-	}
-}
-
-// floorOf returns the effect that clears all but the largest of past false alarms.
-func floorOf(largestByJob map[int]float64, most float64) float64 {
-	if len(largestByJob) < 2 {
-		return 0
-	}
-	sizes := make([]float64, 0, len(largestByJob))
-	for _, size := range largestByJob {
-		sizes = append(sizes, size)
-	}
-	slices.Sort(sizes)
-	return min(most, floorMargin*sizes[len(sizes)-2])
 }

@@ -93,7 +93,7 @@ func at(votes []float64, i int) float64 {
 func following(values, shifts []float64) (share, variance float64) {
 	const priorVariance, mostPoints, mostShare = 1.0 / 9, 20, 2
 	var xx, xy, yy float64
-	for i, w := range weights(len(values))[1:] {
+	for i, w := range forNoise.last(len(values))[1:] {
 		x, y := shifts[i+1]-shifts[i], values[i+1]-values[i]
 		xx, xy, yy = xx+float64(w*square(x)), xy+float64(w*float64(x*y)), yy+float64(w*square(y))
 	}

@@ -29,6 +29,8 @@ type Series struct {
 	Breaks    []int
 	Now       Point
 	MinEffect float64
+	// Alike, unless 0, is how many points alone can say where the level is.
+	Alike int
 
 	// Expectation is the answer.
 	Expectation
@@ -43,6 +45,11 @@ type Expectation struct {
 	// shifts and is put down to the code. If not, Level allows for a Share of it.
 	Shift, Share float64
 	SuiteWide    bool
+	// Peers is how many series made that shift.
+	Peers int
+	// Evened is the past without its shifts, and Offset what this job's adds.
+	Evened []float64
+	Offset float64
 	// Floored says that the threshold comes from the suite's past false alarms.
 	Floored bool
 	// PassedOver says that the last point was better, and is not trusted yet.
@@ -68,6 +75,9 @@ func (s *Series) plain() model { return model{fit: newFit(s.values(), s.Breaks)}
 
 func (s *Series) expect(t *Test, m model, floor float64) {
 	e := &s.Expectation
+	if s.Alike > 0 {
+		m.uncertainty = max(m.uncertainty, 1/float64(s.Alike))
+	}
 	e.Noise, e.Share, e.Points = m.noise(m.doubt), m.share, m.since
 	e.Threshold = max(s.MinEffect, float64(e.Noise*t.Deviations(m.df)))
 	e.Floored, e.Threshold = floor > e.Threshold, max(floor, e.Threshold)
@@ -75,7 +85,7 @@ func (s *Series) expect(t *Test, m model, floor float64) {
 	if e.Level != m.level {
 		e.Points = 1
 	}
-	e.Level += m.offset
+	e.Level, e.Evened, e.Offset = e.Level+m.offset, m.values, m.offset
 }
 
 func (s *Series) effect() float64 { return s.Now.Value - s.Level }
@@ -97,7 +107,7 @@ func (t *Test) Suite(suite []*Series, maxFloor float64) {
 		parallel.Each(len(members), func(member int) {
 			i := members[member]
 			s := suite[i]
-			s.Shift, s.SuiteWide = shift, wide
+			s.Shift, s.SuiteWide, s.Peers = shift, wide, len(members)
 			if wide || len(members) == 1 || (len(members) < ManySeries && len(s.Past) < manyPoints) {
 				models[i] = s.plain()
 			} else {
@@ -117,11 +127,23 @@ func (t *Test) Suite(suite []*Series, maxFloor float64) {
 		// Half the suite moved at least as far as its shift, so that half is reported.
 		// Among few series, though, the shift may be one of them and its noise.
 		if s.SuiteWide && len(byJob[s.Now.Job]) >= ManySeries && s.effect()*s.Shift > 0 && s.Threshold > math.Abs(s.Shift)/2 {
-			s.Threshold, s.Floored = max(s.MinEffect, math.Abs(s.Shift)/2), false
+			s.Threshold, s.Floored = max(s.MinEffect, floor, math.Abs(s.Shift)/2), floor > math.Abs(s.Shift)/2
+		}
+		if floor > 0 {
+			s.clearLatest(models[i])
 		}
 	}
 	for _, members := range byJob {
 		t.spareBystanders(suite, members, floor)
+	}
+}
+
+// clearLatest is for a suite whose moves are known to come back. A value there must also be worse than each of the last few.
+func (s *Series) clearLatest(m model) {
+	const few = 3
+	from := slices.Max(append([]int{0, len(m.values) - few}, s.Breaks...))
+	if beyond := slices.Max(m.values[from:]) + m.offset - s.Level + s.MinEffect; beyond > s.Threshold {
+		s.Threshold, s.Floored = beyond, true
 	}
 }
 
@@ -135,8 +157,7 @@ func (s *Series) adjusted(index int, shifts *shifts) model {
 	for i := range values {
 		values[i] -= float64(share * past[i])
 	}
-	// Twice the share's variance, since a runner far from the usual is also less like it.
-	return model{newFit(values, s.Breaks), share, float64(share * shifts.others(index, s.Now)), float64(2 * variance * square(s.Shift))}
+	return model{newFit(values, s.Breaks), share, float64(share * shifts.others(index, s.Now)), float64(variance * square(s.Shift))}
 }
 
 // judgeShift returns how far a job's shift is from the usual, and whether that is
