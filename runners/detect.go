@@ -41,6 +41,7 @@ const maxOpenings = 200
 func detect(f *harness.File) (*harness.Format, error) {
 	d := detector{file: f, formats: formats}
 	var start []byte
+	var table error
 	for atStart := true; ; atStart = false {
 		head, err := f.Text.Peek(f.Text.Size())
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -52,7 +53,7 @@ func detect(f *harness.File) (*harness.Format, error) {
 		}
 		for _, format := range formats {
 			if format.InLogs && format.Detect(head) || atStart && !format.InLogs && format.Detect(firstDocument(head, format)) {
-				return format, nil
+				return preferJSON(f, format, head)
 			}
 		}
 		searched := len(head)
@@ -71,13 +72,49 @@ func detect(f *harness.File) (*harness.Format, error) {
 		if atStart && bytes.HasPrefix(head, []byte("PK\x03\x04")) {
 			return nil, f.At(0).Errorf("%w: this is a zip archive or a workbook; unpack it, or save it as CSV", errNoResults)
 		}
-		if atEnd {
+		if table == nil {
+			table = refuseUnread(head)
+		}
+		if atEnd && table != nil {
+			return nil, f.At(0).Errorf("%w", table)
+		} else if atEnd {
 			return nil, unknown(f, start, atStart)
 		}
 		if err := d.skip(head[:searched]); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// preferJSON moves on from a harness's console to its JSON, if head has that too.
+func preferJSON(f *harness.File, format *harness.Format, head []byte) (*harness.Format, error) {
+	if format.Prefers != nil {
+		d := detector{file: f, formats: []*harness.Format{format.Prefers}}
+		if found, at := d.findJSON(head, len(head)); found != nil {
+			return found, d.skip(head[:at])
+		}
+	}
+	return format, nil
+}
+
+// choose finds which of its harness's formats a file is in, since --format jmh also stands for jmh-text and jmh-csv.
+func choose(f *harness.File, chosen *harness.Format) (*harness.Format, error) {
+	if err := skipToJSON(f, chosen); err != nil {
+		return nil, err
+	}
+	head, _ := f.Text.Peek(f.Text.Size()) // an error comes again when it is read
+	if chosen.Detect(head) {
+		return chosen, nil
+	}
+	for _, format := range formats {
+		if strings.HasPrefix(format.Name, chosen.Name+"-") && format.Detect(head) {
+			return format, nil
+		}
+	}
+	if table := refuseUnread(head); table != nil && !chosen.InLogs {
+		return nil, f.At(0).Errorf("%w", table)
+	}
+	return chosen, nil
 }
 
 // firstDocument cuts head after a first line that is a whole JSON value, so
@@ -164,7 +201,8 @@ func unknown(f *harness.File, start []byte, whole bool) error {
 		return f.At(0).Errorf("%w; if it is one of these, --format will say what is wrong", tried)
 	}
 	cause := "finds no results in it"
-	if at := complaint(format.Read(trial)); at != "" {
+	// Text that never was JSON is not invalid JSON.
+	if at := complaint(format.Read(trial)); at != "" && (jsonStart.Match(start) || !strings.Contains(at, "invalid JSON")) {
 		cause = "stops at " + at
 	} else if slices.ContainsFunc(trial.Reports, func(r *harness.Report) bool { return !r.Empty() }) {
 		cause = "reads it if you give --format " + format.Name

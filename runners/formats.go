@@ -14,16 +14,23 @@ import (
 	"github.com/benchledger/benchledger/runners/internal/format/catch2"
 	"github.com/benchledger/benchledger/runners/internal/format/criterion"
 	"github.com/benchledger/benchledger/runners/internal/format/csv"
+	"github.com/benchledger/benchledger/runners/internal/format/divan"
 	"github.com/benchledger/benchledger/runners/internal/format/flaggems"
 	"github.com/benchledger/benchledger/runners/internal/format/flyology"
 	"github.com/benchledger/benchledger/runners/internal/format/gab"
 	"github.com/benchledger/benchledger/runners/internal/format/gbench"
 	"github.com/benchledger/benchledger/runners/internal/format/gotest"
+	"github.com/benchledger/benchledger/runners/internal/format/gungraun"
 	"github.com/benchledger/benchledger/runners/internal/format/hebench"
 	"github.com/benchledger/benchledger/runners/internal/format/hyperfine"
 	"github.com/benchledger/benchledger/runners/internal/format/jmh"
+	"github.com/benchledger/benchledger/runners/internal/format/julia"
+	"github.com/benchledger/benchledger/runners/internal/format/k6"
+	"github.com/benchledger/benchledger/runners/internal/format/mitata"
+	"github.com/benchledger/benchledger/runners/internal/format/nvbench"
 	"github.com/benchledger/benchledger/runners/internal/format/pyperf"
 	"github.com/benchledger/benchledger/runners/internal/format/pytestbenchmark"
+	"github.com/benchledger/benchledger/runners/internal/format/vitest"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 )
 
@@ -32,6 +39,13 @@ var formats = []*harness.Format{
 	&flyology.Format,
 	&benchx.Format,
 	&jmh.Format,
+	&jmh.CSV,
+	&criterion.Folder,
+	&julia.Format,
+	&k6.Format,
+	&nvbench.Format,
+	&vitest.Format,
+	&mitata.Format,
 	&benchmarkdotnet.Format,
 	&bmf.Format,
 	&hebench.Format,
@@ -45,6 +59,10 @@ var formats = []*harness.Format{
 	&catch2.Format,
 	&csv.Format,
 	&criterion.Format,
+	&divan.Format,
+	&gungraun.Format,
+	&jmh.Text,
+	&gbench.Console,
 	&gotest.Format,
 	&cargo.Format,
 	&benchmarkjs.Format,

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/runners/internal/format/criterion"
 	"github.com/benchledger/benchledger/runners/internal/text"
 )
 
@@ -64,7 +65,7 @@ func openChecked(path string, size int64) (io.ReadCloser, error) {
 const maxFolderFiles = 100_000
 
 // PathInputs describes a file, or every file below a folder in lexical order.
-// Names that start with a dot are left out, and links to folders not followed.
+// Names that start with a dot are left out, as are Criterion's by-products, and links to folders not followed.
 // [Read] passes over those files of a folder that are in no known format.
 func PathInputs(path string) (inputs []Input, err error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
@@ -80,7 +81,7 @@ func PathInputs(path string) (inputs []Input, err error) {
 			return fileError(name, err)
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case hidden || entry.IsDir():
+		case hidden || entry.IsDir() || criterion.ByProduct(root, name):
 			return nil
 		case len(inputs) == maxFolderFiles:
 			return fileError(path, fmt.Errorf("the folder has more than %d files; name one inside it", maxFolderFiles))

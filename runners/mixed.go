@@ -39,7 +39,7 @@ func (w *watcher) Read(p []byte) (int, error) {
 // requireOnly refuses a file that has results which its format passed over.
 func (w *watcher) requireOnly(format *harness.Format, f *harness.File) error {
 	for _, s := range w.seen {
-		if s.format != format && s.format.Name != format.Includes && !format.WholeFile {
+		if s.format != format && !slices.Contains(format.Includes, s.format.Name) && s.format.Prefers != format && !format.WholeFile {
 			return f.At(s.line).Errorf("the file has results of both %s and %s; give each harness a file of its own, or choose one with --format",
 				format.Name, s.format.Name)
 		}

@@ -85,7 +85,7 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 	if format == nil {
 		format, err = detect(f)
 	} else {
-		err = skipToJSON(f, format)
+		format, err = choose(f, format)
 	}
 	// Under a plan, a run in which nothing ran is a run of errors.
 	planned := p.opts.Plan != nil

@@ -22,8 +22,10 @@ type Format struct {
 	InLogs bool
 	// Marker is text that every stretch of results has. It finds them in a log that is read as another format.
 	Marker string
-	// Includes names a format whose results this one reads too.
-	Includes string
+	// Includes names the formats whose results this one reads too.
+	Includes []string
+	// Prefers is the JSON of the same harness, which is read instead if the log has both.
+	Prefers *Format
 	// WholeFile says that no log text may come first, since it could be a damaged result.
 	WholeFile bool
 	// Signs are texts that suggest this harness in a file that no format can read.

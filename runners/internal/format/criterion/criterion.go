@@ -1,6 +1,6 @@
 // Package criterion reads Criterion.rs: its console output, and the JSON messages of cargo-criterion,
-// which have the samples. One cargo bench may also run Rust's built-in harness, so those lines are
-// read too.
+// which have the samples. One cargo bench may also run Rust's built-in harness, Divan or Gungraun, so
+// their lines are read too. It also reads the folder target/criterion.
 package criterion
 
 import (
@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/runners/internal/format/cargo"
+	"github.com/benchledger/benchledger/runners/internal/format/divan"
+	"github.com/benchledger/benchledger/runners/internal/format/gungraun"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/text"
 )
@@ -18,7 +20,7 @@ var Format = harness.Format{
 	Name: "criterion", Detect: detect, InLogs: true, Read: read,
 	Hint:   "cargo criterion --message-format=json > FILE, or cargo bench > FILE",
 	Signs:  []string{"Gnuplot not found", "Criterion.rs", ": Warming up for ", " samples in estimated ", `"point_estimate"`, `"sampling_mode"`, "sample_measured_value"},
-	Marker: "time:   [", Includes: cargo.Format.Name,
+	Marker: "time:   [", Includes: []string{cargo.Format.Name, divan.Format.Name, gungraun.Format.Name},
 }
 
 var telltale = regexp.MustCompile(`^Benchmarking .+: Warming up for \d|(?:^|\s)time: +\[(?:[\d.,]+ [^\s\d\]]+ ?){3}\]`)
@@ -35,7 +37,8 @@ func detect(head []byte) bool {
 
 func read(f *harness.File) error {
 	report := f.NewReport(f.Start.Line)
-	builtIn, shown := cargo.NewParser(f, report), newConsole(f)
+	others := []cargo.LineParser{cargo.NewParser(f, report), divan.NewParser(f, report), gungraun.NewParser(f, report)}
+	shown := newConsole(f)
 	// messaged holds the titles of the benchmarks that have a message.
 	messaged := map[string]bool{}
 	lines := text.NewLines(f.Text, f.Start)
@@ -49,8 +52,10 @@ func read(f *harness.File) error {
 			messaged[title(id)] = true
 			continue
 		}
-		if err := builtIn.Line(lines.Origin.Line, line); err != nil {
-			return err
+		for _, p := range others {
+			if err := p.Line(lines.Origin.Line, line); err != nil {
+				return err
+			}
 		}
 		if err := shown.line(lines.Origin.Line, line); err != nil {
 			return err
@@ -59,8 +64,10 @@ func read(f *harness.File) error {
 	if err := lines.Err(); err != nil {
 		return err
 	}
-	if err := builtIn.End(); err != nil {
-		return err
+	for _, p := range others {
+		if err := p.End(); err != nil {
+			return err
+		}
 	}
 	return shown.end(report, messaged)
 }

@@ -25,15 +25,17 @@ type message struct {
 	Iterations []float64 `json:"iteration_count"`
 	// Measured holds each sample's total over its iterations.
 	Measured   []jsonstream.Number `json:"measured_values"`
-	Throughput []struct {
-		PerIteration float64 `json:"per_iteration"`
-		Unit         string  `json:"unit"`
-	} `json:"throughput"`
-	Typical bounded `json:"typical"`
-	Mean    bounded `json:"mean"`
-	Median  bounded `json:"median"`
-	MAD     bounded `json:"median_abs_dev"`
-	Slope   bounded `json:"slope"`
+	Throughput []throughput        `json:"throughput"`
+	Typical    bounded             `json:"typical"`
+	Mean       bounded             `json:"mean"`
+	Median     bounded             `json:"median"`
+	MAD        bounded             `json:"median_abs_dev"`
+	Slope      bounded             `json:"slope"`
+}
+
+type throughput struct {
+	PerIteration float64 `json:"per_iteration"`
+	Unit         string  `json:"unit"`
 }
 
 type bounded struct {
@@ -53,6 +55,12 @@ func readMessage(f *harness.File, report *harness.Report, lines *text.Lines) (st
 		return "", err
 	}
 	r := row.New(f, report, lines.Origin.Line, m.ID, nil)
+	m.add(r)
+	return m.ID, r.Err()
+}
+
+// add returns the times, or nil if it refuses them.
+func (m *message) add(r *row.Row) (times *harness.Result) {
 	switch {
 	case m.Unit == "":
 		r.Refuse(`has no "unit"`)
@@ -61,9 +69,10 @@ func readMessage(f *harness.File, report *harness.Report, lines *text.Lines) (st
 	case len(m.Throughput) > maxThroughputs:
 		r.Refuse("has more than %d throughputs", maxThroughputs)
 	default:
-		m.addThroughput(r, m.addTime(r))
+		times = m.addTime(r)
+		m.addThroughput(r, times)
 	}
-	return m.ID, r.Err()
+	return times
 }
 
 // maxThroughputs bounds the copies that are made of the samples.

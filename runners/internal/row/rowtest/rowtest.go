@@ -23,7 +23,7 @@ func Fixture(t testing.TB, name string) string {
 	return string(content)
 }
 
-func record(t *testing.T, format, text string) (*runners.Recording, error) {
+func record(t testing.TB, format, text string) (*runners.Recording, error) {
 	in := runners.Input{Name: "in", Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }}
 	root := filepath.VolumeName(os.TempDir()) + string(filepath.Separator)
 	opts := runners.Options{Format: format, Dir: root, Getenv: func(string) string { return "" }}
