@@ -2,6 +2,7 @@
 package mitata
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 	"time"
@@ -75,13 +76,11 @@ type output struct {
 	now                    int64
 }
 
-func (o *output) member(dec *jsonstream.Decoder, name string) error {
+func (o *output) member(f *harness.File, dec *jsonstream.Decoder, name string) error {
 	switch name {
 	case "benchmarks":
 		return dec.Array(name, func() error {
-			var t trial
-			origin, err := dec.Decode("a benchmark", &t)
-			t.line = origin.Line
+			t, err := readTrial(f, dec)
 			o.trials = append(o.trials, t)
 			return err
 		})
@@ -91,6 +90,28 @@ func (o *output) member(dec *jsonstream.Decoder, name string) error {
 		})
 	}
 	return decode(dec, name, map[string]any{"layout": &o.layout})
+}
+
+var sampleList = regexp.MustCompile(`"samples"\s*:\s*\[[^\]]*\]`)
+
+// readTrial leaves out a list of samples that no result could hold, as that of code which was optimised away.
+func readTrial(f *harness.File, dec *jsonstream.Decoder) (trial, error) {
+	value, origin, err := dec.Value()
+	t := trial{line: origin.Line}
+	if err != nil {
+		return t, err
+	}
+	if bytes.Count(value, []byte(",")) >= events.MaxSamples {
+		value = sampleList.ReplaceAllFunc(value, func(list []byte) []byte {
+			if bytes.Count(list, []byte(",")) < events.MaxSamples {
+				return list
+			}
+			f.Warnf(origin.Line, "a benchmark has more than %d samples, too many to list; its statistics are kept", events.MaxSamples)
+			return []byte(`"samples":null`)
+		})
+	}
+	_, err = jsonstream.New(bytes.NewReader(value), origin).Decode("a benchmark", &t)
+	return t, err
 }
 
 // decode passes over a member that has no field, such as the million samples of the empty benchmark.
@@ -105,7 +126,7 @@ func decode(dec *jsonstream.Decoder, name string, fields map[string]any) error {
 func read(f *harness.File) error {
 	var o output
 	dec := jsonstream.New(f.Text, f.Start)
-	if err := dec.Object("mitata's output", func(name string) error { return o.member(dec, name) }); err != nil {
+	if err := dec.Object("mitata's output", func(name string) error { return o.member(f, dec, name) }); err != nil {
 		return err
 	}
 	report := f.NewReport(f.Start.Line)
