@@ -127,8 +127,8 @@ var (
 	namedCounter = regexp.MustCompile(`^\s*([^=]+)=` + counterValue + `(?:/s|s)?(?:\s|$)`)
 	cellCounter  = regexp.MustCompile(`^\s*()` + counterValue + `(?:/s|s)?(?:\s|$)`)
 	// Before version 1.5, the two throughputs are no counters.
-	oldRate  = regexp.MustCompile(`^\s*()` + counterValue + `(B| items)/s(?:\s|$)`)
-	oldNames = map[string]string{"B": "bytes_per_second", " items": "items_per_second"}
+	oldRate  = regexp.MustCompile(`^\s*()` + counterValue + ` ?(B|items)/s(?:\s|$)`)
+	oldNames = map[string]string{"B": "bytes_per_second", "items": "items_per_second"}
 )
 
 func (c *console) addCounters(e *entry, rest string) {
@@ -157,9 +157,10 @@ func (c *console) addCounters(e *entry, rest string) {
 }
 
 func scaled(written, prefix string, binary bool) jsonstream.Number {
-	if prefix == "" {
+	switch prefix {
+	case "":
 		return number(written, "")
-	} else if prefix == "%" {
+	case "%":
 		return number(written, "e-2")
 	}
 	power := cmp.Or(strings.IndexByte("KMGTPEZY", prefix[0])+1, strings.IndexByte("k", prefix[0])+1, -strings.IndexByte("munpfazy", prefix[0])-1)
