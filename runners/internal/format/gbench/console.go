@@ -65,6 +65,9 @@ func readConsole(f *harness.File) error {
 			if e := c.entry(line); e != nil {
 				e.line, e.runName = lines.Origin.Line, e.name
 				entries = append(entries, e)
+				if err := c.check(f, e); err != nil {
+					return err
+				}
 			} else if !lines.Whole && startedRow.MatchString(line) {
 				return lines.Origin.Errorf("this row is cut short")
 			}
@@ -79,6 +82,18 @@ func readConsole(f *harness.File) error {
 		if err := b.add(f, report); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// check looks for what the console cannot show.
+func (c *console) check(f *harness.File, e *entry) error {
+	const times = 2
+	if e.figure("real_time") != "" && len(e.figures) < times+len(c.columns) {
+		return f.At(e.line).Errorf("%.80q has fewer counters than its heading has words, as when a counter's name has a space; use %s", e.name, Format.Hint)
+	}
+	if e.figure("real_time") == "0.000" && !strings.HasSuffix(e.name, "_stddev") {
+		f.Warnf(e.line, "%.80q took less than its time unit can show; the JSON has every digit", e.name)
 	}
 	return nil
 }

@@ -39,6 +39,15 @@ func TestConsole(t *testing.T) {
 				`a throughput-items [2048]`,
 			},
 		},
+		"a counter's name with a space": {
+			Text: "Benchmark  Time  CPU  Iterations  a b  c\na  1 s  2 s  9  1  2\n",
+			Err:  `in:2: "a" has fewer counters`,
+		},
+		"a time rounded to zero": {
+			Text:     "Benchmark  Time  CPU  Iterations\na  0.000 s  0.000 s  9\n",
+			Results:  []string{"a wall-time [0]", "a cpu-time [0]"},
+			Warnings: []string{"less than its time unit"},
+		},
 		"cut short": {
 			Text: "Benchmark  Time  CPU  Iterations\na  1 ns  2",
 			Err:  `in:2: this row is cut short`,

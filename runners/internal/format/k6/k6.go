@@ -107,9 +107,9 @@ func (m *metric) add(r *row.Row) {
 		r.Observe(units.Lookup("1/s"), v["rate"])
 	case isCounter && (m.contains == "data" || strings.HasSuffix(base, "data_sent") || strings.HasSuffix(base, "data_received")):
 		// A faster server moves more data, and so does a bloated response.
-		u = units.Lookup("B/s").Named("data-rate")
+		u = units.Lookup("B").Named("data")
 		u.Quantity.Direction = ""
-		r.Observe(u, v["rate"])
+		r.Observe(u, v["count"])
 	case isCounter:
 		r.Observe(u.Named("count"), v["count"])
 	case v["value"] != "":
