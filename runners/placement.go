@@ -31,6 +31,9 @@ func (r *recorder) placeParts(ctx context.Context, parts []*part, v *revisions) 
 		return fmt.Errorf("--base is for one revision, and the input holds %d; leave it out", len(keys))
 	}
 	pl, commits := placer{r, v.repo, r.job.Trigger(r.opts.Getenv)}, v.byID()
+	if t := &pl.trigger; t.Request != nil && t.Commit == "" && t.Request.Head == "" { // only the checkout says what the job is for
+		t.Commit = v.commits[head].ID
+	}
 	type subject struct {
 		key      string
 		checkout bool
@@ -72,7 +75,11 @@ func (pl placer) place(ctx context.Context, key string, commit git.Commit, check
 		if p.Base, err = pl.requestBase(ctx, commit); err != nil {
 			return p, err
 		}
-		proposed = p.Base != nil || commit.ID == pl.trigger.Request.Head
+		proposed = p.Base != nil || pl.isTheChange(commit)
+	}
+	if request := pl.trigger.Request; !proposed && request != nil && request.Relayed && pl.opts.Revision == "" {
+		pl.warnf("this job follows a pull request's, but %.12s is not its head; for that request's results, check out %s or give it as --revision", commit.ID, request.Head)
+		proposed = true
 	}
 	switch request := pl.trigger.Request; {
 	case !checkout || request == nil:

@@ -214,3 +214,28 @@ func TestGitLabMergeRequests(t *testing.T) {
 		assert.Equal(t, against(f.tip), placeIn(t, f.detached("merge", "--depth=20"), "", job(kind, merge)...))
 	}
 }
+
+func TestAPullRequestIsNeverTheDefaultBranch(t *testing.T) {
+	f := newForked(t)
+	f.Git("checkout", "--quiet", "main")
+	fork := f.Clone() // its own main has the change
+	fork.Git("reset", "--quiet", "--hard", f.head)
+	payload := filepath.Join(t.TempDir(), "event.json")
+	require.NoError(t, os.WriteFile(payload, []byte(`{"repository": {"default_branch": "main"},
+		"workflow_run": {"event": "pull_request", "head_branch": "main", "head_sha": "`+f.head+`", "pull_requests": []}}`), 0o600))
+	relayed := []string{"GITHUB_ACTIONS=true", "GITHUB_EVENT_PATH=" + payload, "GITHUB_SHA=" + f.tip, "GITHUB_REF=refs/heads/main"}
+	want := against(f.fork)
+	want.Branch = "main"
+	for _, job := range [][]string{
+		{"JENKINS_URL=x", "CHANGE_ID=1", "CHANGE_BRANCH=main", "CHANGE_TARGET=main", "GIT_COMMIT=" + f.head},
+		{"JENKINS_URL=x", "ghprbPullId=1", "ghprbSourceBranch=main", "ghprbTargetBranch=main"},
+		{"TF_BUILD=True", "SYSTEM_PULLREQUEST_SOURCEBRANCH=main", "SYSTEM_PULLREQUEST_TARGETBRANCH=refs/heads/main", "BUILD_SOURCEVERSION=" + f.head},
+		{"BUILDKITE=true", "BUILDKITE_PULL_REQUEST=1", "BUILDKITE_BRANCH=main", "BUILDKITE_COMMIT=HEAD", "BUILDKITE_PULL_REQUEST_BASE_BRANCH=main"},
+		relayed,
+	} {
+		assert.Equal(t, want, placeIn(t, fork, "", job...), job)
+	}
+	assert.Equal(t, events.Placement{Branch: "main"}, placeIn(t, fork, "", "CIRCLECI=true", "CIRCLE_BRANCH=main", "CIRCLE_PR_NUMBER=1", "CIRCLE_SHA1="+f.head))
+	assert.False(t, placeIn(t, f.Checkout, "", relayed...).Trunk, "the results may be an artifact of the request's job")
+	assert.Equal(t, onTrunk, placeIn(t, f.Checkout, "", "BUILDKITE=true", "BUILDKITE_PULL_REQUEST=false", "BUILDKITE_BRANCH=main"))
+}

@@ -24,6 +24,12 @@ func (pl placer) isProposed(commit git.Commit, checkout bool, branch string) boo
 	}
 }
 
+// isTheChange reports whether the provider itself says that a commit holds the change.
+func (pl placer) isTheChange(commit git.Commit) bool {
+	request := pl.trigger.Request
+	return commit.ID == request.Head || commit.ID == pl.trigger.Commit && !request.OnTarget
+}
+
 // isTestMerge tells the provider's merge commit from a head that is itself a merge.
 func (pl placer) isTestMerge(commit git.Commit) bool {
 	request := pl.trigger.Request
@@ -33,13 +39,13 @@ func (pl placer) isTestMerge(commit git.Commit) bool {
 	return commit.Parents[1] == request.Head || request.Merged && cmp.Or(pl.trigger.Commit, commit.ID) == commit.ID
 }
 
-// requestBase returns the base of a pull request's commit, or nil if the target has the commit.
+// requestBase returns the base of a pull request's commit, or nil if the target has the commit or is unknown.
 func (pl placer) requestBase(ctx context.Context, commit git.Commit) (*events.Base, error) {
 	request := pl.trigger.Request
 	switch {
 	case pl.isTestMerge(commit):
 		return pl.baseAt(ctx, commit.Parents[0], request.Target)
-	case commit.ID == request.MergeBase:
+	case commit.ID == request.MergeBase, request.Target == "":
 		return nil, nil
 	case commit.ID == request.Head && request.MergeBase != "":
 		return pl.baseAt(ctx, request.MergeBase, request.Target)

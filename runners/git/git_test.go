@@ -139,3 +139,12 @@ func TestSource(t *testing.T) {
 		assert.Equal(t, want, source())
 	}
 }
+
+func TestGitsAdviceReachesTheUser(t *testing.T) {
+	c := gittest.New(t)
+	t.Setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(t.TempDir(), "none"))
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	_, err := git.Open(t.Context(), c.Dir)
+	require.ErrorContains(t, err, "git config --global --add safe.directory")
+}

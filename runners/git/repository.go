@@ -4,7 +4,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -105,8 +104,8 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 func output(cmd *exec.Cmd) (string, error) {
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		complaint, _, _ := bytes.Cut(bytes.TrimSpace(exit.Stderr), []byte("\n"))
-		err = fmt.Errorf("%s (%w)", events.SafeText(string(complaint)), err)
+		complaint := strings.Join(strings.Fields(string(exit.Stderr)), " ") // its later lines have git's advice
+		err = fmt.Errorf("%.2000s (%w)", events.SafeText(complaint), err)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", strings.Join(cmd.Args, " "), err)

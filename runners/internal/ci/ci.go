@@ -96,6 +96,8 @@ type Request struct {
 	Merged bool
 	// OnTarget says that the trigger's commit does not hold the change.
 	OnTarget bool
+	// Relayed says that the job follows the change's own job, so whatever it has checked out, the results may be the change's.
+	Relayed bool
 }
 
 // Trigger reads the job's trigger from its environment.
@@ -106,17 +108,52 @@ func (j Job) Trigger(getenv func(string) string) Trigger {
 	case gitLab:
 		return gitLabTrigger(getenv)
 	case azure:
-		source := getenv("SYSTEM_PULLREQUEST_SOURCEBRANCH")
-		return Trigger{Commit: getenv("BUILD_SOURCEVERSION"), Branch: cmp.Or(branchOf(source), source, branchOf(getenv("BUILD_SOURCEBRANCH")))}
+		return azureTrigger(getenv)
 	case circle:
-		return Trigger{Commit: getenv("CIRCLE_SHA1"), Branch: getenv("CIRCLE_BRANCH")}
-	case buildkite: // its commit may be the word HEAD
-		return Trigger{Branch: getenv("BUILDKITE_BRANCH"), DefaultBranch: getenv("BUILDKITE_PIPELINE_DEFAULT_BRANCH")}
+		t := Trigger{Commit: getenv("CIRCLE_SHA1"), Branch: getenv("CIRCLE_BRANCH")}
+		if cmp.Or(getenv("CIRCLE_PR_NUMBER"), getenv("CIRCLE_PULL_REQUEST")) != "" { // it does not name the target
+			t.Request = &Request{Branch: t.Branch, Head: t.Commit}
+		}
+		return t
+	case buildkite:
+		return buildkiteTrigger(getenv)
 	case jenkins:
-		branch := cmp.Or(getenv("CHANGE_BRANCH"), getenv("BRANCH_NAME"), strings.TrimPrefix(getenv("GIT_BRANCH"), "origin/"))
-		return Trigger{Commit: getenv("GIT_COMMIT"), Branch: branch}
+		return jenkinsTrigger(getenv)
 	}
 	return Trigger{}
+}
+
+func azureTrigger(getenv func(string) string) Trigger {
+	request := func(name string) string { return strings.TrimPrefix(getenv("SYSTEM_PULLREQUEST_"+name), "refs/heads/") }
+	t := Trigger{Commit: getenv("BUILD_SOURCEVERSION"), Branch: cmp.Or(request("SOURCEBRANCH"), branchOf(getenv("BUILD_SOURCEBRANCH")))}
+	if request("SOURCEBRANCH") != "" || getenv("BUILD_REASON") == "PullRequest" {
+		t.Request = &Request{Branch: t.Branch, Head: request("SOURCECOMMITID"), Target: request("TARGETBRANCH"), Merged: true}
+	}
+	return t
+}
+
+func buildkiteTrigger(getenv func(string) string) Trigger {
+	t := Trigger{Branch: getenv("BUILDKITE_BRANCH"), DefaultBranch: getenv("BUILDKITE_PIPELINE_DEFAULT_BRANCH")}
+	if number := getenv("BUILDKITE_PULL_REQUEST"); number != "" && number != "false" {
+		t.Request = &Request{Branch: t.Branch, Target: cmp.Or(getenv("BUILDKITE_PULL_REQUEST_BASE_BRANCH"), t.DefaultBranch)}
+		if commit := getenv("BUILDKITE_COMMIT"); commit != "HEAD" {
+			t.Commit, t.Request.Head = commit, commit
+		}
+	}
+	return t
+}
+
+// jenkinsTrigger knows multibranch pipelines, and the plugins for GitHub's and GitLab's requests.
+func jenkinsTrigger(getenv func(string) string) Trigger {
+	branch := cmp.Or(getenv("CHANGE_BRANCH"), getenv("BRANCH_NAME"), strings.TrimPrefix(getenv("GIT_BRANCH"), "origin/"))
+	t := Trigger{Commit: getenv("GIT_COMMIT"), Branch: branch}
+	if cmp.Or(getenv("CHANGE_ID"), getenv("CHANGE_TARGET"), getenv("CHANGE_BRANCH"), getenv("ghprbPullId"), getenv("gitlabMergeRequestIid")) != "" {
+		t.Request = &Request{
+			Branch: cmp.Or(getenv("ghprbSourceBranch"), getenv("gitlabSourceBranch"), branch), Head: t.Commit,
+			Target: cmp.Or(getenv("CHANGE_TARGET"), getenv("ghprbTargetBranch"), getenv("gitlabTargetBranch")),
+		}
+	}
+	return t
 }
 
 func branchOf(ref string) string {
@@ -141,6 +178,15 @@ type gitHubEvent struct {
 		BaseRef string `json:"base_ref"`
 		BaseSHA string `json:"base_sha"`
 	} `json:"merge_group"`
+	WorkflowRun struct {
+		Event      string `json:"event"`
+		HeadBranch string `json:"head_branch"`
+		HeadSHA    string `json:"head_sha"`
+		// PullRequests is empty for a fork's.
+		PullRequests []struct {
+			Base gitHubRef `json:"base"`
+		} `json:"pull_requests"`
+	} `json:"workflow_run"`
 }
 
 type gitHubRef struct {
@@ -167,6 +213,11 @@ func gitHubTrigger(getenv func(string) string) Trigger {
 		}
 	} else if group.BaseSHA != "" {
 		t.Request = &Request{Branch: t.Branch, Head: t.Commit, Target: branchOf(group.BaseRef), MergeBase: group.BaseSHA}
+	} else if run := &event.WorkflowRun; strings.HasPrefix(run.Event, "pull_request") || run.Event == "merge_group" {
+		t.Request = &Request{Branch: run.HeadBranch, Head: run.HeadSHA, Target: cmp.Or(t.DefaultBranch, t.Branch), OnTarget: true, Relayed: true}
+		if len(run.PullRequests) > 0 {
+			t.Request.Target = cmp.Or(run.PullRequests[0].Base.Ref, t.Request.Target)
+		}
 	}
 	return t
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -85,6 +86,14 @@ func named(name string, system events.Object) (events.Environment, error) {
 	return events.Environment{SchemaVersion: schemaVersion, Identity: identity, System: system}, err
 }
 
+// cores counts the computer's CPUs. runtime.NumCPU counts only those that this process may use, as under taskset.
+func cores() int {
+	text, _ := os.ReadFile("/proc/cpuinfo") // other systems have none
+	return max(runtime.NumCPU(), len(processorLine.FindAll(text, -1)))
+}
+
+var processorLine = regexp.MustCompile(`(?m)^processor\b`)
+
 // Hardware describes this computer for a judged run. Of GPUs it finds those that
 // NVIDIA's Linux driver lists.
 func Hardware() events.Hardware {
@@ -98,5 +107,5 @@ func Hardware() events.Hardware {
 			}
 		}
 	}
-	return events.Hardware{CPU: cmp.Or(Facts{}.Complete("").CPU, runtime.GOARCH), Cores: runtime.NumCPU(), GPU: strings.Join(gpus, " + ")}
+	return events.Hardware{CPU: cmp.Or(Facts{}.Complete("").CPU, runtime.GOARCH), Cores: cores(), GPU: strings.Join(gpus, " + ")}
 }
