@@ -44,6 +44,7 @@ func (r *recorder) holdToPlan(plan *flaggems.Plan, files []*parsedFile) error {
 		}
 	}
 	missing, err := plan.AddMissing(files[0].File)
+	r.NotRun = missing
 	if missing > 0 {
 		r.warnf("%s: planned cases with no result are recorded as errors: %d", r.opts.Plan.Name, missing)
 	}

@@ -24,6 +24,8 @@ type Recording struct {
 	// Keyed says that some results are benchx documents, each of which is a
 	// delivery of its own; see [events.Batch.Independent].
 	Keyed bool
+	// NotRun counts the cases of [Options.Plan] that have no result.
+	NotRun int
 	// Imports lists the suites that came from another tracker's history.
 	Imports []Import
 

@@ -29,7 +29,8 @@ Several files, or those below a folder, make one run, and a history file one run
 for each of its entries. Recording the same output again appends nothing. With
 "-- CMD", the command is run and its standard output recorded; if it fails after
 printing results, they are kept and the exit status is 1. That failure, or one that
-the output shows, is logged with the run, and "check" rejects it.`,
+the output shows, is logged with the run, and "check" rejects it. The exit status
+is also 1 if a case of --plan did not run.`,
 		Example: `  benchledger record bench.txt
   benchledger record -- go test -run '^$' -bench . -benchmem -count 10 ./...
   benchledger record --base origin/main bench.txt
@@ -60,7 +61,8 @@ the output shows, is logged with the run, and "check" rejects it.`,
 		if failure != nil {
 			recording.Warnings = append(recording.Warnings, failure.Error()+"; the results that it printed are recorded")
 		}
-		return cmp.Or(a.record(ctx, recording, options.Machine, inForce), exitIf(failure != nil, exitRejected))
+		incomplete := failure != nil || recording.NotRun > 0
+		return cmp.Or(a.record(ctx, recording, options.Machine, inForce), exitIf(incomplete, exitRejected))
 	})
 }
 
