@@ -107,12 +107,6 @@ func fileError(name string, err error) error {
 	return text.Locate(events.Origin{File: name}, err)
 }
 
-// Text returns r as UTF-8 without a byte-order mark. It reads gzip, UTF-16,
-// UTF-32 and Windows-1252, and changes nothing else.
-func Text(r io.Reader) (io.Reader, error) {
-	decoded, err := text.Decode(r)
-	if err != nil {
-		return nil, err
-	}
-	return decoded, nil
-}
+// Text unpacks gzip, and turns text with a byte-order mark (UTF-8, UTF-16 or UTF-32)
+// into UTF-8 without one. It changes nothing else.
+func Text(r io.Reader) (io.Reader, error) { return text.Decode(r) }

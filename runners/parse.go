@@ -71,10 +71,13 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 		return ctx.Err()
 	}}
 	decoded, err := text.Decode(raw)
-	if err != nil {
+	if errors.Is(err, text.ErrEncoding) {
+		return nil, fmt.Errorf("%w: %w", errNoResults, err)
+	} else if err != nil {
 		return nil, err
 	}
-	watched := &watcher{in: text.Clean(decoded, in.Name)}
+	cleaned := text.Clean(decoded, in.Name)
+	watched := &watcher{in: cleaned}
 	f := &harness.File{
 		Text:  bufio.NewReaderSize(watched, harness.BufferBytes),
 		Start: events.Origin{File: in.Name, Line: 1},
@@ -104,7 +107,7 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 	if err := requireResults(f, format); err != nil && !planned {
 		return nil, err
 	}
-	if decoded.Guessed() {
+	if cleaned.Guessed {
 		f.Warnf(0, "the file is not UTF-8, and was read as Windows-1252")
 	}
 	if in.ModTime.IsZero() {

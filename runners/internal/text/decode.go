@@ -1,5 +1,5 @@
 // Package text turns a file, however it was saved, into the UTF-8 lines that its
-// program printed. [Decode] undoes compression and encodings; [Clean] undoes what
+// program printed. [Decode] undoes compression and wide encodings; [Clean] undoes what
 // terminals and CI services add. It reads only the reader that it is given.
 package text
 
@@ -9,11 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
@@ -22,23 +19,17 @@ import (
 const (
 	maxUnpackedBytes = 1 << 30
 	bufferBytes      = 64 << 10
-	sniffBytes       = 512
+	sniffBytes       = 4
 	byteOrderMark    = "\uFEFF"
 )
 
-// Decoder reads UTF-8 without a byte-order mark.
-type Decoder struct {
-	io.Reader
-	repair repair
-}
+// ErrEncoding refuses a file that [Decode] cannot read.
+var ErrEncoding = errors.New("the file starts with a zero byte, so it is binary, or UTF-16 or UTF-32 without a byte-order mark; save it as UTF-8")
 
-// Guessed reports whether any byte so far was not UTF-8, and was read as Windows-1252.
-func (d *Decoder) Guessed() bool { return d.repair.used }
+// Decode unpacks gzip, and turns text with a byte-order mark into UTF-8 without one. Other bytes pass unchanged.
+func Decode(r io.Reader) (io.Reader, error) { return decode(r, maxUnpackedBytes) }
 
-// Decode reads gzip, UTF-8, UTF-16, UTF-32 and Windows-1252.
-func Decode(r io.Reader) (*Decoder, error) { return decode(r, maxUnpackedBytes) }
-
-func decode(r io.Reader, maxUnpacked int64) (*Decoder, error) {
+func decode(r io.Reader, maxUnpacked int64) (io.Reader, error) {
 	in, head, err := sniff(r)
 	if err == nil && bytes.HasPrefix(head, []byte{0x1f, 0x8b}) {
 		var packed *gzip.Reader
@@ -50,16 +41,13 @@ func decode(r io.Reader, maxUnpacked int64) (*Decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Decoder{}
-	if wide := wideEncoding(head); wide != nil {
-		d.Reader = transform.NewReader(in, wide.NewDecoder())
-		return d, nil
+	switch mark := string(head); {
+	case mark == "\xff\xfe\x00\x00", mark == "\x00\x00\xfe\xff": // BOMOverride does not know these
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewDecoder().Reader(in), nil
+	case bytes.IndexByte(head[:min(len(head), 2)], 0) >= 0:
+		return nil, ErrEncoding
 	}
-	if bytes.HasPrefix(head, []byte(byteOrderMark)) {
-		_, err = in.Discard(len(byteOrderMark))
-	}
-	d.Reader = transform.NewReader(in, &d.repair)
-	return d, err
+	return transform.NewReader(in, unicode.BOMOverride(transform.Nop)), nil
 }
 
 func sniff(r io.Reader) (*bufio.Reader, []byte, error) {
@@ -69,27 +57,6 @@ func sniff(r io.Reader) (*bufio.Reader, []byte, error) {
 		err = nil
 	}
 	return in, head, err
-}
-
-// wideEncoding knows UTF-16 without a mark by the zero half of each ASCII character.
-func wideEncoding(head []byte) encoding.Encoding {
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	mostlyZero := func(half int) bool { return zeros[half] > len(head)/4 && zeros[1-half] <= len(head)/16 }
-	starts := func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }
-	switch {
-	case starts("\xff\xfe\x00\x00"), starts("\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case starts("\xff\xfe"), starts("\xfe\xff"), mostlyZero(1):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case mostlyZero(0):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	}
-	return nil
 }
 
 var errUnpacksBeyond = errors.New("the file unpacks to more than")
@@ -135,32 +102,4 @@ func gzipError(err error) error {
 		return errors.New("the gzip data is cut short")
 	}
 	return fmt.Errorf("unpacking gzip data: %w", err)
-}
-
-// repair passes UTF-8 on and reads every other byte as Windows-1252. Deciding by
-// the byte needs no look ahead, and suits a log that mixes the two.
-type repair struct {
-	transform.NopResetter
-	used bool
-}
-
-func (r *repair) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
-	if len(src) <= len(dst) && utf8.Valid(src) {
-		return copy(dst, src), len(src), nil
-	}
-	for read < len(src) {
-		c, size := utf8.DecodeRune(src[read:])
-		if c == utf8.RuneError && size == 1 {
-			if !atEOF && !utf8.FullRune(src[read:]) {
-				return written, read, transform.ErrShortSrc
-			}
-			c, r.used = charmap.Windows1252.DecodeByte(src[read]), true
-		}
-		if written+utf8.RuneLen(c) > len(dst) {
-			return written, read, transform.ErrShortDst
-		}
-		written += utf8.EncodeRune(dst[written:], c)
-		read += size
-	}
-	return written, read, nil
 }

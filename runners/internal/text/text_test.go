@@ -21,8 +21,8 @@ func TestEncodings(t *testing.T) {
 	want := strings.Repeat("Décode 3 µs – €\n", 1000)
 	for _, e := range []encoding.Encoding{
 		unicode.UTF8, unicode.UTF8BOM, charmap.Windows1252,
-		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		unicode.UTF16(unicode.BigEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 		utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
 	} {
 		saved, err := e.NewEncoder().String(want)
@@ -30,11 +30,39 @@ func TestEncodings(t *testing.T) {
 		for _, r := range []io.Reader{strings.NewReader(saved), iotest.OneByteReader(strings.NewReader(saved))} {
 			d, err := Decode(r)
 			require.NoError(t, err)
-			got, err := io.ReadAll(d)
+			cleaned := Clean(d, "in")
+			got, err := io.ReadAll(cleaned)
 			require.NoError(t, err)
 			assert.Equal(t, want, string(got), e)
-			assert.Equal(t, e == charmap.Windows1252, d.Guessed(), e)
+			assert.Equal(t, e == charmap.Windows1252, cleaned.Guessed, e)
 		}
+	}
+}
+
+func TestWideTextWithoutAMarkIsRefused(t *testing.T) {
+	for _, saved := range []string{"a\x00b\x00", "\x00a\x00b", "\x00\x00\x00a"} {
+		_, err := Decode(strings.NewReader(saved))
+		require.ErrorIs(t, err, ErrEncoding)
+	}
+}
+
+func TestPrefixes(t *testing.T) {
+	for _, prefix := range []string{
+		"2025-03-14 10:00:00 ", "2025/03/14 10:00:00.123456 ", "[2025-03-14 10:00:00,123] ", "2025-03-14T10:00:00+01:00 ",
+		"2025-03-14 10:00:00 +0000 ", "bench-1  | ", "app_bench_1 | ", "pkg:bench: ", "@scope/pkg:run-benchmarks:ci: ", "packages/a bench: ",
+		"[pod/a-5d/main] ", "2026-01-05T10:00:00.1234567Z bench-1  | 2026-01-05T10:00:00.123456789Z pkg:bench: ",
+	} {
+		got, err := io.ReadAll(Clean(strings.NewReader(prefix+"a\n"+strings.TrimSpace(prefix)+"\n"+prefix+"   b | c"), "in"))
+		require.NoError(t, err)
+		assert.Equal(t, "a\n\n   b | c", string(got), prefix)
+	}
+	for _, line := range []string{
+		"sort-1 | 5 | ms", "2025-03-14 10:00:00 UTC,a,5,ms", "2025-03-14 10:00:00 +0000,a", "2025-03-14 10:00:00,5,a", "2025-03-14 10:00:00 PM;a",
+		"codec::bench: small", "a_test.go:12: x", "test a ... bench: 5", "json:parse: big x 5 ops/sec", "a \uFFFD",
+	} {
+		got, err := io.ReadAll(Clean(strings.NewReader(line), "in"))
+		require.NoError(t, err)
+		assert.Equal(t, line, string(got))
 	}
 }
 
@@ -66,8 +94,7 @@ func TestClean(t *testing.T) {
 type endless struct{}
 
 func (endless) Read(p []byte) (int, error) {
-	clear(p)
-	return len(p), nil
+	return copy(p, bytes.Repeat([]byte("x"), len(p))), nil
 }
 
 func TestLimits(t *testing.T) {
