@@ -99,7 +99,9 @@ func FuzzParseDocument(f *testing.F) {
 			return
 		}
 		written := must(json.Marshal(d))
-		require.NoError(t, schemas.ValidateResult(written))
+		if schemas.ValidateResult([]byte(text)) == nil { // more is read than the schema allows, and is kept as it came
+			require.NoError(t, schemas.ValidateResult(written))
+		}
 		again, err := ParseDocument(written)
 		require.NoError(t, err)
 		_, want := d.Split()

@@ -38,6 +38,7 @@ func some[T any](g gen, least int, item func() T) (items []T) {
 func (g gen) text() string   { return "t" + draw(g, rapid.StringN(0, 8, -1)) }
 func (g gen) name() string   { return strings.ReplaceAll(g.text(), "\x00", " ") }
 func (g gen) token() string  { return Token(g.text()) }
+func (g gen) uri() string    { return "file:" + g.token() }
 func (g gen) int() int64     { return draw(g, rapid.Int64()) }
 func (g gen) uint() uint64   { return draw(g, rapid.Uint64()) }
 func (g gen) time() Time     { return AtUnixNano(draw(g, rapid.Int64Range(-8e18, 7e18))) }
@@ -174,10 +175,10 @@ func (g gen) context() *Context {
 		g.object(), Environment{g.token(), g.object(), maybe(g, g.object)}, maybe(g, g.object),
 		Provenance{
 			"", maybe(g, g.object), g.time(), maybe(g, g.time), pick(g, Clean, Dirty, UnknownState), pick(g, someTree, someSHA), UnknownState, "",
-			maybePtr(g, func() Runner { return Runner{g.name(), maybe(g, g.name)} }), maybe(g, g.text), maybe(g, g.sha256), maybe(g, g.text),
+			maybePtr(g, func() Runner { return Runner{g.name(), maybe(g, g.name)} }), maybe(g, g.uri), maybe(g, g.sha256), maybe(g, g.text),
 		},
 		Placement{maybe(g, g.name), g.bool(), maybePtr(g, func() Base { return Base{g.token(), maybe(g, g.time), maybe(g, g.name), g.bool()} })},
-		some(g, 0, g.text),
+		some(g, 0, g.token),
 	}
 }
 
@@ -188,7 +189,7 @@ func (g gen) estimator() Estimator {
 func (g gen) summary() Summary {
 	return Summary{
 		pick(g, SummaryEstimate, SummaryStatistic, SummarySourceBounds), ProducerSource, maybePtr(g, g.estimator), new(g.float()),
-		maybe(g, g.name), maybe(g, g.name), maybe(g, g.name), maybePtr(g, g.float), maybePtr(g, g.float), nil, maybe(g, g.text), maybePtr(g, g.float),
+		maybe(g, g.name), maybe(g, g.name), maybe(g, g.name), maybePtr(g, g.float), maybePtr(g, g.float), nil, g.text(), maybePtr(g, g.float),
 	}
 }
 
@@ -230,6 +231,6 @@ func (g gen) result() *Result {
 			some(g, 0, func() Artifact { return Artifact{g.token(), g.name(), maybe(g, g.name), g.text(), g.sha256()} }),
 			maybe(g, g.object),
 		},
-		Quality: maybePtr(g, func() Quality { return Quality{some(g, 0, g.text), maybe(g, g.object)} }),
+		Quality: maybePtr(g, func() Quality { return Quality{some(g, 0, g.token), maybe(g, g.object)} }),
 	}
 }

@@ -70,5 +70,7 @@ func TestSchemaKnowsEveryField(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, schemas.ValidateEvent(string(body.Type()), line))
 	}
-	require.NoError(t, schemas.ValidateResult(must(json.Marshal(join("p", fullContext(), fullResult())))))
+	context := fullContext()
+	context.Warnings = []string{"on-battery"} // only an event may have a sentence
+	require.NoError(t, schemas.ValidateResult(must(json.Marshal(join("p", context, fullResult())))))
 }

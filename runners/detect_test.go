@@ -92,6 +92,11 @@ func TestASecondHarnessInALogIsNotLost(t *testing.T) {
 	log := goOutput + strings.Repeat("compiling\n", 20_000) + cargo
 	_, err := tryRead(t, runners.Options{}, log)
 	require.ErrorContains(t, err, "in1:20007: the file has results of both go and cargo")
+	const hyperfine = `{"results": [{"command": "ls", "mean": 1, "exit_codes": [0]}]}` + "\n"
+	for _, log := range []string{goOutput + hyperfine, hyperfine + goOutput, goOutput + strings.Repeat("compiling\n", 20_000) + hyperfine} {
+		_, err = tryRead(t, runners.Options{}, log)
+		require.ErrorContains(t, err, "the file has results of both")
+	}
 	assert.Equal(t, "a", first(t, runners.Options{Format: "cargo"}, log).Coordinates.Workload.Name)
 	assert.Equal(t, 2, read(t, runners.Options{}, cargo+"b time:   [1 ns 2 ns 3 ns]\n").Runs[0].Results, "criterion reads both")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/machine"
+	"github.com/benchledger/benchledger/runners/internal/object"
 	"github.com/benchledger/benchledger/runners/internal/text"
 )
 
@@ -108,8 +109,11 @@ func (r *recorder) section(c events.Context, rep report) (s section, err error) 
 	f, p := rep.file, &c.Provenance
 	p.Labels, p.Runner = r.labels, rep.Runner
 	p.StartedAt = cmp.Or(events.At(r.opts.Time), f.timeOf(rep.Report), f.modified)
-	p.SourcePayloadURI, p.SourcePayloadSHA256 = url.PathEscape(filepath.Base(f.Start.File)), f.sha256
+	p.SourcePayloadURI, p.SourcePayloadSHA256 = "file:"+url.PathEscape(filepath.Base(f.Start.File)), f.sha256
 	if err := r.describe(&c, f.format, rep.Machine); err != nil {
+		return s, text.Locate(f.At(rep.Line), err)
+	}
+	if c.Environment.System, err = object.With(c.Environment.System, rep.System); err != nil {
 		return s, text.Locate(f.At(rep.Line), err)
 	}
 	return section{f.At(rep.Line), &c, safeResults(func(yield func(int, events.Result) bool) {

@@ -28,12 +28,22 @@ func (w *watcher) Read(p []byte) (int, error) {
 		if format.Marker == "" || slices.ContainsFunc(w.seen, func(s sighting) bool { return s.format == format }) {
 			continue
 		}
-		if at := bytes.Index(p[:n], []byte(format.Marker)); at >= 0 && format.Detect(p[:n]) {
+		if at := bytes.Index(p[:n], []byte(format.Marker)); at >= 0 && hasResults(p[:n], format) {
 			w.seen = append(w.seen, sighting{format, w.lines + bytes.Count(p[:at], newline) + 1})
 		}
 	}
 	w.lines += bytes.Count(p[:n], newline)
 	return n, err
+}
+
+// hasResults reports whether a stretch of a log has results in a format.
+func hasResults(text []byte, format *harness.Format) bool {
+	if format.InLogs {
+		return format.Detect(text)
+	}
+	d := detector{formats: []*harness.Format{format}}
+	found, _ := d.findJSON(text, len(text))
+	return found != nil || format.Detect(text)
 }
 
 // requireOnly refuses a file that has results which its format passed over.

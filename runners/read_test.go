@@ -61,7 +61,7 @@ func TestFileInput(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, in.Size, progress)
 	p := documents(t, recording)[0].Provenance
-	assert.Equal(t, "my%20bench.txt", p.SourcePayloadURI)
+	assert.Equal(t, "file:my%20bench.txt", p.SourcePayloadURI)
 	assert.Equal(t, fmt.Sprintf("%x", sha256.Sum256([]byte(goOutput))), p.SourcePayloadSHA256)
 	assert.Equal(t, events.At(fileTime), p.StartedAt)
 

@@ -18,8 +18,10 @@ import (
 )
 
 const (
-	head           = "HEAD"
-	standInWarning = "no tree id is known for this revision; the SHA-256 of its key stands in"
+	head = "HEAD"
+	// BenchX wants a result's warnings to be tokens.
+	standInWarning = "no-tree-id.hash-of-revision-stands-in"
+	dirtyWarning   = "dirty-checkout.hash-of-file-stands-in"
 )
 
 // unknownSource is for results that no repository accounts for.
@@ -169,7 +171,7 @@ func (v *revisions) place(c *events.Context, g group) error {
 		setTree(c, events.Dirty, v.dirtyTree)
 	} else if v.opts.Revision == "" && slices.ContainsFunc(g, func(rep report) bool { return rep.Dirty }) {
 		setTree(c, events.Dirty, g.digest())
-		c.Warnings = []string{"the file says that its checkout was dirty; its SHA-256 stands in for the tree id"}
+		c.Warnings = []string{dirtyWarning}
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func TestRevisionWithoutGit(t *testing.T) {
 	recording = read(t, runners.Options{Revision: "v1"}, goOutput)
 	d := documents(t, recording)[0]
 	assert.Equal(t, placement{"v1", time.Time{}, events.Clean, digestOf("v1")}, placed(t, d))
-	assert.Contains(t, d.Quality.Warnings[0], "stands in")
+	assert.Contains(t, d.Quality.Warnings[0], "stands-in")
 	require.Len(t, recording.Warnings, 1)
 	assert.Contains(t, recording.Warnings[0], "cannot be compared with others; give --time")
 }

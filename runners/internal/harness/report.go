@@ -21,6 +21,8 @@ type Report struct {
 	Suite   string
 	Machine machine.Facts
 	Runner  *events.Runner
+	// System holds facts that are shown with the machine and separate no series, such as a toolchain.
+	System map[string]any
 	// Time is when the benchmarks ran.
 	Time events.Time
 
@@ -62,8 +64,10 @@ type Result struct {
 // Detail is what a result has beyond successful observations.
 type Detail struct {
 	// Status and Reason are empty for a success.
-	Status    events.Status
-	Reason    string
+	Status events.Status
+	Reason string
+	// Kind is [events.Condition] for a figure that is kept but must not be compared.
+	Kind      events.Kind
 	Summaries []events.Summary
 	Info      events.Object
 	// Procedure says how it was measured, such as the number of iterations.
@@ -163,7 +167,7 @@ func (r *Result) Event() events.Result {
 		Trace: events.Trace{OriginalUnit: r.Unit.Original},
 	}
 	if d, m := r.Detail, &e.Measurement; d != nil {
-		m.Summaries, m.Reason, e.Trace.Info, e.Procedure = d.Summaries, d.Reason, d.Info, d.Procedure
+		m.Kind, m.Summaries, m.Reason, e.Trace.Info, e.Procedure = d.Kind, d.Summaries, d.Reason, d.Info, d.Procedure
 		if d.Status != "" {
 			m.Status = d.Status
 			if r.Measured() {
@@ -207,19 +211,22 @@ func Statistic(name string, value float64) events.Summary {
 	return events.Summary{Type: events.SummaryStatistic, Source: events.ProducerSource, Name: name, Value: &value}
 }
 
-// Interval returns the confidence interval of a statistic. A level of 0 is unknown.
+// Interval returns the confidence interval of a statistic. A level of 0 is one that the
+// output does not state. BenchX requires one, so it gets the default of those harnesses, and says so.
 func Interval(statistic string, level, lower, upper float64) events.Summary {
-	s := Bounds(lower, upper)
-	s.Type, s.Statistic = events.SummaryConfidenceInterval, statistic
-	if level != 0 {
-		s.Level = &level
+	s := Bounds("", lower, upper)
+	s.Type, s.Statistic, s.Level = events.SummaryConfidenceInterval, statistic, &level
+	if level == 0 {
+		s.Level, s.Method = new(0.95), "level assumed to be the harness's default"
 	}
 	return s
 }
 
-// Bounds returns a range whose meaning the producer does not give.
-func Bounds(lower, upper float64) events.Summary {
-	return events.Summary{Type: events.SummarySourceBounds, Source: events.ProducerSource, Lower: new(min(lower, upper)), Upper: new(max(lower, upper))}
+// Bounds returns a range whose meaning the producer does not give. label is the producer's word for it.
+func Bounds(label string, lower, upper float64) events.Summary {
+	return events.Summary{
+		Type: events.SummarySourceBounds, Source: events.ProducerSource, Label: label, Lower: new(min(lower, upper)), Upper: new(max(lower, upper)),
+	}
 }
 
 // Details returns the result's Detail, which it makes if there is none.

@@ -28,14 +28,14 @@ type Decoder struct {
 }
 
 // New reads r, whose first line is at start. A bare NaN or Infinity reads as a string.
-func New(r io.Reader, start events.Origin) *Decoder {
-	return Strict(&quoter{in: bufio.NewReader(r)}, start)
+func New(r io.Reader, start events.Origin, options ...jsontext.Options) *Decoder {
+	return Strict(&quoter{in: bufio.NewReader(r)}, start, options...)
 }
 
 // Strict is like New, but refuses a bare NaN or Infinity.
-func Strict(r io.Reader, start events.Origin) *Decoder {
+func Strict(r io.Reader, start events.Origin, options ...jsontext.Options) *Decoder {
 	in := &lineCounter{in: r, origin: start}
-	return &Decoder{json: jsontext.NewDecoder(in), in: in}
+	return &Decoder{json: jsontext.NewDecoder(in, options...), in: in}
 }
 
 // Peek returns the next value's kind, or 0 at the end or before an error.

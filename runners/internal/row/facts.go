@@ -10,7 +10,17 @@ import (
 	"github.com/benchledger/benchledger/runners/internal/machine"
 )
 
-var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, "2006/01/02-15:04:05"}
+// ParseTime reads a date and a time, with a zone in any of ISO 8601's spellings or with none.
+func ParseTime(written string) (time.Time, bool) {
+	for _, clock := range []string{"2006-01-02T15:04:05", time.DateTime, "2006/01/02-15:04:05"} {
+		for _, zone := range []string{"Z07:00", "", "Z0700", "Z07", " Z07:00", " Z0700"} {
+			if t, err := time.Parse(clock+zone, written); err == nil {
+				return t, true
+			}
+		}
+	}
+	return time.Time{}, false
+}
 
 // Time reads a date, as UTC if it has no zone so that a file means the same
 // everywhere. Another spelling gives a warning and no time: it is not worth the results.
@@ -18,11 +28,9 @@ func Time(f *harness.File, line int, written string) events.Time {
 	if written == "" {
 		return events.Time{}
 	}
-	for _, layout := range timeLayouts {
-		if t, err := time.Parse(layout, written); err == nil && t.Year() > 1970 && t.Year() < 2200 {
-			f.NoteTime(written)
-			return events.At(t)
-		}
+	if t, ok := ParseTime(written); ok && t.Year() > 1970 && t.Year() < 2200 {
+		f.NoteTime(written)
+		return events.At(t)
 	}
 	f.Warnf(line, "passed over the date %.60q, which is not a time such as 2026-01-05T10:00:00Z", written)
 	return events.Time{}

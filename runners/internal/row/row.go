@@ -90,6 +90,15 @@ func (r *Row) result(u *units.Unit) *harness.Result {
 	return result
 }
 
+// TimeUnit is [units.Time], and refuses a damaged unit.
+func (r *Row) TimeUnit(written string) *units.Unit {
+	u, ok := units.Time(written)
+	if !ok {
+		r.Refuse("has a time in %.40q, which is no unit; save the output as UTF-8", written)
+	}
+	return u
+}
+
 // Number converts a figure. It reports false for one that is absent, dropped or malformed.
 func (r *Row) Number(u *units.Unit, what string, written jsonstream.Number) (value float64, ok bool) {
 	if r.err != nil || written == "" {
@@ -139,7 +148,7 @@ func (r *Row) Statistic(u *units.Unit, name string, written jsonstream.Number) {
 	}
 }
 
-// Interval adds the confidence interval of a statistic. A level of 0 is unknown.
+// Interval adds the confidence interval of a statistic. A level of 0 is unstated; see [harness.Interval].
 func (r *Row) Interval(u *units.Unit, statistic string, level float64, lower, upper jsonstream.Number) {
 	low, hasLow := r.Number(u, "lower bound", lower)
 	high, hasHigh := r.Number(u, "upper bound", upper)

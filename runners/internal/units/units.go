@@ -5,6 +5,7 @@ package units
 import (
 	"errors"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -111,6 +112,26 @@ func find(text string) (events.Quantity, scale, bool) {
 	return events.Quantity{}, scale{}, false
 }
 
+var (
+	// garbledMicro is a µ that went through the wrong code page, as "┬╡s", "Âµs" or "?s".
+	garbledMicro = regexp.MustCompile(`^(?:[^[:ascii:]]|\?)+s(/\w+)?$`)
+	// otherMeasure is a word such as "cycles". One as short as a time's unit may be a damaged one.
+	otherMeasure = regexp.MustCompile(`^(?:[[:alpha:]][\w-]{2,}s|[[:alpha:]][\w-]*[^s\W]|[^s\W])(?:/\w+)?$`)
+)
+
+// Time is [Lookup] for where a harness prints a time, unless its user plugged in another
+// measure. Of the units of time only µs can be garbled. It reports false for what is neither.
+func Time(text string) (*Unit, bool) {
+	if m := garbledMicro.FindStringSubmatch(text); m != nil && Lookup(text).Quantity != WallTime {
+		text = "µs" + m[1]
+	}
+	u := Lookup(text)
+	return u, u.Quantity.Direction != "" || otherMeasure.MatchString(text)
+}
+
+// spelledRate splits "ops_per_sec", "tokens-per-second" or "MB_s" into what is counted and the time.
+var spelledRate = regexp.MustCompile(`^(?:(?:(.*)[-_])?(?i:per)[-_]([^-_]+)|((?:.*[-_])?(?:ops|[kKMGT]i?B))[-_](s|sec|second))$`)
+
 var metricKinds = map[string]string{"s": "time", "By": "size", "By/s": "rate", "1/s": "rate", "1": "count"}
 
 // GoMetric returns a unit of Go's benchmark format, where the unit is all that
@@ -122,13 +143,20 @@ func GoMetric(text string) *Unit {
 		return u
 	}
 	top, bottom, divided := strings.Cut(text, "/")
+	other := events.Quantity{Name: "value:" + events.Token(text), Unit: text}
+	if m := spelledRate.FindStringSubmatch(top); m != nil {
+		if _, perTime := times[strings.ToLower(m[2]+m[4])]; perTime {
+			top, bottom, divided = m[1]+m[3], m[2]+m[4], true
+			other.Direction = events.Quantity{Unit: top + "/s"}.Better()
+		}
+	}
 	word := top[strings.LastIndexAny(top, "-_")+1:]
 	if _, perTime := times[strings.ToLower(bottom)]; divided && perTime {
 		word += "/" + bottom
 	}
 	quantity, s, known := find(word)
 	if !known || word == "min" { // "latency-min" is a minimum
-		return &Unit{Original: text, Quantity: events.Quantity{Name: "value:" + events.Token(text), Unit: text}}
+		return &Unit{Original: text, Quantity: other}
 	}
 	quantity.Name = metricKinds[quantity.Unit] + ":" + events.Token(text)
 	u.Quantity, u.scale = quantity, s

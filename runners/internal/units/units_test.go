@@ -36,15 +36,34 @@ func TestLookup(t *testing.T) {
 
 func TestGoMetricsNeverShareAQuantity(t *testing.T) {
 	for text, want := range map[string]string{
-		"ns/op":            "wall-time 2e-09 s lower-is-better",
-		"ms/op":            "time:ms/op 0.002 s lower-is-better",
-		"build-real-ns/op": "time:build-real-ns/op 2e-09 s lower-is-better",
-		"peak-RSS-bytes":   "size:peak-RSS-bytes 2 By lower-is-better",
-		"read-MB/s":        "rate:read-MB/s 2e+06 By/s higher-is-better",
-		"latency-min":      "value:latency-min 2 latency-min",
-		"wall-time":        "value:wall-time 2 wall-time",
+		"ns/op":             "wall-time 2e-09 s lower-is-better",
+		"ms/op":             "time:ms/op 0.002 s lower-is-better",
+		"build-real-ns/op":  "time:build-real-ns/op 2e-09 s lower-is-better",
+		"peak-RSS-bytes":    "size:peak-RSS-bytes 2 By lower-is-better",
+		"read-MB/s":         "rate:read-MB/s 2e+06 By/s higher-is-better",
+		"ops_per_sec":       "rate:ops_per_sec 2 1/s higher-is-better",
+		"read_MB_per_s":     "rate:read_MB_per_s 2e+06 By/s higher-is-better",
+		"MB_s":              "rate:MB_s 2e+06 By/s higher-is-better",
+		"tokens-per-second": "value:tokens-per-second 2 tokens-per-second higher-is-better",
+		"errors_per_sec":    "value:errors_per_sec 2 errors_per_sec lower-is-better",
+		"per-op-ns":         "time:per-op-ns 2e-09 s lower-is-better",
+		"ns_per_op":         "value:ns_per_op 2 ns_per_op",
+		"latency-min":       "value:latency-min 2 latency-min",
+		"wall-time":         "value:wall-time 2 wall-time",
 	} {
 		assert.Equal(t, want, describe(t, units.GoMetric(text)))
+	}
+}
+
+func TestATimeIsNeverANewQuantity(t *testing.T) {
+	for _, text := range []string{"µs", "┬╡s", "Âµs", "┬Ás", "æs", "??s", "\uFFFDs", "碌s", "Âµs/iter"} {
+		u, ok := units.Time(text)
+		assert.True(t, ok, text)
+		assert.Equal(t, "wall-time 2e-06 s lower-is-better", describe(t, u), text)
+	}
+	for text, want := range map[string]bool{"cycles": true, "cycles/iter": true, "J": true, "cpb": true, "Aus": false, "&micro;s": false, `\u00b5s`: false, "µ": false} {
+		_, ok := units.Time(text)
+		assert.Equal(t, want, ok, text)
 	}
 }
 

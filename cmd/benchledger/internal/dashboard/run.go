@@ -152,7 +152,7 @@ func (p *runPage) addProvenance(c *events.Context) {
 	f.add("Source", events.SafeURL(c.Source.URI), external(c.Source.URI))
 	f.add("Labels", report.Members(c.Provenance.Labels.Members()), "")
 	f.add("Producer", c.Producer.Name+" "+c.Producer.Version, "")
-	f.add("File", events.Untoken(c.Provenance.SourcePayloadURI), external(c.Provenance.SourcePayloadURI))
+	f.add("File", events.Untoken(strings.TrimPrefix(c.Provenance.SourcePayloadURI, "file:")), external(c.Provenance.SourcePayloadURI))
 	f.add("File's SHA-256", c.Provenance.SourcePayloadSHA256, "")
 	f.add("CI job", c.Provenance.CIURI, external(c.Provenance.CIURI))
 	for _, warning := range c.Warnings {

@@ -59,10 +59,12 @@ var cases = map[string]harnesstest.Case{
 func TestRealOutput(t *testing.T) {
 	documents := rowtest.Documents(t, rowtest.Fixture(t, "0.6.5.json"))
 	assert.Equal(t, []string{
-		"b.time_broken wall-time error 0", "b.peakmem_list peak-rss success 1",
-		`b.time_sum {"param1":"1","param2":"'a'"} wall-time success 3`, `b.time_sum {"param1":"1","param2":"'b'"} wall-time success 3`,
-		`b.time_sum {"param1":"2","param2":"'a'"} wall-time skipped 0`, `b.time_sum {"param1":"2","param2":"'b'"} wall-time error 0`,
-		"b.track_answer value success 1",
+		`b.time_broken {"version":"08470d26cae3"} wall-time error 0`, `b.peakmem_list {"version":"52f85935ed90"} peak-rss success 1`,
+		`b.time_sum {"param1":"1","param2":"'a'","version":"bc28da9a20b5"} wall-time success 3`,
+		`b.time_sum {"param1":"1","param2":"'b'","version":"bc28da9a20b5"} wall-time success 3`,
+		`b.time_sum {"param1":"2","param2":"'a'","version":"bc28da9a20b5"} wall-time skipped 0`,
+		`b.time_sum {"param1":"2","param2":"'b'","version":"bc28da9a20b5"} wall-time error 0`,
+		`b.track_answer {"version":"fce2e49d6778"} value success 1`,
 	}, rowtest.Outline(documents))
 	c, _ := documents[0].Split()
 	assert.Equal(t, "815b4cbc0da1253530b603ff61d24c703d3b905a", c.Revision.Key)

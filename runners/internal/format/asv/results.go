@@ -1,6 +1,7 @@
 package asv
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -74,6 +75,9 @@ func (b *builder) add(line int, name string, bench *benchmark) error {
 		parameters, size := b.parameters(bench.Params, i)
 		if size > events.MaxNameBytes {
 			return origin.Errorf("the parameters of %.80q are longer than %d bytes", name, events.MaxNameBytes)
+		}
+		if bench.Version != "" { // asv compares no results across versions
+			parameters["version"] = fmt.Sprintf("%.12s", bench.Version)
 		}
 		r := row.New(b.file, b.report, line, name, parameters)
 		bench.addFigures(r, unit, i)

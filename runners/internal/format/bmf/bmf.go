@@ -73,7 +73,7 @@ func (m *measure) add(r *row.Row, name string) {
 	upper, hasUpper := r.Number(metric.Unit, "upper_value", m.Upper)
 	switch {
 	case hasLower && hasUpper:
-		metric.Add(harness.Bounds(lower, upper))
+		metric.Add(harness.Bounds("lower_value..upper_value", lower, upper))
 	case hasLower:
 		metric.Add(harness.Statistic("lower_value", lower))
 	case hasUpper:

@@ -101,7 +101,7 @@ func (p *Parser) outcome(n int, text string) error {
 func (p *Parser) add(n int, median, unit, spread, rate string) error {
 	r := row.New(p.file, p.report, n, p.open, nil)
 	p.open = ""
-	metric := r.Expect(units.Lookup(unit))
+	metric := r.Expect(r.TimeUnit(unit))
 	r.Estimate(metric.Unit, "median", r.Ungroup(median))
 	r.Statistic(metric.Unit, "range", r.Ungroup(spread))
 	if rate != "" {

@@ -49,6 +49,23 @@ var cases = map[string]harnesstest.Case{
 	"a failure after the counts": {
 		Text: table("T", "a    100    2    7 ms \nBenchmark failed (x) \n") + totals, Results: []string{`a {"test_case":"T"} wall-time error failed`},
 	},
+	"a failed assertion": {
+		Text:    table("T", rowA) + "\na.cc:6: FAILED:\n  CHECK( x )\n\n" + table("U", rowA) + totals + "test cases: 2 | 1 passed | 1 failed\n",
+		Results: []string{`a {"test_case":"T"} ` + read + " partial assertion-failed", `a {"test_case":"U"} ` + read},
+	},
+	"an assertion that may fail": {
+		Text:    table("T", rowA) + "\na.cc:6: FAILED:\n" + totals + "test cases: 1 | 1 failed as expected\n",
+		Results: []string{`a {"test_case":"T"} ` + read},
+	},
+	"a failed test case without benchmarks": {
+		Text:    table("T", rowA) + "\n" + rule + "U\n" + rule + "a.cc(6): FAILED:\n" + totals,
+		Results: []string{`a {"test_case":"T"} ` + read}, Warnings: []string{`the test case "U" failed`},
+	},
+	"failed test cases in XML": {
+		Text: `<Catch2TestRun name="x"><TestCase name="T"><BenchmarkResults name="a"><mean value="5"/></BenchmarkResults><OverallResult success="false"/>` +
+			`</TestCase><TestCase name="U"><OverallResult success="false"/></TestCase></Catch2TestRun>`,
+		Results: []string{`a {"test_case":"T"} wall-time mean=5e-09 partial assertion-failed`}, Warnings: []string{`the test case "U" failed`},
+	},
 	"decimal comma":    {Text: table("T", strings.Replace(rowA, "1 us", "83,3333 us", 1)) + totals, Err: `in:8: the mean of wall-time in "a" is "83,3333"`},
 	"no mean":          {Text: table("T", "a    100    2    7 ms \n"+rowA) + totals, Err: `in:8: "a" lacks its mean`},
 	"cut in a row":     {Text: table("T", "a    100    2    7 ms \n"), Err: "in:8: the output ends before"},

@@ -13,6 +13,8 @@ var (
 	tableHeader = regexp.MustCompile(`^(benchmark name +)samples +iterations +(mean|estimated|est run time)$`)
 	// An assertion closes the table, and its report is no part of it.
 	assertion = regexp.MustCompile(`^\S.*(?::\d+|\(\d+\)): ?(?:FAILED|PASSED|SKIPPED|warning|info)?(?: - but was ok)?:?$`)
+	// noFailure is totals in which every test case that failed was allowed to.
+	noFailure = regexp.MustCompile(`^test cases: +\d+(?: \| +\d+ (?:passed|skipped|failed as expected))+$`)
 )
 
 // place is the part of the output that a line is in.
@@ -38,6 +40,8 @@ type console struct {
 	// width is that of the names' column.
 	width   int
 	pending tableRow
+	// testCases are those since the last totals.
+	testCases []*testCase
 }
 
 const maxHeadingLines = 64
@@ -59,7 +63,37 @@ func readConsole(f *harness.File, report *harness.Report) error {
 	if c.place == inTable || c.place == inTableHeader { // a cut may even turn "ms" into "m"
 		return f.At(lines.Origin.Line).Errorf("the output is cut short: it ends in a table, without Catch2's totals")
 	}
-	return c.flush()
+	err := c.flush()
+	c.endTestCases()
+	return err
+}
+
+// testCase returns the current one. A heading starts with its name, and its sections follow one another.
+func (c *console) testCase() *testCase {
+	name := strings.Join(c.heading[:min(len(c.heading), 1)], "")
+	if n := len(c.testCases); n == 0 || c.testCases[n-1].name != name {
+		c.testCases = append(c.testCases, &testCase{name: name})
+	}
+	return c.testCases[len(c.testCases)-1]
+}
+
+func (c *console) endTestCases() {
+	for _, t := range c.testCases {
+		t.end(c.file)
+	}
+	c.testCases = nil
+}
+
+// readOutcome reads failed assertions, and the totals that say whether they count.
+func (c *console) readOutcome(number int, line string) {
+	switch {
+	case line == "FAILED:" || strings.HasSuffix(line, ": FAILED:"):
+		c.testCase().failedAt = number
+	case noFailure.MatchString(line):
+		c.testCases = nil
+	case strings.HasPrefix(line, "test cases: "), strings.HasPrefix(line, "All tests passed"):
+		c.endTestCases()
+	}
 }
 
 func isRule(line, character string) bool {
@@ -68,6 +102,7 @@ func isRule(line, character string) bool {
 
 func (c *console) read(number int, padded string) error {
 	line := strings.TrimRight(padded, " \t")
+	c.readOutcome(number, line)
 	if m := tableHeader.FindStringSubmatch(line); m != nil {
 		c.place, c.meanOnly, c.width = inTableHeader, m[2] == "mean", len(m[1])
 		if c.meanOnly {

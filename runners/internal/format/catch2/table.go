@@ -125,13 +125,17 @@ func (c *console) flush() error {
 		return nil
 	}
 	r := newRow(c.file, c.report, p.line, p.name(c.width), c.heading)
+	in := c.testCase()
 	if p.failure != nil {
-		r.Expect(nanoseconds).Fail("failed")
+		result := r.Expect(nanoseconds)
+		result.Fail("failed")
+		in.results = append(in.results, result)
 		r.Describe(nil, info{Message: strings.TrimSuffix(*p.failure, ")")})
 		return r.Err()
 	}
 	mean := p.figures[0]
 	result := r.Expect(mean.unit)
+	in.results = append(in.results, result)
 	r.Estimate(mean.unit, "mean", mean.value)
 	if len(p.figures) == 6 {
 		result.Add(interval(r, "mean", p.figures[1], p.figures[2])...)

@@ -66,6 +66,7 @@ func readXML(f *harness.File, report *harness.Report, before []byte) error {
 func walkXML(f *harness.File, report *harness.Report, dec *xml.Decoder, line func() int) error {
 	// open has an item for each open element: the name of a test case or section, else nothing.
 	var open []string
+	var current testCase
 	for {
 		token, err := dec.Token()
 		if err != nil {
@@ -85,10 +86,19 @@ func walkXML(f *harness.File, report *harness.Report, dec *xml.Decoder, line fun
 				if err := dec.DecodeElement(&b, &element); err != nil {
 					return err
 				}
-				if err := b.add(newRow(f, report, start, b.Name, open)); err != nil {
+				if err := b.add(newRow(f, report, start, b.Name, open), &current); err != nil {
 					return err
 				}
-			case "TestCase", "Section":
+			case "OverallResult": // it ends a test case, and is a success for one that may fail
+				if attribute(element, "success") == "false" {
+					current.failedAt = line()
+				}
+				current.end(f)
+				current, open = testCase{}, append(open, "")
+			case "TestCase":
+				current = testCase{name: attribute(element, "name")}
+				open = append(open, current.name)
+			case "Section":
 				open = append(open, attribute(element, "name"))
 			default:
 				report.Runner.Version = cmp.Or(report.Runner.Version, attribute(element, "catch2-version"))
@@ -110,8 +120,10 @@ func attribute(element xml.StartElement, name string) string {
 	return ""
 }
 
-func (b *xmlBenchmark) add(r *row.Row) error {
-	if result := r.Expect(nanoseconds); b.Failed != nil {
+func (b *xmlBenchmark) add(r *row.Row, in *testCase) error {
+	result := r.Expect(nanoseconds)
+	in.results = append(in.results, result)
+	if b.Failed != nil {
 		result.Fail("failed")
 		r.Describe(nil, info{Message: b.Failed.Message})
 		return r.Err()
@@ -119,7 +131,7 @@ func (b *xmlBenchmark) add(r *row.Row) error {
 	var rest info
 	r.Estimate(nanoseconds, "mean", b.Mean.Value)
 	// With --benchmark-no-analysis all else is a placeholder, at a level of 0.
-	if b.Mean.Level > 0 && b.Mean.Level <= 1 {
+	if b.Mean.Level > 0 && b.Mean.Level < 1 {
 		r.Interval(nanoseconds, "mean", b.Mean.Level, b.Mean.Lower, b.Mean.Upper)
 		r.Statistic(nanoseconds, "stddev", b.Stddev.Value)
 		r.Interval(nanoseconds, "stddev", b.Mean.Level, b.Stddev.Lower, b.Stddev.Upper)

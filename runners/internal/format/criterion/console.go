@@ -40,6 +40,7 @@ type console struct {
 	started, timed *benchmark
 	// previous is the last line that may be a long name.
 	previous string
+	margin   margin
 }
 
 func newConsole(f *harness.File) *console {
@@ -47,7 +48,11 @@ func newConsole(f *harness.File) *console {
 }
 
 func (c *console) line(n int, line string) error {
-	line = strings.TrimSpace(line)
+	line = strings.ReplaceAll(line, "\u00a0", " ") // as copied from a web page
+	if c.margin.learn(line, c.previous) {
+		c.previous = c.margin.cut(c.previous)
+	}
+	line = c.margin.cut(line)
 	if strings.Contains(line, "time: ") || strings.Contains(line, "thrpt: ") {
 		m := figureLine.FindStringSubmatch(line)
 		if m == nil {

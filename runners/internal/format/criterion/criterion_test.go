@@ -1,6 +1,7 @@
 package criterion_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/benchledger/benchledger/runners/internal/format/criterion"
@@ -59,5 +60,23 @@ func TestMessages(t *testing.T) {
 		"no iterations":             {Text: start + `"iteration_count":[0],"measured_values":[1]}`, Err: "a sample of 0 iterations"},
 		"cut late":                  {Text: message + start, Err: "in:2: the JSON is cut short"},
 		"cut early":                 {Text: message + `{"reason":"bench`, Err: "in:2: the JSON is cut short"},
+	})
+}
+
+func TestWhatALogAddsIsNoPartOfAResult(t *testing.T) {
+	const figures = "time:   [1.0 ms 2.0 ms 3.0 ms]\n"
+	const read, long = " wall-time mean=0.002 mean=0.001..0.003", "unpack_a_much_larger_archive"
+	harnesstest.Check(t, criterion.Format, map[string]harnesstest.Case{
+		"an unknown prefix": {
+			Text:    "I0314 9> " + long + "\nI0314 8>                         " + figures + "I0315 7> pack                    " + figures,
+			Results: []string{long + read, "pack" + read},
+		},
+		"an unknown prefix before a short name": {Text: "[a] pack                    " + figures, Results: []string{"pack" + read}},
+		"a lost newline":                        {Text: long + "                         " + figures, Results: []string{long + read}},
+		"a garbled micro sign": {
+			Text: "pack time:   [999 ns 2.0 ┬╡s 3.0 ┬╡s]\n", Results: []string{"pack wall-time mean=2e-06 mean=9.99e-07..3e-06"},
+		},
+		"no-break spaces": {Text: "a " + figures + strings.ReplaceAll("b "+figures, " ", "\u00a0"), Results: []string{"a" + read, "b" + read}},
+		"a damaged unit":  {Text: "pack time:   [1.0 Aus 2.0 Aus 3.0 Aus]\n", Err: `in:1: "pack" has a time in "Aus"`},
 	})
 }

@@ -26,6 +26,9 @@ var spreads = map[string]string{"mean": "sample-mean", "median": "median", "std.
 // convert returns a figure in its canonical unit.
 func convert(r *row.Row, number, unit string) (float64, *units.Unit, bool) {
 	u := units.Lookup(unit)
+	if !strings.Contains(unit, "/") { // a throughput is per something
+		u = r.TimeUnit(unit)
+	}
 	if strings.Contains(number, ",") {
 		r.Refuse("has the figure %.40q, with a comma that Criterion does not print; write it as 1234.5", number)
 		return 0, u, false
@@ -59,7 +62,7 @@ func (b *benchmark) addFigures(r *row.Row) {
 	}
 }
 
-// addInterval leaves the level unknown, since it is a setting that the output does not show.
+// addInterval gives no level, since it is a setting that the output does not show.
 func addInterval(r *row.Row, metric *harness.Result, statistic string, words []string) {
 	if len(words) != 4 {
 		r.Refuse("has a damaged interval for its %s", statistic)

@@ -20,7 +20,7 @@ func addTimes(r *row.Row, fastest string, cells []string) {
 		if value, err := strconv.ParseFloat(number, 64); err == nil && minutes[written] != 0 {
 			number, written = strconv.FormatFloat(value*minutes[written], 'g', -1, 64), "min"
 		}
-		u := units.Lookup(written)
+		u, _ := units.Time(written) // all else is refused below
 		if u.Quantity != units.WallTime {
 			r.Refuse("has %.40q for its %s, which is not a time", c[1], c[0])
 		}

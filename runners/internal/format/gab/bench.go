@@ -60,10 +60,15 @@ type builder struct {
 	// repeats counts the results that share a workload and a quantity.
 	repeats map[*harness.Result]int
 	golang  goState
+	// repeated holds the benchmarks of Google Benchmark that have aggregates.
+	repeated map[string]bool
 }
 
 func (e *entry) addResults(f *harness.File, report *harness.Report) error {
 	b := builder{file: f, report: report, tool: e.tool, repeats: map[*harness.Result]int{}}
+	if e.tool == "googlecpp" {
+		b.repeated = repeatedBenchmarks(e.benches)
+	}
 	for i := range e.benches {
 		if err := b.add(&e.benches[i]); err != nil {
 			return text.Locate(f.At(e.benches[i].line), err)
@@ -76,6 +81,8 @@ func (b *builder) add(in *bench) error {
 	switch {
 	case strings.TrimSpace(in.Name) == "":
 		return errors.New(`the bench has no "name"`)
+	case b.tool == "googlecpp" && isComplexity(in):
+		return nil
 	case in.Value == nil:
 		return fmt.Errorf(`%.80q has no "value"`, in.Name)
 	case in.Unit == nil:
@@ -87,6 +94,9 @@ func (b *builder) add(in *bench) error {
 	value, ok, err := b.value(in, plain(in.Value), unit)
 	if !ok {
 		return err
+	}
+	if name, aggregate := b.splitAggregate(in.Name); b.repeated[name] {
+		return b.addRepeated(in, name, aggregate, unit, value)
 	}
 	estimator, rest := cmp.Or(estimators[b.tool], "reported"), info{Range: plain(in.Range), Extra: plain(in.Extra)}
 	// The action stores 1/mean for pytest-benchmark, which itself reports times.
@@ -122,13 +132,13 @@ var toolDirections = map[string]events.Direction{
 	"customBiggerIsBetter": events.HigherIsBetter, "customSmallerIsBetter": events.LowerIsBetter,
 }
 
-// unit takes the direction from a custom tool's name only where the unit leaves it open.
+// unit takes the direction from a custom tool's name, as the action did when it judged the history.
 func (b *builder) unit(written string) *units.Unit {
-	u := units.Lookup(written)
-	if u.Quantity.Direction == "" || u.Quantity == units.Size {
-		return u.Directed(toolDirections[b.tool])
+	if b.tool == "cargo" { // its console prints µs
+		u, _ := units.Time(written) // a history cannot be printed again, so nothing is refused
+		return u
 	}
-	return u
+	return units.Lookup(written).Directed(toolDirections[b.tool])
 }
 
 // value reports false for a value that is dropped or malformed. JavaScript writes NaN as null.

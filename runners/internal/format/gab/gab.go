@@ -14,6 +14,7 @@ import (
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
 	"github.com/benchledger/benchledger/runners/internal/machine"
+	"github.com/benchledger/benchledger/runners/internal/row"
 	"github.com/benchledger/benchledger/runners/internal/text"
 )
 
@@ -123,8 +124,8 @@ func readEntry(f *harness.File, dec *jsonstream.Decoder, suite string) error {
 		report.Runner = &events.Runner{Name: e.tool}
 	}
 	if e.commit.Timestamp != "" {
-		committed, err := time.Parse(time.RFC3339, e.commit.Timestamp)
-		if err != nil {
+		committed, ok := row.ParseTime(e.commit.Timestamp)
+		if !ok {
 			return e.origin.Errorf("the commit's timestamp %.60q is not a time such as 2026-01-05T10:00:00Z", e.commit.Timestamp)
 		}
 		report.RevisionTime = events.At(committed)

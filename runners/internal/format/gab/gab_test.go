@@ -71,6 +71,12 @@ func TestHistory(t *testing.T) {
 			Results:  []string{"BenchmarkA wall-time [1e-09 1e-09]", "BenchmarkB wall-time [2e-09]", `BenchmarkA {"occurrence":2} wall-time [3e-09]`},
 			Warnings: []string{"in:4: \"BenchmarkA\" follows itself", "in:6: \"BenchmarkA\" is also on line 3"},
 		},
+		"repetitions of Google Benchmark": {
+			Text: history("googlecpp", `{"name":"a","unit":"ns/iter","value":1}`, `{"name":"a","unit":"ns/iter","value":3}`,
+				`{"name":"a_mean","unit":"ns/iter","value":2}`, `{"name":"a_stddev","unit":"ns/iter","value":1}`, `{"name":"a_cv","unit":"ns/iter","value":0.5}`,
+				`{"name":"a_BigO","unit":"ns/iter"}`, `{"name":"b_mean","unit":"ns/iter","value":4}`),
+			Results: []string{"a wall-time [1e-09 3e-09] mean=2e-09 stddev=1e-09 cv=0.5", "b_mean wall-time mean=4e-09"},
+		},
 		"no benches":    {Text: history("go"), Warnings: []string{"in:2: passed over the entry for c"}},
 		"no commit":     {Text: `{"entries": {"s": [` + "\n" + `{"benches": []}]}}`, Err: "in:2: the entry has no commit id"},
 		"bad timestamp": {Text: `{"entries": {"s": [{"commit": {"id": "c", "timestamp": "noon"}}]}}`, Err: `in:1: the commit's timestamp "noon"`},
@@ -78,12 +84,12 @@ func TestHistory(t *testing.T) {
 	})
 }
 
-func TestAToolGivesADirectionOnlyWhereTheUnitDoesNot(t *testing.T) {
+func TestACustomToolGivesTheDirection(t *testing.T) {
 	f, err := harnesstest.Read(gab.Format, history("customBiggerIsBetter",
 		`{"name":"a","unit":"points","value":1,"range":"wide","extra":"note"}`, `{"name":"b","unit":"ms","value":1}`))
 	require.NoError(t, err)
 	results := slices.Collect(f.Reports[0].Results())
 	assert.Equal(t, events.HigherIsBetter, results[0].Unit.Quantity.Direction)
 	assert.JSONEq(t, `{"extra":"note","range":"wide"}`, results[0].Detail.Info.String())
-	assert.Equal(t, events.LowerIsBetter, results[1].Unit.Quantity.Direction)
+	assert.Equal(t, events.HigherIsBetter, results[1].Unit.Quantity.Direction)
 }

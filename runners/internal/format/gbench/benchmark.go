@@ -48,8 +48,10 @@ var (
 )
 
 // unit never takes a counter's name, such as "bytes" or "min", for a known unit: the file gives it none.
-func unit(name string, wallTime *units.Unit) *units.Unit {
+func (f figure) unit(wallTime *units.Unit) *units.Unit {
+	name := f.name
 	switch {
+	case f.namesake:
 	case name == "real_time":
 		return wallTime
 	case name == "cpu_time":
@@ -108,7 +110,7 @@ func (e *entry) addFigures(r *row.Row) {
 		r.Errorf(`%.80q has no "real_time"`, e.name)
 	}
 	for _, f := range e.figures {
-		switch u := unit(f.name, wallTime); {
+		switch u := f.unit(wallTime); {
 		case e.aggregate == "":
 			r.Observe(u, f.value)
 		case e.aggregateUnit == "percentage" || e.aggregate == "cv":

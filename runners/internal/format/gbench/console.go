@@ -111,7 +111,7 @@ func (c *console) entry(line string) *entry {
 		if m[3] == "%" {
 			e.timeUnit, e.aggregateUnit, exponent = "", "percentage", "e-2"
 		}
-		e.figures = []figure{{"real_time", number(m[2], exponent)}, {"cpu_time", number(m[4], exponent)}}
+		e.figures = []figure{{name: "real_time", value: number(m[2], exponent)}, {name: "cpu_time", value: number(m[4], exponent)}}
 		c.addCounters(e, m[6])
 		return e
 	}
@@ -119,9 +119,9 @@ func (c *console) entry(line string) *entry {
 		return &entry{name: m[1], failed: m[2] != "SKIPPED", skipped: m[2] == "SKIPPED", message: m[3]}
 	}
 	if m := fittedRow.FindStringSubmatch(line); m != nil && m[3] == "%" {
-		return &entry{name: m[1], figures: []figure{{"rms", number(m[2], "e-2")}}}
+		return &entry{name: m[1], figures: []figure{{name: "rms", value: number(m[2], "e-2")}}}
 	} else if m != nil {
-		return &entry{name: m[1], bigO: m[3], figures: []figure{{"real_coefficient", number(m[2], "")}, {"cpu_coefficient", number(m[4], "")}}}
+		return &entry{name: m[1], bigO: m[3], figures: []figure{{name: "real_coefficient", value: number(m[2], "")}, {name: "cpu_coefficient", value: number(m[4], "")}}}
 	}
 	return nil
 }
@@ -167,7 +167,7 @@ func (c *console) addCounters(e *entry, rest string) {
 		}
 		// These count in 1024s, also where an older version prints k, M or G.
 		binary := isOld || m[1] == "bytes_per_second" || strings.HasSuffix(m[3], "i")
-		e.figures, rest = append(e.figures, figure{m[1], scaled(m[2], m[3], binary)}), rest[len(m[0]):]
+		e.figures, rest = append(e.figures, figure{name: m[1], value: scaled(m[2], m[3], binary)}), rest[len(m[0]):]
 	}
 }
 

@@ -2,6 +2,7 @@ package gbench
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
@@ -27,21 +28,36 @@ type entry struct {
 type figure struct {
 	name  string
 	value jsonstream.Number
+	// namesake marks a counter that has the name of a figure of the library's own.
+	namesake bool
 }
 
 func readEntry(dec *jsonstream.Decoder) (*entry, error) {
 	e := &entry{line: dec.Origin().Line}
+	uses := map[string]int{}
 	err := dec.Object("a benchmark", func(name string) (err error) {
-		if field := e.field(name); field != nil {
+		// Counters are numbers, and follow the library's own numbers.
+		field, isNumber := e.field(name), dec.Peek() == '0'
+		_, isText := field.(*string)
+		_, isFlag := field.(*bool)
+		if !isNumber || !isText && !isFlag || e.timeUnit == "" {
+			uses[name]++
+		} else {
+			field = nil
+		}
+		again := uses[name] > 1
+		switch {
+		case again && (!isNumber || uses[name] > 2 || field == nil && !slices.Contains([]string{"repetitions", "real_time", "cpu_time"}, name)):
+			return dec.Origin().Errorf("%.80q is given twice", name)
+		case !again && field != nil:
 			_, err = dec.Decode(name, field)
 			return err
-		}
-		if name == "repetitions" {
+		case !again && name == "repetitions":
 			return dec.Skip()
 		}
 		var value jsonstream.Number
 		_, err = dec.Decode(name, &value)
-		e.figures = append(e.figures, figure{name, value})
+		e.figures = append(e.figures, figure{name, value, again})
 		return err
 	})
 	e.runName = cmp.Or(e.runName, e.name)

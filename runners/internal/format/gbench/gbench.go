@@ -4,6 +4,8 @@ package gbench
 import (
 	"regexp"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/jsonstream"
@@ -13,8 +15,9 @@ import (
 // Format is the format "gbench".
 var Format = harness.Format{
 	Name: "gbench", Detect: detect, Read: read,
-	Hint:  "--benchmark_out=FILE --benchmark_out_format=json",
-	Signs: []string{`"real_time"`, `"mhz_per_cpu"`, "CPU Caches:", "CPU   Iterations", "name,iterations,real_time"},
+	Hint:   "--benchmark_out=FILE --benchmark_out_format=json",
+	Signs:  []string{`"real_time"`, `"mhz_per_cpu"`, "CPU Caches:", "CPU   Iterations", "name,iterations,real_time"},
+	Marker: `"mhz_per_cpu"`,
 }
 
 var (
@@ -31,7 +34,7 @@ type context struct {
 }
 
 func read(f *harness.File) error {
-	dec := jsonstream.New(f.Text, f.Start)
+	dec := jsonstream.New(f.Text, f.Start, jsontext.AllowDuplicateNames(true)) // a counter may have a field's name
 	report := f.NewReport(dec.Origin().Line)
 	report.Runner = &events.Runner{Name: "google-benchmark"}
 	var entries []*entry

@@ -84,3 +84,23 @@ func FuzzRead(f *testing.F) {
 	}
 	rowtest.Fuzz(f, gbench.Format.Name, seeds...)
 }
+
+func TestACounterMayHaveAFieldsName(t *testing.T) {
+	const start = `{"benchmarks":[{"name":"a","threads":1,"iterations":9,"real_time":1,"time_unit":"s",`
+	harnesstest.Check(t, gbench.Format, map[string]harnesstest.Case{
+		"counters": {
+			Text:    start + `"iterations":2,"label":3,"real_time":4,"threads":5.0e+00,"label":"x"}]}`,
+			Results: []string{"a wall-time [1]", "a value:iterations [2]", "a value:label [3]", "a value:real_time [4]", "a value:threads [5]"},
+		},
+		"one counter twice": {Text: start + `"hits":1,"hits":2}]}`, Err: `"hits" is given twice`},
+		"two names":         {Text: start + `"name":"b"}]}`, Err: `"name" is given twice`},
+	})
+}
+
+func TestAZoneNeedsNoColon(t *testing.T) {
+	for _, date := range []string{"2025-03-14T11:00:00+0100", "2025-03-14T11:00:00+01", "2025-03-14 11:00:00 +0100", "2025-03-14 10:00:00Z"} {
+		f, err := harnesstest.Read(gbench.Format, `{"context":{"date":"`+date+`"}}`)
+		assert.NoError(t, err)
+		assert.Equal(t, "2025-03-14T10:00:00Z", f.Reports[0].Time.String(), date)
+	}
+}

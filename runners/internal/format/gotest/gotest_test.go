@@ -181,3 +181,22 @@ func TestTooManyUnits(t *testing.T) {
 	_, err := harnesstest.Read(gotest.Format, "BenchmarkA 1"+line.String())
 	require.EqualError(t, err, `in:1: "BenchmarkA" has more than 1000 different units`)
 }
+
+func TestNamesThatRunTogether(t *testing.T) {
+	harnesstest.Check(t, gotest.Format, map[string]harnesstest.Case{
+		"three results on a line": {
+			Text: "BenchmarkA\t1\t1 ns/opBenchmarkB\t1\t2 ns/op\t3 hitsBenchmarkC  1  4 ns/op\n",
+			Results: []string{
+				`BenchmarkA {"gomaxprocs":1} wall-time [1e-09]`, `BenchmarkB {"gomaxprocs":1} wall-time [2e-09]`,
+				`BenchmarkB {"gomaxprocs":1} value:hits [3]`, `BenchmarkC {"gomaxprocs":1} wall-time [4e-09]`,
+			},
+		},
+		"a name that ends as a count of CPUs does": {
+			Text: "BenchmarkN\t1\t1 ns/op\nBenchmarkN-2\t1\t2 ns/op\nBenchmarkN-2\t1\t3 ns/op\nBenchmarkN-2-2\t1\t4 ns/op\n",
+			Results: []string{
+				`BenchmarkN {"gomaxprocs":1} wall-time [1e-09]`, `BenchmarkN {"gomaxprocs":2} wall-time [2e-09 3e-09]`, `BenchmarkN-2 {"gomaxprocs":2} wall-time [4e-09]`,
+			},
+			Warnings: []string{"in:4: Go prints BenchmarkN-2 on one CPU just as BenchmarkN on 2"},
+		},
+	})
+}

@@ -52,8 +52,26 @@ type opened struct {
 
 func (o *opened) awaitsFigures() bool { return o != nil && o.running && !o.stopped }
 
+// glued finds a second name straight after a result's last unit, where a newline was lost.
+var glued = regexp.MustCompile(`\d \S*?[^\s/_-](Benchmark(?:[^\sa-z]\S*)?(?: *\t| +\d))`)
+
 // line reads one line. whole is false if the output ends in the middle of it.
 func (p *parser) line(line string, at int, whole bool) error {
+	for len(line) > 1 && strings.Contains(line[1:], "Benchmark") && !isIndentedLog(line) && line[0] != '#' && line[0] != '/' {
+		m := glued.FindStringSubmatchIndex(line)
+		if m == nil || !strings.Contains(line[:m[2]], "/op") {
+			break
+		}
+		if err := p.single(line[:m[2]], at, true); err != nil {
+			return err
+		}
+		line = line[m[2]:]
+	}
+	return p.single(line, at, whole)
+}
+
+// single reads a line that has at most one result.
+func (p *parser) single(line string, at int, whole bool) error {
 	first, rest := cutField(line)
 	if first == "" {
 		return nil
@@ -74,7 +92,7 @@ func (p *parser) line(line string, at int, whole bool) error {
 		}
 	}
 	if tail := p.behindLog(line); tail != "" {
-		return p.line(tail, at, whole)
+		return p.single(tail, at, whole)
 	}
 	return p.logText(line, at, whole)
 }

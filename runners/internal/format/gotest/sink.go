@@ -72,6 +72,9 @@ func (s *sink) observe(m machine.Facts, name string, p goname.Parameters, figure
 	if err != nil {
 		return err
 	}
+	if base, procs := goname.Split(name); procs > 1 && p.Procs > 1 {
+		s.warnOfCollision(m, base, goname.Parameters{Package: p.Package, Procs: procs}, workload, figures[0].unit, at)
+	}
 	for _, f := range figures {
 		if !f.finite {
 			s.file.Warnf(at, "dropped the %.40s of %.80s, which is not finite", f.unit.Original, name)
@@ -80,6 +83,19 @@ func (s *sink) observe(m machine.Facts, name string, p goname.Parameters, figure
 		}
 	}
 	return nil
+}
+
+// warnOfCollision is told of a benchmark such as n-2 that ran on several CPUs. Under -cpu 1,2 it also
+// ran on one, and was then printed just as n is on two: that is base with the parameters p.
+func (s *sink) warnOfCollision(m machine.Facts, base string, p goname.Parameters, w events.Workload, u *units.Unit, at int) {
+	has := func(procs int) bool {
+		report, other, err := s.place(m, base, goname.Parameters{Package: p.Package, Procs: procs}, at)
+		return err == nil && report.Find(other, u) != nil
+	}
+	if s.reports[m].Find(w, u) == nil && has(p.Procs) && has(1) {
+		s.file.Warnf(at, "Go prints %.80s on one CPU just as %.80s on %d, so their samples are mixed; rename one, or leave 1 out of -cpu",
+			events.Untoken(w.Name), base, p.Procs)
+	}
 }
 
 // fail marks a benchmark's time, the one quantity that it would surely have had.

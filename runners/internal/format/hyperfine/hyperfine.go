@@ -2,6 +2,7 @@
 package hyperfine
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -15,11 +16,12 @@ import (
 // Format is the format "hyperfine".
 var Format = harness.Format{
 	Name: "hyperfine", Detect: signature.Match, Read: read,
-	Hint:  "hyperfine --export-json FILE",
-	Signs: []string{`"exit_codes"`, "Time (mean ± σ)", "command,mean,stddev"},
+	Hint:   "hyperfine --export-json FILE",
+	Signs:  []string{`"exit_codes"`, "Time (mean ± σ)", "command,mean,stddev"},
+	Marker: `"exit_code`,
 }
 
-var signature = regexp.MustCompile(`(?s)^\s*\{\s*"results"\s*:\s*\[\s*\{(?:.*"command"\s*:.*"(?:mean|exit_codes|max)"|.*"(?:mean|exit_codes|max)".*"command"\s*:)`)
+var signature = regexp.MustCompile(`(?s)^\s*\{\s*(?:"(?:schema_version|metadata|primary_metric)".*)?"results"\s*:\s*\[\s*\{(?:.*"command"\s*:.*"(?:mean|exit_codes|max|time_wall_clock)"|.*"(?:mean|exit_codes|max)".*"command"\s*:)`)
 
 var (
 	wallTime   = units.Lookup("s")
@@ -31,8 +33,8 @@ var (
 
 // command is one benchmarked command. Its times are in seconds.
 type command struct {
-	Command    string            `json:"command"`
-	Parameters map[string]string `json:"parameters"`
+	Command    string               `json:"command"`
+	Parameters map[string]parameter `json:"parameters"`
 	// Parameter is from the versions that allowed only one.
 	Parameter string `json:"parameter"`
 
@@ -43,17 +45,23 @@ type command struct {
 	Times  []jsonstream.Number `json:"times"`
 	Memory []jsonstream.Number `json:"memory_usage_byte"`
 	// ExitCodes has null for a run that a signal ended.
-	ExitCodes []*int64 `json:"exit_codes"`
+	ExitCodes []*float64 `json:"exit_codes"`
+
+	// Version 2 has these in place of the figures above, and no longer puts a name in Command.
+	Name         string               `json:"name"`
+	Measurements []map[string]reading `json:"measurements"`
+	Summary      map[string]summary   `json:"summary"`
 }
 
 type info struct {
-	ExitCodes []*int64 `json:"exit_codes,omitempty"`
+	ExitCodes []*float64 `json:"exit_codes,omitempty"`
 }
 
 func read(f *harness.File) error {
 	dec := jsonstream.New(f.Text, f.Start)
 	report := f.NewReport(dec.Origin().Line)
 	report.Runner = &events.Runner{Name: "hyperfine"}
+	var peak jsonstream.Number
 	err := dec.Object("hyperfine's output", func(name string) error {
 		if name != "results" {
 			return dec.Skip()
@@ -64,7 +72,11 @@ func read(f *harness.File) error {
 			if err != nil {
 				return err
 			}
-			return c.add(f, report, origin.Line)
+			err = c.add(f, report, origin.Line, peak)
+			if len(c.Memory) > 0 {
+				peak = c.Memory[len(c.Memory)-1]
+			}
+			return err
 		})
 	})
 	if err != nil {
@@ -73,11 +85,28 @@ func read(f *harness.File) error {
 	return dec.Finish()
 }
 
-func (c *command) add(f *harness.File, report *harness.Report, line int) error {
+// add takes the last peak of memory before the command.
+func (c *command) add(f *harness.File, report *harness.Report, line int, peak jsonstream.Number) error {
 	if c.Parameter != "" && len(c.Parameters) == 0 {
-		c.Parameters = map[string]string{"parameter": c.Parameter}
+		c.Parameters = map[string]parameter{"parameter": parameter(c.Parameter)}
 	}
-	r := row.New(f, report, line, c.Command, c.Parameters)
+	r := row.New(f, report, line, cmp.Or(c.Name, c.Command), c.Parameters)
+	if len(c.Measurements)+len(c.Summary) > 0 {
+		c.addVersion2(r)
+	} else {
+		c.addVersion1(r, peak)
+	}
+	// A command that fails is often fast, which must not pass for an improvement.
+	var rest info
+	if slices.ContainsFunc(c.ExitCodes, func(code *float64) bool { return code == nil || *code != 0 }) {
+		rest.ExitCodes = c.ExitCodes
+		r.Fail("exit-code")
+	}
+	r.Describe(row.Procedure{Attempted: int64(len(c.Times) + len(c.Measurements))}, rest)
+	return r.Err()
+}
+
+func (c *command) addVersion1(r *row.Row, peak jsonstream.Number) {
 	if len(c.Times) == 0 && c.Mean == "" && c.Median == "" {
 		r.Errorf(`%.80q has neither "times" nor a "mean"`, c.Command)
 	}
@@ -101,14 +130,11 @@ func (c *command) add(f *harness.File, report *harness.Report, line int) error {
 	}
 	// Where hyperfine cannot measure memory, as on Windows, it writes zeros.
 	if slices.ContainsFunc(c.Memory, func(n jsonstream.Number) bool { return n != "0" }) {
+		result := r.Expect(peakRSS)
 		r.Observe(peakRSS, c.Memory...)
+		// Version 1.20 gives the highest peak of all commands so far. Until this one passes it, it is another's.
+		if c.Memory[0] == peak {
+			result.Details().Kind = events.Condition
+		}
 	}
-	// A command that fails is often fast, which must not pass for an improvement.
-	var rest info
-	if slices.ContainsFunc(c.ExitCodes, func(code *int64) bool { return code == nil || *code != 0 }) {
-		rest.ExitCodes = c.ExitCodes
-		r.Fail("exit-code")
-	}
-	r.Describe(row.Procedure{Attempted: int64(len(c.Times))}, rest)
-	return r.Err()
 }

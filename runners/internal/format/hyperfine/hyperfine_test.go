@@ -1,10 +1,12 @@
 package hyperfine_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/format/hyperfine"
 	"github.com/benchledger/benchledger/runners/internal/harness/harnesstest"
 	"github.com/benchledger/benchledger/runners/internal/row/rowtest"
@@ -31,6 +33,24 @@ var cases = map[string]harnesstest.Case{
 		Results:  []string{"a%20b wall-time mean=2", `a%20b {"occurrence":2} wall-time mean=3`},
 		Warnings: []string{"comes again"},
 	},
+	"an exit code with a point": {Text: file(`,"exit_codes":[0.0]`), Results: []string{"a%20b wall-time mean=2"}},
+	"version 2": {
+		Text: `{"schema_version":2,"metadata":{},"results":[{"command":"x 1","name":"a","parameters":{"n":{"value":"1"}},"measurements":[` +
+			`{"time_wall_clock":{"value":1,"unit":"second"},"memory_peak_resident":{"value":8,"unit":"byte"},"instructions":{"value":7},"exit_code":0},` +
+			`{"time_wall_clock":{"value":3000,"unit":"millisecond"},"exit_code":0}],"summary":{"time_wall_clock":{"unit":"second","mean":2},` +
+			`"time_user":{"unit":"second","mean":0.5},"time_system":{"unit":"second","mean":0.25}}}]}`,
+		Results: []string{
+			`a {"n":"1"} wall-time [1 3] mean=2`, `a {"n":"1"} value:instructions [7]`, `a {"n":"1"} peak-rss [8]`,
+			`a {"n":"1"} system-time mean=0.25`, `a {"n":"1"} user-time mean=0.5`, `a {"n":"1"} cpu-time mean=0.75`,
+		},
+	},
+	"a signal in version 2": {
+		Text:    `{"results":[{"command":"a","measurements":[{"time_wall_clock":{"value":1,"unit":"second"},"exit_code":null}]}]}`,
+		Results: []string{"a wall-time [1] partial exit-code"},
+	},
+	"an unknown unit in version 2": {
+		Text: `{"results":[{"command":"a","measurements":[{"time_wall_clock":{"value":1,"unit":"tick"}}]}]}`, Err: `in the unknown unit "tick"`,
+	},
 	"not a time": {Text: file(`,"times":["1,5"]`), Err: `in:2: the value of wall-time in "a b" is "1,5"`},
 	"no figures": {Text: `{"results":[{"command":"a"}]}`, Err: `neither "times" nor a "mean"`},
 	"cut short":  {Text: `{"results":[{"command":"a","mean":1}`, Err: "cut short"},
@@ -42,6 +62,20 @@ func TestRealOutput(t *testing.T) {
 	assert.Subset(t, outline, []string{
 		`sleep%200.001 {"n":"1"} wall-time success 3`, `sleep%200.002 {"n":"2"} peak-rss success 3`, `false {"n":"2"} wall-time partial 3`,
 	})
+}
+
+func TestAnEarlierCommandsPeakIsNotCompared(t *testing.T) {
+	var commands []string
+	for _, peaks := range []string{"5,6", "6,6", "6,7", "9,9"} {
+		commands = append(commands, `{"command":"`+peaks+`","mean":1,"memory_usage_byte":[`+peaks+`]}`)
+	}
+	var kinds []events.Kind
+	for _, d := range rowtest.Documents(t, `{"results":[`+strings.Join(commands, ",")+`]}`) {
+		if d.Measurement.Quantity.Name == "peak-rss" {
+			kinds = append(kinds, d.Measurement.Kind)
+		}
+	}
+	assert.Equal(t, []events.Kind{"", events.Condition, events.Condition, ""}, kinds)
 }
 
 func TestRead(t *testing.T) { harnesstest.Check(t, hyperfine.Format, cases) }

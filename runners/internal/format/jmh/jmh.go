@@ -18,7 +18,8 @@ import (
 // Format is the format "jmh".
 var Format = harness.Format{
 	Name: "jmh", Detect: telltale.Match, Read: read, Hint: "java -jar benchmarks.jar -rf json -rff FILE",
-	Signs: []string{"# JMH version", "# Benchmark mode:", `"jmhVersion"`, `"primaryMetric"`, "Score Error (99.9%)", " Mode  Cnt "},
+	Signs:  []string{"# JMH version", "# Benchmark mode:", `"jmhVersion"`, `"primaryMetric"`, "Score Error (99.9%)", " Mode  Cnt "},
+	Marker: `"primaryMetric"`,
 }
 
 var telltale = regexp.MustCompile(`(?s)^\s*\[\s*\{(?:\s*"jmhVersion"\s*:|.*"primaryMetric"\s*:\s*\{)`)
@@ -114,9 +115,21 @@ func (b *benchmark) add(r *row.Row) {
 		case m.Score == notANumber:
 			r.Warnf("has no finite score for %.80q, which is dropped", name)
 		default:
-			m.add(r, r.Expect(secondaryUnit(name, m.Unit)), false)
+			result := r.Expect(secondaryUnit(name, m.Unit))
+			m.add(r, result, false)
+			if isTotal(name) {
+				result.Details().Kind = events.Condition
+			}
 		}
 	}
+}
+
+var profilers = regexp.MustCompile(`^·?(?:gc|compiler|safepoints|pauses|class)\.`)
+
+// isTotal knows the figures of JMH's profilers that are for a whole iteration. An iteration lasts
+// a fixed time, so they grow when code gets faster. Some, such as gc.time and gc.churn, also come and go.
+func isTotal(name string) bool {
+	return profilers.MatchString(name) && (!strings.HasSuffix(name, ".norm") || strings.Contains(name, "gc.churn."))
 }
 
 // secondaryUnit names a quantity for both the unit and the metric, so that none conflicts with another.

@@ -72,3 +72,14 @@ func TestTheModeGivesAnUnknownUnitItsDirection(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, events.HigherIsBetter, slices.Collect(f.Reports[0].Results())[0].Unit.Quantity.Direction)
 }
+
+func TestTotalsOfAnIterationAreNotCompared(t *testing.T) {
+	for name, want := range map[string]events.Kind{
+		"gc.time": events.Condition, "·gc.alloc.rate": events.Condition, "gc.churn.G1_Eden_Space.norm": events.Condition,
+		"compiler.time.total": events.Condition, "gc.alloc.rate.norm": "", "gc": "", "get": "",
+	} {
+		f, err := harnesstest.Read(jmh.Format, list(`"primaryMetric":{"score":1,"scoreUnit":"s/op"},"secondaryMetrics":{"`+name+`":{"score":1,"scoreUnit":"B"}}`))
+		require.NoError(t, err)
+		assert.Equal(t, want, slices.Collect(f.Reports[0].Results())[1].Event().Measurement.Kind, name)
+	}
+}

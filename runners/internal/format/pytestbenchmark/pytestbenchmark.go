@@ -5,6 +5,7 @@ package pytestbenchmark
 import (
 	"cmp"
 	"regexp"
+	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/harness"
@@ -16,8 +17,9 @@ import (
 // Format is the format "pytest-benchmark".
 var Format = harness.Format{
 	Name: "pytest-benchmark", Detect: detect, Read: read,
-	Hint:  "pytest --benchmark-json FILE",
-	Signs: []string{`"machine_info"`, `"ld15iqr"`, "Name (time in "},
+	Hint:   "pytest --benchmark-json FILE",
+	Signs:  []string{`"machine_info"`, `"ld15iqr"`, "Name (time in "},
+	Marker: `"machine_info"`,
 }
 
 var (
@@ -30,9 +32,11 @@ var (
 func detect(head []byte) bool { return start.Match(head) && signature.Match(head) }
 
 type machineInfo struct {
-	System  string `json:"system"`
-	Machine string `json:"machine"`
-	CPU     struct {
+	System         string `json:"system"`
+	Machine        string `json:"machine"`
+	Implementation string `json:"python_implementation"`
+	Python         string `json:"python_version"`
+	CPU            struct {
 		Brand    string `json:"brand"`
 		BrandRaw string `json:"brand_raw"`
 	} `json:"cpu"`
@@ -70,6 +74,9 @@ func readMember(f *harness.File, report *harness.Report, dec *jsonstream.Decoder
 		var m machineInfo
 		_, err := dec.Decode(name, &m)
 		report.Machine = m.facts()
+		if m.Python != "" {
+			report.System = map[string]any{"python": row.Clip(strings.TrimSpace(m.Implementation + " " + m.Python))}
+		}
 		return err
 	case "commit_info":
 		var c commitInfo

@@ -61,3 +61,9 @@ func FuzzRead(f *testing.F) {
 	}
 	rowtest.Fuzz(f, pytestbenchmark.Format.Name, seeds...)
 }
+
+func TestPythonsVersionIsShownAndStartsNoSeries(t *testing.T) {
+	d := rowtest.Documents(t, `{"machine_info":{"python_implementation":"CPython","python_version":"3.12.1"},"benchmarks":[{"name":"a","stats":{"mean":1}}]}`)[0]
+	assert.Contains(t, d.Coordinates.Environment.System.String(), `"python":"CPython 3.12.1"`)
+	assert.NotContains(t, d.Coordinates.Environment.Identity.String(), "3.12")
+}
