@@ -54,7 +54,7 @@ func TestAPolicyHoldsAlikeInBothModes(t *testing.T) {
 		},
 		"undecided; undecided missing b":    {Evidence: Evidence{Missing: []Named{named("b")}}},
 		"pass; retired missing b":           {Evidence{Missing: []Named{named("b")}}, policy.Policy{Retire: []policy.Line{{Match: onB}}}},
-		"pass; warn indeterminate":          {Evidence: Evidence{New: []Named{named("b")}}},
+		"pass; warn indeterminate b":        {Evidence: Evidence{New: []Named{named("b")}}},
 		"pass; warn unused_rule":            {Policy: policy.Policy{Rules: []policy.Rule{{Match: onB, Mute: true}}}},
 		"undecided; undecided absent_shard": {Evidence: Evidence{Missing: []Named{named("b")}, AbsentShards: []int{2}, Shards: 2}},
 		"reject; reject regressed b; undecided missing c": {

@@ -101,16 +101,7 @@ func (c *Checked) page(p *render.Page, h Hints) {
 
 func (c *Checked) findings(p *render.Page, comparison *Comparison) {
 	p.Heading("%s", Decisions[c.Decision].Text)
-	var advice []string
-	for _, r := range c.Reasons {
-		if cure := cures[r.Finding]; cure != "" && !slices.Contains(advice, cure) {
-			advice = append(advice, cure)
-		}
-	}
-	nothingJudged := slices.ContainsFunc(c.Reasons, func(r gate.Reason) bool { return r.Finding == policy.NothingJudged })
-	if nothingJudged && slices.ContainsFunc(comparison.Units, func(u *Unit) bool { return u.Reason == "insufficient-history" }) {
-		advice = append(advice, "A verdict needs an earlier run with several samples, or four runs. Record runs on the base branch first.")
-	}
+	advice := c.advice(comparison)
 	if advice != nil {
 		p.Line(render.Plain, "%s", strings.Join(advice, " "))
 	}
@@ -133,6 +124,40 @@ func (c *Checked) findings(p *render.Page, comparison *Comparison) {
 				nameCell(r.Quantity), render.Text(why), render.Text(r.Rule))
 		}
 	}
+}
+
+// advice says what to do about the reasons, each thing once.
+func (c *Checked) advice(comparison *Comparison) (advice []string) {
+	cores := map[string]string{} // of the benchmarks that lack a history
+	for _, u := range comparison.Units {
+		if u.Reason == "insufficient-history" {
+			cores[u.Workload.Name] = coresOf(u.Workload)
+		}
+	}
+	for _, r := range c.Reasons {
+		cure := cures[r.Finding]
+		if r.Finding == policy.Missing && cores[r.Workload.Name] != "" && cores[r.Workload.Name] != coresOf(r.Workload) {
+			cure = "This run had another number of cores than its history, which changes timings. " +
+				"Fix the number with 'go test -cpu N', or record runs of the base branch with the new one."
+		}
+		if cure != "" && !slices.Contains(advice, cure) {
+			advice = append(advice, cure)
+		}
+	}
+	nothingJudged := slices.ContainsFunc(c.Reasons, func(r gate.Reason) bool { return r.Finding == policy.NothingJudged })
+	if nothingJudged && len(cores) > 0 && advice == nil {
+		advice = append(advice, "A verdict needs an earlier run with several samples, or four runs. Record runs on the base branch first.")
+	}
+	return advice
+}
+
+func coresOf(w analysis.Workload) string {
+	for _, m := range w.Parameters.Members() {
+		if m.Name == "gomaxprocs" {
+			return m.JSON
+		}
+	}
+	return ""
 }
 
 // loggedChecks says what gates decided at the time, oldest first.
