@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger/sheet"
 	"github.com/benchledger/benchledger/projections/analysis"
@@ -96,19 +97,30 @@ func (c *Checked) page(p *render.Page, h Hints) {
 	}
 	comparison := OfHistory(c.Report)
 	c.findings(p, comparison)
-	historyPage(p, c.Report, comparison, true, h)
+	report := *c.Report
+	report.Open = slices.Clone(report.Open)
+	for i, r := range report.Open {
+		if !c.Recorded && r.DriftUntil == report.Run.Key { // only a recorded run can be accepted
+			report.Open[i].DriftUntil = events.LastRun
+		}
+	}
+	historyPage(p, &report, comparison, true, h)
 }
 
 func (c *Checked) findings(p *render.Page, comparison *Comparison) {
 	p.Heading("%s", Decisions[c.Decision].Text)
+	const mostAdvice = 8
 	advice := c.advice(comparison)
-	if advice != nil {
-		p.Line(render.Plain, "%s", strings.Join(advice, " "))
+	for _, line := range advice[:min(len(advice), mostAdvice)] {
+		p.Line(render.Plain, "%s", line)
 	}
 	names := comparison.names()
 	table := p.Table("Action", "Benchmark", "Quantity", "Why", "Rule")
 	for _, r := range slices.Concat(c.Reasons, c.Notes) {
 		why := r.Message
+		if r.Finding == policy.Inconclusive && r.Action != gate.Accepted && r.Action != policy.Warn { // the rest is in the advice
+			why, _, _ = strings.Cut(why, ". ")
+		}
 		if r.Limit != nil {
 			side := " is below "
 			if *r.Value > *r.Limit {
@@ -136,6 +148,9 @@ func (c *Checked) advice(comparison *Comparison) (advice []string) {
 	}
 	for _, r := range c.Reasons {
 		cure := cures[r.Finding]
+		if r.Finding == policy.Inconclusive {
+			_, cure, _ = strings.Cut(r.Message, ". ")
+		}
 		if r.Finding == policy.Missing && cores[r.Workload.Name] != "" && cores[r.Workload.Name] != coresOf(r.Workload) {
 			cure = "This run had another number of cores than its history, which changes timings. " +
 				"Fix the number with 'go test -cpu N', or record runs of the base branch with the new one."
