@@ -99,7 +99,6 @@ func TestKnownPitfalls(t *testing.T) {
 	require.ErrorContains(t, err, "no benchmark results found")
 }
 
-// The fixtures are what the harnesses themselves wrote.
 func TestRealOutputReadsTheSameHoweverItWasSaved(t *testing.T) {
 	paths, err := filepath.Glob("internal/format/*/testdata/*.*")
 	require.NoError(t, err)

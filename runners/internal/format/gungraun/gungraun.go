@@ -71,6 +71,7 @@ func NewParser(f *harness.File, report *harness.Report) *Parser {
 
 // Line reads line n.
 func (p *Parser) Line(n int, line string) error {
+	line = strings.ReplaceAll(line, "\u00a0", " ")          // as pasted from a web page
 	line = strings.TrimSpace(strings.TrimLeft(line, " |-")) // the option show_grid draws these
 	if m := figureLine.FindStringSubmatch(line); m != nil && (p.inBlock || m[1] == "Instructions" || m[3] != "") {
 		return p.figure(n, m[1], m[2])

@@ -1,10 +1,12 @@
 package jmh
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
-	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,9 +15,13 @@ import (
 )
 
 // CSV is the format "jmh-csv", which JMH writes with -rf csv or scsv.
-var CSV = harness.Format{Name: "jmh-csv", Detect: csvHeader.Match, Read: readCSV, WholeFile: true, Hint: "java -jar benchmarks.jar -rf csv -rff FILE"}
+var CSV = harness.Format{Name: "jmh-csv", Detect: detectCSV, InLogs: true, Read: readCSV, Hint: "java -jar benchmarks.jar -rf csv -rff FILE"}
 
-var csvHeader = regexp.MustCompile(`^\s*"?Benchmark"?([,;\t])"?Mode"?.{1,3}Threads.{1,3}Samples.{1,3}(?:Score|Mean)`)
+var (
+	csvHeader = regexp.MustCompile(`(?m)^ *"?Benchmark"?([,;\t]) ?"?Mode.{1,4}Threads.{1,4}Samples.{1,4}(?:Score|Mean)`)
+	// A row starts with a method's full name.
+	csvRow = regexp.MustCompile(`^ *(?:"[^"]+\.[^"]+"|[^\s",;]+\.[^\s",;]+)([,;\t])`)
+)
 
 // The columns, which those of the parameters follow.
 const (
@@ -28,43 +34,54 @@ const (
 	unitColumn
 )
 
+func detectCSV(head []byte) bool {
+	return bytes.Contains(head, []byte("Samples")) && csvHeader.Match(head)
+}
+
+// readCSV takes a line at a time, since a log may surround the rows.
 func readCSV(f *harness.File) error {
-	head, _ := f.Text.Peek(f.Text.Size()) // an error comes again when it is read
-	m := csvHeader.FindSubmatch(head)
-	if m == nil {
-		return f.Start.Errorf("expected the columns Benchmark, Mode, Threads, Samples and Score")
-	}
-	rows := csv.NewReader(f.Text)
-	rows.Comma = rune(m[1][0])
 	t := table{file: f}
 	var header []string
-	for {
-		cells, err := rows.Read()
-		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			return f.At(f.Start.Line+bad.Line-1).Errorf("%w", bad.Err)
-		} else if errors.Is(err, io.EOF) {
-			return t.end("")
-		} else if err != nil {
-			return text.Locate(f.Start, err)
+	var separator byte
+	lines := text.NewLines(f.Text, f.Start)
+	for lines.Next() {
+		titles := csvHeader.FindSubmatch(lines.Text)
+		if titles != nil {
+			separator = titles[1][0]
+		} else if m := csvRow.FindSubmatch(lines.Text); m == nil || m[1][0] != separator {
+			continue
 		}
-		line, _ := rows.FieldPos(0)
+		row := csv.NewReader(bytes.NewReader(lines.Text))
+		row.Comma, row.TrimLeadingSpace = rune(separator), separator != '\t'
+		cells, err := row.Read()
 		switch {
-		case len(cells) <= unitColumn:
-			return f.Start.Errorf("expected a column Unit after the score's error")
-		case header == nil:
+		case err != nil:
+			return lines.Origin.Errorf("%w", cmp.Or(errors.Unwrap(err), err))
+		case titles != nil && len(cells) <= unitColumn:
+			return lines.Origin.Errorf("expected a column Unit after the score's error")
+		case titles != nil:
 			header = cells
-		case strings.Join(cells, "") != "":
-			if err := t.addCells(f.Start.Line+line-1, header, cells); err != nil {
+		case len(cells) != len(header):
+			return lines.Origin.Errorf("%w", csv.ErrFieldCount)
+		default:
+			if err := t.addCells(lines.Origin.Line, header, cells); err != nil {
 				return err
 			}
 		}
 	}
+	if err := lines.Err(); err != nil {
+		return err
+	}
+	return t.end("")
 }
 
 func (t *table) addCells(line int, header, cells []string) error {
 	threads, err := strconv.Atoi(strings.TrimSpace(cells[threadsColumn]))
 	if err != nil {
 		return t.file.At(line).Errorf("%.40q is not a number of threads", cells[threadsColumn])
+	}
+	if mode := cells[modeColumn]; !slices.Contains([]string{"thrpt", "avgt", "sample", "ss"}, mode) {
+		return t.file.At(line).Errorf("the mode %.40q is not thrpt, avgt, sample or ss", mode)
 	}
 	params := map[string]any{}
 	for i, title := range header {

@@ -17,6 +17,10 @@ func TestCSV(t *testing.T) {
 				`p.B.b {"jmh.mode":"sample","jmh.threads":1} wall-time mean=3 median=2`,
 			},
 		},
+		"no mode": {
+			Text: "Benchmark,Mode,Threads,Samples,Score,Error,Unit\nB.a,,1,5,2.0,0.1,s/op\n",
+			Err:  `in:2: the mode "" is not`,
+		},
 		"cut short": {
 			Text: "Benchmark,Mode,Threads,Samples,Score,Score Error (99.9%),Unit\nB.a,avgt,1",
 			Err:  `in:2: wrong number of fields`,

@@ -17,8 +17,9 @@ var Text = harness.Format{
 }
 
 var (
-	textHeader = regexp.MustCompile(`(?m)^[ \t]*Benchmark((?:[ \t]+\(\S+\))*)[ \t]+Mode[ \t]+(?:Cnt|Samples)[ \t]+(?:Score|Mean)\b.*Units`)
+	textHeader = regexp.MustCompile(`(?m)^[ \t]*(?:` + buildTag + `[ \t]+)?Benchmark((?:[ \t]+\(\S+\))*)[ \t]+Mode[ \t]+(?:Cnt|Samples)[ \t]+(?:Score|Mean)\b.*Units`)
 	textRow    = regexp.MustCompile(`^\s*(\S+)(.*)\s(thrpt|avgt|sample|ss)\s+(\S.*)$`)
+	tagged     = regexp.MustCompile(`^ *` + buildTag + ` ?`)
 	paramTitle = regexp.MustCompile(`\((\S+)\)`)
 	// The figures are the count, the score and its error, of which only the score is always there. A console may garble the ±.
 	rowFigures = regexp.MustCompile(`^(?:\d+\s+)?(` + figure + `)(?:\s+(?:[^\s\d]+\s*)?(` + figure + `))?\s+([^\s\d.,]\S*)\s*$`)
@@ -27,7 +28,11 @@ var (
 	superscripts = strings.NewReplacer("10⁻", "1e-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9")
 )
 
-const figure = `-?\d+[.,]\d+|NaN`
+const (
+	figure = `-?\d+[.,]\d+|NaN`
+	// buildTag is what sbt and Ant put before every line.
+	buildTag = `\[(?:info|java)\]`
+)
 
 func detectText(head []byte) bool {
 	return bytes.Contains(head, []byte("# Benchmark mode: ")) || bytes.Contains(head, []byte("Units")) && textHeader.Match(head)
@@ -46,7 +51,8 @@ func readText(f *harness.File) error {
 	inTable := false
 	lines := text.NewLines(f.Text, f.Start)
 	for lines.Next() {
-		line := string(lines.Text)
+		line := strings.ReplaceAll(string(lines.Text), "\u00a0", " ") // as pasted from a web page
+		line = line[len(tagged.FindString(line)):]
 		if strings.Contains(line, "Units") && textHeader.MatchString(line) {
 			columns, inTable = paramColumns(line), true
 			continue

@@ -30,6 +30,10 @@ func TestText(t *testing.T) {
 			Results:  []string{`B.a {"jmh.mode":"avgt","jmh.threads":1} wall-time error no-value`},
 			Warnings: []string{`-tu`},
 		},
+		"under sbt": {
+			Text:    "[info] Benchmark  Mode  Cnt  Score  Error  Units\n[info] B.a\u00a0 ss  2.000  s/op\n",
+			Results: []string{`B.a {"jmh.mode":"ss","jmh.threads":1} wall-time mean=2`},
+		},
 		"cut short": {
 			Text: "Benchmark  Mode  Cnt  Score  Error  Units\nB.a  avgt  5  2.000 ± 0.1",
 			Err:  `in:2: the row of "B.a" does not fit`,
