@@ -43,11 +43,17 @@ type answer struct {
 
 func (w workspace) ask(args ...string) answer {
 	w.t.Helper()
+	out := w.askUnchecked(args...)
+	require.NoError(w.t, validateLines(out))
+	return answer{w.t, out}
+}
+
+func (w workspace) askUnchecked(args ...string) string {
+	w.t.Helper()
 	cmd := w.command(append(args, "-o", "json")...)
 	out, err := cmd.Output()
 	require.NoError(w.t, err, "%v: %s%s", args, out, cmd.Stderr)
-	require.NoError(w.t, validateLines(string(out)))
-	return answer{w.t, string(out)}
+	return string(out)
 }
 
 func (a answer) at(path string) string {

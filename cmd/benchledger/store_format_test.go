@@ -37,7 +37,10 @@ func (w workspace) answersAsBefore(except string) {
 	for _, section := range strings.Split("\n"+w.read("answers.txt"), "\n# ")[1:] {
 		question, want, _ := strings.Cut(section, "\n")
 		if except == "" || !strings.HasPrefix(question, except) {
-			got := w.ask(append([]string{"--project", "codec"}, strings.Fields(question)...)...).text
+			got := w.askUnchecked(append([]string{"--project", "codec"}, strings.Fields(question)...)...)
+			if !strings.HasPrefix(question, "results") { // these come back as stored, which was before the schema wanted URIs
+				require.NoError(w.t, validateLines(got))
+			}
 			assert.NoError(w.t, keeps(asList(got), asList(want)), question)
 		}
 	}
