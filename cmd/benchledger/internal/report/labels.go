@@ -47,7 +47,10 @@ var worstFirst = []render.Cell{
 }
 
 // Missing and Added stand beside the verdicts, for a series that a run lacks and for one that only its contender has.
-const Missing, Added analysis.Verdict = "missing", "added"
+const (
+	Missing analysis.Verdict = "missing"
+	Added   analysis.Verdict = "added"
+)
 
 var verdictLabels = map[analysis.Verdict]render.Cell{
 	analysis.Regressed: regressed, Missing: missing, Added: added, analysis.Changed: changed,
