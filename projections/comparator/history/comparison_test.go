@@ -253,3 +253,18 @@ func TestDocumentsDoNotDependOnTheOrderOfArrival(t *testing.T) {
 		random.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
 	}
 }
+
+func TestASeriesKeepsItsDirectionAndAConditionIsNotMissing(t *testing.T) {
+	s := NewStore(t)
+	run := func(order int, score float64, direction events.Direction, collections events.Kind) Measured {
+		points, gc := Timed("score", score), Timed("gc", 1)
+		points.Measurement.Quantity, gc.Measurement.Kind = events.Quantity{Name: "value", Unit: "points", Direction: direction}, collections
+		return Measured{Key: fmt.Sprint("r", order), Order: order}.With(points, gc)
+	}
+	for order := 1; order <= 5; order++ {
+		s.Add(run(order, 100, events.HigherIsBetter, ""))
+	}
+	s.Add(run(6, 90, "", events.Condition))
+	assert.Equal(t, "score regressed", s.Found("r6"))
+	assert.Empty(t, s.Compare("r6").Document.Missing)
+}

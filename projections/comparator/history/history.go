@@ -99,6 +99,7 @@ func (c *comparison) judge(targets []*target) {
 		reason := c.obstacle(t)
 		t.judged.Outcome = analysis.Outcome{Verdict: analysis.Indeterminate, Reason: cmp.Or(reason, "insufficient-history")}
 		if reason == "" {
+			t.traits.Direction = c.direction(t)
 			t.fillInSeries(c.Definition(t.series).Unit)
 			ready = append(ready, &t.judged)
 		}
@@ -107,6 +108,16 @@ func (c *comparison) judge(targets []*target) {
 	for _, t := range targets {
 		c.doubtBase(t)
 	}
+}
+
+// direction returns a target's own, or else its series'. An imported history states
+// one that the same tool's next file cannot, so that holds against a unit's usual one too.
+func (c *comparison) direction(t *target) events.Direction {
+	own, d := t.traits.Direction, c.Definition(t.series)
+	if d.Direction != "" && d.Direction != own && (own == "" || runs.At(c.View, c.Origin(d.Since).Run).Imported) {
+		return d.Direction
+	}
+	return own
 }
 
 // Compare compares each series of a run with the points that precede it.

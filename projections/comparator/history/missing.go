@@ -34,6 +34,13 @@ func (c *comparison) findMissing(visits []*visit, targets []*target) (missing []
 		}
 	}
 	for _, from := range visits {
+		for _, o := range from.origins {
+			for e := range c.Entries(o, nil) {
+				seen[e.Series] = seen[e.Series] || e.Condition // it is there, though it is no longer compared
+			}
+		}
+	}
+	for _, from := range visits {
 		for _, o := range c.nearestComplete(from) {
 			for e := range c.Entries(o, nil) {
 				if seen[e.Series] || e.Condition || c.Excluded(o, e.Series) != "" {

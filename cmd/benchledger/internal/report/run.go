@@ -231,7 +231,7 @@ func (r *Run) measuredFacts(p *render.Page) {
 	one("labels", func(c *events.Context) string { return Members(c.Provenance.Labels.Members()) })
 	one("producer", func(c *events.Context) string { return c.Producer.Name + " " + c.Producer.Version })
 	one("file", func(c *events.Context) string {
-		name := events.Untoken(c.Provenance.SourcePayloadURI)
+		name := events.Untoken(strings.TrimPrefix(c.Provenance.SourcePayloadURI, "file:"))
 		if sum := c.Provenance.SourcePayloadSHA256; sum != "" && !r.Paired { // each attempt has its own
 			return name + " (SHA-256 " + sum[:16] + "…)"
 		}
