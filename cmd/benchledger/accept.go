@@ -22,5 +22,5 @@ Later runs are compared with it and what follows, never with what came before.
 	}
 	var pick series.Selector
 	registerSelector(cmd, &pick)
-	return a.correction(cmd, report.Verbs{ToDo: "accept the change in", Done: "Accepted the change in"}, true, selecting(&pick, workflow.Accept))
+	return a.correction(cmd, report.Verbs{Would: "accept the change in", Done: "Accepted the change in"}, true, selecting(&pick, workflow.Accept))
 }

@@ -44,7 +44,7 @@ not over an earlier policy's. A POINTER is a JSON Pointer into what "results" pr
 	f.StringArrayVar(&match, "match", nil, "results that differ at `POINTER` are different series; repeatable")
 	f.StringArrayVar(&normalize, "normalize", nil, "the same at `POINTER[=REGEXP]`, but for letter case, spacing and what the expression leaves out")
 	f.StringArrayVar(&ignore, "ignore", nil, "a difference at `POINTER` is only shown; repeatable")
-	return a.correction(cmd, report.Verbs{ToDo: "set", Done: "Set"}, true, func(_ context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
+	return a.correction(cmd, report.Verbs{Would: "set", Done: "Set"}, true, func(_ context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
 		event := &events.IdentityDeclared{Name: args[0], Reason: reason}
 		for _, pointer := range match {
 			event.Rules = append(event.Rules, events.IdentityRule{Pointer: pointer, Role: events.Match})

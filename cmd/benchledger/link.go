@@ -39,7 +39,7 @@ patterns or in their wildcards; a tie is refused.
 	f.StringVar(&to.Machine, "to-machine", "", "the new series are on the machine `NAME`")
 	f.StringVar(&from.Suite, "from-suite", "", "the old series are in the suite `NAME`")
 	f.StringVar(&to.Suite, "to-suite", "", "the new series are in the suite `NAME`")
-	return a.correction(cmd, report.Verbs{ToDo: "link", Done: "Linked"}, true, func(ctx context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
+	return a.correction(cmd, report.Verbs{Would: "link", Done: "Linked"}, true, func(ctx context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
 		side := func(own series.Selector, pattern string) series.Selector {
 			return series.Selector{Pattern: pattern, Quantity: both.Quantity, Suite: cmp.Or(own.Suite, both.Suite), Machine: cmp.Or(own.Machine, both.Machine)}
 		}

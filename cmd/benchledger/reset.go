@@ -21,5 +21,5 @@ all its series or in those that match. Their history starts again from it.
 	}
 	var pick series.Selector
 	registerSelector(cmd, &pick)
-	return a.correction(cmd, report.Verbs{ToDo: "reset the history of", Done: "Reset the history of"}, true, selecting(&pick, workflow.Reset))
+	return a.correction(cmd, report.Verbs{Would: "reset the history of", Done: "Reset the history of"}, true, selecting(&pick, workflow.Reset))
 }

@@ -39,7 +39,7 @@ judged, and any that arrives later.
 	}
 	registerSelector(cmd, &pick)
 	cmd.Flags().StringVar(&bundle, "bundle", "", "retract every run that the bundle with this `ID` judged")
-	return a.correction(cmd, report.Verbs{ToDo: "retract", Done: "Retracted"}, true, func(ctx context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
+	return a.correction(cmd, report.Verbs{Would: "retract", Done: "Retracted"}, true, func(ctx context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
 		if bundle != "" {
 			return workflow.RetractBundle(ctx, s, s.Project, bundle, reason)
 		}

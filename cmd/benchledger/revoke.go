@@ -19,7 +19,7 @@ func (a *app) revokeCommand() *cobra.Command {
 "corrections" lists them. To undo a revocation, make the correction again.`,
 		Example: `  benchledger revoke 1204 --reason "that was the wrong run"`,
 		Args:    between(1, 1), ValidArgsFunction: a.completeArgs(listCorrections),
-	}, report.Verbs{ToDo: "revoke", Done: "Revoked"}, false, func(ctx context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
+	}, report.Verbs{Would: "revoke", Done: "Revoked"}, false, func(ctx context.Context, s *session, args []string, reason string) (*workflow.Proposal, error) {
 		position, err := strconv.ParseUint(args[0], 10, 64)
 		if err != nil {
 			return nil, fmt.Errorf("%q is not a position; 'benchledger corrections' lists them", args[0])

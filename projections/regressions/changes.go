@@ -12,7 +12,7 @@ import (
 type Resolution string
 
 // The resolutions. A regression is also Accepted when the policy mutes or retires its series, and
-// Withdrawn when a retraction, a link or a late run leaves nothing to say that it happened.
+// Withdrawn when a retraction, a link, a late run or more history leaves nothing to say that it happened.
 const (
 	Fixed     Resolution = "fixed"
 	Accepted  Resolution = "accepted"

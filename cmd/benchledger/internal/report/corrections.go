@@ -48,7 +48,7 @@ type corrected struct {
 }
 
 // Verbs go before what a correction is about, as "retract" and "Retracted" go before "run r1".
-type Verbs struct{ ToDo, Done string }
+type Verbs struct{ Would, Done string }
 
 // Correction says what a correction touches, and how to undo it.
 func Correction(made *workflow.Proposal, receipt ledger.Receipt, dryRun bool, v Verbs, h Hints) Answer {
@@ -80,10 +80,10 @@ func correctedText(made *workflow.Proposal) string {
 func (c *corrected) page(p *render.Page, v Verbs, what string, h Hints) {
 	switch {
 	case c.Duplicates > 0:
-		p.Line(render.Plain, "Nothing to do: to %s %s would change nothing.", v.ToDo, what)
+		p.Line(render.Plain, "Nothing to do: to %s %s would change nothing.", v.Would, what)
 		return
 	case c.DryRun:
-		p.Line(render.Warn, "Would %s %s. Nothing was appended.", v.ToDo, what)
+		p.Line(render.Warn, "Would %s %s. Nothing was appended.", v.Would, what)
 	default:
 		p.Line(render.Plain, "%s %s at position %d.", v.Done, what, c.Position)
 	}
