@@ -49,6 +49,8 @@ func TestWhatAShortOrNoisyHistoryDecides(t *testing.T) {
 		{[]float64{100, 160, 75, 130, 90, 110}, gate.Undecided, "could have shown a doubling"},
 		{[]float64{10, 10.1, 10, 10.1, 10, 0}, gate.Undecided, "zero or less"},
 		{[]float64{10, 10.1, 10, 10.1, 10, -3}, gate.Undecided, "zero or less"},
+		{[]float64{10, 10.1, 10, 10.1, 10, 0, 0, 0, 10}, gate.Undecided, "runs before had a time of zero"},
+		{[]float64{0, 0, 0, 0, 0, 10}, gate.Reject, "regressed"},
 	} {
 		rule(fmt.Sprint(c.values), func(t *testing.T, s *Store) {
 			decision, why := play(s, tight(c.values...)...)
@@ -118,6 +120,15 @@ func TestProcessorModels(t *testing.T) {
 		assert.Regexp(t, "Other.*Old", result.Reasons[0].Message)
 		assert.Empty(t, s.Found(on(b, "Other", 1)))
 	})
+	rule("a regression that came with a new one leaves the threshold narrow", func(t *testing.T, s *Store) {
+		b := NewBench(s, 1, 0)
+		for range 6 {
+			on(b, "Old", 1)
+		}
+		on(b, "Other", 10)
+		on(b, "Old", 10)
+		assert.Contains(t, s.Found(on(b, "Old", 15)), "b0 regressed")
+	})
 	rule("known ones explain the noise, and a faster one fixes nothing", func(t *testing.T, s *Store) {
 		b := alternate(s)
 		assert.Empty(t, s.Found(on(b, "Old", 1)))
@@ -126,6 +137,17 @@ func TestProcessorModels(t *testing.T) {
 		on(b, "New", 1.1)
 		assert.Equal(t, "b0 improved, b0 fixed r18", s.Found(on(b, "Old", 1)))
 	})
+}
+
+func TestAChangeInNearlyHalfOfASuiteSparesTheRest(t *testing.T) {
+	rule := Projects(t)
+	for cost, want := range map[float64]string{0.5: "b0 improved, b1 improved", 2: "b0 regressed, b1 regressed"} {
+		rule(want, func(t *testing.T, s *Store) {
+			b := NewBench(s, 5, 0.03)
+			b.Next(20, nil)
+			assert.Equal(t, want, s.Found(b.Next(1, Costs{0: cost, 1: cost})))
+		})
+	}
 }
 
 func TestReportsSayOnlyWhatIsTrueAndUseful(t *testing.T) {

@@ -169,8 +169,11 @@ func (m *prediction) conclude(f *forecast) {
 func doubtNoise(t *Series) {
 	o, value := &t.Outcome, t.Now.Value
 	asBad := func(p Point) bool { return cmp.Compare(p.Value, value) != cmp.Compare(*o.ReferenceEstimate, value) }
+	nearlyAsSlow := func(p Point) bool { return p.Value > 0 && t.worseBy(p.Value) < doubling }
 	switch before := t.Past[0].Processor; {
 	case o.Verdict == analysis.Indeterminate:
+	case o.Verdict == analysis.Regressed && t.Unit == "s" && *o.ReferenceEstimate <= 0 && slices.ContainsFunc(t.Past, nearlyAsSlow):
+		o.Doubt("no-time", "The runs before had a time of zero or less, which is no measurement. Retract them, or accept this run once it is recorded.")
 	case o.Verdict != analysis.NoChangeDetected:
 		if analysis.IsTiming(t.Unit) && before != "" && t.Now.Processor != "" && !slices.ContainsFunc(slices.Concat(t.Past, t.Earlier), t.Now.sameProcessor) {
 			o.Doubt("new-processor", fmt.Sprintf("The processor is %s, and the history has only others, lately %s. "+

@@ -1,6 +1,8 @@
 package methods
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/benchledger/benchledger/projections/internal/stats"
@@ -47,6 +49,9 @@ func (f *forecast) evenOutProcessors(points []Point) {
 			previous = i
 		}
 		offset := stats.MedianOf(differences)
+		if len(differences) == 2 { // their mean would split a change in the code into two, which looks like noise
+			offset = slices.MinFunc(differences, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
+		}
 		f.Basis.Processors[model] = stats.Finite(stats.Exp(f.sign * offset))
 		for i, p := range points {
 			if p.Processor == model {

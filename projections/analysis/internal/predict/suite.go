@@ -103,12 +103,15 @@ func (t *Test) Suite(suite []*Series, maxFloor float64) {
 	}
 	models, alarms := make([]model, len(suite)), map[int]float64{}
 	for _, members := range byJob {
-		shift, wide := t.judgeShift(suite, members, shifts, maxFloor)
+		shift, usual := t.judgeShift(suite, members, shifts, maxFloor)
+		wide := math.Abs(shift) > usual
 		parallel.Each(len(members), func(member int) {
 			i := members[member]
 			s := suite[i]
 			s.Shift, s.SuiteWide, s.Peers = shift, wide, len(members)
-			if wide || len(members) == 1 || (len(members) < ManySeries && len(s.Past) < manyPoints) {
+			// Where nearly half of the suite changed, the median of the others can be far from that of all.
+			swayed := len(members) >= ManySeries && math.Abs(shifts.others(i, s.Now)-shifts.of(s.Now.Job)) > usual
+			if wide || swayed || len(members) == 1 || (len(members) < ManySeries && len(s.Past) < manyPoints) {
 				models[i] = s.plain()
 			} else {
 				models[i] = s.adjusted(i, shifts)
@@ -160,11 +163,11 @@ func (s *Series) adjusted(index int, shifts *shifts) model {
 	return model{newFit(values, s.Breaks), share, float64(share * shifts.others(index, s.Now)), float64(variance * square(s.Shift))}
 }
 
-// judgeShift returns how far a job's shift is from the usual, and whether that is
-// beyond the shifts of the jobs that measured its series before.
-func (t *Test) judgeShift(suite []*Series, members []int, shifts *shifts, maxFloor float64) (shift float64, wide bool) {
+// judgeShift returns how far a job's shift is from the usual, and how far the
+// shifts of the jobs that measured its series before would explain.
+func (t *Test) judgeShift(suite []*Series, members []int, shifts *shifts, maxFloor float64) (shift, usual float64) {
 	if len(members) == 1 {
-		return 0, false
+		return 0, 0
 	}
 	longest, least := suite[members[0]], math.Inf(1)
 	for _, i := range members {
@@ -182,7 +185,7 @@ func (t *Test) judgeShift(suite []*Series, members []int, shifts *shifts, maxFlo
 	threshold := max(least, floorOf(alarms, maxFloor), float64(f.noise(0)*t.Deviations(f.df)))
 	now := shifts.of(longest.Now.Job)
 	level, _ := f.reference(now, threshold)
-	return now - level, math.Abs(now-level) > threshold
+	return now - level, threshold
 }
 
 // sharedBreaks returns those of one series' breaks that most of the members have.
