@@ -48,6 +48,8 @@ type Regression struct {
 	Provisional bool    `json:"provisional,omitzero"`
 	// DriftUntil is set for a slow drift, which no one run is to blame for. Run first showed it, and this run last added to it.
 	DriftUntil string `json:"drift_until,omitzero"`
+	// FormerSeries is the fingerprint in the run to accept, if the series was renamed or linked since.
+	FormerSeries string `json:"former_series,omitzero"`
 	// Age counts the runs that measured the series since.
 	Age int `json:"age"`
 	// Fixed says that the later run is back at the reference.

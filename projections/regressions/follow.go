@@ -68,7 +68,7 @@ func joinDrift(entries []entry, own []int, fresh entry, drift *analysis.Drift) [
 		whole.Reference = drift.From
 	}
 	if whole.DriftUntil == "" || beyond(drift.To, whole.Value) {
-		whole.Value, whole.DriftUntil = drift.To, fresh.Run
+		whole.Value, whole.DriftUntil, whole.FormerSeries = drift.To, fresh.Run, ""
 	}
 	whole.Old, whole.New, whole.Effect = whole.Reference, whole.Value, analysis.Effect(whole.Reference, whole.Value)
 	whole.NewCode, whole.Young, whole.Processor = false, false, fresh.Processor

@@ -124,6 +124,9 @@ func (t *tracker) takeOver(l *history.Lineage) (entries []entry, measured map[ev
 		taken[own], taken[from] = true, true
 		for _, e := range openIn(s.From.Run)[from] {
 			e.Subject, e.Series, e.Number, e.Accepted = t.Subject(s.Series), own, s.Series, s.Accepted
+			if own != from {
+				e.FormerSeries = cmp.Or(e.FormerSeries, from)
+			}
 			e.Age++
 			measured[s.Target], entries = append(measured[s.Target], len(entries)), append(entries, e)
 		}

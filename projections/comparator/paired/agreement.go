@@ -13,6 +13,8 @@ import (
 // factsApart returns the facts in which two results differ, other than the varying one.
 func (c *comparison) factsApart(a, b *attempt) []series.Difference {
 	found := slices.Clone(c.Differences(a.origin, a.series, b.origin, b.series))
+	// Within a unit, only a declared rename makes names differ.
+	found = slices.DeleteFunc(found, func(d series.Difference) bool { return d.Pointer == "/coordinates/workload/name" })
 	// An identity policy has no say in these two, so they count only where they must agree.
 	for _, d := range []series.Difference{
 		{Pointer: revisionFact, Here: a.doc.Revision.Key, There: b.doc.Revision.Key, Separates: true},

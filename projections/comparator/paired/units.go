@@ -70,7 +70,16 @@ func (c *comparison) groupUnits() []*unit {
 		}
 		units[k].sides[side] = append(units[k].sides[side], r)
 	}
-	return slices.SortedFunc(maps.Values(units), func(a, b *unit) int { return a.Compare(&b.Subject) })
+	sorted := slices.SortedFunc(maps.Values(units), func(a, b *unit) int { return a.Compare(&b.Subject) })
+	for _, u := range sorted { // a benchmark that the contender renamed takes the baseline's results from its old name
+		for _, name := range c.Policy.FormerNames(u.Workload.Name) {
+			old := units[key{analysis.Workload{Name: name, Parameters: u.Workload.Parameters}, u.Quantity}]
+			if u.sides[0] == nil && u.sides[1] != nil && old != nil && old.sides[1] == nil {
+				u.sides[0], old.sides[0] = old.sides[0], nil
+			}
+		}
+	}
+	return slices.DeleteFunc(sorted, func(u *unit) bool { return u.sides[0] == nil && u.sides[1] == nil })
 }
 
 // excludeRoundless takes out results that cannot be paired. A single attempt on

@@ -83,7 +83,7 @@ func openTable(p *render.Page, all []analysis.Regression, names *Names, h Hints)
 			which = "the first open one"
 		}
 		p.Line(render.Faint, "If %s is expected:", which)
-		p.Line(render.Code, "%s", h.accept(cmp.Or(open[0].DriftUntil, open[0].Run), open[0].Series))
+		p.Line(render.Code, "%s", h.accept(cmp.Or(open[0].DriftUntil, open[0].Run), cmp.Or(open[0].FormerSeries, open[0].Series)))
 	}
 }
 
