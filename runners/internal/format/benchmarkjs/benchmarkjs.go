@@ -17,9 +17,9 @@ import (
 // Format is the format "benchmarkjs".
 var Format = harness.Format{
 	Name: "benchmarkjs", Detect: detect, InLogs: true, Read: read,
-	Hint:   "suite.on('cycle', e => console.log(String(e.target)))",
-	Signs:  []string{" ops/sec", " runs sampled)", "Fastest is "},
-	Marker: " sampled)",
+	Hint:    "suite.on('cycle', e => console.log(String(e.target)))",
+	Signs:   []string{" ops/sec", " runs sampled)", "Fastest is "},
+	Markers: []string{" sampled)"},
 }
 
 var (
@@ -67,8 +67,13 @@ type reader struct {
 
 func read(f *harness.File) error {
 	r := reader{file: f, report: f.NewReport(f.Start.Line)}
+	head, _ := f.Text.Peek(f.Text.Size()) // an error comes again when it is read
+	margin := findMargin(string(head))
 	lines := text.NewLines(f.Text, f.Start)
 	for lines.Next() {
+		if margin != nil {
+			lines.Text = lines.Text[len(margin.Find(lines.Text)):]
+		}
 		if err := r.line(lines); err != nil {
 			return err
 		}
