@@ -12,10 +12,18 @@ import (
 // watcher notes every format whose results pass through it. A file is read in
 // one format, so those of a second harness in the same log would be lost.
 type watcher struct {
-	in    io.Reader
+	// off is for a format that allows no other text.
+	off bool
+	in  io.Reader
+	// window is the latest read after the end of the one before, since results may start in one and show in the next.
+	window []byte
+	// lines counts those before the window, and slid says that any text is.
 	lines int
+	slid  bool
 	seen  []sighting
 }
+
+const overlapBytes = 16 << 10
 
 type sighting struct {
 	format *harness.Format
@@ -24,32 +32,57 @@ type sighting struct {
 
 func (w *watcher) Read(p []byte) (int, error) {
 	n, err := w.in.Read(p)
+	if w.off || n == 0 {
+		return n, err
+	}
+	old := max(len(w.window)-overlapBytes, 0)
+	w.lines, w.slid = w.lines+bytes.Count(w.window[:old], newline), w.slid || old > 0
+	w.window = append(slices.Delete(w.window, 0, old), p[:n]...)
+	text, line := w.window, w.lines+1
+	if w.slid { // the middle of a line may look like the start of a document
+		_, text, _ = bytes.Cut(text, newline)
+		line++
+	}
 	for _, format := range formats {
-		if format.Marker == "" || slices.ContainsFunc(w.seen, func(s sighting) bool { return s.format == format }) {
+		if slices.ContainsFunc(w.seen, func(s sighting) bool { return s.format == format }) {
 			continue
 		}
-		if at := bytes.Index(p[:n], []byte(format.Marker)); at >= 0 && hasResults(p[:n], format) {
-			w.seen = append(w.seen, sighting{format, w.lines + bytes.Count(p[:at], newline) + 1})
+		if at := findResults(text, format); at >= 0 {
+			w.seen = append(w.seen, sighting{format, line + bytes.Count(text[:at], newline)})
 		}
 	}
-	w.lines += bytes.Count(p[:n], newline)
 	return n, err
 }
 
-// hasResults reports whether a stretch of a log has results in a format.
-func hasResults(text []byte, format *harness.Format) bool {
-	if format.InLogs {
-		return format.Detect(text)
+// findResults returns where a stretch of a log has results in a format, or -1.
+func findResults(text []byte, format *harness.Format) int {
+	marked := -1
+	for _, marker := range format.Markers {
+		marked = max(marked, bytes.Index(text, []byte(marker)))
+	}
+	if marked < 0 || format.InLogs && format.Detect(text) {
+		return marked
+	} else if format.InLogs {
+		return -1
 	}
 	d := detector{formats: []*harness.Format{format}}
-	found, _ := d.findJSON(text, len(text))
-	return found != nil || format.Detect(text)
+	found, at := d.findJSON(text, len(text))
+	if found == nil && !format.Detect(text) {
+		return -1
+	}
+	// A document that fits two formats is in the surer one.
+	for _, surer := range formats[:slices.Index(formats, format)] {
+		if !surer.InLogs && surer.Detect(firstDocument(text[at:], surer)) {
+			return -1
+		}
+	}
+	return at
 }
 
 // requireOnly refuses a file that has results which its format passed over.
 func (w *watcher) requireOnly(format *harness.Format, f *harness.File) error {
 	for _, s := range w.seen {
-		if s.format != format && !slices.Contains(format.Includes, s.format.Name) && s.format.Prefers != format && !format.WholeFile {
+		if s.format != format && !slices.Contains(format.Includes, s.format.Name) && s.format.Prefers != format && !w.off {
 			return f.At(s.line).Errorf("the file has results of both %s and %s; give each harness a file of its own, or choose one with --format",
 				format.Name, s.format.Name)
 		}

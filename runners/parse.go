@@ -97,7 +97,7 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	p.recognised = true
+	p.recognised, watched.off = true, format.WholeFile
 	if err := format.Read(f); err != nil {
 		return nil, p.withHint(err, f, format)
 	}

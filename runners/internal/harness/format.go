@@ -20,8 +20,8 @@ type Format struct {
 	Detect func(head []byte) bool
 	// InLogs says that any amount of other text may come first.
 	InLogs bool
-	// Marker is text that every stretch of results has. It finds them in a log that is read as another format.
-	Marker string
+	// Markers are texts of which the start of any results has one. They find results in a log that is read as another format.
+	Markers []string
 	// Includes names the formats whose results this one reads too.
 	Includes []string
 	// Prefers is the JSON of the same harness, which is read instead if the log has both.

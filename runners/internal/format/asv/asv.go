@@ -19,8 +19,9 @@ import (
 // Format is the format "asv".
 var Format = harness.Format{
 	Name: "asv", Detect: detect, Read: read,
-	Hint:  "asv run --record-samples, then results/MACHINE/COMMIT-ENV.json",
-	Signs: []string{`"commit_hash"`, `"result_columns"`, "· Discovering benchmarks"},
+	Hint:    "asv run --record-samples, then results/MACHINE/COMMIT-ENV.json",
+	Signs:   []string{`"commit_hash"`, `"result_columns"`, "· Discovering benchmarks"},
+	Markers: []string{`"commit_hash"`},
 }
 
 var (

@@ -12,9 +12,9 @@ import (
 // Format is the format "benchmarkdotnet".
 var Format = harness.Format{
 	Name: "benchmarkdotnet", Detect: telltale.Match, Read: read,
-	Hint:   "dotnet run -c Release -- --exporters json",
-	Signs:  []string{"BenchmarkDotNet v", "BenchmarkDotNet=v", "// * Summary *", "// Benchmark: ", "HostEnvironmentInfo", "Method,Job,", "Method;Job;"},
-	Marker: `"HostEnvironmentInfo"`,
+	Hint:    "dotnet run -c Release -- --exporters json",
+	Signs:   []string{"BenchmarkDotNet v", "BenchmarkDotNet=v", "// * Summary *", "// Benchmark: ", "HostEnvironmentInfo", "Method,Job,", "Method;Job;"},
+	Markers: []string{`"HostEnvironmentInfo"`},
 }
 
 var telltale = regexp.MustCompile(`(?s)^\s*\{.*"HostEnvironmentInfo"\s*:\s*\{`)

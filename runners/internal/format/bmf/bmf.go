@@ -16,8 +16,9 @@ import (
 // Format is the format "bmf".
 var Format = harness.Format{
 	Name: "bmf", Detect: telltale.Match, Read: read,
-	Hint:  `JSON such as {"NAME": {"latency": {"value": 88.0}}}`,
-	Signs: []string{`"lower_value"`, `"upper_value"`},
+	Hint:    `JSON such as {"NAME": {"latency": {"value": 88.0}}}`,
+	Signs:   []string{`"lower_value"`, `"upper_value"`},
+	Markers: []string{`"value"`},
 }
 
 // telltale matches a first measure that has Bencher's members and no others.

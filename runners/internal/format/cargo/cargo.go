@@ -13,8 +13,8 @@ import (
 // Format is the format "cargo".
 var Format = harness.Format{
 	Name: "cargo", Detect: detect, InLogs: true, Read: read, Hint: "cargo bench > FILE",
-	Signs:  []string{"/iter (+/-", " measured; ", "Running benches/", "`bench` profile"},
-	Marker: "/iter (+/- ",
+	Signs:   []string{"/iter (+/-", " measured; ", "Running benches/", "`bench` profile"},
+	Markers: []string{"/iter (+/- "},
 }
 
 var (

@@ -17,9 +17,9 @@ import (
 // Format is the format "catch2".
 var Format = harness.Format{
 	Name: "catch2", Detect: detect, InLogs: true, Read: read,
-	Hint:   "--reporter xml --out FILE, or the console output",
-	Signs:  []string{"host application.", "<BenchmarkResults", "low std dev"},
-	Marker: "benchmark name  ",
+	Hint:    "--reporter xml --out FILE, or the console output",
+	Signs:   []string{"host application.", "<BenchmarkResults", "low std dev"},
+	Markers: []string{"benchmark name  ", "<BenchmarkResults"},
 }
 
 var (

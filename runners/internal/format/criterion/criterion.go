@@ -18,9 +18,9 @@ import (
 // Format is the format "criterion".
 var Format = harness.Format{
 	Name: "criterion", Detect: detect, InLogs: true, Read: read,
-	Hint:   "cargo criterion --message-format=json > FILE, or cargo bench > FILE",
-	Signs:  []string{"Gnuplot not found", "Criterion.rs", ": Warming up for ", " samples in estimated ", `"point_estimate"`, `"sampling_mode"`, "sample_measured_value"},
-	Marker: "time:   [", Includes: []string{cargo.Format.Name, divan.Format.Name, gungraun.Format.Name},
+	Hint:    "cargo criterion --message-format=json > FILE, or cargo bench > FILE",
+	Signs:   []string{"Gnuplot not found", "Criterion.rs", ": Warming up for ", " samples in estimated ", `"point_estimate"`, `"sampling_mode"`, "sample_measured_value"},
+	Markers: []string{"time:   ["}, Includes: []string{cargo.Format.Name, divan.Format.Name, gungraun.Format.Name},
 }
 
 var telltale = regexp.MustCompile(`^Benchmarking .+: Warming up for \d|(?:^|\s)time: +\[(?:[\d.,]+ [^\s\d\]]+ ?){3}\]`)

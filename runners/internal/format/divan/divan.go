@@ -18,7 +18,7 @@ import (
 // Format is the format "divan".
 var Format = harness.Format{
 	Name: "divan", Detect: detect, InLogs: true, Read: read, Hint: "cargo bench > FILE",
-	Marker: marker, Includes: []string{cargo.Format.Name, gungraun.Format.Name},
+	Markers: []string{marker}, Includes: []string{cargo.Format.Name, gungraun.Format.Name},
 }
 
 const marker = "│ slowest "

@@ -15,9 +15,9 @@ import (
 // Format is the format "flaggems".
 var Format = harness.Format{
 	Name: "flaggems", Detect: detect, Read: read, InLogs: true,
-	Hint:   "pytest benchmark --record json",
-	Signs:  []string{"op_name", "latency_base", "Gems Latency", "Gems Speedup", "Benchmark record logger"},
-	Marker: `"latency_base"`,
+	Hint:    "pytest benchmark --record json",
+	Signs:   []string{"op_name", "latency_base", "Gems Latency", "Gems Speedup", "Benchmark record logger"},
+	Markers: []string{`"latency_base"`},
 }
 
 var (

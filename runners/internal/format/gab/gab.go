@@ -22,6 +22,7 @@ import (
 var Format = harness.Format{
 	Name: "gab", Detect: detect, Read: read,
 	Hint: `a JSON list of objects with "name", "value" and "unit"`, Signs: []string{"BENCHMARK_DATA", `"benches"`},
+	Markers: []string{`"unit"`},
 }
 
 var (

@@ -18,7 +18,7 @@ import (
 // Console is the format "gbench-console". It gives the same series as the JSON, with fewer digits.
 var Console = harness.Format{
 	Name: "gbench-console", Detect: detectConsole, InLogs: true, Read: readConsole, Prefers: &Format,
-	Hint: Format.Hint, Marker: " Iterations",
+	Hint: Format.Hint, Markers: []string{" Iterations"},
 }
 
 const printed = `(-?[\d.,]+(?:e[-+]?\d+)?|-?nan|-?inf)`

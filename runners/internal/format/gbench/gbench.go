@@ -15,9 +15,9 @@ import (
 // Format is the format "gbench".
 var Format = harness.Format{
 	Name: "gbench", Detect: detect, Read: read,
-	Hint:   "--benchmark_out=FILE --benchmark_out_format=json",
-	Signs:  []string{`"real_time"`, `"mhz_per_cpu"`, "CPU Caches:", "CPU   Iterations", "name,iterations,real_time"},
-	Marker: `"mhz_per_cpu"`,
+	Hint:    "--benchmark_out=FILE --benchmark_out_format=json",
+	Signs:   []string{`"real_time"`, `"mhz_per_cpu"`, "CPU Caches:", "CPU   Iterations", "name,iterations,real_time"},
+	Markers: []string{`"mhz_per_cpu"`},
 }
 
 var (

@@ -20,7 +20,7 @@ import (
 var Format = harness.Format{
 	Name: "go", Detect: detect, InLogs: true, Read: read,
 	Hint: "go test -run '^$' -bench . -benchmem -count 10", Signs: []string{"PASS\nok ", "[no test files]", "[no tests to run]", "=== RUN"},
-	Marker: " ns/op",
+	Markers: []string{" ns/op"},
 }
 
 var telltale = regexp.MustCompile(`^(?:goos: |goarch: |pkg: \S+$|Unit \S+ .*better=|--- (?:FAIL|SKIP): Benchmark|FAIL\s+\S+\s+[\[\d]` +

@@ -18,7 +18,7 @@ import (
 // Format is the format "gungraun".
 var Format = harness.Format{
 	Name: "gungraun", Detect: detect, InLogs: true, Read: read, Hint: "cargo bench > FILE",
-	Marker: " Instructions: ", Includes: []string{cargo.Format.Name},
+	Markers: []string{" Instructions: ", " Total bytes: "}, Includes: []string{cargo.Format.Name},
 }
 
 var (

@@ -16,9 +16,9 @@ import (
 // Format is the format "hyperfine".
 var Format = harness.Format{
 	Name: "hyperfine", Detect: signature.Match, Read: read,
-	Hint:   "hyperfine --export-json FILE",
-	Signs:  []string{`"exit_codes"`, "Time (mean ± σ)", "command,mean,stddev"},
-	Marker: `"exit_code`,
+	Hint:    "hyperfine --export-json FILE",
+	Signs:   []string{`"exit_codes"`, "Time (mean ± σ)", "command,mean,stddev"},
+	Markers: []string{`"exit_code`},
 }
 
 var signature = regexp.MustCompile(`(?s)^\s*\{\s*(?:"(?:schema_version|metadata|primary_metric)".*)?"results"\s*:\s*\[\s*\{(?:.*"command"\s*:.*"(?:mean|exit_codes|max|time_wall_clock)"|.*"(?:mean|exit_codes|max)".*"command"\s*:)`)

@@ -15,7 +15,10 @@ import (
 )
 
 // CSV is the format "jmh-csv", which JMH writes with -rf csv or scsv.
-var CSV = harness.Format{Name: "jmh-csv", Detect: detectCSV, InLogs: true, Read: readCSV, Hint: "java -jar benchmarks.jar -rf csv -rff FILE"}
+var CSV = harness.Format{
+	Name: "jmh-csv", Detect: detectCSV, InLogs: true, Read: readCSV,
+	Hint: "java -jar benchmarks.jar -rf csv -rff FILE", Markers: []string{"Score Error ("},
+}
 
 var (
 	csvHeader = regexp.MustCompile(`(?m)^ *"?Benchmark"?([,;\t]) ?"?Mode.{1,4}Threads.{1,4}Samples.{1,4}(?:Score|Mean)`)

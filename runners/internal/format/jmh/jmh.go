@@ -18,8 +18,8 @@ import (
 // Format is the format "jmh".
 var Format = harness.Format{
 	Name: "jmh", Detect: telltale.Match, Read: read, Hint: "java -jar benchmarks.jar -rf json -rff FILE",
-	Signs:  []string{"# JMH version", "# Benchmark mode:", `"jmhVersion"`, `"primaryMetric"`, "Score Error (99.9%)", " Mode  Cnt "},
-	Marker: `"primaryMetric"`,
+	Signs:   []string{"# JMH version", "# Benchmark mode:", `"jmhVersion"`, `"primaryMetric"`, "Score Error (99.9%)", " Mode  Cnt "},
+	Markers: []string{`"primaryMetric"`},
 }
 
 var telltale = regexp.MustCompile(`(?s)^\s*\[\s*\{(?:\s*"jmhVersion"\s*:|.*"primaryMetric"\s*:\s*\{)`)

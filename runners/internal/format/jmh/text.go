@@ -13,7 +13,7 @@ import (
 // Text is the format "jmh-text": the table that JMH ends with, alone or after the log that has its samples.
 var Text = harness.Format{
 	Name: "jmh-text", Detect: detectText, InLogs: true, Read: readText, Prefers: &Format,
-	Hint: "java -jar benchmarks.jar > FILE", Marker: " Units",
+	Hint: "java -jar benchmarks.jar > FILE", Markers: []string{" Units"},
 }
 
 var (

@@ -17,6 +17,7 @@ import (
 var Format = harness.Format{
 	Name: "julia", Detect: telltale.Match, Read: read,
 	Hint: `BenchmarkTools.save("FILE.json", run(suite))`, Signs: []string{`"BenchmarkGroup"`, `"gctimes"`},
+	Markers: []string{`"BenchmarkTools"`},
 }
 
 var telltale = regexp.MustCompile(`^\s*\[\s*\{(?:[^{}]*,)?\s*"BenchmarkTools"\s*:`)

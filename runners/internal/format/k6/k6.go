@@ -18,6 +18,7 @@ import (
 // Format is the format "k6".
 var Format = harness.Format{
 	Name: "k6", Detect: detect, Read: read, Hint: "k6 run --summary-export FILE", Signs: []string{`"root_group"`, `"iteration_duration"`},
+	Markers: []string{`"metrics"`},
 }
 
 var (

@@ -19,6 +19,7 @@ import (
 // Format is the format "mitata".
 var Format = harness.Format{
 	Name: "mitata", Detect: detect, Read: read, Hint: "await run({ format: 'json' })", Signs: []string{`"alias"`, `"ticks"`, `"noop"`},
+	Markers: []string{`"benchmarks"`},
 }
 
 var (

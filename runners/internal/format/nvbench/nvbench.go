@@ -17,6 +17,7 @@ import (
 // Format is the format "nvbench".
 var Format = harness.Format{
 	Name: "nvbench", Detect: detect, Read: read, Hint: "--json FILE", Signs: []string{`"sm_version"`, `"nv/cold/`},
+	Markers: []string{`"devices"`},
 }
 
 var (

@@ -14,8 +14,9 @@ import (
 // Format is the format "pyperf".
 var Format = harness.Format{
 	Name: "pyperf", Detect: detect, Read: read,
-	Hint:  "python -m pyperf timeit -o FILE, or -o FILE to a pyperf script",
-	Signs: []string{`"perf_version"`, `"warmups"`, "Mean +- std dev"},
+	Hint:    "python -m pyperf timeit -o FILE, or -o FILE to a pyperf script",
+	Signs:   []string{`"perf_version"`, `"warmups"`, "Mean +- std dev"},
+	Markers: []string{`"runs"`},
 }
 
 var (

@@ -17,9 +17,9 @@ import (
 // Format is the format "pytest-benchmark".
 var Format = harness.Format{
 	Name: "pytest-benchmark", Detect: detect, Read: read,
-	Hint:   "pytest --benchmark-json FILE",
-	Signs:  []string{`"machine_info"`, `"ld15iqr"`, "Name (time in "},
-	Marker: `"machine_info"`,
+	Hint:    "pytest --benchmark-json FILE",
+	Signs:   []string{`"machine_info"`, `"ld15iqr"`, "Name (time in "},
+	Markers: []string{`"machine_info"`},
 }
 
 var (

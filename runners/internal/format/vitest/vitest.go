@@ -14,6 +14,7 @@ import (
 // Format is the format "vitest".
 var Format = harness.Format{
 	Name: "vitest", Detect: telltale.Match, Read: read, Hint: "vitest bench --outputJson FILE", Signs: []string{`"sampleCount"`, `"rme"`},
+	Markers: []string{`"rme"`},
 }
 
 var telltale = regexp.MustCompile(`(?s)^\s*\{\s*(?:"files"\s*:\s*\[\s*\{(?:\s*"filepath".*"groups"|\s*"groups".*"rme")|"numTotalTestSuites".*"rme")\s*:`)
