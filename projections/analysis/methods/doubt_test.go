@@ -129,6 +129,10 @@ func TestProcessorModels(t *testing.T) {
 		on(b, "Old", 10)
 		assert.Contains(t, s.Found(on(b, "Old", 15)), "b0 regressed")
 	})
+	rule("a change says that the known ones are allowed for", func(t *testing.T, s *Store) {
+		result := s.MustCheck(on(alternate(s), "Old", 1.2))
+		assert.Contains(t, fmt.Sprint(result.Document.Units[0].Caveats), "The processor is Old. The reference allows for")
+	})
 	rule("known ones explain the noise, and a faster one fixes nothing", func(t *testing.T, s *Store) {
 		b := alternate(s)
 		assert.Empty(t, s.Found(on(b, "Old", 1)))

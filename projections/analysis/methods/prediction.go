@@ -178,6 +178,8 @@ func doubtNoise(t *Series) {
 		if analysis.IsTiming(t.Unit) && before != "" && t.Now.Processor != "" && !slices.ContainsFunc(slices.Concat(t.Past, t.Earlier), t.Now.sameProcessor) {
 			o.Doubt("new-processor", fmt.Sprintf("The processor is %s, and the history has only others, lately %s. "+
 				"Run the job again, or measure both revisions on it with 'benchledger ab'.", t.Now.Processor, before))
+		} else if t.Basis.Processors != nil && t.Now.Processor != "" && slices.ContainsFunc(t.Past, t.Now.sameProcessor) {
+			t.note("The processor is %s. The reference allows for the usual difference of the other models in the history.", t.Now.Processor)
 		}
 	case t.Basis.Unresolved && t.worseBy(*o.ReferenceEstimate) >= doubling && !slices.ContainsFunc(t.Past, asBad):
 		o.Doubt("too-noisy", "It is twice as bad as its reference, and worse than every earlier point, but the history is too noisy to be sure. "+
