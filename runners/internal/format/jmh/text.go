@@ -35,7 +35,7 @@ const (
 )
 
 func detectText(head []byte) bool {
-	return bytes.Contains(head, []byte("# Benchmark mode: ")) || bytes.Contains(head, []byte("Units")) && textHeader.Match(head)
+	return bytes.Contains(head, []byte("# Benchmark mode: ")) || bytes.Contains(head, []byte("Units")) && textHeader.Match(bytes.ReplaceAll(head, []byte("\u00a0"), []byte(" ")))
 }
 
 // column is a parameter's, whose values end where its title does.

@@ -25,6 +25,10 @@ func TestText(t *testing.T) {
 				`B.a {"jmh.mode":"ss","jmh.threads":1} allocated-bytes mean=0.0001`,
 			},
 		},
+		"pasted from a web page": {
+			Text:    "Benchmark\u00a0\u00a0Mode\u00a0\u00a0Cnt\u00a0\u00a0Score\u00a0\u00a0Error\u00a0\u00a0Units\nB.a\u00a0\u00a0ss\u00a0\u00a02.000\u00a0\u00a0s/op\n",
+			Results: []string{`B.a {"jmh.mode":"ss","jmh.threads":1} wall-time mean=2`},
+		},
 		"a rough score": {
 			Text:     "Benchmark  Mode  Cnt  Score  Error  Units\nB.a  avgt  5  ≈ 10⁻⁶  s/op\n",
 			Results:  []string{`B.a {"jmh.mode":"avgt","jmh.threads":1} wall-time error no-value`},
