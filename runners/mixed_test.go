@@ -54,3 +54,14 @@ func TestAnUnknownPrefixIsNoPartOfBenchmarkJSNames(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnknownPrefixHidesNoRustHarnessBesideCriterion(t *testing.T) {
+	const log = "a\n  Instructions: 5\n  L1 Accesses: 6\n     Running benches/b.rs\n" +
+		"b  fastest │ slowest │ median │ mean │ samples │ iters\n╰─ x  1 s │ 1 s │ 1 s │ 1 s │ 1 │ 1\n     Running benches/c.rs\n" +
+		"a name that is too long for its line\n                        time:   [1 ns 2 ns 3 ns]\n" +
+		"fib 20                  time:   [1 ns 2 ns 3 ns]"
+	want := summarised(t, read(t, runners.Options{}, log+"\n"))
+	for _, prefix := range []string{"[INFO] ", "job\t", "stdout|", "[0]"} {
+		assert.Equal(t, want, summarised(t, read(t, runners.Options{}, prefix+strings.ReplaceAll(log, "\n", "\n"+prefix)+"\n")), prefix)
+	}
+}

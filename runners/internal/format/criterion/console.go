@@ -44,15 +44,16 @@ type console struct {
 }
 
 func newConsole(f *harness.File) *console {
-	return &console{file: f, running: map[string]*benchmark{}}
+	head, _ := f.Text.Peek(f.Text.Size()) // an error comes again when it is read
+	return &console{file: f, running: map[string]*benchmark{}, margin: firstMargin(string(head))}
 }
 
 func (c *console) line(n int, line string) error {
 	line = strings.ReplaceAll(line, "\u00a0", " ") // as copied from a web page
 	if c.margin.learn(line, c.previous) {
-		c.previous = c.margin.cut(c.previous)
+		c.previous = strings.TrimSpace(c.margin.cut(c.previous))
 	}
-	line = c.margin.cut(line)
+	line = strings.TrimSpace(c.margin.cut(line))
 	if strings.Contains(line, "time: ") || strings.Contains(line, "thrpt: ") {
 		m := figureLine.FindStringSubmatch(line)
 		if m == nil {

@@ -53,7 +53,7 @@ func read(f *harness.File) error {
 			continue
 		}
 		for _, p := range others {
-			if err := p.Line(lines.Origin.Line, line); err != nil {
+			if err := p.Line(lines.Origin.Line, shown.margin.cut(line)); err != nil {
 				return err
 			}
 		}

@@ -21,7 +21,7 @@ func shape(text string) margin {
 // learn reports whether a line shows a new margin. previous is the line that may be its name.
 func (m *margin) learn(line, previous string) bool {
 	width := strings.Index(line, "  time:   [") + len("  ") - timeColumn
-	if width < 2 || line[width-1] != ' ' || line[0] == ' ' {
+	if width < 2 || !strings.ContainsAny(line[width-1:width], " \t|]") || line[0] == ' ' {
 		return false
 	}
 	found := shape(line[:width])
@@ -35,10 +35,22 @@ func (m *margin) learn(line, previous string) bool {
 
 func (m margin) starts(line string) bool { return len(line) >= len(m) && shape(line[:len(m)]) == m }
 
-// cut returns a line without the margin and without spaces around it.
+// cut returns a line without the margin.
 func (m margin) cut(line string) string {
 	if m.starts(line) {
-		line = line[len(m):]
+		return line[len(m):]
 	}
-	return strings.TrimSpace(line)
+	return line
+}
+
+// firstMargin looks ahead, since the lines before the first time have the margin too.
+func firstMargin(head string) (m margin) {
+	previous := ""
+	for line := range strings.Lines(head) {
+		if m.learn(line, previous) || strings.Contains(line, "time:   [") {
+			break
+		}
+		previous = line
+	}
+	return m
 }
