@@ -58,6 +58,17 @@ func TestWhatAShortOrNoisyHistoryDecides(t *testing.T) {
 			assert.Contains(t, why, c.why)
 		})
 	}
+	rule("trying a job again settles nothing, unless it is back", func(t *testing.T, s *Store) {
+		s.Add(Measured{Key: "before", Order: 1}.With(tight(100)...))
+		for i, c := range []struct {
+			value float64
+			want  gate.Decision
+		}{{130, gate.Undecided}, {130, gate.Undecided}, {101, gate.Pass}} {
+			key := fmt.Sprint("try", i)
+			s.Add(Measured{Key: key, Order: 2, Minute: i}.With(tight(c.value)...))
+			assert.Equal(t, c.want, s.MustCheck(key).Decision, key)
+		}
+	})
 	rule("preempted samples set no noise", func(t *testing.T, s *Store) {
 		run := func(value float64) *events.Result {
 			samples := make([]float64, 400)

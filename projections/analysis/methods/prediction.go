@@ -177,7 +177,7 @@ func doubtNoise(t *Series) {
 	case o.Verdict != analysis.NoChangeDetected:
 		if analysis.IsTiming(t.Unit) && before != "" && t.Now.Processor != "" && !slices.ContainsFunc(slices.Concat(t.Past, t.Earlier), t.Now.sameProcessor) {
 			o.Doubt("new-processor", fmt.Sprintf("The processor is %s, and the history has only others, lately %s. "+
-				"Run the job again, or measure both revisions on it with 'benchledger ab'.", t.Now.Processor, before))
+				"Run the job on one of those, or measure both revisions on this one with 'benchledger ab'.", t.Now.Processor, before))
 		} else if t.Basis.Processors != nil && t.Now.Processor != "" && slices.ContainsFunc(t.Past, t.Now.sameProcessor) {
 			t.note("The processor is %s. The reference allows for the usual difference of the other models in the history.", t.Now.Processor)
 		}

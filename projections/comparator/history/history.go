@@ -94,17 +94,20 @@ func (c *comparison) judge(targets []*target) {
 		}
 		return cmp.Compare(c.fingerprint(a), c.fingerprint(b))
 	})
-	var ready []*methods.Series
+	var ready []*target
+	var all []*methods.Series
 	for _, t := range targets {
 		reason := c.obstacle(t)
 		t.judged.Outcome = analysis.Outcome{Verdict: analysis.Indeterminate, Reason: cmp.Or(reason, "insufficient-history")}
 		if reason == "" {
 			t.traits.Direction = c.direction(t)
 			t.fillInSeries(c.Definition(t.series).Unit)
-			ready = append(ready, &t.judged)
+			ready, all = append(ready, t), append(all, &t.judged)
 		}
 	}
-	c.Method.Judge(ready)
+	retries := withoutOwnCode(ready)
+	c.Method.Judge(all)
+	c.keepDoubts(retries)
 	for _, t := range targets {
 		c.doubtBase(t)
 	}
