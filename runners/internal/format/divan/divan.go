@@ -99,7 +99,8 @@ func (p *Parser) Line(n int, line string) error {
 		return nil
 	}
 	p.row.At(n)
-	switch first = strings.TrimLeft(first, "│ "); {
+	first = strings.TrimLeft(first, "│ ")
+	switch {
 	case p.running: // the benchmark printed something itself
 		p.times(first, cells)
 	case strings.HasSuffix(first, ":"):

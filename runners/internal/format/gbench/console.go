@@ -154,7 +154,8 @@ func (c *console) addCounters(e *entry, rest string) {
 		case isOld:
 			m[1] = oldNames[m[4]]
 		case i < len(c.columns):
-			if m = cellCounter.FindStringSubmatch(rest); m != nil {
+			m = cellCounter.FindStringSubmatch(rest)
+			if m != nil {
 				m[1] = c.columns[i]
 			}
 		case len(c.columns) == 0:

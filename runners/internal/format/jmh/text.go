@@ -57,7 +57,8 @@ func readText(f *harness.File) error {
 			columns, inTable = paramColumns(line), true
 			continue
 		}
-		if inTable = inTable && !strings.HasPrefix(line, "# "); !inTable {
+		inTable = inTable && !strings.HasPrefix(line, "# ")
+		if !inTable {
 			log.line(lines.Origin.Line, strings.TrimSpace(line))
 			continue
 		}
