@@ -5,6 +5,8 @@ TEST_SUPPORT := ./testdata/ledgertest
 GOLANGCI_LINT ?= golangci-lint
 
 export CGO_ENABLED := 0
+# The linter's cache holds paths, so one that another checkout filled reports files that are not here.
+export GOLANGCI_LINT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/benchledger-lint-cache/$(firstword $(shell pwd -P | cksum))
 
 .PHONY: build test vet lint demo bench torture dist
 
