@@ -143,6 +143,8 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 		c.Run = e.Run
 	case *events.RunConfigured:
 		c.Run = e.Run
+	case *events.RunConfirmed:
+		c.Run = e.Run
 	case *events.PartOpened:
 		if e.Shard.Count > 0 { // the seal may never come
 			c.Run = e.Run
@@ -159,6 +161,9 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 	}
 	if c.Run != "" {
 		t.Run = runs.Number(v, r.Project, c.Run)
+	}
+	if confirmed, ok := runs.Confirms(v, t.Run); ok { // a paired run matters only to that one
+		t.Run, t.Accepts = confirmed, false
 	}
 	for _, link := range c.Links {
 		t.Linked = append(t.Linked, link.To)

@@ -82,6 +82,8 @@ func (f *folder) note(tx *projections.Tx, r *events.Record, key string) {
 		if f.run.Seal == nil && r.Time.Compare(f.run.ConfiguredAt) >= 0 {
 			f.run.Configured, f.run.ConfiguredAt = e.Settings, r.Time
 		}
+	case *events.RunConfirmed:
+		f.confirm(tx, r, e)
 	case *events.RunChecked:
 		projections.SetFact(tx, checks.Key().Uint(f.run.Position).Uint(r.Position), CheckOf(r, e))
 		if r.Time.Compare(f.run.DecidedAt) >= 0 {

@@ -43,6 +43,8 @@ func (s *Session) admit(d *events.Draft) error {
 		return s.runConfigured(d, e)
 	case *events.RunChecked:
 		return s.runChecked(d, e)
+	case *events.RunConfirmed:
+		return s.runConfirmed(d, e)
 	case *events.RunStarted:
 		return s.runStarted(d, e)
 	case *events.RunFinished:
