@@ -16,8 +16,9 @@ import (
 const configName = "benchledger.toml"
 
 type config struct {
-	Project string        `toml:"project"`
-	Check   *checkSection `toml:"check"`
+	Project string          `toml:"project"`
+	Check   *checkSection   `toml:"check"`
+	Measure *measureSection `toml:"measure"`
 
 	path string
 }

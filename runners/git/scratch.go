@@ -52,12 +52,31 @@ func (r *Repository) NewScratch() (*Scratch, error) {
 // Snapshot returns the tree of the user's files as they are on disk, with the
 // untracked ones that are not ignored. Only this Scratch can check it out.
 func (s *Scratch) Snapshot(ctx context.Context) (string, error) {
+	status, err := s.repo.status(ctx)
+	if err == nil && hasEditedSubmodule(status) {
+		err = errors.New("a submodule has uncommitted changes, which a worktree would lack; commit them there")
+	}
+	if err != nil {
+		return "", err
+	}
 	return s.stage.writeTree(ctx, "--all")
 }
 
-// Add makes a worktree at a commit, with the files of a tree, and returns its top folder.
+// Add makes a worktree at a commit, with the files of a tree and of its submodules, and returns its top folder.
 func (s *Scratch) Add(ctx context.Context, name string, commit Commit, tree string) (string, error) {
 	ctx = context.WithoutCancel(ctx) // a git that is killed here leaves half a worktree
+	top, err := s.add(ctx, name, commit, tree)
+	if _, none := os.Stat(filepath.Join(top, ".gitmodules")); err != nil || none != nil {
+		return top, err
+	}
+	listing, err := s.stage.run(s.stage.command(ctx, s.repo.Root, "ls-tree", "-r", "-z", tree))
+	if err != nil {
+		return top, err
+	}
+	return top, s.copySubmodules(ctx, s.repo.Root, top, listing)
+}
+
+func (s *Scratch) add(ctx context.Context, name string, commit Commit, tree string) (string, error) {
 	top := filepath.Join(s.dir, name, s.repo.Name)
 	add := s.stage.command(ctx, s.repo.Root, "--git-dir="+s.repo.gitDir, "worktree", "add", "--quiet", "--detach", top, commit.ID)
 	add.Env = append(WithoutLocation(add.Env), "GIT_NO_LAZY_FETCH=0") // a partial clone has to fetch the files

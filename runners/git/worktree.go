@@ -28,7 +28,7 @@ func (r *Repository) State(ctx context.Context) (s State, err error) {
 // WorkingTree returns the tree id of the tracked files as they are on disk, and
 // whether they differ from head, the commit at HEAD. Untracked files do not count.
 func (r *Repository) WorkingTree(ctx context.Context, head Commit) (tree string, dirty bool, err error) {
-	status, err := output(command(ctx, r.Root, "status", "--porcelain=v2", "--untracked-files=no", "--no-renames"))
+	status, err := r.status(ctx)
 	if err != nil || status == "" {
 		return head.Tree, false, err
 	}
@@ -36,6 +36,10 @@ func (r *Repository) WorkingTree(ctx context.Context, head Commit) (tree string,
 		return "", false, err
 	}
 	return tree, tree != head.Tree || hasEditedSubmodule(status), nil
+}
+
+func (r *Repository) status(ctx context.Context) (string, error) {
+	return output(command(ctx, r.Root, "status", "--porcelain=v2", "--untracked-files=no", "--no-renames"))
 }
 
 // hasEditedSubmodule finds the one change that a tree id does not show.

@@ -18,8 +18,8 @@ import (
 	"time"
 )
 
-// ShellName is the shell that [Shell] uses.
-const ShellName = "sh"
+// ShellName is the shell that [Shell] uses, and ShellFlag what goes before a line.
+const ShellName, ShellFlag = "sh", "-c"
 
 // Shell returns the command that runs a line of shell.
 func Shell(line string) *exec.Cmd {

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// ShellName is the shell that [Shell] uses.
-const ShellName = "cmd"
+// ShellName is the shell that [Shell] uses, and ShellFlag what goes before a line.
+const ShellName, ShellFlag = "cmd", "/c"
 
 // Shell returns the command that runs a line of shell.
 func Shell(line string) *exec.Cmd {

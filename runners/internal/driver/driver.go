@@ -18,8 +18,9 @@ type Driver struct {
 	// Drives reports whether a command, as typed in a folder of the user's checkout, is the harness's.
 	// It declines one with a flag that it could not honour, which is then run whole.
 	Drives func(argv []string, dir string) bool
-	// Build builds a tree once, and lists the benchmarks that the command would run in it. It returns an
-	// error unless their commands are sure to measure this tree's code, and not the user's checkout.
+	// Build builds a tree once, and lists the benchmarks that the command would run in it. It lists none
+	// unless their commands are sure to measure this tree's code, and not the user's checkout.
+	// An error beside benchmarks says why others are lacking.
 	Build func(context.Context, *Tree) ([]Benchmark, error)
 	// Whole returns the user's command as it must be run to measure a tree. It is nil if the command does so as it is.
 	Whole func(context.Context, *Tree) (Command, error)
