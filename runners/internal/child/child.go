@@ -27,11 +27,20 @@ type Outcome struct {
 // running. Its output should be files: a pipe would put copying into its time.
 // An error means that it did not start.
 func Run(ctx context.Context, cmd *exec.Cmd) (Outcome, error) {
+	return RunAfter(ctx, cmd, func() error { return nil })
+}
+
+// RunAfter is [Run], and calls prepare when cmd is the only process left to start. What
+// prepare does to its thread is thus inherited by cmd alone.
+func RunAfter(ctx context.Context, cmd *exec.Cmd, prepare func() error) (Outcome, error) {
 	g, err := newGroup()
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer g.close()
+	if err := prepare(); err != nil {
+		return Outcome{}, err
+	}
 	o := Outcome{Started: time.Now()}
 	if err := g.start(cmd); err != nil {
 		return o, err
