@@ -145,7 +145,8 @@ func (r *binaryReader) checkObjects(v reflect.Value) (err error) {
 	case reflect.Pointer:
 		return r.checkObjects(v.Elem())
 	case reflect.Slice:
-		for i := 0; v.Type().Elem().Kind() != reflect.Float64 && i < v.Len() && err == nil; i++ {
+		items := v.Type().Elem().Kind()
+		for i := 0; items != reflect.Float64 && items != reflect.Uint8 && i < v.Len() && err == nil; i++ {
 			err = r.checkObjects(v.Index(i))
 		}
 	case reflect.Struct:

@@ -7,7 +7,7 @@
 //
 // A measured run holds a benchmark harness's output, delivered in parts:
 //
-//	PartOpened, (Context, Result…)…, RunFaulted…, RunSealed
+//	PartOpened, (Context, Result…)…, RunFaulted…, RunAttached…, RunSealed
 //
 // While shards are missing, RunConfigured takes the seal's place. RunChecked logs what a gate decided.
 // AncestryDeclared orders revisions, and a [Correction] changes how runs count.

@@ -149,6 +149,7 @@ func fullBodies() []Body {
 			[]Cause{{WorkloadID{"Decode", object(`{"n":1}`)}, "s", []Growth{{"main.scan", 1e-6, 2e-6}}}},
 			[]string{"Encode failed on the base"},
 		},
+		&RunAttached{RunNote{"nightly", tally}, "cpu.pprof", []byte{0x1f, 0x8b, 0}},
 	}
 }
 

@@ -50,6 +50,13 @@ func (c *Client) Results(ctx context.Context, s Scope, ref string, emit func(*ev
 	return c.send(ctx, x, func(body io.Reader) error { return wire.ReadLines(body, emit) })
 }
 
+// Attachment is [Ledger.Attachment].
+func (c *Client) Attachment(ctx context.Context, s Scope, ref, name string) ([]byte, error) {
+	x := asking(s.AsOf, nil, "projects", s.Project, "runs", ref, "attachments", name)
+	x.accept = wire.Bytes
+	return c.download(ctx, x)
+}
+
 // CheckUnrecorded is [Ledger.CheckUnrecorded].
 func (c *Client) CheckUnrecorded(ctx context.Context, project string, b *events.Batch, o comparator.Options) (*checks.Result, Receipt, error) {
 	checked, err := postBatches[wire.Checked](ctx, c, exchange{path: wire.Path("projects", project, "check-events"), params: wire.Comparison(&o)}, b)

@@ -135,13 +135,7 @@ type exchange struct {
 
 // fetch reads an answer in JSON. One that breaks off is asked for again.
 func fetch[T any](ctx context.Context, c *Client, x exchange) (answer T, err error) {
-	var text []byte
-	err = c.send(ctx, x, func(body io.Reader) (err error) {
-		if text, err = io.ReadAll(body); err != nil {
-			return transient{error: fmt.Errorf("the answer of %s breaks off: %w", c.shown, err)}
-		}
-		return nil
-	})
+	text, err := c.download(ctx, x)
 	if err != nil {
 		return answer, err
 	}
@@ -149,6 +143,17 @@ func fetch[T any](ctx context.Context, c *Client, x exchange) (answer T, err err
 		return answer, fmt.Errorf("%s does not answer as a benchledger server does: %w", c.shown, err)
 	}
 	return answer, nil
+}
+
+func (c *Client) download(ctx context.Context, x exchange) (whole []byte, err error) {
+	err = c.send(ctx, x, func(body io.Reader) (err error) {
+		whole, err = io.ReadAll(body)
+		if err != nil {
+			return transient{error: fmt.Errorf("the answer of %s breaks off: %w", c.shown, err)}
+		}
+		return nil
+	})
+	return whole, err
 }
 
 // transient is a failure that another try may not meet.

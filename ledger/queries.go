@@ -32,6 +32,7 @@ type Reader interface {
 	Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, error)
 	Run(ctx context.Context, s Scope, ref string) (*RunDetail, error)
 	Results(ctx context.Context, s Scope, ref string, emit func(*events.Document) error) error
+	Attachment(ctx context.Context, s Scope, ref, name string) ([]byte, error)
 	RunSamples(ctx context.Context, s Scope, ref string) (*Samples, error)
 	History(ctx context.Context, s Scope, f SeriesFilter) ([]series.Series, error)
 	SeriesInRun(ctx context.Context, s Scope, ref string, pick series.Selector) ([]series.Stored, error)

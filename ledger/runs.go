@@ -78,6 +78,8 @@ type RunDetail struct {
 	Parts    []runs.Part       `json:"parts,omitempty"`
 	Contexts []*events.Context `json:"contexts,omitempty"`
 	Faults   []runs.Fault      `json:"faults,omitempty"`
+	// Attachments are the files that are kept with the run; see [Ledger.Attachment].
+	Attachments []runs.Attachment `json:"attachments,omitempty"`
 	// Checks are what gates decided at the time, oldest first.
 	Checks []runs.Check `json:"checks,omitempty"`
 	// Corrections are those that name the run or its bundle, revoked ones too.
@@ -92,7 +94,7 @@ func runDetail(v *projections.View, run *runs.Run, _ none) (*RunDetail, error) {
 		detail.Verdict, detail.Points = outcome.Verdict, outcome.Points
 		return detail, nil
 	}
-	detail.Parts = runs.Parts(v, run.Position)
+	detail.Parts, detail.Attachments = runs.Parts(v, run.Position), runs.Attachments(v, run.Position)
 	reader := series.NewReader(v, run.Project)
 	for _, origin := range reader.OriginsOf(run.Position) {
 		detail.Contexts = append(detail.Contexts, reader.Context(origin))

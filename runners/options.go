@@ -42,6 +42,8 @@ type Options struct {
 	Plan *Input
 	// CaseIDs narrows the plan, for a replay. It implies Partial.
 	CaseIDs []string
+	// Attach has the paths of files to keep with the last run.
+	Attach []string
 
 	// Unplaced says that the results will join no history, so git is not asked.
 	Unplaced bool

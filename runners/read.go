@@ -89,7 +89,8 @@ func (r *recorder) checkOptions() (err error) {
 			return fmt.Errorf("--label: %w", err)
 		}
 	}
-	return checkDirections(o.Directions)
+	r.Attachments, err = readAttachments(o.Attach)
+	return cmp.Or(err, checkDirections(o.Directions))
 }
 
 func (r *recorder) parseAll(ctx context.Context, inputs []Input) ([]*parsedFile, error) {

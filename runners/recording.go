@@ -19,6 +19,8 @@ type Recording struct {
 	// Faults are failures that no result stands for, such as a package that did not build. A caller that
 	// ran the harness adds its own. They are logged with the last run.
 	Faults []error
+	// Attachments are files to keep with the last run, whose key is filled in.
+	Attachments []events.RunAttached
 	// Settings are what the runs are sealed with. Imported runs take the defaults.
 	Settings events.Settings
 	// Keyed says that some results are benchx documents, each of which is a
@@ -84,23 +86,35 @@ func (p *part) started() events.Time {
 }
 
 // Emit writes the ancestry that has been read (see [Recording.NeedsAncestry]), and
-// then each run as a [events.PartOpened], its contexts, results and faults, and a
-// [events.RunSealed]. It may be called more than once. The sink may keep the
+// then each run as a [events.PartOpened], its contexts, results, faults and attachments,
+// and a [events.RunSealed]. It may be called more than once. The sink may keep the
 // events, but must not change them.
 func (r *Recording) Emit(sink events.Sink) error {
 	if err := r.ancestry.emit(sink); err != nil {
 		return err
 	}
 	for i, p := range r.parts {
-		var faults []error
+		var notes []events.Body
 		if i == len(r.parts)-1 {
-			faults = r.Faults
+			notes = r.notes(p.opened.Run)
 		}
-		if err := p.emit(sink, r.Settings, faults); err != nil {
+		if err := p.emit(sink, r.Settings, notes); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// notes returns the events that come just before the last run's seal.
+func (r *Recording) notes(run string) (notes []events.Body) {
+	for _, fault := range r.Faults {
+		notes = append(notes, faultEvent(run, fault))
+	}
+	for _, file := range r.Attachments {
+		file.Run = run
+		notes = append(notes, &file)
+	}
+	return notes
 }
 
 // Batch returns what [Recording.Emit] writes, ready to be appended.
@@ -127,7 +141,7 @@ func (b meteredBatch) Add(e events.Event) error {
 	return b.spend(b.Size() - before)
 }
 
-func (p *part) emit(sink events.Sink, settings events.Settings, faults []error) error {
+func (p *part) emit(sink events.Sink, settings events.Settings, notes []events.Body) error {
 	add := func(body events.Body, origin events.Origin) error {
 		return sink.Add(events.Event{Project: p.project, Body: body, Origin: origin})
 	}
@@ -144,8 +158,8 @@ func (p *part) emit(sink events.Sink, settings events.Settings, faults []error) 
 			}
 		}
 	}
-	for _, fault := range faults {
-		if err := add(faultEvent(p.opened.Run, fault), p.sections[0].origin); err != nil {
+	for _, note := range notes {
+		if err := add(note, p.sections[0].origin); err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,7 @@ each line. No ledger is opened. With -o csv there is a row for each observation.
   benchledger convert -o csv bench.txt`,
 		Args: between(1, math.MaxInt),
 	}
-	flags.register(cmd)
+	flags.registerReading(cmd)
 	return a.command(cmd, func(ctx context.Context, args []string) error {
 		options, err := flags.resolve(ctx, a)
 		if err != nil {

@@ -20,6 +20,12 @@ type harnessFlags struct {
 }
 
 func (h *harnessFlags) register(cmd *cobra.Command) {
+	h.registerReading(cmd)
+	cmd.Flags().StringArrayVar(&h.options.Attach, "attach", nil, "keep `FILE`, such as a profile, with the run; the command may write it; repeatable")
+}
+
+// registerReading adds the flags that also suit a command which stores nothing.
+func (h *harnessFlags) registerReading(cmd *cobra.Command) {
 	h.registerRun(cmd, runners.Formats())
 	f, o := cmd.Flags(), &h.options
 	f.StringVar(&h.shard, "shard", "", "the input is part `I/N` of one run")
@@ -66,6 +72,9 @@ func (h *harnessFlags) resolve(ctx context.Context, a *app) (o runners.Options, 
 			return o, err
 		}
 		o.Plan = &plan
+	}
+	if err := runners.CheckAttachments(o.Attach); err != nil {
+		return o, err
 	}
 	o.Directions, err = parseDirections(h.directions)
 	if err != nil {

@@ -97,6 +97,9 @@ func (a *app) readCommand(ctx context.Context, argv []string, o runners.Options)
 	} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return nil, nil, fmt.Errorf("run %s: %w", argv[0], cmp.Or(errors.Unwrap(err), err))
 	}
+	if failure != nil { // its results are kept, even if it did not get to write its files
+		o.Attach = slices.DeleteFunc(slices.Clone(o.Attach), func(path string) bool { return !namesFiles([]string{path}) })
+	}
 	output, err := captured.reader()
 	if err != nil {
 		return nil, nil, err

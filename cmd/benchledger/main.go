@@ -110,8 +110,8 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 		{"Record", []*cobra.Command{a.recordCommand(), a.convertCommand(), a.appendCommand()}},
 		{"Run", []*cobra.Command{a.runCommand(), a.initCommand(), a.abCommand()}},
 		{"Ask", []*cobra.Command{
-			a.runsCommand(), a.showCommand(), a.resultsCommand(), a.seriesCommand(), a.historyCommand(),
-			a.verdictsCommand(), a.coverageCommand(), a.standingsCommand(),
+			a.runsCommand(), a.showCommand(), a.resultsCommand(), a.attachmentsCommand(), a.seriesCommand(),
+			a.historyCommand(), a.verdictsCommand(), a.coverageCommand(), a.standingsCommand(),
 		}},
 		{"Compare", []*cobra.Command{a.compareCommand(), a.checkCommand(), a.diffCommand(), a.baselineCommand(), a.changesCommand()}},
 		{"Correct", []*cobra.Command{

@@ -157,7 +157,7 @@ func (s *Shown) sumUp() (closed bool) {
 			s.Checks, closed = append(s.Checks, runs.CheckOf(&s.Records[i], e)), true
 		case *events.RunFaulted:
 			s.Faults = append(s.Faults, e)
-		case *events.RunConfirmed:
+		case *events.RunConfirmed, *events.RunAttached:
 		case *events.Result:
 			s.Results++
 			s.Unsealed, closed = true, false

@@ -38,7 +38,8 @@ var probes = map[string]probe{
 	"findMissingAncestry": {read, "", `{"chains":[{"commits":["a"],"parent":"b"}]}`, 403},
 
 	"listProjects": {read, "", "", 200}, "listRuns": {read, "", "", 403}, "getRun": {read, "", "", 403}, "getResults": {read, "", "", 403},
-	"getSamples": {read, "", "", 403}, "listSeriesOfRun": {read, "", "", 403}, "listSeries": {read, "", "", 403},
+	"getAttachment": {read, "", "", 403},
+	"getSamples":    {read, "", "", 403}, "listSeriesOfRun": {read, "", "", 403}, "listSeries": {read, "", "", 403},
 	"listStandings": {read, "", "", 403}, "listVerdicts": {read, "", "", 403}, "listCoverage": {read, "", "", 403},
 
 	"compareHistory": {read, "", "", 403}, "compareRun": {read, "profile=variants&varying=impl&baseline=old", "", 403}, "checkRun": {read, "", "", 403},
@@ -65,6 +66,7 @@ func TestEveryRoute(t *testing.T) {
 		s := newSite(t, Options{RequireTokens: true, PublicRead: public})
 		s.add("other", run("theirs", "a"))
 		s.add("hidden", judgedRun, run("r", "a", "b", "c"), run("duel", "d", "d/new"), run("gone", "a"))
+		s.add("hidden", `{"type":"run.attached","run":"r","name":"main","data":"aGlkZGVu"}`)
 		position := s.add("hidden", `{"type":"baseline.saved","name":"main","run":"r"}`, `{"type":"run.retracted","run":"gone","reason":"hidden"}`)
 		revoked, stranger := s.token(admin, ""), s.token(admin, "other")
 		must(s.ledger.RevokeToken(background, revoked))

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"io"
+	"mime"
 	"net/http"
 
 	"github.com/benchledger/benchledger/events"
@@ -88,6 +89,22 @@ var getResults = handler{
 					return err
 				})
 			})
+		}
+	},
+}
+
+// getAttachment gives a browser nothing to show or run, whatever the file holds.
+var getAttachment = handler{
+	gives: []content{{media: wire.Bytes}},
+	bind: func(c *call) (wire.Params, func() error) {
+		return wire.Params{c.asOf()}, func() error {
+			data, err := await(c, func() ([]byte, error) { return c.ledger.Attachment(c.ctx, c.scope, c.values["run"], c.values["name"]) })
+			if err != nil {
+				return err
+			}
+			c.out.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": c.values["name"]}))
+			c.out.Header().Set("Content-Security-Policy", "default-src 'none'; sandbox")
+			return c.send(wire.Bytes, data)
 		}
 	},
 }

@@ -84,6 +84,8 @@ func (f *folder) note(tx *projections.Tx, r *events.Record, key string) {
 		}
 	case *events.RunConfirmed:
 		f.confirm(tx, r, e)
+	case *events.RunAttached:
+		f.attach(tx, r, e)
 	case *events.RunChecked:
 		projections.SetFact(tx, checks.Key().Uint(f.run.Position).Uint(r.Position), CheckOf(r, e))
 		if r.Time.Compare(f.run.DecidedAt) >= 0 {

@@ -10,11 +10,7 @@ import (
 // runConfirmed needs the rounds that it cites, and passes over what the run has been told already.
 func (s *Session) runConfirmed(d *events.Draft, e *events.RunConfirmed) error {
 	v := &s.Tx.View
-	run, err := s.sentRun(d, e.Run)
-	if part := &s.batch.part; err == nil && run == nil && part.Run == e.Run && part.foundIn != "" {
-		e.Run = part.foundIn
-		run, err = s.sentRun(d, e.Run)
-	}
+	run, err := s.notedRun(d, &e.RunNote)
 	if err != nil {
 		return err
 	} else if run == nil {

@@ -8,6 +8,16 @@ import (
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
+// notedRun is [Session.sentRun], and moves the note to the run in which its part's results were found.
+func (s *Session) notedRun(d *events.Draft, n *events.RunNote) (*runs.Run, error) {
+	run, err := s.sentRun(d, n.Run)
+	if part := &s.batch.part; err == nil && run == nil && part.Run == n.Run && part.foundIn != "" {
+		n.Run = part.foundIn
+		return s.sentRun(d, n.Run)
+	}
+	return run, err
+}
+
 // runFaulted stores a fault once for each attempt, whether or not the results that came with it are new.
 func (s *Session) runFaulted(d *events.Draft, e *events.RunFaulted) error {
 	run, err := s.sentRun(d, e.Run)

@@ -45,6 +45,8 @@ func (s *Session) admit(d *events.Draft) error {
 		return s.runChecked(d, e)
 	case *events.RunConfirmed:
 		return s.runConfirmed(d, e)
+	case *events.RunAttached:
+		return s.runAttached(d, e)
 	case *events.RunStarted:
 		return s.runStarted(d, e)
 	case *events.RunFinished:

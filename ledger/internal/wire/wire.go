@@ -22,6 +22,7 @@ const (
 	JSONLines   = "application/x-ndjson"
 	ProblemJSON = "application/problem+json"
 	CSV         = "text/csv"
+	Bytes       = "application/octet-stream"
 	// Batches is what [events.Batch.AppendBinary] writes, and Records what [AppendRecord] does.
 	Batches = "application/vnd.benchledger.batches"
 	Records = "application/vnd.benchledger.records"

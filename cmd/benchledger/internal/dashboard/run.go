@@ -3,6 +3,7 @@ package dashboard
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ type runPage struct {
 	Run                          runRow
 	Tabs                         []link
 	Environment, Provenance, Log facts
+	Attachments                  facts
 	Warnings                     []string
 	Bar                          string
 	Points                       []pointRow
@@ -122,6 +124,9 @@ func (p *runPage) measured(v *visit, run *ledger.RunDetail) (err error) {
 		p.Environment.add("Protocol", report.Members(c.Protocol.Members()), "")
 		p.addProvenance(c)
 	}
+	for _, file := range run.Attachments {
+		p.Attachments.add(report.FileSize(file.Bytes), file.Name, v.download(run.Key, file.Name))
+	}
 	p.Results, err = v.listResults(run)
 	if err != nil {
 		return err
@@ -138,6 +143,14 @@ func (p *runPage) measured(v *visit, run *ledger.RunDetail) (err error) {
 		}
 	}
 	return err
+}
+
+// download is empty in a site, which only names attachments: they are large, and may not be meant for the public.
+func (v *visit) download(run, name string) string {
+	if v.site != nil {
+		return ""
+	}
+	return "api/v1/projects/" + url.PathEscape(v.scope.Project) + "/runs/" + url.PathEscape(run) + "/attachments/" + url.PathEscape(name)
 }
 
 func (p *runPage) addProvenance(c *events.Context) {

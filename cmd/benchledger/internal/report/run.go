@@ -73,6 +73,9 @@ func (r *Run) page(p *render.Page, h Hints) {
 			p.Fact("fault", fault.Text())
 		}
 	}
+	for _, file := range r.Attachments {
+		p.Fact("attached", fmt.Sprintf("%s (%s)", file.Name, FileSize(file.Bytes)))
+	}
 	loggedChecks(p, r.Checks)
 	correctionTable(p, r.Corrections)
 	if r.Kind == runs.Judged {
