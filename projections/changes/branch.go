@@ -1,9 +1,6 @@
 package changes
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -40,23 +37,4 @@ func searchable(r *series.Reader, project string, branch *series.Branch) (used m
 		}
 	}
 	return used, leftOut
-}
-
-// sortByDescent orders the readings of the branch's commits. The others keep the places that their numbers or times gave them.
-func sortByDescent(readings []series.Reading, branch *series.Branch) {
-	type placed struct {
-		series.Reading
-		place int
-	}
-	var slots []int
-	var chained []placed
-	for i, r := range readings {
-		if place, ok := branch.Order(r.Origin.Revision.Key); ok {
-			slots, chained = append(slots, i), append(chained, placed{r, place})
-		}
-	}
-	slices.SortStableFunc(chained, func(x, y placed) int { return cmp.Compare(x.place, y.place) })
-	for i, slot := range slots {
-		readings[slot] = chained[i].Reading
-	}
 }

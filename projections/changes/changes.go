@@ -87,7 +87,7 @@ func Find(r *series.Reader, project string, branch *series.Branch, o Options) *R
 	type result struct{ origin, series uint64 }
 	links := map[result]int{}
 	for track := range r.Tracks(numbers, func(o *series.Origin) bool { return used[o] }) {
-		sortByDescent(track.Readings, branch)
+		series.SortByDescent(track.Readings, branch, func(r series.Reading) *series.Origin { return r.Origin })
 		newHistory(r, track).search(report, o.MinEffect)
 		for _, reading := range track.Readings {
 			if reading.Links > 0 {

@@ -2,6 +2,7 @@ package series
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/ancestry"
@@ -129,6 +130,25 @@ func (b *Branch) Has(o *Origin) bool {
 func (b *Branch) Order(commit string) (int, bool) {
 	at := b.placeOf(commit)
 	return at.number, at.relation == ancestor || at.relation == descendant
+}
+
+// SortByDescent orders the items of the branch's commits, oldest first. The others keep their places.
+func SortByDescent[T any](items []T, b *Branch, origin func(T) *Origin) {
+	type placed struct {
+		item  T
+		place int
+	}
+	var slots []int
+	var chained []placed
+	for i := 0; len(items) > 1 && i < len(items); i++ {
+		if place, ok := b.Order(origin(items[i]).Revision.Key); ok {
+			slots, chained = append(slots, i), append(chained, placed{items[i], place})
+		}
+	}
+	slices.SortStableFunc(chained, func(x, y placed) int { return cmp.Compare(x.place, y.place) })
+	for i, slot := range slots {
+		items[slot] = chained[i].item
+	}
 }
 
 // placeOf walks back from a commit and from the tip, twice as far each time, until the two meet.

@@ -118,16 +118,31 @@ func (r *Reader) collect(numbers []uint64, on *Branch, before string, most int) 
 			if (before != "" && f.order >= before) || !on.Has(f.origin) {
 				continue
 			}
-			all = append(all, f)
-			if len(all)-start == most {
+			if most > 0 && len(all)-start >= most && !sameMoment(f, all[len(all)-1]) {
 				break
 			}
+			all = append(all, f)
 		}
 	}
 	if len(numbers) > 1 {
 		slices.SortStableFunc(all, func(a, b found) int { return cmp.Compare(b.order, a.order) })
 	}
+	for from, to := 0, 1; from < len(all); to++ {
+		if to == len(all) || !sameMoment(all[from], all[to]) {
+			slices.Reverse(all[from:to])
+			SortByDescent(all[from:to], on, func(f found) *Origin { return f.origin })
+			slices.Reverse(all[from:to])
+			from = to
+		}
+	}
 	return all
+}
+
+// sameMoment is true of commits that were made in one second, as by a rebase. Only descent orders those,
+// since they need not have been measured in turn.
+func sameMoment(a, b found) bool {
+	x, y := &a.origin.Revision, &b.origin.Revision
+	return x.NativeOrder == nil && y.NativeOrder == nil && !x.NativeTime.IsZero() && x.NativeTime.Compare(y.NativeTime) == 0
 }
 
 // History returns the series that a selector picks and a branch has, by workload name: at most
