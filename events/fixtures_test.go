@@ -126,7 +126,7 @@ func fullBodies() []Body {
 		&ImplementationDeclared{"box-blur@2.1.0", "two pass", &Coverage{{"W": {"1", "4096", &Set{"640"}, Even, "8"}, "H": {}}, {}}, false},
 		fullRun(), fullCase(),
 		&RunFinished{"r1", noon, "done", tally},
-		&PartOpened{"nightly", Shard{1, 2}, true, true, true, &Pairing{Revisions, "provenance.subject_tree", someTree}, Digest{9}},
+		&PartOpened{"nightly", Shard{1, 2}, true, true, true, "", &Pairing{Revisions, "provenance.subject_tree", someTree}, Digest{9}},
 		fullContext(), fullResult(),
 		&RunSealed{"nightly", "m/v1", object(`{"k":3}`), "e/v1", object(`{"fail":true}`), "c0ffee", tally},
 		&RunRetracted{"r1", "wrong flags"},

@@ -50,6 +50,14 @@ func TestGoldenProvisionalClaim(t *testing.T) {
 	assert.Equal(t, r, decode(t, r.Leaf))
 }
 
+var backfilledPart = &PartOpened{Run: "r", Backfill: "b"}
+
+func TestGoldenBackfilledPart(t *testing.T) {
+	r := encode(t, Record{Event: Event{ID: "id", Author: "ada", Time: noon, Project: "p", Body: backfilledPart}, Batch: "b"})
+	assert.Equal(t, "\x82\xa3run\xa1r\xa8backfill\xa1b", string(r.Content))
+	assert.Equal(t, r, decode(t, r.Leaf))
+}
+
 // A field that no fixture sets could be dropped by a codec unnoticed.
 func TestFixturesSetEveryField(t *testing.T) {
 	set := map[string]bool{}
@@ -78,6 +86,7 @@ func TestFixturesSetEveryField(t *testing.T) {
 		visit(reflect.ValueOf(bodies[i]))
 	}
 	visit(reflect.ValueOf(provisionalClaim))
+	visit(reflect.ValueOf(backfilledPart))
 	require.Contains(t, set, "ObservationDetail.Slot")
 	for name, ok := range set {
 		assert.True(t, ok, name)

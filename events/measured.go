@@ -30,6 +30,8 @@ type PartOpened struct {
 	Partial bool `json:"partial,omitzero"`
 	// Imported marks a run from another tracker's history.
 	Imported bool `json:"imported,omitzero"`
+	// Backfill marks a past commit that was measured to fill in history. It is alike for runs of one command on one machine.
+	Backfill string `json:"backfill,omitzero"`
 	// Pairing marks a run of two sides, whose results are never a reference.
 	Pairing *Pairing `json:"pairing,omitzero"`
 	// Digest is the [PartHash] of harness output. A [Batch] computes it, and
@@ -46,6 +48,7 @@ func (e *PartOpened) InRun() (string, *Tally) { return e.Run, nil }
 func (e *PartOpened) check(r *rules) {
 	r.runKey(e.Run)
 	e.Shard.check(r)
+	r.optionalToken("backfill", e.Backfill)
 	if p := e.Pairing; p != nil {
 		oneOf(r, "pairing.profile", p.Profile, Profiles()...)
 		r.token("pairing.varying", p.Varying)

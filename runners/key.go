@@ -23,6 +23,9 @@ func (r *recorder) defaultKey(p *part, digest events.Digest) string {
 			c.Provenance.SubjectTree, r.job.Pipeline, strconv.Itoa(shards),
 		}
 	}
+	if r.opts.backfill != "" { // so that the same results, recorded as usual, make a run that is judged
+		facts = append(facts, "backfill")
+	}
 	text := []byte("benchledger-run-v1\x00")
 	for _, fact := range facts {
 		text = fmt.Appendf(text, "%d:%s", len(fact), fact)

@@ -2,11 +2,15 @@ package runners
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
+
+	"github.com/benchledger/benchledger/runners/internal/machine"
 )
 
 // Job is how a project is measured.
@@ -28,9 +32,15 @@ func (j *Job) BuildHere(ctx context.Context, dir string) error {
 	return (&workplace{dir: dir}).build(ctx, j.Build, "the build")
 }
 
-// MeasureAt runs a job in a temporary worktree of a revision, and reads what it prints.
+// MeasureAt runs a job in a temporary worktree of a revision, and reads what it prints as a back-filled run.
 // The error for a revision that cannot be built or measured is a [*Failure].
 func MeasureAt(ctx context.Context, job Job, revision string, opts Options) (_ *Recording, err error) {
+	opts = opts.withDefaults()
+	opts.backfill = job.Backfill(opts)
+	_, err = findFormat(opts.Format)
+	if err := cmp.Or(err, (&recorder{opts: opts}).checkOptions()); err != nil { // no fault of the revision's
+		return nil, err
+	}
 	c, err := openCheckout(ctx, opts.Dir)
 	if err != nil {
 		return nil, err
@@ -47,7 +57,6 @@ func MeasureAt(ctx context.Context, job Job, revision string, opts Options) (_ *
 	if err := w.build(ctx, job.Build, "the build"); err != nil {
 		return nil, err
 	}
-	opts = opts.withDefaults()
 	command, err := w.whole(ctx, job.Argv, job.Build != "", &opts)
 	if err != nil {
 		return nil, err
@@ -64,9 +73,20 @@ func MeasureAt(ctx context.Context, job Job, revision string, opts Options) (_ *
 	opts.Revision = commit.ID
 	r, err := Read(ctx, []Input{readerInput("output of "+name, bytes.NewReader(output))}, opts)
 	if err != nil && ctx.Err() == nil {
-		err = &Failure{Message: err.Error()}
+		return nil, &Failure{Message: err.Error()}
+	} else if err == nil && !slices.ContainsFunc(r.Runs, func(run Run) bool { return run.Results > run.Failed+run.Skipped }) {
+		return nil, &Failure{Message: "every benchmark failed or was skipped"}
 	}
 	return r, err
+}
+
+// Backfill is the [events.PartOpened.Backfill] of what [MeasureAt] gives for the job on this machine.
+func (j *Job) Backfill(opts Options) string {
+	var here machine.Facts
+	if opts.Machine == "" {
+		here = here.Complete("")
+	}
+	return sha256Hex(fmt.Sprintf("%q %q %q %q %q %v", j.Argv, j.Build, opts.Format, opts.Suite, opts.Machine, here))[:2*keyBytes]
 }
 
 // withTimeout takes zero for none.

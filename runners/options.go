@@ -62,6 +62,9 @@ type Options struct {
 	Progress func(bytesRead int64)
 	// Spend is told about how much memory each result takes as it is read. Its error ends the reading.
 	Spend func(bytes int) error
+
+	// backfill says that [MeasureAt] made the output, and not the checkout.
+	backfill string
 }
 
 // ParseTime reads an [Options.Time] as users write it. The empty string is the zero time.

@@ -65,6 +65,10 @@ func (pl placer) place(ctx context.Context, key string, commit git.Commit, check
 		p.Base, err = pl.namedBase(ctx, key)
 		return p, err
 	}
+	if pl.opts.backfill != "" { // what is checked out, and what the job is for, say nothing of it
+		p.Branch, p.Trunk, err = pl.repo.BranchOf(ctx, commit.ID, pl.trigger.DefaultBranch)
+		return p, err
+	}
 	if checkout {
 		if p.Branch, err = pl.branch(ctx, commit); err != nil {
 			return p, err

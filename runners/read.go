@@ -213,7 +213,8 @@ func (r *recorder) seal(p *part) (Run, error) {
 			run.count(result.Measurement.Status)
 		}
 	}
-	p.opened.Shard, p.opened.Partial = r.opts.Shard, r.opts.Partial
+	run.Machine = first.Environment.Name()
+	p.opened.Shard, p.opened.Partial, p.opened.Backfill = r.opts.Shard, r.opts.Partial, r.opts.backfill
 	if !p.opened.Keyed {
 		p.opened.Digest = hash.Sum()
 	}

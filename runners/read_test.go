@@ -29,7 +29,7 @@ func TestEmitWritesAWholeRun(t *testing.T) {
 	digest := recording.Runs[0].Revision
 	assert.Equal(t, []runners.Run{{
 		Key: recording.Runs[0].Key, Project: "codec", Suite: "codec", Revision: digest, Tree: events.UnknownState,
-		Time: events.At(fileTime), Results: 3, Failed: 1, Skipped: 1,
+		Time: events.At(fileTime), Results: 3, Failed: 1, Skipped: 1, Machine: recording.Runs[0].Machine,
 	}}, recording.Runs)
 	var got []string
 	list := emitted(t, recording)

@@ -36,10 +36,11 @@ type Recording struct {
 	spend    func(bytes int) error
 }
 
-// Run describes one run of a recording. Suite and Revision are tokens, and
-// are those of its first result.
+// Run describes one run of a recording. Suite and Revision are tokens. They and
+// Machine are those of its first result.
 type Run struct {
 	Key, Project, Suite, Revision string
+	Machine                       string
 	Tree                          events.TreeState
 	// Time is when the run started.
 	Time events.Time

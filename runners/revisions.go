@@ -69,7 +69,7 @@ func (r *recorder) findRevisions(ctx context.Context, files []*parsedFile) (*rev
 	if born && v.forgetHead(files) {
 		v.groups = groupReports(files)
 	}
-	if !born || !slices.ContainsFunc(v.groups, v.isCheckout) {
+	if !born || r.opts.backfill != "" || !slices.ContainsFunc(v.groups, v.isCheckout) {
 		return v, nil
 	}
 	tree, dirty, err := repo.WorkingTree(ctx, at)

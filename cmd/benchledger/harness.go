@@ -39,9 +39,14 @@ func (h *harnessFlags) registerReading(cmd *cobra.Command) {
 
 // registerRun adds the flags that also suit a command which does its own measuring.
 func (h *harnessFlags) registerRun(cmd *cobra.Command, formats []string) {
+	h.registerSeries(cmd, formats)
+	cmd.Flags().StringVar(&h.options.Run, "run", "", "the run's `KEY` (default: a hash of what was measured)")
+}
+
+// registerSeries adds the flags that also suit a command which makes many runs.
+func (h *harnessFlags) registerSeries(cmd *cobra.Command, formats []string) {
 	f, o := cmd.Flags(), &h.options
 	f.StringVar(&o.Format, "format", "", "read the results as `NAME`: "+strings.Join(formats, ", ")+" (default: detected)")
-	f.StringVar(&o.Run, "run", "", "the run's `KEY` (default: a hash of what was measured)")
 	f.StringVar(&o.Suite, "suite", "", "the suite's `NAME` (default: the project)")
 	f.StringVar(&o.Machine, "machine", "", "the machine's `NAME` (default: its OS, architecture and CPU)")
 	f.StringArrayVar(&h.labels, "label", nil, "keep `KEY=VALUE` with the results; repeatable")

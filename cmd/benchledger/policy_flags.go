@@ -51,26 +51,11 @@ func (f *policyFlags) readBase(ctx context.Context, a *app, o *comparator.Option
 		p.MarkBase(p.Accept)
 		return nil
 	}
-	repo, err := a.findCheckout(ctx)
-	if err != nil || repo.Root == "" || revision == "" {
+	text, known, err := a.configAt(ctx, revision)
+	if err != nil || !known {
 		return err
 	}
-	c, configErr := a.config(ctx)
-	commits, err := repo.Commits(ctx, revision)
-	commit, known := commits[revision]
-	if err := cmp.Or(configErr, err); err != nil || !known {
-		return err
-	}
-	text, err := repo.File(ctx, commit, c.path)
-	if err != nil {
-		return err
-	}
-	var file struct{ Check checkSection }
-	var base *policy.Policy
-	err = explainTOML(revision+":"+configName, toml.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &file))
-	if err == nil {
-		base, err = file.Check.checkedPolicy()
-	}
+	base, err := parsePolicy(revision, text)
 	if err != nil {
 		a.say("warning", "no entry that accepts a change counts as new, since the base's policy cannot be read: %v", err)
 		p.MarkBase(p.Accept)
@@ -82,4 +67,28 @@ func (f *policyFlags) readBase(ctx context.Context, a *app, o *comparator.Option
 		o.Policy = p
 	}
 	return nil
+}
+
+// configAt returns the configuration file as a revision has it, if git knows that revision.
+func (a *app) configAt(ctx context.Context, revision string) (text string, known bool, err error) {
+	repo, err := a.findCheckout(ctx)
+	if err != nil || repo.Root == "" || revision == "" {
+		return "", false, err
+	}
+	c, configErr := a.config(ctx)
+	commits, err := repo.Commits(ctx, revision)
+	commit, known := commits[revision]
+	if err := cmp.Or(configErr, err); err != nil || !known {
+		return "", false, err
+	}
+	text, err = repo.File(ctx, commit, c.path)
+	return text, true, err
+}
+
+func parsePolicy(revision, config string) (*policy.Policy, error) {
+	var file struct{ Check checkSection }
+	if err := explainTOML(revision+":"+configName, toml.Unmarshal([]byte(strings.TrimPrefix(config, "\uFEFF")), &file)); err != nil {
+		return nil, err
+	}
+	return file.Check.checkedPolicy()
 }

@@ -22,6 +22,15 @@ func (p *progress) events(task string, done, total uint64) {
 	p.update(task, int64(done), int64(total), false)
 }
 
+// show draws the bar at once, for work whose every step is long.
+func (p *progress) show(task string, done, total int) {
+	p.mu.Lock()
+	p.erase()
+	p.task, p.since = task, time.Time{}
+	p.mu.Unlock()
+	p.update(task, int64(done), int64(total), false)
+}
+
 // update shows done of total, where a total of 0 means unknown.
 func (p *progress) update(task string, done, total int64, bytes bool) {
 	const quietPeriod = 400 * time.Millisecond

@@ -12,6 +12,8 @@
 // A correction takes two steps, so that it can be shown first: a function such as [Accept] turns
 // names and patterns into a [Proposal], and [Proposal.Apply] appends it.
 //
+// [Backfill] measures and records the commits of a range.
+//
 // [FindSide] and [RunOfCheckout] find the run that a user means.
 //
 // Each function asks for the few methods that it calls. A [ledger.API], local or remote, has them all.

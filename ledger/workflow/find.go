@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
@@ -44,27 +45,20 @@ type CheckoutFinder interface {
 }
 
 // RunOfCheckout returns the key of the newest run that measured a checkout as it now is: its HEAD, with
-// the same uncommitted changes if it has any. Before the first commit it is [events.LastRun].
+// the same uncommitted changes if it has any. A back-filled run is none. Before the first commit it is [events.LastRun].
 func RunOfCheckout(ctx context.Context, l CheckoutFinder, s ledger.Scope, at git.State) (string, error) {
 	if at.Commit == "" {
 		return events.LastRun, nil
 	}
-	for filter := (ledger.RunFilter{Limit: 16}); ; filter.Limit = min(4*filter.Limit, 1024) {
-		page, err := l.Runs(ctx, s, filter)
+	for run, err := range newestRuns(ctx, l, s) {
 		if err != nil {
 			return "", err
 		}
-		for _, run := range page {
-			filter.Before = run.Position
-			if run.Retraction != nil || (run.Revision.Key != at.Commit && run.Pairing == nil) {
-				continue
-			}
-			if detail, err := l.Run(ctx, s, run.Key); err != nil || measured(detail, at) {
-				return run.Key, err
-			}
+		if run.Retraction != nil || run.Backfill != "" || (run.Revision.Key != at.Commit && run.Pairing == nil) {
+			continue
 		}
-		if len(page) < filter.Limit {
-			break
+		if detail, err := l.Run(ctx, s, run.Key); err != nil || measured(detail, at) {
+			return run.Key, err
 		}
 	}
 	what := fmt.Sprintf("HEAD (%.10s)", at.Commit)
@@ -72,6 +66,28 @@ func RunOfCheckout(ctx context.Context, l CheckoutFinder, s ledger.Scope, at git
 		what += " with its uncommitted changes"
 	}
 	return "", kindError{fmt.Errorf("project %s has no run of %s", s.Project, what), ledger.ErrNotFound}
+}
+
+// newestRuns yields a project's runs, the one recorded last first, and then any error.
+func newestRuns(ctx context.Context, l RunLister, s ledger.Scope) iter.Seq2[*ledger.RunSummary, error] {
+	return func(yield func(*ledger.RunSummary, error) bool) {
+		for filter := (ledger.RunFilter{Limit: 16}); ; filter.Limit = min(4*filter.Limit, 1024) {
+			page, err := l.Runs(ctx, s, filter)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for i := range page {
+				filter.Before = page[i].Position
+				if !yield(&page[i], nil) {
+					return
+				}
+			}
+			if len(page) < filter.Limit {
+				return
+			}
+		}
+	}
 }
 
 // measured leaves out the baseline of two revisions, which is not what such a run judges.

@@ -28,6 +28,8 @@ type Options struct {
 	Only    series.Selector
 	// Open fills in [Report.Open].
 	Open bool
+	// AsRecorded leaves out of the history what was back-filled after the run arrived.
+	AsRecorded bool
 	// Brief gives verdicts without their sources: the document lists no references, inputs,
 	// exclusions or missing series, and so is not valid.
 	Brief bool

@@ -35,7 +35,7 @@ func sortBySeries(all []announcement) {
 
 // announces reports whether a cause is the last seal in its batch of a run whose changes are news.
 func announces(c *cause, run *runs.Run) bool {
-	return c.Type == events.TypeRunSealed && run.Complete && run.SealedAt == c.Position && !run.Imported && run.Retraction == nil
+	return c.Type == events.TypeRunSealed && run.Complete && run.SealedAt == c.Position && !run.Past() && run.Retraction == nil
 }
 
 func moved(mode string, run *runs.Run, w analysis.Workload, quantity string, o *analysis.Outcome) announcement {

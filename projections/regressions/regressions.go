@@ -6,6 +6,9 @@
 // What is open in a project is what is open after the latest run of each suite and machine on
 // the default branch.
 //
+// A back-filled run changes nothing of that. It hands on what was open before it, is never the
+// latest, and is no part of the history of a run that arrived before it.
+//
 // Judging a run costs too much for a write to wait for, so the work has two halves:
 //
 //  1. Folding only notes what each event touches.
@@ -63,7 +66,7 @@ func Before(reader *series.Reader, run *runs.Run, o comparator.Options, report *
 		if _, met := unstored[number]; !met {
 			unstored[number] = nil // hand-written ancestry may lead in a circle
 			if earlier := runs.At(t.View, number); t.counts(&earlier) {
-				unstored[number] = stillOpen(t.step(&earlier, t.trace(&earlier, comparator.Options{}), nil, nil))
+				unstored[number] = stillOpen(t.after(&earlier, t.place(&earlier)))
 			}
 		}
 		return unstored[number]
@@ -89,8 +92,23 @@ type Comparer func(*runs.Run) (*comparator.Report, error)
 // Compare returns the usual [Comparer].
 func Compare(reader *series.Reader) Comparer {
 	return func(run *runs.Run) (*comparator.Report, error) {
-		return history.Compare(reader, run, comparator.Options{Brief: true})
+		return history.Compare(reader, run, comparator.Options{Brief: true, AsRecorded: true})
 	}
+}
+
+// place finds what a run follows. Only back-filled runs, which are never judged, follow those that were back-filled after them.
+func (t *tracker) place(run *runs.Run) *history.Lineage {
+	return t.trace(run, comparator.Options{AsRecorded: run.Backfill == ""})
+}
+
+// after returns the regressions that a run takes over, ended or not, and those that it opens.
+func (t *tracker) after(run *runs.Run, l *history.Lineage) []entry {
+	if run.Backfill == "" {
+		return t.step(run, l, nil, nil)
+	}
+	entries, _ := t.takeOver(l)
+	slices.SortFunc(entries, compareEntries)
+	return entries
 }
 
 // listed sorts entries, worst first. It leaves out those that a link has handed to another series.

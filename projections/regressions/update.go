@@ -154,7 +154,7 @@ func (u *update) displacedBy(run *runs.Run) (numbers []uint64) {
 			seen[number] = true
 			sibling := runs.At(u.View, number)
 			// One that has a base passes over its own earlier pushes, but the runs after it do not.
-			if n, _ := u.node(number); u.hasBase(number) || !slices.Equal(n.Anchors, u.anchorsOf(u.trace(&sibling, comparator.Options{}))) {
+			if n, _ := u.node(number); u.hasBase(number) || !slices.Equal(n.Anchors, u.anchorsOf(u.place(&sibling))) {
 				numbers = append(numbers, number)
 			}
 		}
@@ -220,17 +220,17 @@ func (u *update) work(number uint64) (n node) {
 }
 
 func (u *update) nodeOf(run *runs.Run) node {
-	l := u.trace(run, comparator.Options{})
+	l := u.place(run)
 	if l.Window > u.window() {
 		u.out.Set(windows.Key().Text(u.project), projections.Encode(u.rows, l.Window))
 	}
 	n := node{Anchors: u.anchorsOf(l)}
 	for _, line := range l.Lines {
-		if o := line.Origin; o.Placement.Landed() {
+		if o := line.Origin; o.Placement.Landed() && run.Backfill == "" {
 			n.Landings = append(n.Landings, landing{u.Line(o.Setting), string(o.AppendOrder(nil))})
 		}
 	}
-	entries := u.step(run, l, nil, nil)
+	entries := u.after(run, l)
 	for _, e := range entries {
 		if n.Landings != nil && (e.Fixed || e.Accepted || e.Muted) {
 			ending := Change{Resolution: Accepted, By: run.Key, Value: e.Latest}

@@ -115,7 +115,7 @@ func (f *folder) start(tx *projections.Tx, r *events.Record, e *events.RunStarte
 
 func (f *folder) openPart(tx *projections.Tx, r *events.Record, e *events.PartOpened) {
 	if !f.load(tx, r, e.Run) {
-		f.create(tx, r, Run{Key: e.Run, Kind: Measured, Keyed: e.Keyed, Shards: make([]uint64, e.Shard.Count)})
+		f.create(tx, r, Run{Key: e.Run, Kind: Measured, Keyed: e.Keyed, Backfill: e.Backfill, Shards: make([]uint64, e.Shard.Count)})
 	}
 	part := &Part{PartOpened: *e, Position: r.Position, RecordedAt: r.Time}
 	if e.Shard.Count > 0 && e.Shard.Index <= len(f.run.Shards) {

@@ -87,6 +87,8 @@ type Run struct {
 	Keyed      bool   `json:"keyed,omitzero"`
 	Partial    bool   `json:"partial,omitzero"`
 	Imported   bool   `json:"imported,omitzero"`
+	// Backfill is set if the run was measured to fill in history; see [events.PartOpened].
+	Backfill string `json:"backfill,omitzero"`
 	// Paired says that the run measured two sides, and Pairing how, if its producer said.
 	Paired  bool            `json:"paired,omitzero"`
 	Pairing *events.Pairing `json:"pairing,omitzero"`
@@ -107,6 +109,9 @@ func (r *Run) Settings() events.Settings {
 	}
 	return r.Configured
 }
+
+// Past reports whether the run only tells of the past, and so raises no alerts.
+func (r *Run) Past() bool { return r.Imported || r.Backfill != "" }
 
 // Counts are numbers of results. Results includes the others.
 type Counts struct {

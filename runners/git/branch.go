@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -24,22 +25,26 @@ func (r *Repository) IsTrunk(ctx context.Context, branch string) (bool, error) {
 	if branch == "" {
 		return false, nil
 	}
+	trunk, err := r.trunk(ctx, branch)
+	return branch == trunk, err
+}
+
+// trunk returns the default branch, or "". It also takes some branches to exist, as a CI job's may not in its clone.
+func (r *Repository) trunk(ctx context.Context, existing ...string) (string, error) {
 	usual := []string{"main", "master", "trunk", "develop"}
-	rank := slices.Index(usual, branch)
 	args := []string{"for-each-ref", "--format=%(refname) %(symref)", originBranches + "HEAD"}
-	for _, better := range usual[:max(rank, 0)] {
-		args = append(args, originBranches+better, localBranches+better)
+	for _, name := range usual {
+		args = append(args, originBranches+name, localBranches+name)
 	}
 	out, err := output(command(ctx, r.Root, args...))
-	outranked := false
 	for line := range strings.Lines(out) {
 		ref, target, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if ref == originBranches+"HEAD" && target != "" {
-			return branch == branchName(target), err
+			return branchName(target), err
 		}
-		outranked = outranked || slices.Contains(usual, branchName(ref))
+		existing = append(existing, branchName(ref))
 	}
-	return rank >= 0 && !outranked, err
+	return cmp.Or(slices.DeleteFunc(usual, func(name string) bool { return !slices.Contains(existing, name) })...), err
 }
 
 // branchName returns the branch that a full ref names, without its remote, or "".

@@ -8,6 +8,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/ancestry"
 	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -149,6 +150,10 @@ func (c *comparison) onBranch(o *series.Origin, branch events.Base) bool {
 	return branch.Branch == "" || !ancestry.Known(c.View, c.run.Project, o.Revision.Key)
 }
 
+func (c *comparison) filledInLater(o *series.Origin) bool {
+	return c.options.AsRecorded && o.Run > c.run.Position && runs.At(c.View, o.Run).Backfill != ""
+}
+
 // visits yields what precedes the route's target, nearest first.
 func (c *comparison) visits(r *route, in *interest) iter.Seq[*visit] {
 	return func(yield func(*visit) bool) {
@@ -158,7 +163,7 @@ func (c *comparison) visits(r *route, in *interest) iter.Seq[*visit] {
 			}
 			var origins []*series.Origin
 			for _, position := range positions {
-				if o := c.Origin(position); r.admits(o) && !c.Paired(o) {
+				if o := c.Origin(position); r.admits(o) && !c.Paired(o) && !c.filledInLater(o) {
 					origins = append(origins, o)
 				}
 			}

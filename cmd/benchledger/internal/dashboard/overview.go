@@ -88,7 +88,7 @@ func (v *visit) tallySides(run string) []render.Cell {
 func onDefaultLine(r *runs.Run) bool { return r.Kind == runs.Measured && !r.Paired && !r.Unlanded }
 
 func canOpen(r ledger.RunSummary) bool {
-	return onDefaultLine(&r.Run) && r.Complete && !r.Imported && r.Retraction == nil && r.Tree == events.Clean
+	return onDefaultLine(&r.Run) && r.Complete && !r.Past() && r.Retraction == nil && r.Tree == events.Clean
 }
 
 // changesOf compares a run if the budget allows, and otherwise returns what was announced of it.

@@ -222,6 +222,9 @@ func (r *Run) measuredFacts(p *render.Page) {
 	one("revision", func(c *events.Context) string {
 		return fmt.Sprintf("%s (checkout: %s)", events.Untoken(c.Revision.Key), c.Provenance.SubjectDirty)
 	})
+	if r.Backfill != "" {
+		p.Fact("back-filled", "it is history for later runs, and raises no alerts")
+	}
 	one("branch", func(c *events.Context) string { return c.Placement.Branch })
 	one("base", func(c *events.Context) string {
 		if base := c.Placement.Base; base != nil {
