@@ -1,6 +1,7 @@
 package runners
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -45,8 +46,8 @@ func readAttachment(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, events.MaxAttachmentBytes+1))
+	err = cmp.Or(err, file.Close())
 	if len(data) > events.MaxAttachmentBytes {
 		return nil, fmt.Errorf("the file is larger than an attachment's limit of %d MiB", events.MaxAttachmentBytes>>20)
 	}

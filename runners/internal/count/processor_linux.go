@@ -55,7 +55,7 @@ func (e event) count(ctx context.Context, cmd *exec.Cmd) (Counts, child.Outcome,
 		}
 		return os.NewSyscallError("perf_event_open", err)
 	})
-	defer counter.Close() // harmless on nil
+	defer func() { _ = counter.Close() }() // only read, or nil
 	if err != nil {
 		return Counts{}, outcome, err
 	}

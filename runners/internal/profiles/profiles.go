@@ -83,13 +83,13 @@ func FromCounts(functions map[string]float64) *Profile {
 // Bytes returns a pprof file of at most limit bytes. If need be, it lacks the lightest samples, and says so in a comment.
 func (p *Profile) Bytes(limit int) ([]byte, error) {
 	whole := p.file.Compact()
-	samples, comments := whole.Sample, slices.Clip(whole.Comments)
+	samples, comments := whole.Sample, whole.Comments
 	slices.SortStableFunc(samples, func(a, b *profile.Sample) int { return cmp.Compare(weight(b), weight(a)) })
 	var fitting []byte
 	fits := func(dropped int) bool {
 		whole.Sample = samples[:len(samples)-dropped]
 		if dropped > 0 {
-			whole.Comments = append(comments, fmt.Sprintf("the lightest %d of %d samples were dropped", dropped, len(samples)))
+			whole.Comments = append(slices.Clip(comments), fmt.Sprintf("the lightest %d of %d samples were dropped", dropped, len(samples)))
 		}
 		var file bytes.Buffer
 		_ = whole.Compact().Write(&file) // a buffer takes everything
