@@ -142,6 +142,10 @@ func TestConformance(t *testing.T) {
 	same("Results", "enough", func(l ledger.API) (any, error) {
 		return nil, l.Results(ctx, s, "duel", func(*events.Document) error { return errors.New("enough") })
 	})
+	add(`"events":1`, &events.RunAttached{RunNote: events.RunNote{Run: ".."}, Name: "é.pprof", Data: []byte{0xff, 0, 1}})
+	for name, want := range map[string]string{"é.pprof": `"/wAB"`, "../none": "is not found"} {
+		same("Attachment", want, func(l ledger.API) (any, error) { return l.Attachment(ctx, s, "..", name) })
+	}
 	same("RunSamples", `"+Inf"`, func(l ledger.API) (any, error) { return l.RunSamples(ctx, s, "m1") })
 	same("Baselines", `"name":"v/1"`, func(l ledger.API) (any, error) { return l.Baselines(ctx, s) })
 	same("BaselineSamples", `"pin":{`, func(l ledger.API) (any, error) { return l.BaselineSamples(ctx, s, "v/1") })
