@@ -21,6 +21,9 @@ type RunConfirmed struct {
 	Failures []string `json:"failures,omitempty"`
 }
 
+// Instructions is the name and the unit of the quantity that counts them.
+const Instructions = "instructions"
+
 // WorkloadID is a workload's name and parameters, as a map's key.
 type WorkloadID struct {
 	Workload   string `json:"workload"`
@@ -30,8 +33,10 @@ type WorkloadID struct {
 // Finding is the change in a series from the base, as a fraction: Effect is the estimate, which is surely from Low to High.
 type Finding struct {
 	WorkloadID
-	Quantity string  `json:"quantity"`
-	Rounds   uint64  `json:"rounds"`
+	Quantity string `json:"quantity"`
+	Rounds   uint64 `json:"rounds"`
+	// Baseline is the base's median. A time may be doubled by sharing a core.
+	Baseline float64 `json:"baseline"`
 	Effect   float64 `json:"effect"`
 	Low      float64 `json:"low"`
 	High     float64 `json:"high"`
@@ -57,13 +62,13 @@ func (*RunConfirmed) Type() Type { return TypeRunConfirmed }
 func (e *RunConfirmed) check(r *rules) {
 	r.runKey(e.Run)
 	r.optionalToken("by", e.By)
-	r.require("by", e.By != "" || len(e.Findings) == 0)
 	r.token("base", e.Base)
 	r.finite("seconds", &e.Seconds)
 	for i, f := range e.Findings {
 		r.within("findings", i, func() {
 			r.token("workload", f.Workload)
 			r.token("quantity", f.Quantity)
+			r.finite("baseline", &f.Baseline)
 			r.finite("low", &f.Low)
 			r.finite("high", &f.High)
 			if !(f.Low <= f.Effect && f.Effect <= f.High) {

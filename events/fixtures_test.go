@@ -142,10 +142,10 @@ func fullBodies() []Body {
 		&RunConfigured{RunNote{"nightly", tally}, settings},
 		&RunChecked{RunNote{"nightly", tally}, Reject, []Reason{
 			{"regressed", "reject", "check.on.regressed", "regressed by 9%", "Decode", object(`{"n":1}`), "wall-time", tally.Digest.String()},
-		}, 3, settings, "c0ffee"},
+		}, 3, settings, "c0ffee", "rounds"},
 		&RunConfirmed{
 			RunNote{"nightly", tally}, "rounds", "c0ffee", 12.5, true,
-			[]Finding{{WorkloadID{"Decode", object(`{"n":1}`)}, "wall-time", 14, 0.1, 0.05, 0.15}},
+			[]Finding{{WorkloadID{"Decode", object(`{"n":1}`)}, "wall-time", 14, 2e-5, 0.1, 0.05, 0.15}},
 			[]Cause{{WorkloadID{"Decode", object(`{"n":1}`)}, "s", []Growth{{"main.scan", 1e-6, 2e-6}}}},
 			[]string{"Encode failed on the base"},
 		},

@@ -92,6 +92,8 @@ type RunChecked struct {
 	Settings
 	// Base is the revision compared against, if the check named one in place of the run's own.
 	Base string `json:"base,omitzero"`
+	// ConfirmedBy is the paired run that the decision also rests on; see [RunConfirmed].
+	ConfirmedBy string `json:"confirmed_by,omitzero"`
 }
 
 // Reason is a finding, the action that it had, and the setting of the policy that chose that.
@@ -132,4 +134,5 @@ func (e *RunChecked) check(r *rules) {
 	}
 	e.Settings.check(r)
 	r.optionalToken("base", e.Base)
+	r.optionalToken("confirmed_by", e.ConfirmedBy)
 }

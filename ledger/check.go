@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
@@ -30,7 +31,7 @@ func sidesComparison(ctx context.Context, l *Ledger, q question[comparator.RunOp
 
 func decision(ctx context.Context, l *Ledger, q question[comparator.Options]) (*checks.Result, error) {
 	return queryJudged(ctx, l, q.AsOf, ofRun(q.Scope, q.name, func(v *projections.View, run *runs.Run) (*checks.Result, error) {
-		return checks.Check(series.NewReader(v, run.Project), run, l.keptDocuments(ctx, v, run), q.options)
+		return checks.Check(series.NewReader(v, run.Project), run, func(of *runs.Run) paired.Documents { return l.keptDocuments(ctx, v, of) }, q.options)
 	}))
 }
 
@@ -52,9 +53,11 @@ func (l *Ledger) CheckUnrecorded(ctx context.Context, project string, b *events.
 		if !ok {
 			return notFoundf("project %s has no run %q", project, key)
 		}
-		documents := documentsIn(b, &run)
-		if receipt.Results == 0 { // the log has them, perhaps under another key
-			documents = l.keptDocuments(ctx, v, &run)
+		documents := func(of *runs.Run) paired.Documents {
+			if receipt.Results == 0 || !slices.Contains(receipt.Runs, of.Key) { // the log has them, perhaps under another key
+				return l.keptDocuments(ctx, v, of)
+			}
+			return documentsIn(b, of)
 		}
 		result, err = checks.Check(series.NewReader(v, project), &run, documents, o)
 		return err

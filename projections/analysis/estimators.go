@@ -74,6 +74,16 @@ func Estimates(m *events.Measurement, sorted []float64, mean float64) (values [E
 	return values
 }
 
+// Of returns the estimate of a measurement, or NaN.
+func (e Estimator) Of(m *events.Measurement) float64 {
+	samples, mean := m.Observations.AppendIncluded(nil), 0.0
+	if len(samples) > 0 {
+		mean = stats.Mean(samples)
+	}
+	slices.Sort(samples)
+	return Estimates(m, samples, mean)[e]
+}
+
 // ProducerTypical returns the typical value of a result that has no included observations.
 func ProducerTypical(m *events.Measurement) (float64, bool) {
 	value := Estimates(m, nil, 0)[Typical]

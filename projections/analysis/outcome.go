@@ -83,10 +83,21 @@ func (o *Outcome) Doubted() (why string) {
 // IsTiming reports whether a canonical unit is a time or a rate.
 func IsTiming(unit string) bool { return unit == "s" || strings.HasSuffix(unit, "/s") }
 
-// Band holds the effects that are no change. A method that works on ratios lets a value rise farther than it may fall.
+// Band holds the effects that are no change, or those that the rounds allow. A method that works on ratios lets a value rise farther than it may fall.
 type Band struct {
 	Low  float64 `json:"low"`
 	High float64 `json:"high"`
+}
+
+// Worst returns the end of an interval of effects that is worse, as a change for the worse.
+func (b Band) Worst(direction events.Direction) float64 {
+	switch direction {
+	case events.LowerIsBetter:
+		return b.High
+	case events.HigherIsBetter:
+		return -b.Low
+	}
+	return max(b.High, -b.Low)
 }
 
 // Drift is a slow move for the worse.
@@ -104,6 +115,8 @@ type Basis struct {
 	MinEffect float64 `json:"min_effect"`
 	Rule      int     `json:"rule,omitzero"`
 	Band      Band    `json:"band,omitzero"`
+	// Interval, which only the sequential method gives, surely holds the true effect.
+	Interval *Band `json:"interval,omitzero"`
 	// Unresolved says that no change was detected, but that one of that size would have been missed.
 	Unresolved bool `json:"unresolved,omitzero"`
 	// LevelPoints is how many of the latest points are at the reference's level.

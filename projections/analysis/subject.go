@@ -38,9 +38,11 @@ type Regression struct {
 	Series string `json:"series"`
 	Unit   string `json:"unit"`
 	// Run, at Revision on Branch, measured Value: an Effect beyond Threshold on the Reference of that time.
-	Run         string  `json:"run"`
-	Revision    string  `json:"revision"`
-	Branch      string  `json:"branch,omitzero"`
+	Run      string `json:"run"`
+	Revision string `json:"revision"`
+	Branch   string `json:"branch,omitzero"`
+	// Since is the revision that was measured before it.
+	Since       string  `json:"since,omitzero"`
 	Value       float64 `json:"value"`
 	Reference   float64 `json:"reference_estimate"`
 	Effect      float64 `json:"effect"`

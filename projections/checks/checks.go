@@ -24,6 +24,8 @@ type Result struct {
 	// Report is the comparison with history. A paired run has Sides in its place.
 	*comparator.Report `json:",embed"`       //nolint:staticcheck // it knows only the options of encoding/json
 	Sides              *comparator.RunReport `json:"sides,omitzero"`
+	// Confirmation compares the sides of the paired run that last confirmed this one.
+	Confirmation *comparator.RunDocument `json:"confirmation,omitzero"`
 }
 
 // Checked returns the run that was checked.
@@ -35,23 +37,42 @@ func (r *Result) Checked() *runs.Run {
 }
 
 // Check decides on a run. Without [comparator.Options.Policy], the policy is the one that the run logged.
-func Check(reader *series.Reader, run *runs.Run, documents paired.Documents, o comparator.Options) (*Result, error) {
+func Check(reader *series.Reader, run *runs.Run, documents func(*runs.Run) paired.Documents, o comparator.Options) (*Result, error) {
 	p := policy.Logged(run.Settings())
 	if o.Policy != nil {
 		o.Policy = layOver(o, run, p)
 		p = o.Policy
 	}
-	result, err := decide(reader, run, documents, o, p)
+	result, err := decide(reader, run, documents(run), o, p)
+	if err == nil {
+		err = result.cite(reader, documents)
+	}
 	if err != nil || p.Base.IsZero() {
 		return result, err
 	}
 	o.Policy = p.AsInBase()
-	before, err := decide(reader, run, documents, o, o.Policy)
+	before, err := decide(reader, run, documents(run), o, o.Policy)
 	if err != nil {
 		return nil, fmt.Errorf("the base's policy: %w", err)
 	}
 	result.NoteLoosening(&before.Ruling)
 	return result, nil
+}
+
+// cite adds the document of the newest confirmation's rounds.
+func (r *Result) cite(reader *series.Reader, documents func(*runs.Run) paired.Documents) error {
+	if r.Report == nil || r.Confirmations == nil {
+		return nil
+	}
+	rounds, exists := runs.Find(reader.View, r.Run.Project, r.Confirmations[len(r.Confirmations)-1].By)
+	if !exists {
+		return nil
+	}
+	sides, err := paired.Compare(reader, &rounds, documents(&rounds), comparator.RunOptions{})
+	if err == nil {
+		r.Confirmation = &sides.Document
+	}
+	return err
 }
 
 func decide(reader *series.Reader, run *runs.Run, documents paired.Documents, o comparator.Options, p *policy.Policy) (*Result, error) {
@@ -138,8 +159,9 @@ func Evidence(r *comparator.Report) *gate.Evidence {
 	for i := range r.Document.Units {
 		u, d := &r.Document.Units[i], &r.Details[i]
 		accepted := slices.ContainsFunc(u.Boundaries, func(b comparator.Boundary) bool { return b.Kind == comparator.ChangePoint })
+		outcome, basis := r.Standing(i)
 		e.Series = append(e.Series, gate.Series{
-			Named: named(u.Workload, u.Quantity, d.Place, u.Series), Outcome: &u.Outcome, Basis: d.Basis, Unit: d.Unit, Value: d.Value,
+			Named: named(u.Workload, u.Quantity, d.Place, u.Series), Outcome: outcome, Basis: *basis, Unit: d.Unit, Value: d.Value,
 			HasPast: len(d.Points) > 0, AcceptedBy: d.AcceptedBy, Corrected: accepted && len(d.Points) == 0,
 		})
 	}
@@ -154,7 +176,7 @@ func evidenceOfSides(r *comparator.RunReport, accepts, earlier []policy.Line) *g
 	e := evidenceOf(&r.Run)
 	for i := range r.Document.Units {
 		u, d := &r.Document.Units[i], &r.Details[i]
-		s := gate.Series{Named: named(u.Workload, u.Quantity, d.Place, u.Series.Contender), Outcome: &u.Outcome, Basis: d.Basis, Unit: d.Unit, Value: d.Value}
+		s := gate.Series{Named: named(u.Workload, u.Quantity, d.Place, u.Series.Contender), Outcome: &u.Outcome, Basis: d.Basis, Unit: d.Unit, Value: d.Value, Together: d.Together}
 		s.AcceptedBy, s.Corrected = policy.AcceptedBy(accepts, earlier, &s.Subject), d.Accepted
 		e.Series = append(e.Series, s)
 	}

@@ -27,6 +27,9 @@ func (r *Result) Event(base *events.Base) (e *events.RunChecked, err error) {
 		e.Settings, err = comparator.SettingsOf(r.Sides.Document.Method, r.Sides.Document.Estimator.MethodVersion, r.Policy)
 		return e, err
 	}
+	if n := len(r.Confirmations); n > 0 {
+		e.ConfirmedBy = r.Confirmations[n-1].By
+	}
 	if base != nil {
 		e.Base = base.Revision
 	}

@@ -65,7 +65,7 @@ func (o Options) RunPlan(logged events.Settings) (p Plan[methods.Paired], err er
 	if choice.Name, err = methods.FullName(cmp.Or(o.Method, logged.Method), methods.RunMethods()); err != nil {
 		return p, err
 	}
-	if choice.Name == methods.RunMethods()[0] {
+	if methods.TakesPolicy(choice.Name) {
 		choice.Rules = p.Policy.Rules
 	}
 	kept, _ := methods.FullName(logged.Method, methods.RunMethods())
@@ -74,7 +74,7 @@ func (o Options) RunPlan(logged events.Settings) (p Plan[methods.Paired], err er
 			choice.Set[m.Name] = m.JSON
 		}
 	}
-	if least := p.Policy.Set["min_effect"]; choice.Name == methods.RunMethods()[0] && (len(choice.Set) == 0 || least != policy.Logged(logged).Set["min_effect"]) {
+	if least := p.Policy.Set["min_effect"]; methods.TakesPolicy(choice.Name) && (len(choice.Set) == 0 || least != policy.Logged(logged).Set["min_effect"]) {
 		choice.Set["min_effect"] = least
 		maps.DeleteFunc(choice.Set, func(_, value string) bool { return value == "" })
 	}

@@ -15,6 +15,8 @@ type Report struct {
 	Absent []analysis.Place `json:"absent,omitempty"`
 	// Open lists what earlier runs brought and is still there, or is fixed by this one. It needs [Options.Open].
 	Open []analysis.Regression `json:"open_regressions,omitempty"`
+	// Confirmations are the times that the run's code was measured again beside this base, oldest first.
+	Confirmations []runs.Confirmation `json:"confirmations,omitempty"`
 }
 
 // Detail goes with a unit.
@@ -29,6 +31,11 @@ type Detail struct {
 	Basis  analysis.Basis `json:"basis,omitzero"`
 	// AcceptedBy counts from 1 to the policy's line that accepts a change in this very run, or is 0.
 	AcceptedBy int `json:"accepted_by,omitzero"`
+	// Nearest is the revision of the nearest point, and Stale says that it is not that of the run's base.
+	Nearest string `json:"nearest,omitzero"`
+	Stale   bool   `json:"stale,omitzero"`
+	// Remeasured is set if a confirmation has a finding in the series; see [Report.Standing].
+	Remeasured *Remeasured `json:"remeasured,omitzero"`
 	// Used are the results behind Points, and LeftOut those passed over on the way.
 	// Both need [Options.Explain].
 	Used    []Source `json:"used,omitempty"`

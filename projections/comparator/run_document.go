@@ -115,7 +115,9 @@ type RunDetail struct {
 	Basis analysis.Basis `json:"basis,omitzero"`
 	// Accepted says that a correction accepts the change.
 	Accepted bool `json:"accepted,omitzero"`
-	// Value is the median of the contender's estimates in the rounds.
+	// Together says that the sides shared a core, which about doubles a time.
+	Together bool `json:"together,omitzero"`
+	// Value is the median of the contender's estimates in the rounds. A time that was taken together has none.
 	Value *float64 `json:"value"`
 	// Rounds are the evidence. Needed is the fewest that give a verdict.
 	Rounds  []analysis.Round `json:"rounds"`

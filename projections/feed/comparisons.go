@@ -51,8 +51,9 @@ func movedInHistory(report *comparator.Report) (all []announcement) {
 		return nil
 	}
 	for i, u := range report.Document.Units {
-		if d := &report.Details[i]; verdictTypes[u.Verdict] != "" {
-			a := moved("history", &report.Run, u.Workload, u.Quantity, &u.Outcome)
+		if outcome, _ := report.Standing(i); verdictTypes[outcome.Verdict] != "" {
+			d := &report.Details[i]
+			a := moved("history", &report.Run, u.Workload, u.Quantity, outcome)
 			c := a.Comparison
 			a.subject, a.Machine, c.Suite, c.Series, c.Unit, c.Value = []string{u.Series}, d.Machine, d.Suite, u.Series, d.Unit, d.Value
 			all = append(all, a)
@@ -75,7 +76,7 @@ func movedInHistory(report *comparator.Report) (all []announcement) {
 
 // movedBetweenSides does the same for a paired run that says how to compare it.
 func (b *batch) movedBetweenSides(run *runs.Run) (all []announcement, unread error) {
-	if run.Pairing == nil {
+	if _, confirms := runs.Confirms(b.view, run.Position); run.Pairing == nil || confirms { // the confirmed run has the news
 		return nil, nil
 	}
 	report, err := paired.Compare(b.reader(run.Project), run, func(emit func(*events.Document) error) error {

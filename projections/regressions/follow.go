@@ -18,7 +18,12 @@ func (e *entry) follow(u *comparator.Unit, d *comparator.Detail) {
 		return
 	}
 	before, after := e.levels(&d.Basis)
-	e.Fixed = e.isBack((*d.Value - before) / (after - before))
+	sees := !e.Unseen || (u.Threshold != nil && *u.Threshold < math.Abs(e.Effect)) // what history could not open, its luck does not fix
+	e.Fixed = sees && e.isBack((*d.Value-before)/(after-before))
+	if r := d.Remeasured; r != nil && r.Counts && r.Verdict == analysis.Improved {
+		left := ((1+e.Effect)*(1+*r.Effect) - 1) / e.Effect
+		e.Fixed = left < 0.5
+	}
 	// The old level was known from few points. If it lies within today's noise, so did the change.
 	if e.Young && !e.Fixed && len(d.Points) >= settledPoints && e.Age >= settledPoints/2 && e.Age < len(d.Points) && u.Noise != nil {
 		const deviations = 2.5

@@ -12,7 +12,7 @@ import (
 )
 
 // Projection registers the read model. Its version also covers what [Update] writes.
-var Projection = projections.Projection{Name: "regressions", Version: 1, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "regressions", Version: 2, New: func() projections.Folder { return folder{} }}
 
 const touches projections.Table = "regressions/touch" // position → touch
 
@@ -49,7 +49,9 @@ type entry struct {
 	// Young says that it was judged on few points, and Processor is the model that measured it.
 	Young     bool
 	Processor string
-	Muted     bool
+	// Unseen says that only measuring beside the base showed it, and history did not.
+	Unseen bool
+	Muted  bool
 	// Accepted, like Fixed, says that the latest run ended it. Latest is that run's value, if it has one.
 	Accepted bool     `json:"-"`
 	Latest   *float64 `json:"-"`

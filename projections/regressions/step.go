@@ -72,11 +72,13 @@ func (t *tracker) step(run *runs.Run, l *history.Lineage, p *policy.Policy, repo
 			if !opens || report.Document.LocalOnly {
 				continue
 			}
-			if u.Verdict == analysis.Regressed {
-				own, entries = append(own, len(entries)), append(entries, t.open(&s, u, d))
+			if outcome, basis := report.Standing(i); outcome.Verdict == analysis.Regressed {
+				fresh := t.open(&s, outcome, basis, d)
+				fresh.Unseen = u.Verdict != analysis.Regressed
+				own, entries = append(own, len(entries)), append(entries, fresh)
 			}
 			if d.Basis.Drift != nil {
-				entries = joinDrift(entries, own, t.open(&s, u, d), d.Basis.Drift)
+				entries = joinDrift(entries, own, t.open(&s, &u.Outcome, &d.Basis, d), d.Basis.Drift)
 			}
 		}
 		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.void })
@@ -164,17 +166,17 @@ func followed(l *history.Lineage) (numbers []uint64) {
 
 func (t *tracker) lineOf(e *entry) string { return t.Line(t.Definition(e.Number).Setting) }
 
-func (t *tracker) open(s *history.SeriesStep, u *comparator.Unit, d *comparator.Detail) entry {
+func (t *tracker) open(s *history.SeriesStep, u *analysis.Outcome, b *analysis.Basis, d *comparator.Detail) entry {
 	o := s.Origin
 	return entry{
 		Regression: analysis.Regression{
 			Subject: t.Subject(s.Series), Series: t.fingerprint(o, s.Series), Unit: d.Unit,
-			Run: o.RunKey, Revision: o.Revision.Key, Branch: o.Placement.Branch,
+			Run: o.RunKey, Revision: o.Revision.Key, Branch: o.Placement.Branch, Since: d.Nearest,
 			Value: *d.Value, Reference: *u.ReferenceEstimate, Effect: *u.Effect, Threshold: *u.Threshold, Provisional: u.Provisional,
 		},
-		Number: s.Series, StartedAt: o.StartedAt, NewCode: o.Revision.Key != s.From.Revision.Key, Latest: d.Value,
-		Young: len(d.Points) < settledPoints, Processor: o.Processor,
-		Old: d.Basis.OnUsualRunner(*u.ReferenceEstimate), New: d.Basis.OnUsualRunner(*d.Value),
+		Number: s.Series, StartedAt: o.StartedAt, NewCode: s.From == nil || o.Revision.Key != s.From.Revision.Key, Latest: d.Value,
+		Young: len(d.Points) < settledPoints && b.Interval == nil, Processor: o.Processor,
+		Old: b.OnUsualRunner(*u.ReferenceEstimate), New: b.OnUsualRunner(*d.Value),
 	}
 }
 

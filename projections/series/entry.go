@@ -62,7 +62,8 @@ var (
 	directions = [4]events.Direction{"", events.LowerIsBetter, events.HigherIsBetter}
 )
 
-func traitsOf(m *events.Measurement) Traits {
+// TraitsOf returns those of a measurement.
+func TraitsOf(m *events.Measurement) Traits {
 	deterministic := m.Quantity.Deterministic
 	return Traits{m.Status, m.Quantity.Better(), deterministic != nil && *deterministic, m.Kind == events.Condition}
 }

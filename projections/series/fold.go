@@ -126,7 +126,7 @@ func (f *folder) add(tx *projections.Tx, r *events.Result) {
 		slices.Sort(f.samples)
 		highest = f.samples[len(f.samples)-1]
 	}
-	e := Entry{f.number(tx, r), f.count, r.IngestKey, traitsOf(m), analysis.Estimates(m, f.samples, mean), highest, len(f.samples), 0}
+	e := Entry{f.number(tx, r), f.count, r.IngestKey, TraitsOf(m), analysis.Estimates(m, f.samples, mean), highest, len(f.samples), 0}
 	e.spread = float32(min(analysis.Spread(m, f.samples), math.MaxFloat32))
 	tile := f.tiles[e.Series/bandSize]
 	if tile == nil {

@@ -186,6 +186,9 @@ func (in *inspection) verdict(s *Series) {
 		return
 	}
 	message := fmt.Sprintf("%s by %s, beyond a threshold of %s", s.Verdict, percent(math.Abs(*s.Effect)), percent(*s.Threshold))
+	if s.Basis.Interval != nil && !in.Paired {
+		message = fmt.Sprintf("%s by %s, as confirmed beside the base", s.Verdict, percent(math.Abs(*s.Effect)))
+	}
 	if s.Provisional {
 		message += " (provisional)"
 	}
@@ -225,6 +228,9 @@ func (in *inspection) limits(s *Series) (applied bool) {
 			}
 			name := key("rule", i+1) + b.name
 			in.used[name], applied = true, s.Value != nil
+			if s.Together {
+				in.add(in.about(&s.Named, policy.Incomparable, name, "its limit cannot be held to a time that was taken together; give --schedule alternate"))
+			}
 			if applied && cmp.Compare(*s.Value, b.Value) == b.sign {
 				reason := in.about(&s.Named, policy.OverLimit, name, fmt.Sprintf("%.6g is %s the limit of %.6g", *s.Value, b.side, b.Value))
 				reason.Value, reason.Limit, reason.Unit = s.Value, &b.Value, s.Unit
@@ -293,7 +299,10 @@ func (in *inspection) sumUp() {
 }
 
 func (in *inspection) finer() string {
-	if in.Paired {
+	switch {
+	case slices.ContainsFunc(in.Series, func(s Series) bool { return s.Basis.Interval != nil }):
+		return "A larger --budget measures finer"
+	case in.Paired:
 		return "More --rounds measure finer"
 	}
 	return "'benchledger ab' measures finer"

@@ -47,6 +47,8 @@ type Series struct {
 	Basis analysis.Basis
 	Unit  string
 	Value *float64
+	// Together says that it has no value since its sides shared a core.
+	Together bool
 	// HasPast says that it was measured before.
 	HasPast bool
 	// AcceptedBy counts from 1 to the policy's entry that accepts its change, or is 0.

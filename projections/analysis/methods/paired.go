@@ -7,7 +7,10 @@ import (
 )
 
 // RunMethods lists the methods of run mode, the default first.
-func RunMethods() []string { return []string{pairedLogName, pairedRelativeName} }
+func RunMethods() []string { return []string{pairedLogName, pairedRelativeName, SequentialName} }
+
+// TakesPolicy reports whether a method of run mode has a minimum effect, and rules of the policy apply to it.
+func TakesPolicy(name string) bool { return name != pairedRelativeName }
 
 // Pairs is a series as the two sides of a run measured it.
 type Pairs struct {
@@ -22,6 +25,8 @@ type Paired struct {
 	Needs func(deterministic bool) int
 	// Judge gives each series an outcome.
 	Judge func([]*Pairs)
+	// Sequential is the method itself, if it is that one.
+	Sequential *Sequential
 }
 
 // NewPaired configures a method of run mode.
@@ -30,8 +35,12 @@ func NewPaired(c Choice) (p Paired, err error) {
 	switch {
 	case err != nil:
 	case name == pairedLogName:
-		m := &pairedLog{standard{FalseAlarms: 0.015, MinEffect: 0.02}, rounds{3}, overridesOf(c.Rules)}
+		m := &pairedLog{standard{FalseAlarms: 0.015, MinEffect: UsualMinEffect}, rounds{3}, overridesOf(c.Rules)}
 		p = Paired{Needs: m.needs, Judge: m.judgeAll}
+		p.Declared, err = c.declare(name, m)
+	case name == SequentialName:
+		m := &Sequential{standard{FalseAlarms: 0.015, MinEffect: UsualMinEffect}, rounds{5}, overridesOf(c.Rules)}
+		p = Paired{Needs: m.needs, Judge: m.judgeAll, Sequential: m}
 		p.Declared, err = c.declare(name, m)
 	default:
 		m := &pairedRelative{3, rounds{3}}

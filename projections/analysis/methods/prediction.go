@@ -29,7 +29,7 @@ type prediction struct {
 
 func newPrediction(overrides []override) *prediction {
 	return &prediction{
-		standard: standard{FalseAlarms: 0.01, MinEffect: 0.02}, MaxFloor: 0.14, ProvisionalEffect: 0.1, Overrides: overrides,
+		standard: standard{FalseAlarms: 0.01, MinEffect: UsualMinEffect}, MaxFloor: 0.14, ProvisionalEffect: 0.1, Overrides: overrides,
 		Reach: Reach{Window: UsualWindow, MinPoints: 4, Duplicates: "median", ZeroReferenceEffect: 1},
 	}
 }

@@ -85,8 +85,12 @@ func (j judgement) give(m *Measure) {
 	changed := math.Abs(effect) > *o.Threshold || (*o.Threshold == 0 && j.value != j.reference)
 	o.Verdict = analysis.VerdictOf(changed, j.value > j.reference, m.Direction)
 	m.Basis.Band, m.Basis.Unresolved = band, !changed && band.High > m.Basis.MinEffect && j.reference != 0
-	if m.Unit == "s" && j.value <= 0 && j.reference > 0 && (changed || j.value < 0) {
-		o.Doubt("no-time", "A time of zero or less is no measurement: see that the benchmark still does its work.")
-	}
 	m.Outcome = o
+	if m.Unit == "s" && j.value <= 0 && j.reference > 0 && (changed || j.value < 0) {
+		m.doubtNoTime()
+	}
+}
+
+func (m *Measure) doubtNoTime() {
+	m.Outcome.Doubt("no-time", "A time of zero or less is no measurement: see that the benchmark still does its work.")
 }

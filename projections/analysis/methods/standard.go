@@ -8,6 +8,9 @@ import (
 	"github.com/benchledger/benchledger/projections/analysis/policy"
 )
 
+// UsualMinEffect is the smallest change that counts, unless a policy says otherwise.
+const UsualMinEffect = 0.02
+
 // standard is what our own methods ask of a change, in either mode.
 type standard struct {
 	// FalseAlarms is the chance that normal noise makes any series of a run a regression.

@@ -52,6 +52,11 @@ type Rule struct {
 	Reason string `json:"reason,omitzero"`
 }
 
+// HasLimits reports whether any rule bounds a value. The policy may be nil.
+func (p *Policy) HasLimits() bool {
+	return p != nil && slices.ContainsFunc(p.Rules, func(r Rule) bool { return r.Max != nil || r.Min != nil })
+}
+
 // Limit is an absolute bound in a canonical unit. With a Unit, it holds only for series of that unit.
 type Limit struct {
 	Value float64 `json:"value"`

@@ -9,6 +9,7 @@
 //  3. One walk along a route serves the searches of all targets. A search ends when its window is
 //     full or at a reset, and goes on through links.
 //  4. The method judges the targets, and the report lists every result that was used or left out.
+//  5. If the run was confirmed, what that found is set beside each verdict.
 //
 // [Trace] takes only the first steps of that walk, to say which runs a run follows.
 package history
@@ -167,7 +168,7 @@ func Compare(reader *series.Reader, run *runs.Run, o comparator.Options) (*compa
 		c.report.Document.Missing = append(c.report.Document.Missing, m.Missing)
 		c.report.Absent = append(c.report.Absent, c.Subject(m.series).Place)
 	}
-	return &c.report, nil
+	return &c.report, c.confirm(targets)
 }
 
 func (c *comparison) fingerprint(t *target) string {

@@ -22,6 +22,10 @@ func (c *comparison) addUnit(t *target, missing []missingSeries) {
 		Unit: c.Definition(t.series).Unit, Place: t.subject.Place, Points: t.evidence.values(), Basis: t.judged.Basis, AcceptedBy: t.evidence.accepted,
 	}
 	detail.Needed, _ = c.Method.Needs(t.traits.Deterministic)
+	if e := &t.evidence; len(e.points) > 0 {
+		detail.Nearest = e.points[0][0].origin.Revision.Key
+		detail.Stale = e.route.base != "" && e.route.base != detail.Nearest
+	}
 	if t.traits.Status == events.StatusSuccess && t.unusable != "no estimate" {
 		detail.Value = &t.value
 	}

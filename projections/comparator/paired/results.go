@@ -36,6 +36,8 @@ type position struct {
 	// round is JSON, or empty. The numbers are NaN where there is none.
 	round             string
 	roundNumber, slot float64
+	// together says that the sides shared a core.
+	together bool
 }
 
 func positionOf(procedure events.Object) position {
@@ -50,6 +52,8 @@ func positionOf(procedure events.Object) position {
 		switch {
 		case m.Name == "round" && m.JSON != "null":
 			p.round, p.roundNumber = m.JSON, number(m)
+		case m.Name == "schedule":
+			p.together = m.JSON == `"together"`
 		case m.Name == "slot":
 			p.slot = number(m)
 		}

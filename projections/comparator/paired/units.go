@@ -160,7 +160,10 @@ func (c *comparison) addRunUnit(u *unit) {
 	}
 	detail.Accepted = slices.ContainsFunc(c.Corrections(contender.origin, contender.series),
 		func(x *corrections.Correction) bool { return x.Type == events.TypeChangeAccepted })
-	if len(u.Rounds) > 0 {
+	detail.Together = contender.together && analysis.IsTiming(detail.Unit)
+	if detail.Together {
+		o.Caveats = append(o.Caveats, "The sides shared a core, so only the ratio of their times means anything.")
+	} else if len(u.Rounds) > 0 {
 		values := make([]float64, len(u.Rounds))
 		for i, r := range u.Rounds {
 			values[i] = r.Contender
