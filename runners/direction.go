@@ -36,8 +36,15 @@ func checkDirections(directions map[string]events.Direction) error {
 
 // direct gives results the directions that the user chose. A quantity's name goes before a unit.
 func (r *recorder) direct(files []*parsedFile) {
+	for _, name := range r.applyDirections(files) {
+		r.warnf("--direction: no result of a harness has the unit or quantity %.80q", name)
+	}
+}
+
+// applyDirections returns the names that no result has.
+func (r *recorder) applyDirections(files []*parsedFile) []string {
 	if len(r.opts.Directions) == 0 {
-		return
+		return nil
 	}
 	unused := maps.Clone(r.opts.Directions)
 	for _, f := range files {
@@ -50,7 +57,5 @@ func (r *recorder) direct(files []*parsedFile) {
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(unused)) {
-		r.warnf("--direction: no result of a harness has the unit or quantity %.80q", name)
-	}
+	return slices.Sorted(maps.Keys(unused))
 }

@@ -107,7 +107,7 @@ func (r *recorder) warnUnordered(keys []string) {
 // section adds to a run's shared facts those of one report.
 func (r *recorder) section(c events.Context, rep report) (s section, err error) {
 	f, p := rep.file, &c.Provenance
-	p.Labels, p.Runner = r.labels, rep.Runner
+	p.Labels, p.Runner, c.Protocol = r.labels, rep.Runner, cmp.Or(f.protocol, c.Protocol)
 	p.StartedAt = cmp.Or(events.At(r.opts.Time), f.timeOf(rep.Report), f.modified)
 	p.SourcePayloadURI, p.SourcePayloadSHA256 = "file:"+url.PathEscape(filepath.Base(f.Start.File)), f.sha256
 	if err := r.describe(&c, f.format, rep.Machine); err != nil {

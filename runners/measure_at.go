@@ -25,7 +25,10 @@ type Job struct {
 }
 
 // OwnTree reports whether the job is known to measure the tree in which it runs, given the user's folder.
-func (j *Job) OwnTree(dir string) bool { return j.Declared || findDriver(j.Argv, dir) != nil }
+func (j *Job) OwnTree(dir string) bool { return j.Declared || j.Driven(dir) }
+
+// Driven reports whether its harness has a driver, and so can be run one benchmark at a time.
+func (j *Job) Driven(dir string) bool { return findDriver(j.Argv, dir) != nil }
 
 // BuildHere runs the job's build in a folder.
 func (j *Job) BuildHere(ctx context.Context, dir string) error {
@@ -57,7 +60,7 @@ func MeasureAt(ctx context.Context, job Job, revision string, opts Options) (_ *
 	if err := w.build(ctx, job.Build, "the build"); err != nil {
 		return nil, err
 	}
-	command, err := w.whole(ctx, job.Argv, job.Build != "", &opts)
+	command, err := w.wholeCommand(ctx, job.Argv, job.Build != "", &opts)
 	if err != nil {
 		return nil, err
 	}

@@ -44,6 +44,8 @@ type Options struct {
 	CaseIDs []string
 	// Attach has the paths of files to keep with the last run.
 	Attach []string
+	// Counted, if set, joins the results of the one command that printed the input.
+	Counted *Counted
 
 	// Unplaced says that the results will join no history, so git is not asked.
 	Unplaced bool
@@ -63,7 +65,7 @@ type Options struct {
 	// Spend is told about how much memory each result takes as it is read. Its error ends the reading.
 	Spend func(bytes int) error
 
-	// backfill says that [MeasureAt] made the output, and not the checkout.
+	// backfill says that the output tells of past commits, and not of the checkout.
 	backfill string
 }
 

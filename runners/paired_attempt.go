@@ -1,19 +1,19 @@
 package runners
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/runners/git"
 	"github.com/benchledger/benchledger/runners/internal/child"
+	"github.com/benchledger/benchledger/runners/internal/driver"
 	"github.com/benchledger/benchledger/runners/internal/units"
 )
 
@@ -25,13 +25,18 @@ const reasonTimeout = "timeout"
 // attempt is one execution of one side.
 type attempt struct {
 	child.Outcome
+	task *task
 	side *side
-	// slot counts the attempts of the run, from 0.
-	slot int
-	sets []resultSet
+	// round counts those of the task, from 1, and slot the attempts of the run, from 0.
+	round, slot int
+	sets        []resultSet
+	// functions has the instructions of each, if it was counted so.
+	functions map[string]float64
 	// timed says that the command itself is the workload.
 	timed   bool
 	failure *Failure
+	// faults are those that the output shows.
+	faults []error
 }
 
 // resultSet is results that share a context, before either has the side's facts.
@@ -40,10 +45,12 @@ type resultSet struct {
 	results []events.Result
 }
 
-func (a *attempt) round() int { return a.slot/2 + 1 }
-
 func (a *attempt) fail(reason, format string, args ...any) {
-	a.failure = &Failure{reason: reason, Message: fmt.Sprintf("side %s, round %d: ", a.side.name, a.round()) + fmt.Sprintf(format, args...)}
+	place := fmt.Sprintf("%s, round %d", a.side.title(), a.round)
+	if !a.task.isWhole() {
+		place += " of " + a.task.title()
+	}
+	a.failure = &Failure{reason: reason, Message: place + ": " + fmt.Sprintf(format, args...)}
 }
 
 func anyResult(sets []resultSet, match func(events.Result) bool) bool {
@@ -56,86 +63,36 @@ func isFailure(r events.Result) bool {
 
 func isSuccess(r events.Result) bool { return r.Measurement.Status == events.StatusSuccess }
 
-// prepare gives a command the side's folder and variables.
-func (s *side) prepare(cmd *exec.Cmd) *exec.Cmd {
-	cmd.Dir = s.dir
-	cmd.Env = append(child.WithoutCredentials(cmd.Environ()), sideVariable+"="+s.name)
-	for name, value := range s.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
-	if s.Revision != "" {
-		cmd.Env = git.WithoutLocation(cmd.Env)
-	}
-	return cmd
-}
-
-func (s *side) process(ctx context.Context) *exec.Cmd {
+func (s *side) process(c driver.Command) *exec.Cmd {
 	if s.Line != "" {
 		return s.prepare(child.Shell(s.Line))
 	}
-	program := s.Argv[0]
-	if filepath.Base(program) == program { // a side may choose its toolchain by PATH
-		for _, dir := range filepath.SplitList(s.Env["PATH"]) {
-			if path, err := exec.LookPath(dir + string(os.PathSeparator) + program); dir != "" && err == nil {
-				program = path
-				break
-			}
-		}
-	}
-	return s.prepare(exec.CommandContext(context.WithoutCancel(ctx), program, s.Argv[1:]...)) // child.Run stops it
-}
-
-func (x *experiment) build(ctx context.Context) error {
-	if x.Build == "" {
-		return nil
-	}
-	output, err := child.NewCapture()
-	if err != nil {
-		return err
-	}
-	defer output.Discard()
-	for _, s := range x.sides {
-		x.status("building side %s", s.name)
-		cmd := s.prepare(child.Shell(x.Build))
-		cmd.Stdout, cmd.Stderr = output.File, output.File
-		outcome, err := child.Run(ctx, cmd)
-		if err := errors.Join(err, outcome.Stopped); err != nil {
-			return err
-		}
-		if !outcome.State.Success() {
-			return &Failure{Message: fmt.Sprintf("the build of side %s failed with %v", s.name, outcome.State), Output: output.Tail()}
-		}
-	}
-	return nil
+	return s.workplace.process(c)
 }
 
 // attempt runs a side once. What goes wrong with the command is not an error but
 // part of the attempt, unless the very first cannot start.
-func (x *experiment) attempt(ctx context.Context, s *side, slot int) (*attempt, error) {
-	stdout, err := child.NewCapture()
+func (x *experiment) attempt(ctx context.Context, t *task, side int, r driver.Request, run child.Runner) (*attempt, error) {
+	s := x.sides[side]
+	command := t.command(s, side, r)
+	a, cmd := &attempt{task: t, side: s, round: t.rounds + 1}, s.process(command)
+	streams, err := capture(cmd)
 	if err != nil {
 		return nil, err
 	}
-	defer stdout.Discard()
-	stderr, err := child.NewCapture()
-	if err != nil {
-		return nil, err
+	defer streams.discard()
+	if x.opts.Format == NoFormat {
+		cmd.Stdout = nil
 	}
-	defer stderr.Discard()
-	if x.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, x.Timeout)
-		defer cancel()
+	if command.Output != "" {
+		defer func() { _ = os.Remove(command.Output) }() // so that no attempt is given another's results
 	}
-	a, cmd := &attempt{side: s, slot: slot}, s.process(ctx)
-	cmd.Stderr = stderr.File
-	if x.opts.Format != NoFormat {
-		cmd.Stdout = stdout.File
-	}
-	a.Outcome, err = child.Run(ctx, cmd)
+	ctx, cancel := withTimeout(ctx, x.Timeout)
+	defer cancel()
+	a.Outcome, err = run(ctx, cmd)
 	switch {
-	case err != nil && slot == 0:
-		return nil, fmt.Errorf("side %s did not start: %w", s.name, err)
+	case err != nil && x.rounds+side == 0 && !t.together:
+		return nil, fmt.Errorf("%s did not start: %w", s.title(), err)
 	case err != nil:
 		a.Started = x.opts.Now()
 		a.fail("not-started", "did not start: %v", err)
@@ -145,7 +102,11 @@ func (x *experiment) attempt(ctx context.Context, s *side, slot int) (*attempt, 
 		a.fail("interrupted", "interrupted")
 		return a, nil
 	default:
-		err = x.readOutput(context.WithoutCancel(ctx), a, stdout.Text())
+		output := readerInput("output of "+s.title(), streams.stdout.Text())
+		if command.Output != "" {
+			output.Open = func() (io.ReadCloser, error) { return os.Open(command.Output) }
+		}
+		err = x.readOutput(context.WithoutCancel(ctx), a, t.benchmarks[side], output)
 		switch {
 		case !a.State.Success():
 			a.fail(exitReason(a.State), "failed with %v", a.State)
@@ -156,7 +117,7 @@ func (x *experiment) attempt(ctx context.Context, s *side, slot int) (*attempt, 
 		}
 	}
 	if a.failure != nil {
-		a.failure.Output = append(stdout.Tail(), stderr.Tail()...)
+		a.failure.Output = streams.tail()
 	}
 	return a, nil
 }
@@ -169,12 +130,26 @@ func exitReason(state *os.ProcessState) string {
 }
 
 // readOutput takes the results that a command printed, or its time if it printed nothing like them.
-func (x *experiment) readOutput(ctx context.Context, a *attempt, output *io.SectionReader) error {
+func (x *experiment) readOutput(ctx context.Context, a *attempt, b *driver.Benchmark, output Input) error {
+	x.reading.Lock()
+	defer x.reading.Unlock()
+	if b != nil {
+		f, err := parseAs(ctx, b.Format, output, &x.opts)
+		if err != nil {
+			return err
+		}
+		sets, err := x.resultSets(f)
+		a.sets = ownResults(sets, b)
+		if err == nil && a.sets == nil {
+			err = errors.New("printed no result for it")
+		}
+		return err
+	}
 	p := parser{opts: &x.opts, format: x.format}
-	f, err := p.parse(ctx, Input{Name: "output of side " + a.side.name, Open: func() (io.ReadCloser, error) { return io.NopCloser(output), nil }})
+	f, err := p.parse(ctx, output)
 	if err == nil {
 		for _, fault := range f.Failures {
-			x.Faults = append(x.Faults, fmt.Errorf("side %s: %w", a.side.name, errors.Unwrap(fault)))
+			a.faults = append(a.faults, fmt.Errorf("%s: %w", a.side.title(), errors.Unwrap(fault)))
 		}
 		a.sets, err = x.resultSets(f)
 		return err
@@ -190,14 +165,33 @@ func (x *experiment) readOutput(ctx context.Context, a *attempt, output *io.Sect
 // timing is the command's own time. It is the only quantity, since each further
 // one would be another chance of a false alarm.
 func (x *experiment) timing(a *attempt) events.Result {
-	const longest = 200
-	name := "command"
-	if x.pairing.Profile != events.Variants && a.side.Label == "" {
-		name = fmt.Sprintf("%.*s", longest, strings.TrimSpace(a.side.shown.command))
+	name := cmp.Or(a.task.name(), "command")
+	if a.task.isWhole() && x.pairing.Profile != events.Variants && a.side.Label == "" {
+		name = commandName(a.side.shown.command)
 	}
-	return events.Result{Workload: events.Workload{Name: events.Token(name)}, Measurement: events.Measurement{
+	return events.Result{Workload: events.Workload{Name: name}, Measurement: events.Measurement{
 		Quantity: units.WallTime, Status: events.StatusSuccess, Observations: events.Observations{Values: []float64{a.Wall.Seconds()}},
 	}}
+}
+
+// commandName is the workload of a command that is measured whole.
+func commandName(command string) string {
+	return events.Token(fmt.Sprintf("%.200s", strings.TrimSpace(command)))
+}
+
+// ownResults keeps those of a benchmark, since a harness may run others with it, and names them as its driver says.
+func ownResults(sets []resultSet, b *driver.Benchmark) (own []resultSet) {
+	for _, set := range sets {
+		set.results = slices.DeleteFunc(set.results, func(r events.Result) bool { return r.Workload.Name != b.Name })
+		for i := range set.results {
+			w := &set.results[i].Workload
+			w.Parameters = cmp.Or(b.Parameters, w.Parameters)
+		}
+		if len(set.results) > 0 {
+			own = append(own, set)
+		}
+	}
+	return own
 }
 
 // resultSets also validates, so that one bad result costs an attempt and not the run.
@@ -208,6 +202,7 @@ func (x *experiment) resultSets(f *parsedFile) (sets []resultSet, err error) {
 		}
 	}
 	files := []*parsedFile{f}
+	x.applyDirections(files)
 	groups := groupReports(files)
 	if slices.ContainsFunc(groups, func(g group) bool { return g[0].Imported || g[0].Revision != groups[0][0].Revision }) {
 		return nil, errors.New("printed a history of several runs")

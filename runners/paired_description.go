@@ -99,11 +99,7 @@ func (x *experiment) describeSide(s *side, differing []string) description {
 	}
 	d.assignments, d.build, d.command = strings.Join(words, " "), events.SafeText(x.Build), events.SafeText(s.Line)
 	if s.Line == "" {
-		argv := make([]string, len(s.Argv))
-		for i, word := range s.Argv {
-			argv[i] = safeWord(word)
-		}
-		d.command = strings.Join(argv, " ")
+		d.command = safeCommand(s.Argv)
 	}
 	d.title = d.command
 	if len(differing) > 0 {
@@ -129,6 +125,14 @@ func (x *experiment) recordsValue(s *side, name string, differing []string) bool
 	}
 	a, b = safeWord(a), safeWord(b)
 	return len(differing) == 1 && inA && inB && a != b && !longWord.MatchString(a+" "+b)
+}
+
+func safeCommand(argv []string) string {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		words[i] = safeWord(word)
+	}
+	return strings.Join(words, " ")
 }
 
 // urlWord is a URL whose end is known, alone or as the value of a flag or a variable.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/runners/internal/child"
 	"github.com/benchledger/benchledger/runners/internal/object"
 	"github.com/benchledger/benchledger/runners/internal/units"
@@ -13,14 +14,16 @@ import (
 
 // assemble makes one run of the attempts.
 func (x *experiment) assemble() (*Paired, error) {
-	paired := &Paired{Recording: &x.Recording, Timed: x.attempts[0].timed}
-	if err := x.alignProcessors(); err != nil {
+	attempts := x.attempts()
+	paired := &Paired{Recording: &x.Recording, Timed: attempts[0].timed, Causes: x.attachProfiles()}
+	if err := x.alignProcessors(attempts); err != nil {
 		return nil, err
 	}
 	var sections []section
 	noted := map[string]bool{}
-	for _, a := range x.attempts {
+	for _, a := range attempts {
 		sets := a.sets
+		x.Faults = append(x.Faults, a.faults...)
 		if a.failure != nil {
 			var err error
 			sets, err = x.failedSets(a)
@@ -30,7 +33,7 @@ func (x *experiment) assemble() (*Paired, error) {
 			paired.Failures = append(paired.Failures, a.failure)
 			// A comparison only leaves the round out, so the gate needs a fault. The
 			// failure's own message may quote a command that a label hides.
-			if fault := fmt.Sprintf("side %s failed: %s", a.side.name, a.failure.reason); !noted[fault] {
+			if fault := fmt.Sprintf("%s failed: %s", a.side.title(), a.failure.reason); !noted[fault] {
 				noted[fault] = true
 				x.Faults = append(x.Faults, errors.New(fault))
 			}
@@ -43,11 +46,22 @@ func (x *experiment) assemble() (*Paired, error) {
 			sections = append(sections, s)
 		}
 	}
-	last := x.attempts[len(x.attempts)-1]
-	x.opts.Partial = len(x.attempts)/2 < x.Rounds || last.Stopped != nil
-	if x.opts.Partial && paired.Failures == nil {
-		paired.Failures = []*Failure{{Message: "stopped before the last round"}}
-		x.Faults = append(x.Faults, paired.Failures[0])
+	short, unmeasured := x.interrupted, 0
+	for _, t := range x.tasks {
+		short = short || (t.isWhole() && t.ended) || (x.Referee == nil && len(t.attempts) < 2*x.Rounds && !t.oneSided())
+		if t.rounds == 0 {
+			unmeasured++
+		}
+	}
+	x.opts.Partial = short || unmeasured > 0 || x.Wanted != nil
+	lacks := x.buildFailures
+	if short && paired.Failures == nil {
+		lacks = append(lacks, &Failure{Message: "stopped before the last round"})
+	} else if unmeasured > 0 && !short {
+		lacks = append(lacks, &Failure{Message: fmt.Sprintf("the budget ended before %s had a round", figure.Count(unmeasured, "benchmark"))})
+	}
+	for _, failure := range lacks {
+		paired.Failures, x.Faults = append(paired.Failures, failure), append(x.Faults, failure)
 	}
 	return paired, x.finish([]*part{x.part(sections...)})
 }
@@ -70,11 +84,15 @@ func (x *experiment) attemptSection(a *attempt, set resultSet) (section, error) 
 		p.Labels = x.labels
 	}
 	err := x.stamp(&c, s)
+	procedure := map[string]any{"round": a.round, "slot": a.slot + 1}
+	if a.task.together {
+		procedure["schedule"] = Together
+	}
 	info, results := x.info(a), slices.Clone(set.results)
 	for i := 0; i < len(results) && err == nil; i++ {
 		r := &results[i]
 		var procedureErr, infoErr, parameterErr error
-		r.Procedure, procedureErr = object.With(r.Procedure, map[string]any{"round": a.round(), "slot": a.slot + 1})
+		r.Procedure, procedureErr = object.With(r.Procedure, procedure)
 		r.Trace.Info, infoErr = object.With(r.Trace.Info, info)
 		if x.pairing.Profile == events.Variants {
 			r.Workload.Parameters, parameterErr = object.With(r.Workload.Parameters, map[string]any{commandParameter: s.shown.title})
@@ -127,7 +145,7 @@ func (x *experiment) failedSets(a *attempt) ([]resultSet, error) {
 		}
 	}
 	sets := slices.Clone(a.sets)
-	for _, model := range x.models(a.side) {
+	for _, model := range a.models() {
 		for _, set := range model.sets {
 			lost := resultSet{context: set.context}
 			lost.context.Provenance.SourcePayloadSHA256 = ""
@@ -143,7 +161,11 @@ func (x *experiment) failedSets(a *attempt) ([]resultSet, error) {
 	}
 	if len(sets) == 0 { // no attempt got as far as naming a workload
 		c, err := x.plainContext()
-		return []resultSet{{c, []events.Result{a.lost(x.timing(a), true)}}}, err
+		model := x.timing(a)
+		if a.task.counted {
+			model.Measurement.Quantity = instructions
+		}
+		return []resultSet{{c, []events.Result{a.lost(model, a.task.isWhole())}}}, err
 	}
 	for i := 0; i < len(sets) && !shows; i++ { // it printed everything, and failed all the same
 		sets[i].results = slices.Clone(sets[i].results)
@@ -157,11 +179,12 @@ func (x *experiment) failedSets(a *attempt) ([]resultSet, error) {
 }
 
 // models returns the attempts that show what a side should have printed.
-func (x *experiment) models(s *side) []*attempt {
-	if i := slices.IndexFunc(x.attempts, func(a *attempt) bool { return a.side == s && a.failure == nil }); i >= 0 {
-		return x.attempts[i : i+1]
+func (a *attempt) models() []*attempt {
+	all := a.task.attempts
+	if i := slices.IndexFunc(all, func(other *attempt) bool { return other.side == a.side && other.failure == nil }); i >= 0 {
+		return all[i : i+1]
 	}
-	return x.attempts
+	return all
 }
 
 // lost is the attempt's failure to measure what model did. A command that was
@@ -176,12 +199,12 @@ func (a *attempt) lost(model events.Result, timed bool) events.Result {
 
 // alignProcessors lets GOMAXPROCS be what varies. Go puts it in each benchmark's
 // name, so the sides would have no workload in common. With -cpu it has no effect.
-func (x *experiment) alignProcessors() error {
+func (x *experiment) alignProcessors(attempts []*attempt) error {
 	if x.value(x.sides[0], "GOMAXPROCS") == x.value(x.sides[1], "GOMAXPROCS") {
 		return nil
 	}
 	aligned := map[*events.Result]events.Object{}
-	for _, a := range x.attempts {
+	for _, a := range attempts {
 		seen := map[unit]bool{}
 		for _, set := range a.sets {
 			for i, r := range set.results {

@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/git"
 	"github.com/benchledger/benchledger/runners/internal/child"
+	"github.com/benchledger/benchledger/runners/internal/driver"
 	"github.com/benchledger/benchledger/runners/internal/harness"
 	"github.com/benchledger/benchledger/runners/internal/machine"
 	"github.com/benchledger/benchledger/runners/internal/object"
@@ -26,13 +27,27 @@ const (
 // side is a [Side] that is ready to run.
 type side struct {
 	Side
-	name, dir string
-	shown     description
+	workplace
+	name  string
+	shown description
+	// whole is Argv as it must be run here.
+	whole driver.Command
 
 	source   events.Source
 	revision events.Revision
 	state    events.TreeState
 	tree     string
+}
+
+func (s *side) title() string { return cmp.Or(s.Title, "side "+s.name) }
+
+// blame says which side could not be built.
+func (s *side) blame(err error) *Failure {
+	blamed := &Failure{Message: s.title() + " cannot be measured: " + err.Error()}
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		blamed.Output = failure.Output
+	}
+	return blamed
 }
 
 // chooseProfile finds the one way in which the sides differ.
@@ -44,7 +59,8 @@ func (x *experiment) chooseProfile() error {
 		if strings.TrimSpace(s.command()) == "" {
 			return fmt.Errorf("the command of side %s is empty", s.name)
 		}
-		s.dir = x.opts.Dir
+		s.env = map[string]string{sideVariable: s.name}
+		maps.Copy(s.env, s.Env)
 	}
 	if err := x.describeSides(); err != nil {
 		return err
@@ -68,6 +84,18 @@ func (x *experiment) chooseProfile() error {
 	return nil
 }
 
+// settleIn gives each side a place to run. The caller cleans up, even after an error.
+func (x *experiment) settleIn(ctx context.Context) (cleanUp func() error, err error) {
+	if x.pairing.Profile != events.Revisions {
+		return func() error { return errors.Join(os.RemoveAll(x.sides[0].out), os.RemoveAll(x.sides[1].out)) }, x.stayInPlace(ctx)
+	}
+	c, err := openCheckout(ctx, x.opts.Dir)
+	if err != nil {
+		return func() error { return nil }, fmt.Errorf("--revisions: %w", err)
+	}
+	return c.Close, x.checkOut(ctx, c)
+}
+
 // stayInPlace gives both sides the current folder and its revision.
 func (x *experiment) stayInPlace(ctx context.Context) error {
 	v, err := x.findRevisions(ctx, []*parsedFile{{File: &harness.File{Reports: []*harness.Report{{}}}}})
@@ -75,6 +103,9 @@ func (x *experiment) stayInPlace(ctx context.Context) error {
 		return err
 	}
 	for _, s := range x.sides {
+		if err := s.inPlace(ctx, x.opts.Dir); err != nil {
+			return err
+		}
 		if at, born := v.commits[head]; born {
 			s.at(v.source, at, cmp.Or(v.dirtyTree, at.Tree), v.dirtyTree != "")
 			continue
@@ -95,70 +126,42 @@ func (s *side) at(source events.Source, commit git.Commit, tree string, dirty bo
 
 // checkOut gives each side a worktree. The working tree is copied into one too,
 // so that the sides are alike in all but their files, and edits cannot reach them.
-// The caller closes the scratch, even after an error.
-func (x *experiment) checkOut(ctx context.Context) (*git.Scratch, error) {
-	repo, err := git.Open(ctx, x.opts.Dir)
+func (x *experiment) checkOut(ctx context.Context, c checkout) error {
+	uri, err := c.repo.Source(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("--revisions: %w", err)
-	}
-	uri, sourceErr := repo.Source(ctx)
-	subfolder, folderErr := repo.Subfolder(ctx, x.opts.Dir)
-	if err := cmp.Or(sourceErr, folderErr); err != nil {
-		return nil, err
-	}
-	scratch, err := repo.NewScratch()
-	if err != nil {
-		return nil, err
+		return err
 	}
 	var commits [2]git.Commit
 	for i, s := range x.sides {
 		var tree string
-		if commits[i], tree, err = findTree(ctx, repo, scratch, s.Revision); err != nil {
-			return scratch, err
+		commits[i], tree, err = c.find(ctx, s.Revision)
+		if err != nil {
+			return err
 		}
 		s.at(events.Source{URI: uri, Type: "git"}, commits[i], tree, tree != commits[i].Tree)
 	}
 	a, b := x.sides[0], x.sides[1]
 	x.pairing.Baseline = a.tree
 	if a.tree == b.tree {
-		return scratch, fmt.Errorf("%s and %s have the same files, so there is nothing to compare", a.revisionName(), b.revisionName())
+		return fmt.Errorf("%s and %s %w", a.revisionName(), b.revisionName(), ErrSameFiles)
 	}
 	for i, s := range x.sides {
-		x.status("checking out side %s", s.name)
-		top, err := scratch.Add(ctx, s.name, commits[i], s.tree)
-		if err != nil {
-			return scratch, err
-		}
-		s.dir = filepath.Join(top, subfolder)
-		if info, err := os.Stat(s.dir); err != nil || !info.IsDir() {
-			return scratch, fmt.Errorf("%s has no folder %s; run this from one that both sides have", s.revisionName(), subfolder)
+		x.status("checking out %s", s.title())
+		if err := c.enter(ctx, &s.workplace, s.name, commits[i], s.tree); err != nil {
+			return err
 		}
 	}
-	return scratch, nil
+	return nil
 }
+
+// ErrSameFiles says that two revisions do not differ.
+var ErrSameFiles = errors.New("have the same files, so there is nothing to compare")
 
 func (s *side) revisionName() string {
 	if s.Revision == WorkingTree {
 		return "the working tree"
 	}
 	return s.Revision
-}
-
-func findTree(ctx context.Context, repo *git.Repository, scratch *git.Scratch, revision string) (commit git.Commit, tree string, err error) {
-	name := revision
-	if revision == WorkingTree {
-		name = head
-	}
-	commits, err := repo.Commits(ctx, name)
-	commit, known := commits[name]
-	if !known {
-		return commit, "", cmp.Or(err, fmt.Errorf("--revisions: %.80q: %w; check the name, or fetch it", name, git.ErrUnknownRevision))
-	}
-	tree = commit.Tree
-	if revision == WorkingTree {
-		tree, err = scratch.Snapshot(ctx)
-	}
-	return commit, tree, err
 }
 
 // plainContext is for results that no harness has described.
@@ -174,7 +177,7 @@ func (x *experiment) validateSides() error {
 		return err
 	}
 	for _, s := range x.sides {
-		a := &attempt{side: s, Outcome: child.Outcome{Started: x.opts.Now()}}
+		a := &attempt{task: &task{}, side: s, round: 1, Outcome: child.Outcome{Started: x.opts.Now()}}
 		placed, err := x.attemptSection(a, resultSet{c, []events.Result{x.timing(a)}})
 		if err != nil {
 			return fmt.Errorf("side %s cannot be recorded: %w", s.name, err)

@@ -33,6 +33,8 @@ type parsedFile struct {
 	sha256 string
 	// modified is the file's time, or for a pipe the time of reading.
 	modified events.Time
+	// protocol is that of results which we measured ourselves.
+	protocol events.Object
 }
 
 // timeOf returns when a report's benchmarks ran. East of Greenwich, a local time that is read
@@ -114,7 +116,7 @@ func (p *parser) parse(ctx context.Context, in Input) (*parsedFile, error) {
 		in.ModTime = p.opts.Now()
 	}
 	f.Text = nil // many files would otherwise keep many buffers
-	return &parsedFile{f, format.Name, hex.EncodeToString(raw.hash.Sum(nil)), events.At(in.ModTime)}, nil
+	return &parsedFile{File: f, format: format.Name, sha256: hex.EncodeToString(raw.hash.Sum(nil)), modified: events.At(in.ModTime)}, nil
 }
 
 // withHint helps a user whose --format failed at once, as it does on a harness's console output.

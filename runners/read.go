@@ -47,7 +47,7 @@ func (r *recorder) read(ctx context.Context, inputs []Input) error {
 	if err != nil {
 		return err
 	}
-	files, err := r.parseAll(ctx, inputs)
+	files, err := r.addCounts(r.parseAll(ctx, inputs))
 	if err == nil && plan != nil {
 		err = r.holdToPlan(plan, files)
 	}

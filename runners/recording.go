@@ -21,6 +21,9 @@ type Recording struct {
 	Faults []error
 	// Attachments are files to keep with the last run, whose key is filled in.
 	Attachments []events.RunAttached
+	// Confirmed, if set, is logged with the last run, and Rounds is the paired run that it cites, which is logged first.
+	Confirmed *events.RunConfirmed
+	Rounds    *Recording
 	// Settings are what the runs are sealed with. Imported runs take the defaults.
 	Settings events.Settings
 	// Keyed says that some results are benchx documents, each of which is a
@@ -94,6 +97,11 @@ func (r *Recording) Emit(sink events.Sink) error {
 	if err := r.ancestry.emit(sink); err != nil {
 		return err
 	}
+	if r.Rounds != nil {
+		if err := r.Rounds.Emit(sink); err != nil {
+			return err
+		}
+	}
 	for i, p := range r.parts {
 		var notes []events.Body
 		if i == len(r.parts)-1 {
@@ -114,6 +122,11 @@ func (r *Recording) notes(run string) (notes []events.Body) {
 	for _, file := range r.Attachments {
 		file.Run = run
 		notes = append(notes, &file)
+	}
+	if r.Confirmed != nil {
+		confirmed := *r.Confirmed
+		confirmed.Run = run
+		notes = append(notes, &confirmed)
 	}
 	return notes
 }

@@ -184,11 +184,7 @@ func (w *workplace) driverTree(argv []string, built bool, opts *Options) *driver
 			return runToEnd(ctx, w.process(c), filepath.Base(c.Argv[0]))
 		},
 		Workloads: func(ctx context.Context, name string, output []byte) (all []events.Workload, err error) {
-			format, err := findFormat(name)
-			if err != nil {
-				return nil, err
-			}
-			f, err := (&parser{opts: opts, format: format}).parse(ctx, readerInput("the list of benchmarks", bytes.NewReader(output)))
+			f, err := parseAs(ctx, name, readerInput("the list of benchmarks", bytes.NewReader(output)), opts)
 			if err != nil {
 				return nil, err
 			}
@@ -202,8 +198,8 @@ func (w *workplace) driverTree(argv []string, built bool, opts *Options) *driver
 	}
 }
 
-// whole returns the user's command as it must be run here.
-func (w *workplace) whole(ctx context.Context, argv []string, built bool, opts *Options) (driver.Command, error) {
+// wholeCommand returns the user's command as it must be run here.
+func (w *workplace) wholeCommand(ctx context.Context, argv []string, built bool, opts *Options) (driver.Command, error) {
 	d := findDriver(argv, w.homeDir)
 	if d == nil || d.Whole == nil || w.top == w.homeTop {
 		return driver.Command{Argv: argv}, nil
@@ -213,6 +209,14 @@ func (w *workplace) whole(ctx context.Context, argv []string, built bool, opts *
 		err = &Failure{Message: err.Error()}
 	}
 	return c, err
+}
+
+func parseAs(ctx context.Context, name string, in Input, opts *Options) (*parsedFile, error) {
+	format, err := findFormat(name)
+	if err != nil {
+		return nil, err
+	}
+	return (&parser{opts: opts, format: format}).parse(ctx, in)
 }
 
 func readerInput(name string, r io.Reader) Input {

@@ -73,7 +73,7 @@ func (s *Scratch) Add(ctx context.Context, name string, commit Commit, tree stri
 	if err != nil {
 		return top, err
 	}
-	return top, s.copySubmodules(ctx, s.repo.Root, top, listing)
+	return top, s.cloneSubmodules(ctx, s.repo.Root, top, listing)
 }
 
 func (s *Scratch) add(ctx context.Context, name string, commit Commit, tree string) (string, error) {

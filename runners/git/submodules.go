@@ -7,9 +7,12 @@ import (
 	"strings"
 )
 
-// copySubmodules writes below top the files of a tree's submodules, from the copies that the checkout
-// at home has. One whose commit is not there stays empty, as in a fresh clone.
-func (s *Scratch) copySubmodules(ctx context.Context, home, top, listing string) error {
+// cloneSubmodules fills in below top the submodules of a tree's listing, from those of the checkout at
+// home, whose objects they share. One whose commit is not there stays empty, as in a fresh clone.
+func (s *Scratch) cloneSubmodules(ctx context.Context, home, top, listing string) error {
+	git := func(dir string, args ...string) (string, error) {
+		return output(relocated(s.stage.command(ctx, dir, args...)))
+	}
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		about, path, _ := strings.Cut(entry, "\t")
 		commit, isSubmodule := strings.CutPrefix(about, "160000 commit ")
@@ -17,20 +20,17 @@ func (s *Scratch) copySubmodules(ctx context.Context, home, top, listing string)
 		if _, err := os.Stat(filepath.Join(from, ".git")); !isSubmodule || err != nil || !filepath.IsLocal(path) {
 			continue
 		}
-		inner, err := output(relocated(command(ctx, from, "ls-tree", "-r", "-z", commit)))
+		inner, err := git(from, "ls-tree", "-r", "-z", commit)
 		if err != nil {
 			continue
 		}
-		index := filepath.Join(s.dir, "submodule-index")
-		read := relocated(s.stage.command(ctx, from, "--work-tree="+to, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit))
-		read.Env = append(read.Env, "GIT_INDEX_FILE="+index)
-		if _, err := output(read); err != nil {
+		if _, err := git(top, "clone", "--quiet", "--shared", "--no-checkout", "--", from, to); err != nil {
 			return err
 		}
-		if err := os.Remove(index); err != nil {
+		if _, err := git(to, "checkout", "--quiet", "--detach", commit); err != nil {
 			return err
 		}
-		if err := s.copySubmodules(ctx, from, to, inner); err != nil {
+		if err := s.cloneSubmodules(ctx, from, to, inner); err != nil {
 			return err
 		}
 	}

@@ -33,12 +33,17 @@ func Run(ctx context.Context, cmd *exec.Cmd) (Outcome, error) {
 // RunAfter is [Run], and calls prepare when cmd is the only process left to start. What
 // prepare does to its thread is thus inherited by cmd alone.
 func RunAfter(ctx context.Context, cmd *exec.Cmd, prepare func() error) (Outcome, error) {
+	return run(ctx, cmd, func(*group) error { return prepare() }, func() {})
+}
+
+// run calls after as soon as a command that started has ended.
+func run(ctx context.Context, cmd *exec.Cmd, prepare func(*group) error, after func()) (Outcome, error) {
 	g, err := newGroup()
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer g.close()
-	if err := prepare(); err != nil {
+	if err := prepare(g); err != nil {
 		return Outcome{}, err
 	}
 	o := Outcome{Started: time.Now()}
@@ -57,6 +62,7 @@ func RunAfter(ctx context.Context, cmd *exec.Cmd, prepare func() error) (Outcome
 		err = <-ended
 		kill.Stop()
 	}
+	after()
 	o.State = cmd.ProcessState
 	if errors.As(err, new(*exec.ExitError)) {
 		return o, nil
