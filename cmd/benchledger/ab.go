@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
-	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/projections/analysis/methods"
@@ -26,6 +23,7 @@ import (
 // abFlags say what to measure.
 type abFlags struct {
 	harness    harnessFlags
+	rounds     roundFlags
 	experiment runners.Experiment
 	revisions  bool
 	env        [2][]string
@@ -36,8 +34,8 @@ func (a *app) abCommand() *cobra.Command {
 	var gate policyFlags
 	cmd := &cobra.Command{
 		Use:   "ab 'CMD A' 'CMD B' | ab --revisions A [B] -- CMD... | ab --env-a K=V --env-b K=V -- CMD...",
-		Short: "Run two sides in alternating rounds, record them and compare",
-		Long: `Run a baseline (A) and a contender (B) in turn, record all attempts as one run,
+		Short: "Run two sides in rounds, record them and compare",
+		Long: `Run a baseline (A) and a contender (B) in rounds, record all attempts as one run,
 compare them round by round, and decide by the policy in benchledger.toml, as
 "check" does. The decision is logged. The sides are one of:
 
@@ -47,7 +45,8 @@ compare them round by round, and decide by the policy in benchledger.toml, as
   two environments  the variables of --env-a and of --env-b; one of them is enough
 
 If the command prints a harness's results, those are compared; otherwise its own
-wall time is. A time-out or Ctrl-C keeps what was measured.
+wall time is. Each benchmark is measured until it is decided or the budget is spent;
+--rounds alone asks for just so many. A time-out or Ctrl-C keeps what was measured.
 
 Commands are recorded, without the logins and queries of their URLs. A variable's
 value is recorded if it is a runtime setting such as GOGC, a short number, or all
@@ -66,7 +65,7 @@ broke a limit, and is undecided if a side failed or B lacks a benchmark that A h
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
 		options, err := gate.resolve(ctx, a)
 		if err == nil {
-			_, err = options.RunSettings() // before anything is measured
+			err = flags.chooseRounds(ctx, a, cmd.Flags().Changed("rounds"), &options)
 		}
 		if err == nil && flags.revisions {
 			err = gate.readBase(ctx, a, &options, &policy.Policy{}, flags.experiment.Sides[0].Revision)
@@ -92,7 +91,7 @@ func (a *app) gatePaired(ctx context.Context, paired *runners.Paired, options co
 	} else if err != nil {
 		return err
 	}
-	return cmp.Or(a.print(report.GatedSides(checked.Result)), decisionExits[checked.Decision])
+	return cmp.Or(a.print(report.GatedSides(checked.Result, paired.Causes)), decisionExits[checked.Decision])
 }
 
 func (f *abFlags) register(cmd *cobra.Command) {
@@ -102,10 +101,43 @@ func (f *abFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.env[1], "env-b", nil, "set `KEY=VALUE` for side B; repeatable")
 	flags.StringVar(&e.Sides[0].Label, "label-a", "", "record side A as `NAME`, and none of its command, build or values")
 	flags.StringVar(&e.Sides[1].Label, "label-b", "", "record side B as `NAME`; give both labels or neither")
-	flags.IntVar(&e.Rounds, "rounds", 10, "run each side `N` times; more rounds resolve smaller changes")
+	flags.IntVar(&e.Rounds, "rounds", 0, "run each side `N` times, or with --budget at most so often")
+	f.rounds.register(cmd, "both sides")
+	f.harness.registerInstrument(cmd)
 	flags.DurationVar(&e.Timeout, "timeout", 0, "stop the run if one attempt takes longer than `DURATION`, such as 90s")
 	flags.StringVar(&e.Build, "build", "", "run this line of `SHELL` once for each side first, untimed; $BENCHLEDGER_SIDE is A or B")
 	f.harness.registerRun(cmd, append(runners.Formats(), runners.NoFormat))
+}
+
+// chooseRounds settles when measuring stops, and so by which method it is judged. It checks the options before anything is measured.
+func (f *abFlags) chooseRounds(ctx context.Context, a *app, roundsGiven bool, o *comparator.Options) (err error) {
+	const fixedRounds = 10
+	e, asked := &f.experiment, f.rounds.experiment(a, f.harness.counts())
+	e.Budget, e.Schedule, e.Count, e.Status, e.Progress, e.Explain = asked.Budget, asked.Schedule, asked.Count, asked.Status, asked.Progress, true
+	if o.Method == "" && (!roundsGiven || e.Budget != 0) {
+		o.Method = methods.SequentialName
+	}
+	if _, err := o.RunSettings(); err != nil {
+		return err
+	}
+	e.Referee, err = workflow.NewReferee(*o)
+	switch {
+	case roundsGiven && e.Rounds < 1:
+		return errors.New("--rounds must be at least 1, and --timeout not negative")
+	case e.Referee == nil && e.Budget != 0:
+		return fmt.Errorf("--budget stops once the verdict is clear, and only the method %s stays sound then", methods.SequentialName)
+	case e.Referee == nil:
+		e.Rounds = cmp.Or(e.Rounds, fixedRounds)
+	}
+	if e.Schedule == "" && o.Policy.HasLimits() { // a limit needs true times
+		e.Schedule = runners.Alternating
+	}
+	if err != nil || !f.revisions {
+		return err
+	}
+	job, err := a.job(ctx, e.Sides[0].Argv, e.Build)
+	e.Build = job.Build
+	return err
 }
 
 // chooseSides reads the arguments, of which those from dash on follow "--".
@@ -152,21 +184,10 @@ func (a *app) alternate(ctx context.Context, flags *abFlags) (*runners.Paired, e
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	// The line changes only between attempts, so drawing it disturbs none.
-	shown := 0
-	flags.experiment.Status = func(status string) {
-		if isTerminal(a.stderr) {
-			fmt.Fprintf(a.stderr, "\r%s\r%s", strings.Repeat(" ", shown), status)
-			shown = len(status)
-		}
-	}
 	paired, err := runners.Alternate(ctx, flags.experiment, options)
-	flags.experiment.Status("")
-	if failure, ok := errors.AsType[*runners.Failure](err); ok {
-		a.showFailure(failure)
-		return nil, exitStatus(exitError)
-	} else if err != nil {
-		return nil, err
+	a.progress.clear()
+	if err != nil {
+		return nil, a.explainFailure(err)
 	}
 	if n := len(paired.Failures); n > 0 {
 		a.showFailure(paired.Failures[0])
@@ -196,16 +217,4 @@ func (a *app) requireNewRun(ctx context.Context, project, key string) error {
 		return nil
 	}
 	return err
-}
-
-func (a *app) showFailure(f *runners.Failure) {
-	a.say("error", "%v", f)
-	a.quote(f.Output)
-}
-
-// quote shows the last lines that a command printed.
-func (a *app) quote(output []string) {
-	for _, line := range output {
-		fmt.Fprintln(a.stderr, "  | "+render.Safe(strings.ReplaceAll(events.SafeText(line), "\t", "  ")))
-	}
 }

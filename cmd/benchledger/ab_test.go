@@ -27,7 +27,7 @@ type abRepository struct {
 func newABRepository(t *testing.T, file string, versions [2]string) abRepository {
 	r := abRepository{newWorkspace(t), t.TempDir()}
 	r.git("init", "--quiet")
-	r.write("go.mod", "module example.org/codec\n")
+	r.write("go.mod", "module example.org/codec\ngo 1.24\n")
 	for _, text := range versions {
 		r.write(file, text)
 		r.git("add", ".")

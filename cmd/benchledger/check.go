@@ -29,6 +29,7 @@ var decisionExits = map[gate.Decision]error{gate.Reject: exitStatus(exitRejected
 type checkFlags struct {
 	harness harnessFlags
 	policy  policyFlags
+	confirm confirmFlags
 	record  bool
 	// forFiles has the flags that only make sense when harness output is read.
 	forFiles []*pflag.Flag
@@ -40,9 +41,14 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check [PATH... | RUN | -- CMD...]",
 		Short: "Gate CI: compare with history, and decide by the policy",
 		Long: `Compare harness output, or a recorded run, with its history, and decide by the
-policy in benchledger.toml. With no argument it is the latest run of the checkout
-as it now is, or outside a checkout the last run. Only --record stores anything:
-the output, and the decision, which "show" then repeats.
+policy in benchledger.toml. With no argument it is the command under [measure], or
+else the latest run of the checkout as it now is. Only --record stores anything:
+the output, any rounds, and the decision, which "show" then repeats.
+
+With a command, what history suspects or cannot clear is measured again beside the
+base, in temporary worktrees, until it is decided or the budget is spent. A confirmed
+regression is profiled. This takes a known harness (go test, cargo bench, Google
+Benchmark, pytest-benchmark, Vitest), or a command that is named under [measure].
 
 Exit status: 0 pass, 1 reject, 3 undecided. By default a regression, a broken limit
 or a failure of the harness rejects. A vanished benchmark, an absent shard, or no
@@ -60,8 +66,9 @@ until it is fixed or accepted, and is not blamed on this one.`,
 		},
 	}
 	flags.harness.register(cmd)
+	flags.confirm.register(cmd)
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		if f.Name != "base" {
+		if f.Name != "base" && f.Name != "confirm" {
 			flags.forFiles = append(flags.forFiles, f)
 		}
 	})
@@ -73,7 +80,11 @@ until it is fixed or accepted, and is not blamed on this one.`,
 			return err
 		}
 		var answer *report.Checked
-		if isCommand := cmd.ArgsLenAtDash() == 0; isCommand || namesFiles(args) {
+		isCommand := cmd.ArgsLenAtDash() == 0 || (len(args) == 0 && a.hasOwnCommand(ctx))
+		if !isCommand && flags.confirm.mode == "always" {
+			return errors.New(`--confirm always runs a command again, so give "--" and the command`)
+		}
+		if isCommand || namesFiles(args) {
 			answer, err = a.checkOutput(ctx, args, isCommand, &flags, options)
 		} else {
 			answer, err = a.checkRun(ctx, args, &flags, options)
@@ -166,9 +177,9 @@ func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, fl
 	if err != nil {
 		return nil, err
 	}
-	recording, _, err := a.readOutput(ctx, args, isCommand, reading)
+	m, err := a.readOutput(ctx, args, isCommand, flags.harness.counts(), reading)
 	if err == nil {
-		err = flags.policy.readBase(ctx, a, &options, &policy.Policy{}, recording.Base())
+		err = flags.policy.readBase(ctx, a, &options, &policy.Policy{}, m.Base())
 	}
 	if err != nil {
 		return nil, err
@@ -180,13 +191,37 @@ func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, fl
 		}
 		defer cleanUp()
 	}
-	checked, err := deliver(ctx, a, recording, func(ctx context.Context, l ledger.API, recording *runners.Recording) (workflow.Checked, error) {
+	var unconfirmed error
+	if isCommand {
+		unconfirmed, err = a.confirm(ctx, m, &flags.confirm, options)
+	}
+	if err != nil {
+		return nil, a.keepUndecided(ctx, m, flags.record, options, err)
+	}
+	checked, err := deliver(ctx, a, m.Recording, func(ctx context.Context, l ledger.API, recording *runners.Recording) (workflow.Checked, error) {
 		if flags.record {
 			return workflow.RecordAndCheck(ctx, l, recording, options)
 		}
 		return workflow.Check(ctx, l, recording, options)
 	})
+	if err == nil && unconfirmed != nil && checked.Decision != gate.Pass && a.checkout != nil && a.checkout.Root != "" {
+		a.say("note", "no time was measured again: %v", unconfirmed)
+	}
 	return &report.Checked{Result: checked.Result, Warnings: checked.Receipt.Warnings, Recorded: flags.record}, err
+}
+
+// keepUndecided records a run whose confirmation was cut short, so that what was measured is not lost.
+func (a *app) keepUndecided(ctx context.Context, m *measured, record bool, o comparator.Options, cause error) error {
+	if !record {
+		return cause
+	}
+	_, err := deliver(ctx, a, m.Recording, func(ctx context.Context, l ledger.API, r *runners.Recording) (ledger.Receipt, error) {
+		return workflow.Record(ctx, l, r, o)
+	})
+	if err != nil {
+		return cause
+	}
+	return fmt.Errorf("%w; the run is recorded, without a decision", cause)
 }
 
 // useEmptyStoreIfNone moves to an empty, temporary store if there is none, since a

@@ -15,14 +15,23 @@ import (
 type harnessFlags struct {
 	options            runners.Options
 	shard, time        string
-	plan               string
+	plan, instrument   string
 	labels, directions []string
 }
 
 func (h *harnessFlags) register(cmd *cobra.Command) {
 	h.registerReading(cmd)
 	cmd.Flags().StringArrayVar(&h.options.Attach, "attach", nil, "keep `FILE`, such as a profile, with the run; the command may write it; repeatable")
+	h.registerInstrument(cmd)
 }
+
+func (h *harnessFlags) registerInstrument(cmd *cobra.Command) {
+	h.instrument = "time"
+	cmd.Flags().Var(choiceOf(&h.instrument, "time", events.Instructions), "instrument", "also count a command's instructions, with the processor's counters or Valgrind")
+	completeFlag(cmd, "instrument", fixedChoices("time", events.Instructions))
+}
+
+func (h *harnessFlags) counts() bool { return h.instrument == events.Instructions }
 
 // registerReading adds the flags that also suit a command which stores nothing.
 func (h *harnessFlags) registerReading(cmd *cobra.Command) {
@@ -58,6 +67,11 @@ func (h *harnessFlags) resolve(ctx context.Context, a *app) (o runners.Options, 
 	p, err := a.locate(ctx)
 	if err != nil {
 		return o, err
+	}
+	if h.counts() {
+		if err := runners.CanCount(); err != nil {
+			return o, fmt.Errorf("--instrument: %w", err)
+		}
 	}
 	o = h.options
 	o.Project, o.ProjectGiven, o.Version = p.project, a.projectFlag != "", version()

@@ -1,16 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/runners"
@@ -43,12 +38,17 @@ func (a *app) standardInput() runners.Input {
 }
 
 // readOutput reads files, or runs a command; see [app.readCommand].
-func (a *app) readOutput(ctx context.Context, args []string, isCommand bool, o runners.Options) (r *runners.Recording, failure, err error) {
-	if isCommand {
-		return a.readCommand(ctx, args, o)
+func (a *app) readOutput(ctx context.Context, args []string, isCommand, count bool, o runners.Options) (m *measured, err error) {
+	m = &measured{reading: o}
+	switch {
+	case isCommand:
+		err = a.readCommand(ctx, m, args, count)
+	case count:
+		err = errors.New(`--instrument counts what a command does, so give "--" and the command in place of files`)
+	default:
+		m.Recording, err = a.readFiles(ctx, args, o)
 	}
-	r, err = a.readFiles(ctx, args, o)
-	return r, nil, err
+	return m, err
 }
 
 func (a *app) readFiles(ctx context.Context, paths []string, o runners.Options) (*runners.Recording, error) {
@@ -76,44 +76,6 @@ func (a *app) read(ctx context.Context, inputs []runners.Input, o runners.Option
 	}
 	defer a.progress.clear()
 	return runners.Read(ctx, inputs, o)
-}
-
-// readCommand runs a harness, showing its output, and reads what it printed. If
-// it printed results and then failed, both the recording and that failure are returned.
-func (a *app) readCommand(ctx context.Context, argv []string, o runners.Options) (r *runners.Recording, failure, err error) {
-	if err := a.requireNewRun(ctx, o.Project, ""); err != nil { // a shard may join a run that exists
-		return nil, nil, err
-	}
-	var captured spool
-	defer func() { err = errors.Join(err, captured.Close()) }()
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Env = runners.HarnessEnv()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, io.MultiWriter(&captured, a.stderr), a.stderr
-	cmd.WaitDelay = 2 * time.Second // for a server that the harness left holding the pipe
-	started := time.Now()
-	var exit *exec.ExitError
-	if err := cmd.Run(); errors.As(err, &exit) && exit.Exited() {
-		failure = fmt.Errorf("%s failed with %w", argv[0], err)
-	} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return nil, nil, fmt.Errorf("run %s: %w", argv[0], cmp.Or(errors.Unwrap(err), err))
-	}
-	if failure != nil { // its results are kept, even if it did not get to write its files
-		o.Attach = slices.DeleteFunc(slices.Clone(o.Attach), func(path string) bool { return !namesFiles([]string{path}) })
-	}
-	output, err := captured.reader()
-	if err != nil {
-		return nil, nil, err
-	}
-	r, err = a.read(ctx, []runners.Input{{
-		Name: "output of " + filepath.Base(argv[0]), ModTime: started,
-		Open: func() (io.ReadCloser, error) { return io.NopCloser(output), nil },
-	}}, o)
-	if err != nil && failure != nil {
-		err = fmt.Errorf("%w; %w", failure, err)
-	} else if failure != nil {
-		r.Faults = append(r.Faults, failure)
-	}
-	return r, failure, err
 }
 
 // readWhole returns a file, or standard input, as UTF-8.

@@ -108,7 +108,7 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 		commands []*cobra.Command
 	}{
 		{"Record", []*cobra.Command{a.recordCommand(), a.convertCommand(), a.appendCommand()}},
-		{"Run", []*cobra.Command{a.runCommand(), a.initCommand(), a.abCommand(), a.backfillCommand()}},
+		{"Run", []*cobra.Command{a.runCommand(), a.initCommand(), a.abCommand(), a.backfillCommand(), a.bisectCommand()}},
 		{"Ask", []*cobra.Command{
 			a.runsCommand(), a.showCommand(), a.resultsCommand(), a.attachmentsCommand(), a.seriesCommand(),
 			a.historyCommand(), a.verdictsCommand(), a.coverageCommand(), a.standingsCommand(),

@@ -39,6 +39,12 @@ func (m *measureSection) argv() (argv []string, err error) {
 
 var errNoCommand = errors.New(`give "--" and a command, or a command under [measure] in ` + configName)
 
+// hasOwnCommand reports whether the project names one. A file that cannot be read is reported later.
+func (a *app) hasOwnCommand(ctx context.Context) bool {
+	c, _ := a.config(ctx)
+	return c.Measure != nil && c.Measure.Command != nil
+}
+
 // job returns how to measure. Without argv it is the project's own command; a build takes the place of the project's.
 func (a *app) job(ctx context.Context, argv []string, build string) (runners.Job, error) {
 	c, err := a.config(ctx)

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 )
 
 // progress draws a bar on a terminal, for work that turns out to be long.
@@ -53,6 +56,26 @@ func (p *progress) update(task string, done, total int64, bytes bool) {
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0))
 	}
 	_ = p.bar.Set64(done) // a bar that cannot be drawn is no reason to stop
+}
+
+// measuring shows what is being done, and the share of the budget that is spent.
+func (p *progress) measuring(status string, share float64) {
+	const task, width = "measuring", 44
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.task != task {
+		p.erase()
+		p.task = task
+	}
+	if !isTerminal(p.out) {
+		return
+	}
+	if p.bar == nil {
+		p.bar = progressbar.NewOptions(100, progressbar.OptionSetWriter(p.out), progressbar.OptionSetWidth(20),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
+	}
+	_ = p.bar.Set(min(99, int(100*share))) // a full bar could not be drawn again
+	p.bar.Describe(fmt.Sprintf("%-*.*s", width, width, render.Safe(status)))
 }
 
 // clear takes the bar off the screen, before anything else is written there.

@@ -30,7 +30,8 @@ for each of its entries. Recording the same output again appends nothing. With
 "-- CMD", the command is run and its standard output recorded; if it fails after
 printing results, they are kept and the exit status is 1. That failure, or one that
 the output shows, is logged with the run, and "check" rejects it. The exit status
-is also 1 if a case of --plan did not run.`,
+is also 1 if a case of --plan did not run. With no argument, the command is the one
+under [measure] in benchledger.toml.`,
 		Example: `  benchledger record bench.txt
   benchledger record -- go test -run '^$' -bench . -benchmem -count 10 ./...
   benchledger record --base origin/main bench.txt
@@ -38,7 +39,7 @@ is also 1 if a case of --plan did not run.`,
   benchledger record --plan cases.json benchmark_result.json
   benchledger record dev/bench/data.js`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 || cmd.ArgsLenAtDash() > 0 {
+			if (len(args) == 0 && !a.hasOwnCommand(cmd.Context())) || cmd.ArgsLenAtDash() > 0 {
 				return errors.New(`give files, "-" for standard input, or "--" and a command`)
 			}
 			return nil
@@ -54,15 +55,15 @@ is also 1 if a case of --plan did not run.`,
 		if err != nil {
 			return err
 		}
-		recording, failure, err := a.readOutput(ctx, args, cmd.ArgsLenAtDash() == 0, options)
+		m, err := a.readOutput(ctx, args, cmd.ArgsLenAtDash() == 0 || len(args) == 0, flags.counts(), options)
 		if err != nil {
 			return err
 		}
-		if failure != nil {
-			recording.Warnings = append(recording.Warnings, failure.Error()+"; the results that it printed are recorded")
+		if m.failure != nil {
+			m.Warnings = append(m.Warnings, m.failure.Error()+"; the results that it printed are recorded")
 		}
-		incomplete := failure != nil || recording.NotRun > 0
-		return cmp.Or(a.record(ctx, recording, options.Machine, inForce), exitIf(incomplete, exitRejected))
+		incomplete := m.failure != nil || m.NotRun > 0 || (flags.counts() && m.reading.Counted.Failures != nil)
+		return cmp.Or(a.record(ctx, m.Recording, options.Machine, inForce), exitIf(incomplete, exitRejected))
 	})
 }
 

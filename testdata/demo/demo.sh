@@ -13,14 +13,9 @@ show() {
 }
 
 commit() {
-	git add go.mod ./*.go
+	git add go.mod benchledger.toml ./*.go
 	git -c user.name=demo -c user.email=demo@example.org -c commit.gpgsign=false \
 		commit -q --no-verify --allow-empty -m "$1"
-}
-
-measure() {
-	GOWORK=off go test -run '^$' -bench . -benchmem -benchtime 50ms -count 5 >bench.txt
-	show benchledger record bench.txt
 }
 
 # judge STATUS SOLUTION FLAG... prints the run's headline, and expects that exit status.
@@ -28,7 +23,7 @@ judge() {
 	expected=$1 solution=solutions/$2 status=0
 	shift 2
 	printf '\n$ benchledger run bundle %s\n' "$solution${1:+ $*}"
-	GOWORK=off benchledger run bundle "$solution" "$@" >"$work/run.txt" || status=$?
+	benchledger run bundle "$solution" "$@" >"$work/run.txt" || status=$?
 	head -n 1 "$work/run.txt"
 	[ "$status" = "$expected" ]
 }
@@ -37,17 +32,24 @@ cp -R "$here/module" "$work/words"
 cd "$work/words"
 git -c init.defaultBranch=main init -q
 
-echo "Six commits of a small Go module are measured and recorded. The last makes Join slow."
+export GOWORK=off
+cat >benchledger.toml <<'END'
+[measure]
+command = "go test -run '^$' -bench . -benchtime 50ms -count 5"
+END
+echo "Five commits of a small Go module are measured and recorded."
 for n in 1 2 3 4 5; do
 	commit "Change $n"
-	measure
+	benchledger record 2>/dev/null | head -n 1
 done
+
+printf '\nThe sixth makes Join slow. It is measured again beside the fifth, and both are profiled.\n'
 cp "$here/slow_join.go.txt" join.go
 commit "Join by concatenation"
-measure
-
-show benchledger check && echo "The slow commit was not rejected." && exit 1
-show benchledger history Join --quantity wall-time
+status=0
+show benchledger check --record --budget 20s 2>/dev/null || status=$?
+[ $status = 1 ] || { echo "The slow commit was not rejected." && exit 1; }
+show benchledger history Join
 
 printf '\nA leaderboard goes into the same ledger: four real solutions are built, run and judged.\n'
 cp -R "$here/../poly_mult/." "$work/words"

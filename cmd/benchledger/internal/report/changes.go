@@ -24,6 +24,8 @@ type listedChange struct {
 	changes.Change
 	// Accept is a command line for a POSIX shell. An accepted change has none.
 	Accept string `json:"accept,omitzero"`
+	// Bisect is the line that finds the commit, once the project's command is added to it.
+	Bisect string `json:"bisect,omitzero"`
 }
 
 // Changes lists at most limit changes, or all for 0. It also returns what was not searched, which only the page includes.
@@ -34,7 +36,7 @@ func Changes(found *changes.Report, limit int, h Hints) (_ Answer, gaps []string
 	for _, c := range shown {
 		listed := listedChange{Change: c}
 		if !c.Accepted {
-			listed.Accept = h.accept(c.Run, c.Stored.String())
+			listed.Accept, listed.Bisect = h.accept(c.Run, c.Stored.String()), h.bisect(c.From, c.To, c.Workload.Name)
 		}
 		l.Changes = append(l.Changes, listed)
 	}
@@ -89,6 +91,7 @@ func (l *changeList) page(p *render.Page) {
 			render.Text(Minute(c.Time)), render.Text(render.Sparkline(c.Nearby, 16)), render.Text(changeNote(c)))
 	}
 	commands := p.Table(">No.", "To accept it")
+	searches := p.Table(">No.", "To find its commit, with -- and your command unless [measure] names it")
 	for i := range l.Changes {
 		c, number := &l.Changes[i], fmt.Sprint(i+1)
 		if c.Accepted {
@@ -97,6 +100,9 @@ func (l *changeList) page(p *render.Page) {
 		}
 		row(number, Label(c.Verdict), &c.Change)
 		commands.Row(render.Text(number), render.Text(c.Accept).In(render.Code))
+		if c.Bisect != "" {
+			searches.Row(render.Text(number), render.Text(c.Bisect).In(render.Code))
+		}
 	}
 	for i := range l.Unconfirmed {
 		row("", unconfirmed, &l.Unconfirmed[i])

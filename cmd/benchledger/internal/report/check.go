@@ -36,12 +36,19 @@ func (c *Checked) Answer(h Hints) Answer {
 		Warnings []string              `json:"warnings"`
 		Policy   *policy.Policy        `json:"policy"`
 		Document any                   `json:"document"`
+
+		Confirmation *confirmation `json:"confirmation,omitzero"`
+		Causes       []cause       `json:"causes,omitzero"`
 	}{Decision: c.Decision, Reasons: c.Reasons, Notes: c.Notes, Run: c.Checked().Key, Recorded: c.Recorded, Warnings: c.Warnings, Policy: c.Policy}
 	var earlier []analysis.Regression
 	if c.Sides != nil {
 		answer.Document = &c.Sides.Document
 	} else {
 		answer.Document, earlier = &c.Document, c.Open
+		answer.Confirmation, answer.Causes, answer.Warnings = confirmationOf(c.Result), causesOf(Causes(c.Report)), slices.Concat(c.Warnings, Unconfirmed(c.Report))
+	}
+	if answer.Confirmation != nil && answer.Causes == nil {
+		answer.Causes = []cause{}
 	}
 	for _, r := range earlier {
 		if r.Fixed {
@@ -54,9 +61,12 @@ func (c *Checked) Answer(h Hints) Answer {
 }
 
 // GatedSides is [Sides], with the decision and its findings at the top of the page.
-func GatedSides(r *checks.Result) Answer {
+func GatedSides(r *checks.Result, causes []events.Cause) Answer {
 	answer := Sides(r.Sides)
-	answer.page = func(p *render.Page) { (&Checked{Result: r}).page(p, nil) }
+	answer.page = func(p *render.Page) {
+		(&Checked{Result: r}).page(p, nil)
+		causeTables(p, causes, OfSides(r.Sides).names())
+	}
 	return answer
 }
 
@@ -181,6 +191,9 @@ func loggedChecks(p *render.Page, all []runs.Check) {
 		decision := Decisions[c.Decision]
 		p.Line(decision.Style, "%s on %s, as logged by %s at position %d, by %s and the %s policy.",
 			decision.Text, Moment(c.Time), c.Author, c.Position, c.Method, cmp.Or(policy.Logged(c.Settings).Preset, policy.Default))
+		if c.ConfirmedBy != "" {
+			p.Line(render.Faint, "It also rests on the paired run %s.", c.ConfirmedBy)
+		}
 		table := p.Table("Action", "Benchmark", "Quantity", "Why", "Rule")
 		for _, r := range c.Reasons {
 			table.Row(render.Text(r.Action).In(actionStyles[policy.Action(r.Action)]), new(Names).benchmark(r.Workload, r.Parameters),

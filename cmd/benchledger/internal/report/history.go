@@ -31,6 +31,9 @@ func OfHistory(r *comparator.Report) *Comparison {
 			Outcome: &u.Outcome, Place: d.Place, Workload: u.Workload, Quantity: u.Quantity, Unit: d.Unit, Series: u.Series, Value: d.Value, Band: bandOf(&u.Outcome, &d.Basis), Evidence: d.Points,
 			Note: reasonText(u, d), Remarks: append(remarks(&u.Outcome, "reference"), boundaryNotes(u.Boundaries)...), count: len(d.Points), index: i,
 		}
+		if outcome, basis := r.Standing(i); outcome != &u.Outcome {
+			unit.Outcome, unit.Band, unit.Note, unit.Remarks = outcome, basis.Band, "beside the base", boundaryNotes(u.Boundaries)
+		}
 		if d.Value != nil {
 			unit.Evidence = append(slices.Clip(d.Points), *d.Value)
 		}
@@ -46,6 +49,7 @@ func OfHistory(r *comparator.Report) *Comparison {
 // historyPage leaves out the facts of the run unless the comparison stands alone.
 func historyPage(p *render.Page, r *comparator.Report, c *Comparison, alone bool, h Hints) {
 	names := c.names()
+	confirmedPage(p, r, names)
 	openTable(p, r.Open, names, h)
 	p.Heading("Against history: %s", c.summary())
 	if alone {
@@ -84,6 +88,10 @@ func openTable(p *render.Page, all []analysis.Regression, names *Names, h Hints)
 		}
 		p.Line(render.Faint, "If %s is expected:", which)
 		p.Line(render.Code, "%s", h.accept(cmp.Or(open[0].DriftUntil, open[0].Run), cmp.Or(open[0].FormerSeries, open[0].Series)))
+		if line := h.bisect(open[0].Since, open[0].Revision, open[0].Workload.Name); line != "" && open[0].DriftUntil == "" {
+			p.Line(render.Faint, "%s", bisectAdvice)
+			p.Line(render.Code, "%s", line)
+		}
 	}
 }
 

@@ -31,6 +31,10 @@ func OfSides(r *comparator.RunReport) *Comparison {
 			Outcome: &u.Outcome, Workload: u.Workload, Quantity: u.Quantity, Unit: d.Unit, Series: u.Series.Contender, Value: d.Value, Band: bandOf(&u.Outcome, &d.Basis),
 			Note: runReasonText(u, d), Remarks: remarks(&u.Outcome, "baseline"), count: u.Rounds, index: i,
 		}
+		if d.Together {
+			ratio := u.Outcome
+			ratio.ReferenceEstimate, unit.Outcome = nil, &ratio
+		}
 		for _, round := range d.Rounds {
 			if round.Effect != nil {
 				unit.Evidence = append(unit.Evidence, *round.Effect)
@@ -76,6 +80,9 @@ func sideText(name string, d *comparator.Declared) string {
 func runReasonText(u *comparator.RunUnit, d *comparator.RunDetail) string {
 	switch u.Reason {
 	case "insufficient-rounds":
+		if u.Rounds >= d.Needed {
+			return "needs more rounds"
+		}
 		return fmt.Sprintf("needs %s, has %d", figure.Count(d.Needed, "round"), u.Rounds)
 	case "zero-baseline":
 		return "the baseline is zero, so no ratio exists"

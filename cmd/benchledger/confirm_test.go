@@ -1,0 +1,141 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/pprof/profile"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var goSuite = []string{"--", "go", "test", "-run", "^$", "-bench", ".", "-benchtime", "10ms", "./..."}
+
+// startGo starts a command that builds the repository's module, with the user's cache of builds.
+func (r abRepository) startGo(args ...string) *exec.Cmd {
+	cache, err := exec.CommandContext(r.t.Context(), "go", "env", "GOCACHE").Output()
+	require.NoError(r.t, err)
+	cmd := r.command(append(append(args, "-o", "json"), goSuite...)...)
+	cmd.Env = append(cmd.Env, "TMPDIR="+r.temp, "CGO_ENABLED=0", "HOME="+r.t.TempDir(), "GOCACHE="+strings.TrimSpace(string(cache)))
+	cmd.Stdout = new(bytes.Buffer)
+	require.NoError(r.t, cmd.Start())
+	return cmd
+}
+
+// spinning is a benchmark that takes 100,000 steps in one function, and more in another.
+func spinning(more int) string {
+	return fmt.Sprintf(`package codec
+import "testing"
+var sink, more = 1, %d
+//go:noinline
+func scan() { for i := range 100000 { sink = sink*31 + i } }
+//go:noinline
+func planted() { for i := range more { sink = sink*31 + i } }
+func BenchmarkDecode(b *testing.B) {
+	b.Run("size=(1+2)", func(b *testing.B) { for range b.N { scan(); planted() } })
+}`, more)
+}
+
+func newGoRepository(t *testing.T, versions [2]string) abRepository {
+	r := newABRepository(t, "codec_test.go", versions)
+	r.git("branch", "base", "HEAD~")
+	return r
+}
+
+func TestCheckConfirmsAGoRegressionAndNamesItsCause(t *testing.T) {
+	t.Parallel()
+	r := newGoRepository(t, [2]string{spinning(0), spinning(200_000)})
+	checked := r.wait(r.startGo("check", "--record", "--base", "base", "--budget", "5m"), 1)
+	assert.Equal(t, "BenchmarkDecode/size=(1+2)", checked.at("reasons.*.workload.name"))
+	assert.Equal(t, "example.org/codec.planted", checked.at("causes.0.functions.0.name"))
+	assert.Equal(t, checked.at("document.units.0.workload"), checked.at("confirmation.document.units.0.workload"))
+	assert.Empty(t, r.git("status", "--porcelain", "--ignored"))
+	r.assertWorktrees(0)
+
+	out := t.TempDir()
+	r.ask("attachments", checked.at("confirmation.run"), "--out", out)
+	files, err := filepath.Glob(filepath.Join(out, "*.contender.pprof"))
+	require.NoError(t, err)
+	require.Len(t, files, 1)
+	data, err := os.ReadFile(files[0])
+	require.NoError(t, err)
+	kept, err := profile.ParseData(data)
+	require.NoError(t, err)
+	assert.Contains(t, kept.String(), "codec.planted")
+}
+
+func TestCountingFindsThreePercent(t *testing.T) {
+	if _, err := exec.LookPath("valgrind"); err != nil {
+		t.Skip("Valgrind is not installed")
+	}
+	t.Parallel()
+	r := newGoRepository(t, [2]string{spinning(0), spinning(3000)})
+	checked := r.wait(r.startGo("check", "--base", "base", "--instrument", "instructions", "--budget", "1ns"), 1)
+	assert.Equal(t, "instructions,wall-time", checked.at("document.units.*.quantity"))
+	assert.Equal(t, "instructions", checked.at("reasons.0.quantity"))
+	assert.Regexp(t, `^0\.0(2[6-9]|3)`, checked.at("confirmation.document.units.0.effect"))
+	assert.Equal(t, "example.org/codec.planted", checked.at("causes.0.functions.0.name"))
+	r.assertWorktrees(0)
+}
+
+func TestCountingSaysWhatToInstall(t *testing.T) {
+	w := newWorkspace(t)
+	cmd := w.command("record", "--instrument", "instructions", "--", "/bin/true")
+	cmd.Env = append(cmd.Env, "PATH="+t.TempDir())
+	if cmd.Run() == nil {
+		t.Skip("this processor has counters")
+	}
+	assert.Contains(t, fmt.Sprint(cmd.Stderr), "valgrind")
+}
+
+func TestOnlyWhatComputesAloneSharesACore(t *testing.T) {
+	if runtime.NumCPU() < 2 {
+		t.Skip("nothing is parallel on one core")
+	}
+	source := spinning(0) + `
+func BenchmarkSleep(b *testing.B) { for range b.N { time.Sleep(time.Millisecond) } }
+func BenchmarkParallel(b *testing.B) { b.RunParallel(func(p *testing.PB) { for p.Next() { sha256.Sum256(make([]byte, 9999)) } }) }
+func BenchmarkLock(b *testing.B) {
+	path := filepath.Join(os.TempDir(), "lock")
+	if err := os.Mkdir(path, 0o700); err != nil { b.Fatal(err) }
+	defer os.Remove(path)
+	for range b.N { scan() }
+}`
+	source = strings.Replace(source, `import "testing"`, `import ("crypto/sha256"; "os"; "path/filepath"; "testing"; "time")`, 1)
+	r := newGoRepository(t, [2]string{source, source + "\n"})
+	r.wait(r.startGo("ab", "--revisions", "base", "--schedule", "together", "--rounds", "2", "--policy", "permissive"), 0)
+	shown := r.ask("compare", "run", "last")
+	assert.Equal(t, "BenchmarkDecode/size=(1+2),BenchmarkLock,BenchmarkParallel,BenchmarkSleep", shown.at("units.*.workload.name"))
+	assert.Equal(t, "2,2,2,2", shown.at("units.*.rounds"))
+	assert.Contains(t, shown.at("units.0"), "shared a core")
+	assert.Equal(t, 1, strings.Count(shown.at("units"), "shared a core"))
+}
+
+func TestAnInterruptedConfirmationKeepsTheRunAndLeavesNothing(t *testing.T) {
+	t.Parallel()
+	fifo := filepath.Join(t.TempDir(), "fifo")
+	require.NoError(t, syscall.Mkfifo(fifo, 0o600))
+	const result = "echo BenchmarkScan-4 1 100 ns/op\n"
+	r := newABRepository(t, "bench.sh", [2]string{`echo >"$1"; sleep 600`, result})
+	r.write(configName, "[measure]\n")
+	cmd := r.command("check", "--record", "--base", "HEAD~", "--", "sh", "bench.sh", fifo)
+	cmd.Env = append(cmd.Env, "TMPDIR="+r.temp)
+	require.NoError(t, cmd.Start())
+	_, err := os.ReadFile(fifo)
+	require.NoError(t, err)
+	require.NoError(t, cmd.Process.Signal(os.Interrupt))
+	require.Error(t, cmd.Wait())
+	assert.Equal(t, exitError, cmd.ProcessState.ExitCode())
+	assert.Contains(t, fmt.Sprint(cmd.Stderr), "interrupted; the run is recorded, without a decision")
+	assert.Equal(t, "1", r.ask("runs").at("runs.length"))
+	r.assertWorktrees(0)
+}
