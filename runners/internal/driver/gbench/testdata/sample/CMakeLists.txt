@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.14)
+project(sample CXX)
+find_package(benchmark REQUIRED)
+option(MORE "Have one more benchmark" OFF)
+set(HEADERS "${CMAKE_SOURCE_DIR}/include" CACHE PATH "Where the code is")
+
+add_executable(speed bench.cc)
+set_target_properties(speed PROPERTIES OUTPUT_NAME bench RUNTIME_OUTPUT_DIRECTORY bin)
+target_include_directories(speed PRIVATE "${HEADERS}")
+target_compile_definitions(speed PRIVATE MORE=$<BOOL:${MORE}>)
+target_link_libraries(speed benchmark::benchmark)
