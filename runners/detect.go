@@ -152,6 +152,10 @@ func (d *detector) findJSON(head []byte, limit int) (*harness.Format, int) {
 		if at >= limit {
 			break
 		}
+		// pytest-benchmark starts its JSON on the line that shows pytest's progress.
+		if bytes.HasSuffix(line, []byte("{\n")) && bytes.HasPrefix(head[next:], []byte(`    "machine_info"`)) {
+			at, line = next-2, line[len(line)-2:]
+		}
 		document := head[at:]
 		if line[0] != '{' && line[0] != '[' || !jsonStart.Match(document[:min(len(document), 200)]) {
 			continue

@@ -29,6 +29,12 @@ func TestJSONIsFoundAmidALog(t *testing.T) {
 	require.ErrorContains(t, err, "in1:6: ", "a second document is not lost")
 }
 
+func TestPytestsJSONIsFoundOnItsLineOfProgress(t *testing.T) {
+	const log = "tests/test_a.py .    [100%]{\n    \"machine_info\": {},\n    \"benchmarks\": [{\"name\": \"test_a\", \"fullname\": \"tests/test_a.py::test_a\", " +
+		"\"stats\": {\"data\": [1, 2]}}]\n}\n1 passed in 1.2s\n"
+	assert.Equal(t, []float64{1, 2}, first(t, runners.Options{}, log).Measurement.Observations.Values)
+}
+
 func TestUnreadableFileGetsTheLikeliestComplaint(t *testing.T) {
 	for text, want := range map[string]string{
 		"Events recorded,3\nMain event,7\n": "the likeliest is hebench, which stops at line 1: a report starts with",

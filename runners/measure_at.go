@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -70,7 +71,10 @@ func MeasureAt(ctx context.Context, job Job, revision string, opts Options) (_ *
 	output, err := runToEnd(limited, w.process(command), name)
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
 		return nil, &Failure{Message: fmt.Sprintf("%s timed out after %v", name, job.Timeout)}
-	} else if err != nil {
+	} else if err == nil && command.Output != "" {
+		output, err = os.ReadFile(command.Output)
+	}
+	if err != nil {
 		return nil, err
 	}
 	opts.Revision = commit.ID

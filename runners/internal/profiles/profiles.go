@@ -50,11 +50,17 @@ func Read(pprof []byte, iterations float64) (*Profile, error) {
 const unknown = "???"
 
 // leaf names the function that was running. An inlined one comes before its caller.
+// A sample that arrives with the signal by which Go preempts a function belongs to that function.
 func leaf(s *profile.Sample) string {
-	if len(s.Location) == 0 || len(s.Location[0].Line) == 0 {
-		return unknown
+	for _, location := range s.Location {
+		if len(location.Line) == 0 {
+			break
+		}
+		if name := location.Line[0].Function.Name; name != "runtime.asyncPreempt" {
+			return name
+		}
 	}
-	return s.Location[0].Line[0].Function.Name
+	return unknown
 }
 
 func weight(s *profile.Sample) int64 { return s.Value[len(s.Value)-1] }
