@@ -28,6 +28,7 @@ type Batch struct {
 	part   *openPart
 	// digests holds the digest of each part of harness output, by draft index.
 	digests map[int]Digest
+	heads   []ID
 }
 
 type draft struct {
@@ -76,6 +77,9 @@ func (b *Batch) Size() int { return b.bytes }
 // Digest hashes the events as they were added. Two batches built from the same
 // input have the same digest, whatever their ids.
 func (b *Batch) Digest() Digest { return b.hash.sum() }
+
+// Heads returns the ids of the events other than contexts and results, which only follow a part.
+func (b *Batch) Heads() []ID { return b.heads }
 
 // Add validates an event and adds it. After an error the batch must be dropped.
 func (b *Batch) Add(e Event) error {
@@ -148,6 +152,7 @@ func (b *Batch) place(e Event, content []byte) error {
 	if err := b.closePart(); err != nil {
 		return err
 	}
+	b.heads = append(b.heads, b.idOf(e.ID, len(b.drafts)))
 	if body, ok := e.Body.(*PartOpened); ok {
 		b.part = &openPart{PartOpened: *body, index: len(b.drafts), origin: e.Origin, project: e.Project}
 	}

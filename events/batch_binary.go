@@ -124,13 +124,9 @@ func (r *binaryReader) batch() (*Batch, error) {
 		if r.cut || file >= len(files) {
 			return nil, errCutBatch
 		}
-		record, err := r.decoder.Decode(leaf)
-		if err == nil {
-			err = r.checkObjects(reflect.ValueOf(record.Body))
-		}
-		record.Origin = (Origin{files[file], line})
+		record, err := r.decode(leaf, Origin{files[file], line})
 		if err != nil {
-			return nil, &InputError{record.Origin, err}
+			return nil, err
 		}
 		if err := b.Add(record.Event); err != nil {
 			return nil, err

@@ -107,7 +107,7 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Record", []*cobra.Command{a.recordCommand(), a.convertCommand(), a.appendCommand()}},
+		{"Record", []*cobra.Command{a.recordCommand(), a.convertCommand(), a.appendCommand(), a.pullCommand(), a.pushCommand()}},
 		{"Run", []*cobra.Command{a.runCommand(), a.initCommand(), a.abCommand(), a.backfillCommand(), a.bisectCommand()}},
 		{"Ask", []*cobra.Command{
 			a.runsCommand(), a.showCommand(), a.resultsCommand(), a.attachmentsCommand(), a.seriesCommand(),

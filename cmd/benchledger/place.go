@@ -12,6 +12,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/runners/git"
 )
 
@@ -58,6 +59,9 @@ func (a *app) locate(ctx context.Context) (*place, error) {
 			return nil, err
 		}
 		p.store = store
+	}
+	if !p.projectChosen && p.server == "" {
+		p.project = cmp.Or(workflow.AdoptedProject(p.store), p.project)
 	}
 	a.place = p
 	return p, nil

@@ -14,6 +14,8 @@
 //
 // [Backfill] measures and records the commits of a range.
 //
+// [Pull] and [Push] keep a ledger on a branch of a git remote.
+//
 // [FindSide] and [RunOfCheckout] find the run that a user means.
 //
 // Each function asks for the few methods that it calls. A [ledger.API], local or remote, has them all.

@@ -1,6 +1,7 @@
 // Package git asks the git program for the facts that place a result in a
 // project's history. It never changes the repository that it reads, except to
 // list the temporary worktrees of a [Scratch] there for as long as they exist.
+// A [Mirror] reads and adds to a branch of a remote, in a repository of its own.
 package git
 
 import (

@@ -22,6 +22,9 @@ import (
 // Format is the newest store format that this release reads and the one it writes.
 const Format = 2
 
+// Branches is the folder in which pull and push keep their cache. It may be there before the store is.
+const Branches = "branches"
+
 const (
 	formatFile = "format"
 	formatLine = "benchledger store format %d\n"
@@ -121,7 +124,7 @@ func claim(path string) error {
 	if err != nil {
 		return err
 	}
-	ours := []string{lockFile, formatFile + tempSuffix, ignoreFile, ignoreFile + tempSuffix, "lost+found"}
+	ours := []string{lockFile, formatFile + tempSuffix, ignoreFile, ignoreFile + tempSuffix, "lost+found", Branches}
 	for _, entry := range entries {
 		// Another process may have made the store since we last looked.
 		if !slices.Contains(ours, entry.Name()) && checkFormat(path) != nil {
