@@ -121,7 +121,8 @@ func (m *Mirror) Fetch(ctx context.Context) (files []File, err error) {
 			return nil, err
 		}
 	}
-	if m.Tip, err = m.remoteTip(ctx); err != nil || m.Tip == "" {
+	m.Tip, err = m.remoteTip(ctx)
+	if err != nil || m.Tip == "" {
 		return nil, err
 	}
 	if files, err = m.fetch(ctx); err != nil {
