@@ -19,7 +19,7 @@ type Referee interface {
 	FormerNames(name string) []string
 }
 
-// State is how much a series needs more rounds. A benchmark has the highest of its series'.
+// State is how much a series needs more rounds. A benchmark has the highest of those of its series that have not regressed.
 type State int
 
 // The states.
@@ -93,10 +93,10 @@ func (x *experiment) loosely(u unit) unit {
 func (x *experiment) askReferee(t *task) {
 	t.state, t.among, t.worse = Settled, x.among, nil
 	for _, s := range t.series {
-		state := x.Referee.After(s, x.among)
-		t.state = max(t.state, state)
-		if state == Regressed && t.worse == nil {
-			t.worse = s
+		if state := x.Referee.After(s, x.among); state == Regressed { // which says nothing of the others
+			t.worse = cmp.Or(t.worse, s)
+		} else {
+			t.state = max(t.state, state)
 		}
 	}
 }
@@ -141,7 +141,7 @@ func (x *experiment) wants(t *task, spent spending) bool {
 		x.askReferee(t)
 	}
 	switch {
-	case t.ended, t.rounds >= cmp.Or(x.Rounds, mostRounds), t.state == Settled, t.state == Regressed:
+	case t.ended, t.rounds >= cmp.Or(x.Rounds, mostRounds), t.state == Settled:
 		return false
 	case t.counted:
 		return x.Referee == nil || t.rounds < usualRounds
