@@ -154,6 +154,11 @@ func (x *experiment) planBenchmarks(d *driver.Driver, listed [2][]driver.Benchma
 			x.addTasks([2]*driver.Benchmark{lone})
 		}
 	}
+	if i := slices.IndexFunc(x.Wanted, func(w events.WorkloadID) bool {
+		return !slices.ContainsFunc(listed[1], func(b driver.Benchmark) bool { return b.Name == w.Workload })
+	}); i >= 0 && x.buildFailures == nil { // it would pass for a new one
+		x.buildFailures = []*Failure{{Message: fmt.Sprintf("%s has no %.80s in a worktree, which lacks ignored files", x.sides[1].title(), events.Untoken(x.Wanted[i].Workload))}}
+	}
 	switch {
 	case x.Count && len(listed[1]) > 0 && !slices.ContainsFunc(listed[1], func(b driver.Benchmark) bool { return b.Exact }):
 		return errNotExact(d)

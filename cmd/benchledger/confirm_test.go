@@ -139,3 +139,22 @@ func TestAnInterruptedConfirmationKeepsTheRunAndLeavesNothing(t *testing.T) {
 	assert.Equal(t, "1", r.ask("runs").at("runs.length"))
 	r.assertWorktrees(0)
 }
+
+func TestWithoutHistoryRoundsThatFallShortDoNotPass(t *testing.T) {
+	t.Parallel()
+	const source = `package %s
+import "testing"
+func Benchmark%s(b *testing.B) { b.ReportMetric(100, "ns/op") }
+`
+	r := newGoRepository(t, [2]string{fmt.Sprintf(source, "codec", "Decode"), fmt.Sprintf(source+"\n", "codec", "Decode")})
+	check := func(status int) answer {
+		return r.wait(r.startGo("check", "--base", "base", "--schedule", "alternate", "--budget", "5m"), status)
+	}
+	r.write("added_test.go", fmt.Sprintf(source, "codec", "Added"))
+	assert.Equal(t, "pass", check(0).at("decision"), "nothing can judge a new benchmark")
+
+	r.write(".gitignore", "added_test.go\n")
+	checked := check(3)
+	assert.Equal(t, "nothing_judged", checked.at("reasons.*.finding"))
+	assert.Contains(t, checked.at("warnings"), "this revision has no BenchmarkAdded in a worktree")
+}

@@ -156,6 +156,7 @@ func named(w analysis.Workload, quantity string, place analysis.Place, fingerpri
 // Evidence is a comparison with history as the gate takes it, without earlier regressions and faults.
 func Evidence(r *comparator.Report) *gate.Evidence {
 	e := evidenceOf(&r.Run)
+	e.FellShort = slices.ContainsFunc(r.Confirmations, func(c runs.Confirmation) bool { return c.Failures != nil })
 	for i := range r.Document.Units {
 		u, d := &r.Document.Units[i], &r.Details[i]
 		accepted := slices.ContainsFunc(u.Boundaries, func(b comparator.Boundary) bool { return b.Kind == comparator.ChangePoint })
@@ -163,6 +164,7 @@ func Evidence(r *comparator.Report) *gate.Evidence {
 		e.Series = append(e.Series, gate.Series{
 			Named: named(u.Workload, u.Quantity, d.Place, u.Series), Outcome: outcome, Basis: *basis, Unit: d.Unit, Value: d.Value,
 			HasPast: len(d.Points) > 0, AcceptedBy: d.AcceptedBy, Corrected: accepted && len(d.Points) == 0,
+			RoundsAlone: u.Verdict == analysis.Indeterminate && outcome.Verdict != u.Verdict,
 		})
 	}
 	for i, m := range r.Document.Missing {

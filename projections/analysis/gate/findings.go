@@ -32,7 +32,8 @@ type inspection struct {
 
 // tally counts series, those of them that have a verdict, those whose verdict is
 // blind to a doubling, and those that have a limit in place of a verdict that sees.
-type tally struct{ all, judged, blind, limited int }
+// Of those with a verdict, history alone would have judged none of byRounds.
+type tally struct{ all, judged, blind, limited, byRounds int }
 
 // largeChange is the size from which a change of unknown direction does not pass.
 const largeChange = 0.25
@@ -148,6 +149,9 @@ func (in *inspection) series(s *Series) {
 	switch blind := s.Verdict == analysis.NoChangeDetected && s.Basis.Unresolved && s.Basis.Band.High > 1; {
 	case judged && !blind:
 		count.judged++
+		if s.RoundsAlone {
+			count.byRounds++
+		}
 	case limited:
 		count.limited++
 	case judged:
@@ -282,6 +286,9 @@ func (in *inspection) sumUp() {
 			message = "no " + kind + " could have shown a doubling, since the noise is too large. " + in.finer()
 		}
 		in.addForRun(policy.NothingJudged, "", message)
+	} else if in.FellShort && in.unjudged != nil && count.judged > 0 && count.judged == count.byRounds {
+		// Otherwise a short budget would turn a run that history leaves undecided into a pass.
+		in.addForRun(policy.NothingJudged, "", "history could judge no "+kind+", and only some were measured beside the base")
 	}
 	total := len(in.Series)
 	if n := len(in.unjudged); n > 0 && in.policy.Action(policy.Indeterminate) == policy.Warn {

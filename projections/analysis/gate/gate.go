@@ -32,6 +32,8 @@ type Evidence struct {
 	Shards       int
 	// Partial says that only some of the suite was run, on purpose.
 	Partial bool
+	// FellShort says that some of what was to be measured again beside the base could not be.
+	FellShort bool
 }
 
 // Named is a series with its fingerprint.
@@ -49,6 +51,8 @@ type Series struct {
 	Value *float64
 	// Together says that it has no value since its sides shared a core.
 	Together bool
+	// RoundsAlone says that history gave it no verdict, and rounds beside the base did.
+	RoundsAlone bool
 	// HasPast says that it was measured before.
 	HasPast bool
 	// AcceptedBy counts from 1 to the policy's entry that accepts its change, or is 0.
