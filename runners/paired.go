@@ -94,6 +94,8 @@ type Paired struct {
 	Failures []*Failure
 	// Timed says that the commands printed no results, and were timed themselves.
 	Timed bool
+	// Borrowed, unless it is empty, says that the sides ran with the same installed packages, though they ask for different ones.
+	Borrowed string
 	// Causes are what the profiles show, which are the recording's attachments.
 	Causes []events.Cause
 }
@@ -125,6 +127,7 @@ type experiment struct {
 	buildFailures []*Failure
 	explained     []explanation
 	interrupted   bool
+	borrowed      string
 	// reading is held while an attempt's output is read, since two may end at once.
 	reading sync.Mutex
 }

@@ -15,7 +15,7 @@ import (
 // assemble makes one run of the attempts.
 func (x *experiment) assemble() (*Paired, error) {
 	attempts := x.attempts()
-	paired := &Paired{Recording: &x.Recording, Timed: attempts[0].timed, Causes: x.attachProfiles()}
+	paired := &Paired{Recording: &x.Recording, Timed: attempts[0].timed, Borrowed: x.borrowed, Causes: x.attachProfiles()}
 	if err := x.alignProcessors(attempts); err != nil {
 		return nil, err
 	}
@@ -59,6 +59,9 @@ func (x *experiment) assemble() (*Paired, error) {
 		lacks = append(lacks, &Failure{Message: "stopped before the last round"})
 	} else if unmeasured > 0 && !short {
 		lacks = append(lacks, &Failure{Message: fmt.Sprintf("the budget ended before %s had a round", figure.Count(unmeasured, "benchmark"))})
+	}
+	if x.borrowed != "" {
+		x.warnf("%s", x.borrowed)
 	}
 	for _, failure := range lacks {
 		paired.Failures, x.Faults = append(paired.Failures, failure), append(x.Faults, failure)

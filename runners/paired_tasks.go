@@ -84,6 +84,7 @@ func (x *experiment) plan(ctx context.Context) error {
 			return err
 		}
 	}
+	x.findBorrowed()
 	if d := x.driver(); d != nil {
 		listed, err := x.list(ctx, d)
 		if err == nil {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -157,4 +158,23 @@ func Benchmark%s(b *testing.B) { b.ReportMetric(100, "ns/op") }
 	checked := check(3)
 	assert.Equal(t, "nothing_judged", checked.at("reasons.*.finding"))
 	assert.Contains(t, checked.at("warnings"), "this revision has no BenchmarkAdded in a worktree")
+}
+
+func TestAnUpgradeThatBothSidesRanWithClearsNothing(t *testing.T) {
+	python := cmp.Or(os.Getenv("TEST_PYTHON"), "python3")
+	if exec.CommandContext(t.Context(), python, "-c", "import pytest_benchmark").Run() != nil {
+		t.Skip("pytest-benchmark is not installed (for TEST_PYTHON)")
+	}
+	t.Parallel()
+	const source = "def test_sum(benchmark):\n    benchmark(sum, range(1000))\n"
+	r := newABRepository(t, "test_speed.py", [2]string{"", source})
+	r.write("requirements.txt", "parser==2\n")
+	cmd := r.command("check", "--record", "--budget", "1ns", "-o", "json", "--", python, "-m", "pytest", "--benchmark-max-time=0.01", "--benchmark-json=/dev/stdout")
+	cmd.Stdout = new(bytes.Buffer)
+	require.NoError(t, cmd.Start())
+	assert.Contains(t, r.wait(cmd, 3).at("warnings"), "the sides differ in requirements.txt")
+	logged, err := r.command("log").Output()
+	require.NoError(t, err)
+	assert.Contains(t, string(logged), "run.confirmed")
+	assert.NotContains(t, string(logged), "own_trees")
 }

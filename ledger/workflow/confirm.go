@@ -142,6 +142,9 @@ func (c *Confirmation) Measure(ctx context.Context) (failures []*runners.Failure
 		failures = []*runners.Failure{{Message: err.Error()}}
 	default:
 		failures, c.event.Causes = c.rounds.Failures, c.rounds.Causes
+		if c.rounds.Borrowed != "" {
+			failures, c.event.OwnTrees = append(failures, &runners.Failure{Message: c.rounds.Borrowed}), false
+		}
 	}
 	for _, failure := range failures {
 		c.fail(failure.Error())

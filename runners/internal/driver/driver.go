@@ -24,6 +24,9 @@ type Driver struct {
 	Build func(context.Context, *Tree) ([]Benchmark, error)
 	// Whole returns the user's command as it must be run to measure a tree. It is nil if the command does so as it is.
 	Whole func(context.Context, *Tree) (Command, error)
+	// Borrows, if set, is asked before a tree is built. If the tree would run with the packages that
+	// the user has installed, it returns patterns for the files that say which those should be.
+	Borrows func(*Tree) []string
 }
 
 // Tree is one revision's files, in which a driver may write.

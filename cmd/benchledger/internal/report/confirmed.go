@@ -142,6 +142,8 @@ func confirmedPage(p *render.Page, r *comparator.Report, names *Names) {
 	}
 	rest.Fold = fmt.Sprint(quiet, " ", unchanged.Text)
 	switch {
+	case !newest.OwnTrees && all != nil && newest.Failures != nil:
+		p.Line(render.Warn, "Both sides may have run the same code, so this clears nothing.")
 	case !newest.OwnTrees && all != nil:
 		p.Line(render.Warn, "Both sides may have run the same code, so this clears nothing. If the command measures the checkout in which it runs, name it under [measure] in benchledger.toml.")
 	case widest != nil && widest.Basis.Unresolved:

@@ -20,7 +20,7 @@ import (
 )
 
 // Driver is the driver "pytest".
-var Driver = driver.Driver{Name: "pytest", Drives: drives, Build: build, Whole: whole}
+var Driver = driver.Driver{Name: "pytest", Drives: drives, Build: build, Whole: whole, Borrows: borrows}
 
 //go:embed benchledger_plugin.py
 var plugin []byte
@@ -64,6 +64,25 @@ func drives(argv []string, _ string) bool {
 		slices.ContainsFunc(args, func(a support.Arg) bool { return strings.HasPrefix(a.Flag, "--benchmark-") })
 }
 
+func borrows(t *driver.Tree) []string {
+	if support.Within(t.Top, filepath.Dir(support.From(t.HomeDir, program(t)))) {
+		return nil
+	}
+	return strings.Fields("pyproject.toml setup.py setup.cfg *requirements*.txt requirements/*.txt constraints*.txt " +
+		"uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock pylock*.toml environment.y*ml")
+}
+
+// program returns what starts pytest. A virtual environment is ignored by git, so a worktree has none unless its build line made one.
+func program(t *driver.Tree) string {
+	if filepath.Base(t.Argv[0]) == t.Argv[0] {
+		return t.Argv[0]
+	}
+	if own := support.From(t.Dir, support.InTree(t, t.Argv)[0]); t.Built && support.Exists(own) {
+		return own
+	}
+	return support.From(t.HomeDir, t.Argv[0])
+}
+
 // task is what the plugin is told.
 type task struct {
 	Top     string `json:"top"`
@@ -87,13 +106,7 @@ type listed struct {
 func command(t *driver.Tree, job task, more ...string) driver.Command {
 	out := func(name string) string { return filepath.Join(t.Out, name) }
 	start, args, _ := parse(support.InTree(t, t.Argv))
-	// A virtual environment is ignored by git, so a worktree has none unless its build line made one.
-	if filepath.Base(start[0]) != start[0] {
-		start[0] = support.From(t.Dir, start[0])
-		if !t.Built || !support.Exists(start[0]) {
-			start[0] = support.From(t.HomeDir, t.Argv[0])
-		}
-	}
+	start[0] = program(t)
 	job.Top, job.Home, job.Out, job.Advice, job.Results = t.Top, t.HomeTop, t.Out, support.BuildAdvice, out("results.json")
 	told, _ := json.Marshal(job) // the plugin fails without it
 	words := args.Without("--benchmark-json").Words()

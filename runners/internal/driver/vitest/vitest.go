@@ -19,7 +19,7 @@ import (
 )
 
 // Driver is the driver "vitest".
-var Driver = driver.Driver{Name: "vitest", Drives: drives, Build: build, Whole: whole}
+var Driver = driver.Driver{Name: "vitest", Drives: drives, Build: build, Whole: whole, Borrows: borrows}
 
 //go:embed hooks
 var hooks embed.FS
@@ -72,6 +72,13 @@ func findVitest(dir string) string {
 		}
 	}
 	return ""
+}
+
+func borrows(t *driver.Tree) []string {
+	if own := findVitest(t.Dir); own != "" && support.Within(t.Top, own) {
+		return nil
+	}
+	return []string{"package.json", "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock*"}
 }
 
 // task is what the hooks are told.
