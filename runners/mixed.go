@@ -96,13 +96,18 @@ func (r *recorder) warnRepeats(g group) {
 	if g[0].file == g[len(g)-1].file {
 		return
 	}
-	firsts := map[events.Workload]*parsedFile{}
+	type measure struct {
+		events.Workload
+		quantity string
+	}
+	firsts := map[measure]*parsedFile{}
 	for _, rep := range g {
 		warned := false
 		for result := range rep.Results() {
-			switch first := firsts[result.Workload]; {
+			m := measure{result.Workload, result.Unit.Quantity.Name}
+			switch first := firsts[m]; {
 			case first == nil:
-				firsts[result.Workload] = rep.file
+				firsts[m] = rep.file
 			case first != rep.file && !warned:
 				warned = true
 				r.warnf("%s: %.80q is also in %s, and counts as another attempt at it; if they differ, record each file with its own --suite",

@@ -83,6 +83,7 @@ func TestCountingFindsThreePercent(t *testing.T) {
 	checked := r.wait(r.startGo("check", "--base", "base", "--instrument", "instructions", "--budget", "1ns"), 1)
 	assert.Equal(t, "instructions,wall-time", checked.at("document.units.*.quantity"))
 	assert.Equal(t, "instructions", checked.at("reasons.0.quantity"))
+	assert.NotContains(t, checked.at("warnings"), "another attempt")
 	assert.Regexp(t, `^0\.0(2[6-9]|3)`, checked.at("confirmation.document.units.0.effect"))
 	assert.Equal(t, "example.org/codec.planted", checked.at("causes.0.functions.0.name"))
 	r.assertWorktrees(0)
