@@ -170,6 +170,7 @@ func TestAnUpgradeThatBothSidesRanWithClearsNothing(t *testing.T) {
 	const source = "def test_sum(benchmark):\n    benchmark(sum, range(1000))\n"
 	r := newABRepository(t, "test_speed.py", [2]string{"", source})
 	r.write("requirements.txt", "parser==2\n")
+	r.git("add", ".")
 	cmd := r.command("check", "--record", "--budget", "1ns", "-o", "json", "--", python, "-m", "pytest", "--benchmark-max-time=0.01", "--benchmark-json=/dev/stdout")
 	cmd.Stdout = new(bytes.Buffer)
 	require.NoError(t, cmd.Start())

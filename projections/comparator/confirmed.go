@@ -1,6 +1,8 @@
 package comparator
 
 import (
+	"slices"
+
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/analysis/methods"
@@ -49,4 +51,9 @@ func Confirming(p Plan[methods.History]) Options {
 		}
 	}
 	return o
+}
+
+// TakenTogether reports whether a result's procedure says that it shared a core with the other side.
+func TakenTogether(procedure events.Object) bool {
+	return slices.ContainsFunc(procedure.Members(), func(m events.Member) bool { return m.Name == "schedule" && m.JSON == `"together"` })
 }

@@ -41,7 +41,7 @@ func announces(c *cause, run *runs.Run) bool {
 func moved(mode string, run *runs.Run, w analysis.Workload, quantity string, o *analysis.Outcome) announcement {
 	return announcement{Event: Event{Type: verdictTypes[o.Verdict], Run: run.Key, Machine: run.Machine, Verdict: string(o.Verdict), Comparison: &Comparison{
 		Mode: mode, Suite: run.Suite, Revision: run.Revision.Key, Branch: run.Branch, Workload: w, Quantity: quantity,
-		Reference: *o.ReferenceEstimate, Effect: *o.Effect, Threshold: *o.Threshold, Provisional: o.Provisional,
+		Reference: new(*o.ReferenceEstimate), Effect: *o.Effect, Threshold: *o.Threshold, Provisional: o.Provisional,
 	}}}
 }
 
@@ -91,6 +91,9 @@ func (b *batch) movedBetweenSides(run *runs.Run) (all []announcement, unread err
 			a := moved("run", run, u.Workload, u.Quantity, &u.Outcome)
 			c := a.Comparison
 			a.subject, c.Series, c.Unit, c.Value = []string{u.Series.Baseline, u.Series.Contender}, u.Series.Contender, report.Details[i].Unit, report.Details[i].Value
+			if report.Details[i].Together {
+				c.Reference = nil
+			}
 			all = append(all, a)
 		}
 	}
@@ -103,7 +106,7 @@ func (b *batch) announceChange(project string, change *regressions.Change) (anno
 	run, _ := runs.Find(b.view, project, cmp.Or(change.By, r.Run))
 	c := &Comparison{
 		Mode: "history", Suite: r.Suite, Revision: run.Revision.Key, Branch: run.Branch, Workload: r.Workload, Quantity: r.Quantity,
-		Series: r.Series, Unit: r.Unit, Reference: r.Reference, Effect: r.Effect, Threshold: r.Threshold,
+		Series: r.Series, Unit: r.Unit, Reference: new(r.Reference), Effect: r.Effect, Threshold: r.Threshold,
 	}
 	a := announcement{Event{Type: Resolved, Run: run.Key, Machine: r.Machine, Comparison: c}, []string{r.Series, r.Run}}
 	if change.Resolution == "" {

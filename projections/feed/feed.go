@@ -88,10 +88,11 @@ type Comparison struct {
 	Unit     string            `json:"unit"`
 	Value    *float64          `json:"value,omitzero"`
 	// Effect is that of Value on Reference, which for a resolved regression is the level before it.
-	Reference   float64 `json:"reference_estimate"`
-	Effect      float64 `json:"effect"`
-	Threshold   float64 `json:"threshold"`
-	Provisional bool    `json:"provisional,omitzero"`
+	// Times that were taken together have neither, since sharing a core about doubles them.
+	Reference   *float64 `json:"reference_estimate,omitzero"`
+	Effect      float64  `json:"effect"`
+	Threshold   float64  `json:"threshold"`
+	Provisional bool     `json:"provisional,omitzero"`
 	// Action is what the run's policy does about a regression in history mode.
 	Action policy.Action `json:"action,omitzero"`
 	// OpenedBy is the run that opened a resolved regression, with OpenedEffect.

@@ -10,6 +10,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -53,7 +54,7 @@ func positionOf(procedure events.Object) position {
 		case m.Name == "round" && m.JSON != "null":
 			p.round, p.roundNumber = m.JSON, number(m)
 		case m.Name == "schedule":
-			p.together = m.JSON == `"together"`
+			p.together = comparator.TakenTogether(procedure)
 		case m.Name == "slot":
 			p.slot = number(m)
 		}

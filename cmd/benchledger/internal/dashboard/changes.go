@@ -115,7 +115,7 @@ func (x *changeIndex) add(e *feed.Event) error {
 	one := &change{
 		subject: subject{c.Workload, c.Quantity, analysis.Place{Suite: c.Suite, Machine: e.Machine}}, Series: c.Series, Unit: c.Unit,
 		Run: e.Run, Revision: c.Revision, Verdict: analysis.Verdict(e.Verdict),
-		Reference: &c.Reference, Value: c.Value, Effect: &c.Effect, Threshold: &c.Threshold, position: e.Position,
+		Reference: c.Reference, Value: c.Value, Effect: &c.Effect, Threshold: &c.Threshold, position: e.Position,
 	}
 	key := [2]string{e.Project, e.Run}
 	x.cursor, x.byRun[key] = e.Cursor, append(x.byRun[key], one)

@@ -26,6 +26,7 @@ type comparison struct {
 	// LeftOut counts the excluded results by reason.
 	LeftOut             map[string]int
 	Baseline, Contender string
+	beside              *report.Beside
 
 	// Decision, Reasons and open come from the gate, if it was asked.
 	Decision gate.Decision
@@ -65,7 +66,7 @@ func (v *visit) compare(run string, d depth) (*comparison, error) {
 			c.Baseline, c.Contender = render.Safe(sides.BaselineName), render.Safe(sides.ContenderName)
 		} else {
 			c = newComparison(report.OfHistory(result.Report), &result.Run)
-			c.open = result.Open
+			c.open, c.beside = result.Open, report.BesideOf(result.Report)
 		}
 		c.Decision, c.Reasons = result.Decision, result.Reasons
 	default:
@@ -74,6 +75,7 @@ func (v *visit) compare(run string, d depth) (*comparison, error) {
 			return nil, err
 		}
 		c = newComparison(report.OfHistory(history), &history.Run)
+		c.beside = report.BesideOf(history)
 	}
 	v.comparisons.put(key, c)
 	return c, nil

@@ -27,6 +27,7 @@ type comparisonPage struct {
 	Run     runRow
 	Tabs    []link
 	Decide  string
+	Beside  *besideCard
 	Counts  []render.Cell
 	Rows    []changeRow
 	Earlier []changeRow
@@ -68,7 +69,7 @@ func comparisonView(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &comparisonPage{comparison: c, Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Counts: tally(c.units)}
+	p := &comparisonPage{comparison: c, Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Counts: tally(c.units), Beside: v.besideCard(c)}
 	p.Run.Revision.URL = commitOf(run)
 	if d == withSources {
 		p.Decide = v.link(v.at.with("decide", "1"))

@@ -13,6 +13,8 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/sheet"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
@@ -24,6 +26,7 @@ type runPage struct {
 	Attachments                  facts
 	Warnings                     []string
 	Bar                          string
+	Beside                       *besideCard
 	Points                       []pointRow
 	Results                      []resultRow
 	Detail                       *ledger.RunDetail
@@ -131,6 +134,13 @@ func (p *runPage) measured(v *visit, run *ledger.RunDetail) (err error) {
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(run.Checks, func(c runs.Check) bool { return c.ConfirmedBy != "" }) { // comparing any other would only cost time
+		c, err := v.compare(run.Key, verdictsOnly)
+		if err != nil {
+			return err
+		}
+		p.Beside = v.besideCard(c)
+	}
 	if err := v.catchUp(); err != nil || run.Retraction != nil {
 		return err
 	}
@@ -218,7 +228,9 @@ func newResultRow(d *events.Document) resultRow {
 	}
 	samples := m.Observations.AppendIncluded(nil)
 	row.Samples = len(samples)
-	if row.Samples > 0 {
+	if analysis.IsTiming(row.Unit) && comparator.TakenTogether(d.Procedure) {
+		row.Note += " It shared a core, so only its ratio to the other side means anything."
+	} else if row.Samples > 0 {
 		slices.Sort(samples)
 		row.Median = new(samples[(row.Samples-1)/2]/2 + samples[row.Samples/2]/2)
 	}

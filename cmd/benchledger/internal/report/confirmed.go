@@ -105,56 +105,85 @@ func IntervalText(b *analysis.Band) string {
 	return figure.Change(b.Low) + " to " + figure.Change(b.High)
 }
 
-// confirmedPage says what was confirmed, what was cleared, and how large a change the rest could have hidden.
-func confirmedPage(p *render.Page, r *comparator.Report, names *Names) {
-	if len(r.Confirmations) == 0 {
-		return
-	}
-	var all []remeasured
+// Beside is what came of measuring a run again beside its base.
+type Beside struct {
+	// Heading says what was confirmed and cleared. Run has the newest rounds, if there were any.
+	Heading, Run string
+	// Lines say how large a change the rest could have hidden, and what was not measured.
+	Lines  []render.Cell
+	Causes []events.Cause
+}
+
+func remeasuredOf(r *comparator.Report) (all []remeasured) {
 	for i, d := range r.Details {
 		if d.Remeasured != nil {
 			all = append(all, remeasured{d.Remeasured, &r.Document.Units[i]})
 		}
 	}
 	sortByLabel(all, remeasuredOrder, remeasured.label, func(r remeasured) float64 { return r.Hidden })
-	newest := &r.Confirmations[len(r.Confirmations)-1]
-	p.Heading("Beside the base, %s: %s", Revision(newest.Base), cmp.Or(join(tally(all, remeasuredOrder, remeasured.label)...), "nothing was measured"))
-	if newest.By != "" {
+	return all
+}
+
+// BesideOf returns nil for a run that was not measured again.
+func BesideOf(r *comparator.Report) *Beside {
+	if len(r.Confirmations) == 0 {
+		return nil
+	}
+	all, newest := remeasuredOf(r), &r.Confirmations[len(r.Confirmations)-1]
+	b := &Beside{Run: newest.By, Causes: Causes(r)}
+	b.Heading = fmt.Sprintf("Beside the base, %s: %s", Revision(newest.Base), cmp.Or(join(tally(all, remeasuredOrder, remeasured.label)...), "nothing was measured"))
+	var widest *remeasured
+	for i, u := range all {
+		if label := u.label(); (label == unchanged || label == cleared) && (widest == nil || u.Hidden > widest.Hidden) {
+			widest = &all[i]
+		}
+	}
+	say := func(style render.Style, line string) { b.Lines = append(b.Lines, render.Text(line).In(style)) }
+	switch {
+	case !newest.OwnTrees && all != nil && newest.Failures != nil:
+		say(render.Warn, "Both sides may have run the same code, so this clears nothing.")
+	case !newest.OwnTrees && all != nil:
+		say(render.Warn, "Both sides may have run the same code, so this clears nothing. If the command measures the checkout in which it runs, name it under [measure] in benchledger.toml.")
+	case widest != nil && widest.Basis.Unresolved:
+		say(render.Plain, "What passed could hide a change for the worse of up to "+figure.Percent(widest.Hidden)+". A larger --budget narrows that.")
+	case widest != nil:
+		say(render.Plain, "What passed is surely no worse by the minimum effect.")
+	}
+	for _, line := range Unconfirmed(r) {
+		say(render.Warn, line)
+	}
+	return b
+}
+
+// confirmedPage is [Beside], with the state of each series.
+func confirmedPage(p *render.Page, r *comparator.Report, names *Names) {
+	b := BesideOf(r)
+	if b == nil {
+		return
+	}
+	p.Heading("%s", b.Heading)
+	if newest := &r.Confirmations[len(r.Confirmations)-1]; newest.By != "" {
 		p.Fact("rounds", fmt.Sprintf("run %s, in %s", newest.By, figure.Quantity(newest.Seconds, "s")))
 	} else if newest.Findings != nil {
 		p.Fact("rounds", "none, since the base has the same files")
 	}
 	titles := []string{"State", "Benchmark", "Quantity", ">Change", ">Surely within", ">Rounds", ">By history"}
 	notable, rest := p.Table(titles...), p.Table(titles...)
-	var widest *remeasured
 	quiet := 0
-	for i, u := range all {
+	for _, u := range remeasuredOf(r) {
 		table, label := notable, u.label()
 		if label == unchanged {
 			table = rest
 			quiet++
 		}
-		if (label == unchanged || label == cleared) && (widest == nil || u.Hidden > widest.Hidden) {
-			widest = &all[i]
-		}
 		table.Row(label, names.benchmark(u.history.Workload.Name, u.history.Workload.Parameters), nameCell(u.history.Quantity),
 			changeCell(u.Effect, label.Style), render.Text(IntervalText(u.Basis.Interval)), intCell(u.Rounds), changeCell(u.history.Effect, render.Faint))
 	}
 	rest.Fold = fmt.Sprint(quiet, " ", unchanged.Text)
-	switch {
-	case !newest.OwnTrees && all != nil && newest.Failures != nil:
-		p.Line(render.Warn, "Both sides may have run the same code, so this clears nothing.")
-	case !newest.OwnTrees && all != nil:
-		p.Line(render.Warn, "Both sides may have run the same code, so this clears nothing. If the command measures the checkout in which it runs, name it under [measure] in benchledger.toml.")
-	case widest != nil && widest.Basis.Unresolved:
-		p.Line(render.Plain, "What passed could hide a change for the worse of up to %s. A larger --budget narrows that.", figure.Percent(widest.Hidden))
-	case widest != nil:
-		p.Line(render.Plain, "What passed is surely no worse by the minimum effect.")
+	for _, line := range b.Lines {
+		p.Line(line.Style, "%s", line.Text)
 	}
-	for _, line := range Unconfirmed(r) {
-		p.Line(render.Warn, "%s", line)
-	}
-	causeTables(p, Causes(r), names)
+	causeTables(p, b.Causes, names)
 }
 
 func causeTables(p *render.Page, causes []events.Cause, names *Names) {

@@ -35,10 +35,17 @@ func explainHistory(p *render.Page, r *comparator.Report, unit *Unit) {
 		p.Fact("this run", fmt.Sprintf("%s, its %s value", figure.Quantity(*d.Value, d.Unit), doc.Estimator.Name))
 	}
 	if u.Verdict == analysis.Indeterminate {
-		p.Fact("not judged", u.Reason+": "+unit.Note)
+		p.Fact("not judged", u.Reason+": "+reasonText(u, d))
 	}
 	if u.Effect != nil {
 		explainRule(p, u, d, doc.Method)
+	}
+	if again := d.Remeasured; again != nil {
+		counts := "History's verdict stands"
+		if again.Counts {
+			counts = "That counts, in place of history's verdict"
+		}
+		p.Fact("beside the base", fmt.Sprintf("%s in %s. %s", sureChange(*again.Effect, again.Basis.Interval), figure.Count(again.Rounds, "round"), counts))
 	}
 	for _, b := range u.Boundaries {
 		p.Fact("boundary", fmt.Sprintf("%s at %s: %s", b.Kind, b.At.IngestKey, b.Detail))
@@ -110,6 +117,13 @@ func explainPrediction(p *render.Page, u *comparator.Unit, d *comparator.Detail,
 	p.Fact("rule", verdictRules[u.Verdict])
 }
 
+func sureChange(effect float64, interval *analysis.Band) string {
+	if text := IntervalText(interval); text != "" {
+		return figure.Change(effect) + " (surely " + text + ")"
+	}
+	return figure.Change(effect)
+}
+
 // explainSides lays out how a verdict in run mode came about.
 func explainSides(p *render.Page, r *comparator.RunReport, u *Unit) {
 	method, d := r.Document.Method, &r.Details[u.index]
@@ -121,12 +135,17 @@ func explainSides(p *render.Page, r *comparator.RunReport, u *Unit) {
 	if method.Name == methods.RunMethods()[0] && u.Noise != nil {
 		mean, rule = "the geometric mean of the rounds' changes", "the confidence interval, corrected for the number of benchmarks, or the minimum effect"
 	}
+	if method.Name == methods.SequentialName {
+		mean = "the median of the rounds' changes"
+	}
 	if u.Effect != nil {
-		p.Fact("effect", figure.Change(*u.Effect)+", "+mean)
+		p.Fact("effect", sureChange(*u.Effect, d.Basis.Interval)+", "+mean)
 	}
 	switch {
 	case u.Verdict == analysis.Indeterminate:
 		p.Fact("not judged", u.Reason+": "+u.Note)
+	case d.Basis.Interval != nil:
+		p.Fact("rule", "a change is surely beyond the minimum effect, "+figure.Percent(d.Basis.MinEffect))
 	case u.Noise == nil:
 		p.Fact("rule", "the quantity is deterministic, so any difference is a change")
 	default:
@@ -137,11 +156,14 @@ func explainSides(p *render.Page, r *comparator.RunReport, u *Unit) {
 	caveatFacts(p, u.Outcome)
 	table := p.Table(">Round", ">Baseline", ">Contender", ">Ratio", ">Change", "Note")
 	for _, round := range d.Rounds {
-		var ratio render.Cell
+		var ratio, baseline, contender render.Cell
+		if !d.Together {
+			baseline, contender = valueCell(&round.Baseline, d.Unit), valueCell(&round.Contender, d.Unit)
+		}
 		if round.Effect != nil {
 			ratio = render.Textf("%.4g", 1+*round.Effect)
 		}
-		table.Row(render.Text(round.Round), valueCell(&round.Baseline, d.Unit), valueCell(&round.Contender, d.Unit), ratio, changeCell(round.Effect, render.Plain))
+		table.Row(render.Text(round.Round), baseline, contender, ratio, changeCell(round.Effect, render.Plain))
 	}
 	for _, left := range d.LeftOut {
 		var none render.Cell
