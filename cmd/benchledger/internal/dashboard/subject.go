@@ -32,19 +32,23 @@ func seriesAddress(s subject, fingerprint string) address {
 	return to("series", "name", s.Name, "quantity", s.Quantity, "id", fingerprint[:min(len(fingerprint), 12)])
 }
 
-// histories returns series on the default branch or, if that has none of them, on any. A badge speaks of the default branch alone.
+// histories returns series on the default branch or, if that has none of them, on any.
 func (v *visit) histories(f ledger.SeriesFilter) ([]series.Series, error) {
 	found, err := v.ledger.History(v.ctx, v.scope, f)
-	if err != nil || len(found) > 0 || v.at.view == "badge" {
+	if err != nil || len(found) > 0 {
 		return found, err
 	}
 	f.Branch = series.AllBranches
 	return v.ledger.History(v.ctx, v.scope, f)
 }
 
-// history returns a series with its last points, or nil.
+// history returns a series with its last points, or nil. A badge speaks of the default branch alone.
 func (v *visit) history(s subject, fingerprint string, last int) (*series.Series, error) {
-	all, err := v.histories(ledger.SeriesFilter{Selector: s.selector(), Last: last})
+	f := ledger.SeriesFilter{Selector: s.selector(), Last: last}
+	all, err := v.ledger.History(v.ctx, v.scope, f)
+	if err == nil && len(all) == 0 && v.at.view != "badge" {
+		all, err = v.histories(f)
+	}
 	i := slices.IndexFunc(all, func(one series.Series) bool { return one.Fingerprint == fingerprint })
 	if i < 0 {
 		i = slices.IndexFunc(all, func(one series.Series) bool { return subjectOf(&one) == s })
