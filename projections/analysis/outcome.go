@@ -131,7 +131,7 @@ type Basis struct {
 	// Processors has, for each other model in the history, its values as a multiple of this run's model's.
 	Processors map[string]float64 `json:"processors,omitempty"`
 	// Evened has the points, oldest first, as this run's runner and processor would have measured them.
-	Evened []float64 `json:"-"`
+	Evened Points `json:"-"`
 	// Drift is set if the latest change in the history is one, and has not been undone.
 	Drift *Drift `json:"drift,omitzero"`
 }
@@ -169,4 +169,10 @@ func NewRound(name string, baseline, contender float64) Round {
 		r.Effect = new(0.0)
 	}
 	return r
+}
+
+// Points are values that are worked out when asked for, since few ever are.
+type Points interface {
+	Len() int
+	At(i int) float64
 }

@@ -20,8 +20,9 @@ type batch struct {
 	view      *projections.View
 	documents Documents
 	readers   map[string]*series.Reader
-	// ahead is a comparison that was made beside those of other batches.
-	ahead *comparator.Report
+	// ahead and traces are of one run, and were made beside those of other batches.
+	ahead  *comparator.Report
+	traces regressions.Traces
 	// moved has what regressed or improved in each run that has been compared.
 	moved map[uint64][]announcement
 }
@@ -41,6 +42,7 @@ func (b *batch) compareAhead() {
 	}
 	if run := runs.At(b.view, c.Run); announces(c, &run) && !run.Paired && run.Tree == events.Clean {
 		b.ahead, _ = regressions.Compare(b.reader(c.Project))(&run) // it is asked again, and then fails again
+		b.traces = regressions.TraceAhead(b.reader(c.Project), &run)
 	}
 }
 
@@ -80,7 +82,7 @@ func (b *batch) updateOpen(ctx context.Context) (map[uint64][]announcement, erro
 		lastOfProject[c.Project], lastOfRun[c.Run] = c.Position, c.Position
 	}
 	for _, project := range projects {
-		changes, err := regressions.Update(ctx, b.Outbox, b.reader(project), project, b.causes[0].BatchStart, b.compare)
+		changes, err := regressions.Update(ctx, b.Outbox, b.reader(project), project, b.causes[0].BatchStart, b.compare, b.traces)
 		if err != nil {
 			return nil, err
 		}

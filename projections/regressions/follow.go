@@ -33,8 +33,9 @@ func (e *entry) follow(u *comparator.Unit, d *comparator.Detail) {
 
 // levels returns the old and the new level as a later run's runner would have measured them.
 func (e *entry) levels(b *analysis.Basis) (before, after float64) {
-	if at := len(b.Evened) - e.Age; at >= 0 && e.DriftUntil == "" && e.Value > 0 {
-		return b.Evened[at] / e.Value * e.Reference, b.Evened[at]
+	if b.Evened != nil && e.Age <= b.Evened.Len() && e.DriftUntil == "" && e.Value > 0 {
+		after = b.Evened.At(b.Evened.Len() - e.Age)
+		return after / e.Value * e.Reference, after
 	}
 	factor := b.OnUsualRunner(1) * cmp.Or(b.Processors[e.Processor], 1)
 	return e.Old / factor, e.New / factor

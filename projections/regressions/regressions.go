@@ -96,8 +96,35 @@ func Compare(reader *series.Reader) Comparer {
 	}
 }
 
+// Traces are the places of one run. The zero value has none.
+type Traces struct {
+	run        uint64
+	place, own *history.Lineage
+}
+
+// TraceAhead does the part of [Update]'s work on a run that does not wait for earlier batches.
+func TraceAhead(reader *series.Reader, run *runs.Run) Traces {
+	t := &tracker{Reader: reader}
+	found := Traces{run.Position, t.place(run), t.ownPlace(run)}
+	if t.err != nil { // it is met again
+		return Traces{}
+	}
+	return found
+}
+
+// ownPlace is where later runs find a run, whatever base it was judged against.
+func (t *tracker) ownPlace(run *runs.Run) *history.Lineage {
+	if t.ahead.run == run.Position {
+		return t.ahead.own
+	}
+	return t.trace(run, comparator.Options{Base: &events.Base{Revision: run.Revision.Key}})
+}
+
 // place finds what a run follows. Only back-filled runs, which are never judged, follow those that were back-filled after them.
 func (t *tracker) place(run *runs.Run) *history.Lineage {
+	if t.ahead.run == run.Position {
+		return t.ahead.place
+	}
 	return t.trace(run, comparator.Options{AsRecorded: run.Backfill == ""})
 }
 

@@ -21,6 +21,7 @@ type tracker struct {
 	// rows has this package's own.
 	rows      *projections.View
 	compare   Comparer
+	ahead     Traces
 	openAfter func(run uint64) []entry
 	err       error
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
-	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/comparator/history"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
@@ -32,9 +31,9 @@ type update struct {
 
 // Update brings a project up to the end of a batch, and returns how its open regressions
 // changed. reader is at that end, first is the batch's start, and the batches before it are done.
-func Update(ctx context.Context, out *projections.Outbox, reader *series.Reader, project string, first uint64, compare Comparer) ([]Change, error) {
+func Update(ctx context.Context, out *projections.Outbox, reader *series.Reader, project string, first uint64, compare Comparer, ahead Traces) ([]Change, error) {
 	u := &update{
-		tracker: tracker{Reader: reader, project: project, rows: &out.View, compare: compare},
+		tracker: tracker{Reader: reader, project: project, rows: &out.View, compare: compare, ahead: ahead},
 		out:     out, stale: map[uint64]bool{}, worked: map[uint64]int{}, lines: map[string]bool{}, endings: map[id]Change{},
 	}
 	u.openAfter = func(run uint64) []entry {
@@ -142,10 +141,8 @@ func (u *update) displacedBy(run *runs.Run) (numbers []uint64) {
 	if run.Kind != runs.Measured || run.Tree == events.Dirty || u.window() == 0 {
 		return nil
 	}
-	// Later runs find it by its own place, whatever base it was judged against.
-	own := comparator.Options{Base: &events.Base{Revision: run.Revision.Key}}
 	seen := map[uint64]bool{run.Position: true}
-	for _, anchor := range u.anchorsOf(u.trace(run, own)) {
+	for _, anchor := range u.anchorsOf(u.ownPlace(run)) {
 		siblings, _ := u.followersOf(anchor)
 		for _, number := range siblings {
 			if seen[number] {

@@ -109,7 +109,7 @@ func (m *prediction) judgement(t *Series, reference float64) judgement {
 
 // forecast returns nil if the points are too few to tell the noise.
 func (m *prediction) forecast(t *Series) *forecast {
-	points, f := slices.Concat(t.Past, t.Earlier), &forecast{Series: t}
+	points, f := append(slices.Clip(t.Past), t.Earlier...), &forecast{Series: t}
 	for _, after := range slices.Compact(slices.Clone(t.Breaks)) {
 		if after < len(points) {
 			f.fit.Breaks = append(f.fit.Breaks, len(points)-after)
@@ -146,10 +146,7 @@ func (m *prediction) conclude(f *forecast) {
 	b := &t.Basis
 	b.LevelPoints, b.Shift, b.Share = e.Points, stats.Finite(stats.Exp(f.sign*e.Shift)-1), e.Share
 	b.SuiteWide, b.Floored, t.Outcome.Provisional = e.SuiteWide, e.Floored, len(t.Past) < m.MinPoints
-	b.Evened = make([]float64, len(t.Past))
-	for i, x := range e.Evened[len(t.Earlier):] {
-		b.Evened[i] = f.from(x + e.Offset)
-	}
+	b.Evened = scaled{f.scale, e.Evened[len(t.Earlier):], e.Offset}
 	switch {
 	case e.Peers < predict.ManySeries || math.Abs(b.Shift) <= m.MinEffect: // among so few, the median may be one benchmark's doing
 	case e.SuiteWide:

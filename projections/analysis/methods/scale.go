@@ -46,6 +46,16 @@ func (s scale) from(x float64) float64 {
 	return stats.Finite(s.sign*math.Ldexp(x, s.exponent)) + 0 // never a negative zero
 }
 
+// scaled is points on a scale, all moved by an offset.
+type scaled struct {
+	scale
+	points []float64
+	offset float64
+}
+
+func (s scaled) Len() int         { return len(s.points) }
+func (s scaled) At(i int) float64 { return s.from(s.points[i] + s.offset) }
+
 // reach returns how far a value falls and rises from a reference when it moves by x on the scale.
 func (s scale) reach(x, reference float64) (fall, rise float64) {
 	if !s.logarithmic {

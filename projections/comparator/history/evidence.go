@@ -111,10 +111,10 @@ type target struct {
 	judged methods.Series
 }
 
-func (t *target) fillInSeries(unit string) {
+func (t *target) fillInSeries(a *arena, unit string) {
 	s, e := &t.judged, &t.evidence
 	s.Subject, s.Unit, s.Direction, s.Deterministic = t.subject, unit, t.traits.Direction, t.traits.Deterministic
-	points := make([]methods.Point, 0, len(e.points)+len(e.earlier))
+	points := a.values.take(len(e.points) + len(e.earlier))
 	for _, list := range [][]point{e.points, e.earlier} {
 		for _, p := range list {
 			points = append(points, p.forMethod())

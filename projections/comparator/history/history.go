@@ -48,6 +48,9 @@ type comparison struct {
 	// acceptLines remembers what runs accept, and accepts says that any does.
 	acceptLines map[uint64][]policy.Line
 	accepts     bool
+	// arena is set while evidence is gathered and used, and metUnclean says that some may be of uncommitted code.
+	arena      *arena
+	metUnclean bool
 }
 
 func newComparison(reader *series.Reader, run *runs.Run, o comparator.Options) (*comparison, error) {
@@ -75,8 +78,9 @@ func (c *comparison) job(o *series.Origin) int {
 	return c.jobs[key]
 }
 
-// gatherAll finds the evidence for a run's targets.
-func (c *comparison) gatherAll(visits []*visit, targets []*target) {
+// gatherAll finds the evidence for a run's targets, which may be used until release is called.
+func (c *comparison) gatherAll(visits []*visit, targets []*target) (release func()) {
+	c.arena = arenas.Get().(*arena)
 	byVisit := map[*visit][]*target{}
 	for _, t := range targets {
 		t.job, t.subject = c.job(t.origin), c.Subject(t.series)
@@ -85,6 +89,7 @@ func (c *comparison) gatherAll(visits []*visit, targets []*target) {
 	for _, from := range visits {
 		c.gather(from, byVisit[from])
 	}
+	return c.arena.release
 }
 
 // judge sorts targets by name and gives each its outcome.
@@ -102,7 +107,7 @@ func (c *comparison) judge(targets []*target) {
 		t.judged.Outcome = analysis.Outcome{Verdict: analysis.Indeterminate, Reason: cmp.Or(reason, "insufficient-history")}
 		if reason == "" {
 			t.traits.Direction = c.direction(t)
-			t.fillInSeries(c.Definition(t.series).Unit)
+			t.fillInSeries(c.arena, c.Definition(t.series).Unit)
 			ready, all = append(ready, t), append(all, &t.judged)
 		}
 	}
@@ -139,7 +144,8 @@ func Compare(reader *series.Reader, run *runs.Run, o comparator.Options) (*compa
 	if !o.Brief && !run.Partial && !run.Replay { // a subset lacks nothing
 		missing = c.findMissing(visits, targets)
 	}
-	c.gatherAll(visits, targets)
+	release := c.gatherAll(visits, targets)
+	defer release()
 	c.judge(targets)
 	if o.Only != (series.Selector{}) {
 		picked := map[uint64]bool{}

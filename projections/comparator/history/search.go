@@ -79,31 +79,35 @@ func (c *comparison) take(s *search, attempts []attempt) {
 		}
 	}
 	if len(usable) > 0 {
-		s.add(usable)
+		s.add(c.arena, usable)
 	}
 	c.stopAt(s, attempts)
 }
 
-func (s *search) add(p point) {
-	if len(s.points) == 4 && !s.stopped { // there is a history, then
-		s.points = slices.Grow(s.points, min(s.want, methods.UsualWindow)-4)
+func (s *search) add(a *arena, p point) {
+	if s.points == nil && !s.stopped {
+		s.points = a.points.take(min(s.want, 4))
+	} else if len(s.points) == 4 && !s.stopped && !s.full() { // there is a history, then
+		s.points = append(a.points.take(min(s.want, methods.UsualWindow)), s.points...)
 	}
 	switch {
 	case s.full():
 	case s.stopped:
-		s.earlier = append(s.earlier, s.keep(p))
+		s.earlier = append(s.earlier, s.keep(a, p))
 	default:
-		s.points = append(s.points, s.keep(p))
+		s.points = append(s.points, s.keep(a, p))
 	}
 }
 
 // keep copies a point to room that many share.
-func (s *search) keep(p point) point {
+func (s *search) keep(a *arena, p point) point {
 	if len(p) > cap(s.room)-len(s.room) {
 		left := s.want - len(s.points) - len(s.earlier)
-		s.room = make([]attempt, 0, max(len(p), min(left, 4+4*len(s.points))))
+		s.room = a.attempts.take(max(len(p), min(left, 4+4*len(s.points))))
 	}
-	s.room = append(s.room, p...)
+	for i := range p { // mostly one, which is quicker to assign than to copy
+		s.room = append(s.room, p[i])
+	}
 	return slices.Clip(s.room[len(s.room)-len(p):])
 }
 
@@ -246,6 +250,7 @@ func (c *comparison) meet(p *openSearches, v *visit) {
 	p.met = p.met[:0]
 	for _, o := range v.origins {
 		job, variant := c.job(o), c.Variant(o)
+		c.metUnclean = c.metUnclean || o.Tree != events.Clean
 		for e := range c.Entries(o, p.near) {
 			for _, s := range p.open.get(e.Series) {
 				if s.waiting || e.Condition || (!s.linked && variant != s.variant) {

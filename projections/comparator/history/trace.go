@@ -51,7 +51,8 @@ func Trace(reader *series.Reader, run *runs.Run, o comparator.Options) (*Lineage
 	l, reach := &Lineage{Window: c.Method.Window}, *c.Method.Reach
 	reach.Window, c.Method.Reach = reach.MinPoints, &reach // enough to choose the same route
 	visits, targets, _ := c.targets()
-	c.gatherAll(visits, targets)
+	release := c.gatherAll(visits, targets)
+	defer release()
 	for _, from := range visits {
 		if routes := c.routes(from); routes != nil {
 			l.Lines = append(l.Lines, c.lineStep(from, routes[0]))

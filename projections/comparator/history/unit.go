@@ -30,7 +30,7 @@ func (c *comparison) addUnit(t *target, missing []missingSeries) {
 		detail.Value = &t.value
 	}
 	if c.options.Brief {
-		c.report.Document.LocalOnly = c.report.Document.LocalOnly || !t.clean()
+		c.report.Document.LocalOnly = c.report.Document.LocalOnly || t.origin.Tree != events.Clean || (c.metUnclean && t.metUnclean())
 	} else {
 		c.listSources(t, &unit, &detail)
 	}
@@ -98,13 +98,13 @@ func (c *comparison) listSources(t *target, unit *comparator.Unit, detail *compa
 	unit.UnmatchedDifferences = slices.Compact(differences)
 }
 
-// clean reports whether a target and all that was met on its way back are of committed code.
-func (t *target) clean() bool {
+// metUnclean reports whether anything on a target's way back is not of committed code.
+func (t *target) metUnclean() bool {
 	unclean := func(attempts point) bool {
 		return slices.ContainsFunc(attempts, func(a attempt) bool { return a.origin.Tree != events.Clean })
 	}
 	e := &t.evidence
-	return t.origin.Tree == events.Clean && !unclean(e.excluded) && !slices.ContainsFunc(e.points, unclean) && !slices.ContainsFunc(e.earlier, unclean)
+	return unclean(e.excluded) || slices.ContainsFunc(e.points, unclean) || slices.ContainsFunc(e.earlier, unclean)
 }
 
 func (c *comparison) source(a attempt) comparator.Source {
