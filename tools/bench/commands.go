@@ -98,21 +98,11 @@ func (b *bench) repositories(ctx context.Context) error {
 	fmt.Fprintln(b.table, "record 20 results in a git repository\tFirst\tLater: median\tSlowest")
 	for _, commits := range []int{10, 100_000} {
 		dir := filepath.Join(b.scratch, fmt.Sprint("repository-", commits))
-		git := func(input string, args ...string) error {
-			cmd := program(ctx, "git", append([]string{"-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "commit.gpgsign=false"}, args...)...)
-			cmd.Dir, cmd.Stdin = dir, strings.NewReader(input)
-			_, err := output(cmd)
-			return err
-		}
-		var history strings.Builder
-		for i := range commits {
-			fmt.Fprintf(&history, "commit refs/heads/main\ncommitter bench <bench@example.org> %d +0000\ndata 0\n", work.Epoch.Unix()+int64(i))
-		}
-		if err := errors.Join(os.Mkdir(dir, 0o777), git("", "init", "-b", "main"), git(history.String(), "fast-import")); err != nil {
+		if err := newRepository(ctx, dir, commits); err != nil {
 			return err
 		}
 		commitFirst := func(repeat int) (string, error) {
-			if err := git("", "commit", "--allow-empty", "--no-verify", "-m", "next"); err != nil {
+			if err := runGit(ctx, dir, "", "commit", "--allow-empty", "--no-verify", "-m", "next"); err != nil {
 				return "", err
 			}
 			return smallFile(repeat)

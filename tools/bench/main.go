@@ -151,6 +151,7 @@ var sections = []section{
 	{"commands", (*bench).commands, nil},
 	{"pages", (*bench).pages, nil},
 	{"repositories", (*bench).repositories, nil},
+	{"branch", (*bench).branch, nil},
 	{"serving", (*bench).serving, nil},
 	{"scale", (*bench).scale, nil},
 }
