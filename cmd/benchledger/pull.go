@@ -19,7 +19,7 @@ type dataBranch struct {
 	remote, branch string
 	// env has more variables for git's own processes alone, such as a login.
 	env []string
-	// dirty publishes runs of uncommitted code too.
+	// dirty publishes private runs too, such as those of uncommitted code.
 	dirty bool
 }
 

@@ -16,15 +16,15 @@ func (a *app) pushCommand() *cobra.Command {
 		Use:   "push",
 		Short: "Publish new events on a branch of a git remote",
 		Long: `Pull, and then add the events that the branch lacks to it, as a new file. Pushes
-at the same time all land. Runs of uncommitted code are kept back, with whatever
-needs them. So is what contradicts the branch, and the exit status is then 2.
-
-All projects are published, unless --project names one or the ledger is a server's.`,
+at the same time all land. What is private is kept back, with whatever needs it:
+runs of uncommitted code, of other branches than the default one and of "ab", and
+projects that are neither the branch's nor this one. So is what contradicts the
+branch, and the exit status is then 2.`,
 		Example: `  benchledger accept last --reason "the new checksum costs 4%"
   benchledger push`,
 	}
 	d.register(cmd)
-	cmd.Flags().BoolVar(&d.dirty, "dirty", false, "publish runs of uncommitted code too")
+	cmd.Flags().BoolVar(&d.dirty, "all", false, "publish private runs too")
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
 		pushed, err := a.push(ctx, &d)
 		if err != nil {
@@ -37,7 +37,7 @@ All projects are published, unless --project names one or the ledger is a server
 // push prints nothing but warnings. What it keeps back is no error.
 func (a *app) push(ctx context.Context, d *dataBranch) (pushed workflow.Pushed, err error) {
 	err = a.exchange(ctx, d, &pushed.Pulled, func(ctx context.Context, b *workflow.Branch) (err error) {
-		o := workflow.PushOptions{Dirty: d.dirty}
+		o := workflow.PushOptions{All: d.dirty}
 		if a.projectFlag != "" || a.place.server != "" {
 			o.Only = b.Project
 		}

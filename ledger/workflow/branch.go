@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,6 +50,8 @@ type notedFile struct {
 	Blob string `json:"blob"`
 	// Heads are the ids by which the file's batches are known in any log.
 	Heads []events.ID `json:"heads"`
+	// Projects are those of its events, in order.
+	Projects []string `json:"projects"`
 }
 
 type idSet map[events.ID]bool
@@ -66,6 +69,17 @@ func idsIn(files map[string]notedFile) idSet {
 		}
 	}
 	return ids
+}
+
+// projects lists those that the branch has or has had, in the order of its files.
+func (x *exchange) projects() (names []string) {
+	for _, f := range x.files {
+		names = append(names, x.notes.Files[f.Path].Projects...)
+	}
+	for _, path := range slices.Sorted(maps.Keys(x.notes.Lost)) {
+		names = append(names, x.notes.Lost[path].Projects...)
+	}
+	return distinct(names)
 }
 
 // exchange is one pull or push.

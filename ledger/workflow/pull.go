@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/events/atomicfile"
@@ -142,7 +141,7 @@ func (x *exchange) store(ctx context.Context, l ledger.API) error {
 			return err
 		}
 	}
-	return x.adopt(ctx, l)
+	return x.adopt()
 }
 
 // noteLosses moves the files that the branch no longer has as they were to the lost ones, and returns those that it has changed.
@@ -165,30 +164,13 @@ func (x *exchange) noteLosses() (changed []string) {
 	return changed
 }
 
-// adopt gives a clone the project of the branch's first event, unless the ledger has one of the clone's own name.
-func (x *exchange) adopt(ctx context.Context, l ledger.API) error {
-	if !x.Adopt || len(x.notes.Files) == 0 {
+// adopt gives a clone the branch's first project, unless the branch has one of the clone's own name.
+func (x *exchange) adopt() error {
+	projects := x.projects()
+	if !x.Adopt || len(projects) == 0 || slices.Contains(projects, x.pulled.Project) {
 		return nil
 	}
-	projects, err := l.Projects(ctx, ledger.AsOf{})
-	switch {
-	case err != nil || len(projects) == 0:
-		return err
-	case slices.Contains(projects, x.pulled.Project):
-		if len(projects) > 1 && x.pulled.Events > 0 {
-			x.warn("the ledger has the projects %s, and commands here work on %s; to choose another, set project in benchledger.toml",
-				strings.Join(projects, ", "), x.pulled.Project)
-		}
-		return nil
-	}
-	found := errors.New("found")
-	err = l.Log(ctx, ledger.LogFilter{}, func(r *events.Record) error {
-		x.pulled.Project = r.Project
-		return found
-	})
-	if !errors.Is(err, found) {
-		return err
-	}
+	x.pulled.Project = projects[0]
 	return atomicfile.Replace(projectFile(x.Store), projectFile(x.Store)+".tmp", []byte(x.pulled.Project+"\n"), folder.FileMode)
 }
 

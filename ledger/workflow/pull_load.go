@@ -91,11 +91,19 @@ func (done *loaded) append(ctx context.Context, l Appender, parcels []parcel) (r
 		}
 		noted := notedFile{Blob: p.Blob}
 		for _, b := range p.batches {
-			noted.Heads = append(noted.Heads, b.Heads()...)
+			noted.Heads, noted.Projects = append(noted.Heads, b.Heads()...), distinct(append(noted.Projects, projectOf(b)))
 		}
 		done.files[p.Path] = noted
 	}
 	return nil, nil
+}
+
+// projectOf returns that of a batch's first event. No command makes a batch of several.
+func projectOf(b *events.Batch) string {
+	for d := range b.Drafts() {
+		return d.Project
+	}
+	return ""
 }
 
 // parcels yields files in groups that are worth one write, and reads the next while one is stored.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"time"
@@ -19,8 +20,8 @@ import (
 type PushOptions struct {
 	// Only, unless it is empty, leaves out the other projects.
 	Only string
-	// Dirty publishes runs of uncommitted code too.
-	Dirty bool
+	// All publishes private runs too: those of uncommitted code, of branches other than the default one, and of two sides.
+	All bool
 }
 
 // Pushed is what a push published, and what it kept back.
@@ -44,7 +45,7 @@ type Kept struct {
 	Position uint64   `json:"position"`
 	Runs     []string `json:"runs"`
 	Cause    string   `json:"cause"`
-	// Refused says that it contradicts the branch. Otherwise it is private: it is of uncommitted code, or needs what is.
+	// Refused says that it contradicts the branch. Otherwise it is private, or needs what is.
 	Refused bool `json:"refused"`
 }
 
@@ -79,38 +80,48 @@ func Push(ctx context.Context, b *Branch, o PushOptions) (Pushed, error) {
 }
 
 // furniture is what a branch may hold before its first push.
-var furniture = regexp.MustCompile(`(?i)^(\.|readme|license)`)
+var furniture = regexp.MustCompile(`(?i)^(\.|readme|license|` + jsonFolder + `|` + packedFolder + `)`)
 
 func (x *exchange) push(ctx context.Context, o PushOptions) (pushed Pushed, err error) {
 	if err := x.pull(ctx); err != nil {
 		return pushed, err
 	}
-	if i := slices.IndexFunc(x.all, func(f git.File) bool { return !furniture.MatchString(f.Path) }); i >= 0 && len(x.files) == 0 {
+	if i := slices.IndexFunc(x.all, func(f git.File) bool { return !furniture.MatchString(f.Path) }); i >= 0 && len(x.notes.Files) == 0 {
 		return pushed, fmt.Errorf("%s holds %s and no ledger; choose another with --branch", x.Remote, x.all[i].Path)
 	}
 	out, err := x.outgoing(ctx, o)
 	if err != nil {
 		return pushed, err
 	}
-	pushed, files, heads := out.pack(x.files)
+	pushed, files, noted := out.pack(x.files)
 	if len(files) > 0 {
 		added, err := x.mirror.Add(ctx, pushed.subject(), files)
 		if err != nil {
 			return Pushed{}, err
 		}
 		for i, f := range added {
-			x.notes.Files[f.Path] = notedFile{f.Blob, heads[i]}
+			noted[i].Blob = f.Blob
+			x.notes.Files[f.Path] = noted[i]
 		}
 	}
-	if len(x.pulled.Lost) > 0 {
-		x.warn("%s. This push has put their events back", x.loss())
-	}
-	clear(x.notes.Lost)
+	x.settleLosses(o, pushed.Refused())
 	pushed.Commit, x.notes.Tip, x.notes.Only, x.notes.Through = x.mirror.Tip, x.mirror.Tip, o.Only, x.notes.Position
 	if len(pushed.Kept) > 0 {
 		x.notes.Through = pushed.Kept[0].Position - 1
 	}
 	return pushed, x.saveNotes()
+}
+
+// settleLosses forgets the lost files whose events a push has put back.
+func (x *exchange) settleLosses(o PushOptions, refused bool) {
+	maps.DeleteFunc(x.notes.Lost, func(_ string, f notedFile) bool {
+		return !refused && !slices.ContainsFunc(f.Projects, func(project string) bool { return o.Only != "" && project != o.Only })
+	})
+	if len(x.notes.Lost) > 0 {
+		x.warn("%s. This push has not put all their events back", x.loss())
+	} else if len(x.pulled.Lost) > 0 {
+		x.warn("%s. This push has put their events back", x.loss())
+	}
 }
 
 // subject names no run, since hosts act on words in a commit's message.

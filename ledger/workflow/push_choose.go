@@ -22,8 +22,11 @@ type unsent struct {
 	leaves              []byte
 	heads               []events.ID
 	events, corrections int
-	// brings are the runs that it has results of, dirty those of uncommitted code, and names all that it speaks of.
-	brings, dirty, names []runRef
+	projects            []string
+	// brings are the runs that it has results of, and names all that it speaks of.
+	brings, names []runRef
+	// scratch says why one of those runs is private, and paired names a run of two sides that confirms no other.
+	scratch, paired string
 	// needsMore says that it may rest on more than those runs, as a link or a revocation does.
 	needsMore bool
 	ancestry  []events.Record
@@ -52,9 +55,13 @@ func (x *exchange) outgoing(ctx context.Context, o PushOptions) (*outgoing, erro
 		return nil, err
 	}
 	once := idsIn(x.notes.Lost) // what was public goes back, whatever it is of
+	public := x.projects()
+	if !x.Adopt || len(public) == 0 {
+		public = append(public, x.Project)
+	}
 	for _, b := range out.batches {
-		if len(b.dirty) > 0 && !o.Dirty && !once.hasAny(b.heads) {
-			out.keep(b, fmt.Sprintf("run %s is of uncommitted code", b.dirty[0].key), false)
+		if cause := b.private(public, o.All); cause != "" && !once.hasAny(b.heads) {
+			out.keep(b, cause, false)
 		}
 	}
 	// The ledger has taken the branch and these batches together, so any other will. That is in
@@ -70,6 +77,21 @@ func (x *exchange) outgoing(ctx context.Context, o PushOptions) (*outgoing, erro
 		return out, x.rehearse(ctx, out, contradicts)
 	}
 	return out, nil
+}
+
+// private says why a batch is not for publishing, or returns "". A store may serve several repositories, and a developer's experiments.
+func (b *unsent) private(public []string, all bool) string {
+	switch other := slices.IndexFunc(b.projects, func(project string) bool { return !slices.Contains(public, project) }); {
+	case other >= 0:
+		return fmt.Sprintf("project %s is not the branch's; --project %[1]s publishes it", b.projects[other])
+	case all:
+		return ""
+	case b.scratch != "":
+		return b.scratch + "; --all publishes it"
+	case b.paired != "":
+		return "run " + b.paired + " compares two sides; --all publishes it"
+	}
+	return ""
 }
 
 func (out *outgoing) read(ctx context.Context, l ledger.API, filter ledger.LogFilter) error {
@@ -91,6 +113,9 @@ func (out *outgoing) read(ctx context.Context, l ledger.API, filter ledger.LogFi
 
 func (b *unsent) add(r *events.Record) {
 	b.position, b.events, b.leaves = cmp.Or(b.position, r.Position), b.events+1, events.AppendLeaf(b.leaves, r.Leaf, r.BatchSize > 0)
+	if !slices.Contains(b.projects, r.Project) {
+		b.projects = append(b.projects, r.Project)
+	}
 	name := func(key string) {
 		if ref := (runRef{r.Project, key}); key != "" && (len(b.names) == 0 || b.names[len(b.names)-1] != ref) {
 			b.names = append(b.names, ref)
@@ -104,18 +129,24 @@ func (b *unsent) add(r *events.Record) {
 	case *events.Result:
 		return
 	case *events.Context:
-		if e.Provenance.SubjectDirty == events.Dirty && len(b.brings) > 0 {
-			b.dirty = append(b.dirty, b.brings[len(b.brings)-1])
+		if what := scratchOf(e); what != "" && len(b.brings) > 0 {
+			b.scratch = cmp.Or(b.scratch, "run "+b.brings[len(b.brings)-1].key+" is of "+what)
 		}
 		return
 	case *events.PartOpened:
 		b.brings = append(b.brings, runRef{r.Project, e.Run})
+		if e.Pairing != nil {
+			b.paired = e.Run
+		}
 	case *events.RunStarted:
 		b.brings, b.needsMore = append(b.brings, runRef{r.Project, e.Run}), true
 	case *events.AncestryDeclared:
 		b.ancestry = append(b.ancestry, events.Record{Event: r.Event})
 	case *events.RunConfirmed:
 		name(e.By)
+		if b.paired == e.By {
+			b.paired = ""
+		}
 	case *events.BaselineSaved:
 		name(e.Run)
 	case events.Correction:
@@ -129,6 +160,16 @@ func (b *unsent) add(r *events.Record) {
 		b.needsMore = true
 	}
 	b.heads = append(b.heads, r.ID)
+}
+
+func scratchOf(c *events.Context) string {
+	switch {
+	case c.Provenance.SubjectDirty == events.Dirty:
+		return "uncommitted code"
+	case !c.Placement.Landed():
+		return "a branch other than the default one"
+	}
+	return ""
 }
 
 func (out *outgoing) keep(b *unsent, cause string, refused bool) {
@@ -187,8 +228,8 @@ func (x *exchange) rehearse(ctx context.Context, out *outgoing, contradicts bool
 	return nil
 }
 
-// pack makes the files that follow the branch's, and lists the ids in each.
-func (out *outgoing) pack(existing []git.File) (pushed Pushed, files []git.NewFile, heads [][]events.ID) {
+// pack makes the files that follow the branch's, and the notes on each.
+func (out *outgoing) pack(existing []git.File) (pushed Pushed, files []git.NewFile, noted []notedFile) {
 	number := 0
 	if len(existing) > 0 {
 		number = numberOf(existing[len(existing)-1])
@@ -200,7 +241,9 @@ func (out *outgoing) pack(existing []git.File) (pushed Pushed, files []git.NewFi
 			continue
 		}
 		if len(b.brings) > 0 {
-			sent, waiting = append(sent, waiting...), nil
+			other := func(commits *unsent) bool { return !slices.Contains(b.projects, commits.projects[0]) }
+			sent = append(sent, slices.DeleteFunc(slices.Clone(waiting), other)...)
+			waiting = slices.DeleteFunc(waiting, func(commits *unsent) bool { return !other(commits) })
 		}
 		sent = append(sent, b)
 	}
@@ -208,13 +251,15 @@ func (out *outgoing) pack(existing []git.File) (pushed Pushed, files []git.NewFi
 	for i, b := range sent {
 		pushed.Events, pushed.Corrections, pushed.Runs = pushed.Events+b.events, pushed.Corrections+b.corrections, append(pushed.Runs, keys(b.brings)...)
 		file.leaves, file.heads = append(file.leaves, b.leaves...), append(file.heads, b.heads...)
+		file.projects = distinct(append(file.projects, b.projects...))
 		if i == len(sent)-1 || len(file.leaves)+len(sent[i+1].leaves) > packedTarget {
 			f := packFile(number+len(files)+1, file.leaves)
-			files, heads, pushed.Bytes, file = append(files, f), append(heads, file.heads), pushed.Bytes+len(f.Data), unsent{}
+			noted = append(noted, notedFile{Heads: file.heads, Projects: file.projects})
+			files, pushed.Bytes, file = append(files, f), pushed.Bytes+len(f.Data), unsent{}
 		}
 	}
 	pushed.Files, pushed.Runs = len(files), distinct(pushed.Runs)
-	return pushed, files, heads
+	return pushed, files, noted
 }
 
 // ancestryOf makes batches of the commits that a batch declares. A log has each commit once, so a later run

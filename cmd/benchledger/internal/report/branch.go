@@ -54,9 +54,6 @@ func Pushed(done workflow.Pushed, branch string) Answer {
 		}
 		someLines(p, render.Bad, refused, func(line string) string { return line })
 		someLines(p, render.Plain, private, func(line string) string { return line })
-		if len(private) > 0 {
-			p.Line(render.Plain, "'benchledger push --dirty' publishes runs of uncommitted code, and what needs them.")
-		}
 	}
 	return Answer{JSON: done, page: page, CSV: oneRow("commit files bytes events runs corrections kept", sheet.Text(done.Commit),
 		sheet.Int(done.Files), sheet.Int(done.Bytes), sheet.Int(done.Events), sheet.Int(len(done.Runs)), sheet.Int(done.Corrections), sheet.Int(len(done.Kept)))}

@@ -1,0 +1,3 @@
+package workflow
+
+var PackFile, ReadFile, NameEnd = packFile, readFile, nameEnd
