@@ -28,6 +28,8 @@ type Confirmation struct {
 	Took    time.Duration
 	// Always measures every benchmark, and also by a command that is not known to measure its own tree.
 	Always bool
+	// Fallback is the revision to measure beside if neither the run nor its history names one.
+	Fallback string
 	// Experiment has the budget, the schedule, whether to count, and whom to tell of progress. The rest is filled in.
 	Experiment runners.Experiment
 
@@ -117,7 +119,10 @@ func (c *Confirmation) base() string {
 	if run.Tree == events.Dirty && !slices.ContainsFunc(c.history.Details, func(d comparator.Detail) bool { return d.Nearest != "" && d.Nearest != run.Revision.Key }) {
 		return run.Revision.Key
 	}
-	return ""
+	if slices.ContainsFunc(c.history.Details, func(d comparator.Detail) bool { return d.Nearest == run.Revision.Key }) {
+		return "" // the commit is measured again, and what was found or accepted then stands
+	}
+	return c.Fallback
 }
 
 // Measure makes the rounds, and returns what went wrong. None of that stops the gate: history's verdict then stands.

@@ -73,7 +73,9 @@ func (t *tracker) step(run *runs.Run, l *history.Lineage, p *policy.Policy, repo
 			if !opens || report.Document.LocalOnly {
 				continue
 			}
-			if outcome, basis := report.Standing(i); outcome.Verdict == analysis.Regressed {
+			// A commit that is confirmed a second time brings no second regression.
+			again := u.Verdict != analysis.Regressed && slices.ContainsFunc(own, func(at int) bool { return entries[at].Revision == run.Revision.Key })
+			if outcome, basis := report.Standing(i); outcome.Verdict == analysis.Regressed && !again {
 				fresh := t.open(&s, outcome, basis, d)
 				fresh.Unseen = u.Verdict != analysis.Regressed
 				own, entries = append(own, len(entries)), append(entries, fresh)
