@@ -61,6 +61,10 @@ func Check(ctx context.Context, l DryGate, r *runners.Recording, o comparator.Op
 	if err != nil {
 		return c, err
 	}
+	return d.decideUnrecorded(ctx, l, o)
+}
+
+func (d *delivery) decideUnrecorded(ctx context.Context, l DryGate, o comparator.Options) (c Checked, err error) {
 	c.Result, c.Receipt, err = l.CheckUnrecorded(ctx, d.last().Project, d.batch, withPolicy(o))
 	c.Receipt.Warnings = slices.Concat(d.warnings, d.onlyLast(), c.Receipt.Warnings)
 	return c, err
