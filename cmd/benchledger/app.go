@@ -120,6 +120,8 @@ func call[T any](ctx context.Context, a *app, create bool, work func(context.Con
 	return result, err
 }
 
+var errInterrupted = errors.New("interrupted")
+
 // interruptible lets work close what it has opened when the user stops it.
 func (a *app) interruptible(ctx context.Context, work func(context.Context) error) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
@@ -127,7 +129,7 @@ func (a *app) interruptible(ctx context.Context, work func(context.Context) erro
 	err := work(ctx)
 	a.progress.clear()
 	if err != nil && ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))) {
-		return errors.New("interrupted")
+		return errInterrupted
 	}
 	return err
 }

@@ -166,28 +166,48 @@ func (a *app) runOfCheckout(ctx context.Context) (string, error) {
 	return key, err
 }
 
-func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, flags *checkFlags, options comparator.Options) (*report.Checked, error) {
+func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, flags *checkFlags, options comparator.Options) (answer *report.Checked, err error) {
+	err = a.measure(ctx, args, isCommand, flags, options, func(m *measured, options comparator.Options, unconfirmed error) error {
+		checked, err := deliver(ctx, a, m.Recording, func(ctx context.Context, l ledger.API, recording *runners.Recording) (workflow.Checked, error) {
+			if flags.record {
+				return workflow.RecordAndCheck(ctx, l, recording, options)
+			}
+			return workflow.Check(ctx, l, recording, options)
+		})
+		if err == nil && unconfirmed != nil && checked.Decision != gate.Pass && a.checkout != nil && a.checkout.Root != "" {
+			a.say("note", "no time was measured again: %v", unconfirmed)
+		}
+		answer = &report.Checked{Result: checked.Result, Warnings: checked.Receipt.Warnings, Recorded: flags.record}
+		return err
+	})
+	return answer, err
+}
+
+// measure reads the output and confirms it. use gets the options with the base's policy, and why nothing was confirmed.
+func (a *app) measure(ctx context.Context, args []string, isCommand bool, flags *checkFlags, options comparator.Options,
+	use func(m *measured, options comparator.Options, unconfirmed error) error,
+) error {
 	if a.asOfFlag != "" {
-		return nil, errors.New("--as-of is for a recorded run; harness output is checked against the ledger as it is now")
+		return errors.New("--as-of is for a recorded run; harness output is checked against the ledger as it is now")
 	}
 	reading, err := flags.harness.resolve(ctx, a)
 	if err == nil {
 		_, err = options.HistorySettings() // before the harness runs
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	m, err := a.readOutput(ctx, args, isCommand, flags.harness.counts(), reading)
 	if err == nil {
 		err = flags.policy.readBase(ctx, a, &options, &policy.Policy{}, m.Base())
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if !flags.record {
 		cleanUp, err := a.useEmptyStoreIfNone(ctx)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		defer cleanUp()
 	}
@@ -196,18 +216,9 @@ func (a *app) checkOutput(ctx context.Context, args []string, isCommand bool, fl
 		unconfirmed, err = a.confirm(ctx, m, &flags.confirm, options)
 	}
 	if err != nil {
-		return nil, a.keepUndecided(ctx, m, flags.record, options, err)
+		return a.keepUndecided(ctx, m, flags.record, options, err)
 	}
-	checked, err := deliver(ctx, a, m.Recording, func(ctx context.Context, l ledger.API, recording *runners.Recording) (workflow.Checked, error) {
-		if flags.record {
-			return workflow.RecordAndCheck(ctx, l, recording, options)
-		}
-		return workflow.Check(ctx, l, recording, options)
-	})
-	if err == nil && unconfirmed != nil && checked.Decision != gate.Pass && a.checkout != nil && a.checkout.Root != "" {
-		a.say("note", "no time was measured again: %v", unconfirmed)
-	}
-	return &report.Checked{Result: checked.Result, Warnings: checked.Receipt.Warnings, Recorded: flags.record}, err
+	return use(m, options, unconfirmed)
 }
 
 // keepUndecided records a run whose confirmation was cut short, so that what was measured is not lost.

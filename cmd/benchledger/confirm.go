@@ -40,6 +40,8 @@ func (f *roundFlags) experiment(a *app, count bool) runners.Experiment {
 type confirmFlags struct {
 	roundFlags
 	mode string
+	// fallback is the base of a run that has none otherwise.
+	fallback string
 }
 
 func (f *confirmFlags) register(cmd *cobra.Command) {
@@ -54,7 +56,8 @@ var errNotOwnTree = errors.New("the command is not known to measure the checkout
 // confirm adds to a recording what measuring again shows. If nothing could be tried, unconfirmed says why.
 func (a *app) confirm(ctx context.Context, m *measured, flags *confirmFlags, o comparator.Options) (unconfirmed, err error) {
 	c := workflow.Confirmation{
-		Job: m.job, Reading: m.reading, Took: m.took, Always: flags.mode == "always", Experiment: flags.experiment(a, m.reading.Counted != nil),
+		Job: m.job, Reading: m.reading, Took: m.took, Always: flags.mode == "always", Fallback: flags.fallback,
+		Experiment: flags.experiment(a, m.reading.Counted != nil),
 	}
 	if flags.mode == "never" {
 		return nil, nil

@@ -15,7 +15,7 @@ func (a *app) initCommand() *cobra.Command {
 	var language string
 	cmd := &cobra.Command{
 		Use:   "init bundle|solution [DIR]",
-		Short: "Write a testing bundle or a solution to start from",
+		Short: "Write a testing bundle, a solution or a CI workflow to start from",
 		Long: `Write a working testing bundle for a dot product, or a solution that passes it in
 every category. DIR is by default "bundle" or "solution". Nothing is overwritten.`,
 		Example: `  benchledger init bundle
@@ -31,6 +31,7 @@ every category. DIR is by default "bundle" or "solution". Nothing is overwritten
 	}
 	cmd.Flags().StringVar(&language, "language", "", "`python|go` (default: python, unless only Go is installed)")
 	completeFlag(cmd, "language", fixedChoices(bundle.StarterLanguages()...))
+	cmd.AddCommand(a.initCICommand())
 	return a.command(cmd, func(_ context.Context, args []string) error {
 		written := report.Starter{Kind: args[0], Language: language}
 		if language == "" {

@@ -43,7 +43,7 @@ var layoutForTests = regexp.MustCompile(`^(ledger|testdata/ledgertest)$`)
 
 // layoutOthers lists the remaining top-level entries. Dot-files are free, and
 // bin is what make builds.
-var layoutOthers = []string{"testdata", "docs", "README.md", "CHANGELOG.md", "Makefile", "go.mod", "go.sum", "bin"}
+var layoutOthers = []string{"testdata", "docs", "README.md", "CHANGELOG.md", "action.yml", "Makefile", "go.mod", "go.sum", "bin"}
 
 // layoutViolations checks the named files of a tree.
 func layoutViolations(t *testing.T, tree fs.FS, files []string) (found []string) {

@@ -48,6 +48,7 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200) // most commands end before memory matters
 	}
+	eraseEnviron()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(a.execute(os.Args[1:]))
 }
@@ -113,7 +114,7 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 			a.runsCommand(), a.showCommand(), a.resultsCommand(), a.attachmentsCommand(), a.seriesCommand(),
 			a.historyCommand(), a.verdictsCommand(), a.coverageCommand(), a.standingsCommand(),
 		}},
-		{"Compare", []*cobra.Command{a.compareCommand(), a.checkCommand(), a.diffCommand(), a.baselineCommand(), a.changesCommand()}},
+		{"Compare", []*cobra.Command{a.compareCommand(), a.checkCommand(), a.ciCommand(), a.diffCommand(), a.baselineCommand(), a.changesCommand()}},
 		{"Correct", []*cobra.Command{
 			a.acceptCommand(), a.resetCommand(), a.linkCommand(), a.retractCommand(), a.identityCommand(),
 			a.correctionsCommand(), a.revokeCommand(),

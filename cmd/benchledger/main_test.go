@@ -3,7 +3,9 @@ package main
 import (
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,4 +46,11 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 		}
 	}
 	visit(root)
+}
+
+func shell(dir, script string, variables ...string) (string, error) {
+	cmd := exec.Command("sh", "-c", script)
+	cmd.Dir, cmd.Env = dir, slices.Concat(hermetic(dir), []string{"PATH=" + os.Getenv("PATH")}, variables)
+	out, err := cmd.CombinedOutput()
+	return strings.TrimSpace(string(out)), err
 }

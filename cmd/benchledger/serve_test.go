@@ -25,7 +25,6 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.yaml.in/yaml/v3"
 )
 
 // writeCertificate writes cert.pem and key.pem, for loopback.
@@ -42,24 +41,10 @@ func (w workspace) writeCertificate() string {
 }
 
 // TestTheRecipeWithAServer runs the steps of docs/ci.md against a server with TLS and tokens.
-func TestTheRecipeWithAServer(t *testing.T) {
-	text, err := os.ReadFile("../../docs/ci.md")
-	require.NoError(t, err)
-	block := func(pattern string) string {
-		return regexp.MustCompile("(?s)## A recipe with a server\n.*?" + pattern + "```").FindStringSubmatch(string(text))[1]
-	}
-	var workflow struct {
-		Jobs struct {
-			Bench struct{ Steps []struct{ Run string } }
-		}
-	}
-	require.NoError(t, yaml.Unmarshal([]byte(block("```yaml\n(.*?)")), &workflow))
-	steps := workflow.Jobs.Bench.Steps
-	gate := steps[len(steps)-1].Run
-
+func TestCIOverTLSWithTokens(t *testing.T) {
 	host, job := newWorkspace(t), newWorkspace(t)
 	authority := host.writeCertificate()
-	made, err := shell(host.dir, block("```sh\n(.*?)"))
+	made, err := shell(host.dir, "benchledger token create ci --role write --project codec && benchledger token create requests --role read --project codec")
 	require.NoError(t, err, made)
 	tokens := regexp.MustCompile(`blt_\w+`).FindAllString(made, -1)
 	require.Len(t, tokens, 2)
@@ -76,21 +61,21 @@ func TestTheRecipeWithAServer(t *testing.T) {
 	out, err = shell(job.dir, `git init -q -b main && mkdir .ci && printf 'summary.md\nbench.txt\n' >.gitignore &&
 		echo 'for i in 0 1 2 1 0; do echo "BenchmarkPart 1 $(($(cat cost) + i)) ns/op"; done' >.ci/measure.sh`)
 	require.NoError(t, err, out)
-	expect := func(status int, event, token, cost string) {
+	expect := func(status int, branch, token, cost string) {
 		t.Helper()
 		job.write("cost", cost)
-		out, err := shell(job.dir, "set -e; git add -A; git commit -q --allow-empty -m change\n"+gate, "GITHUB_EVENT_NAME="+event,
-			"GITHUB_STEP_SUMMARY=summary.md", "BENCHLEDGER_SERVER="+url, "BENCHLEDGER_SERVER_CA="+authority, "BENCHLEDGER_TOKEN="+token)
+		out, err := shell(job.dir, "set -e; git checkout -q -B "+branch+"; git add -A; git commit -q --allow-empty -m change; benchledger ci --summary summary.md -- sh .ci/measure.sh",
+			"CI=true", "BENCHLEDGER_SERVER="+url, "BENCHLEDGER_SERVER_CA="+authority, "BENCHLEDGER_TOKEN="+token)
 		got := 0
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 			got = exit.ExitCode()
 		}
 		require.Equal(t, status, got, out)
 	}
-	expect(3, "push", tokens[0], "100")
-	expect(0, "push", tokens[0], "100")
-	expect(2, "push", tokens[1], "100")
-	expect(1, "pull_request", tokens[1], "200")
+	expect(3, "main", tokens[0], "100")
+	expect(0, "main", tokens[0], "100")
+	expect(1, "topic", tokens[1], "200")
+	expect(2, "main", tokens[1], "100")
 	summary, err := os.ReadFile(filepath.Join(job.dir, "summary.md"))
 	require.NoError(t, err)
 	assert.Contains(t, string(summary), "regressed")

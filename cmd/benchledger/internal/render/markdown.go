@@ -30,6 +30,7 @@ func (p *Page) WriteMarkdown(out io.Writer) error {
 		room -= len(fixed[i])
 	}
 	var page strings.Builder
+	end := ""
 	for i, b := range p.blocks {
 		text := fixed[i]
 		if b.table != nil && len(b.table.rows) > 0 {
@@ -41,8 +42,11 @@ func (p *Page) WriteMarkdown(out io.Writer) error {
 			break
 		}
 		page.WriteString(text)
+		if b.folds {
+			end += "\n</details>\n"
+		}
 	}
-	_, err := io.WriteString(out, strings.TrimRight(page.String(), "\n")+"\n")
+	_, err := io.WriteString(out, strings.TrimRight(page.String(), "\n")+"\n"+end)
 	return err
 }
 
@@ -51,6 +55,8 @@ func (b block) markdown() string {
 	switch {
 	case b.table != nil:
 		return ""
+	case b.markup != "":
+		return b.markup + "\n\n"
 	case b.heading:
 		return "### " + escapeMarkdown(b.line.Text) + "\n\n"
 	case b.facts == nil:
@@ -142,6 +148,7 @@ func escapeMarkdown(s string) string {
 			c == '_' && (!inWord(i-1) || !inWord(i+1)),
 			c == ':' && i+1 < len(runes) && runes[i+1] == '/',
 			c == '.' && strings.EqualFold(before, "www"),
+			c == '/' && i == 0, // a quick action on GitLab
 			(c == '-' || c == '+') && i == 0 && !inWord(1):
 			out.WriteString(`\` + string(c))
 		default:

@@ -2,7 +2,12 @@
 // to it is treated as a user's text, and escaped for its destination.
 package render
 
-import "fmt"
+import (
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+)
 
 // Style is a hint for terminals. The words must carry the meaning without it.
 type Style int
@@ -42,6 +47,9 @@ type block struct {
 	line    Cell
 	facts   [][2]string
 	table   *Table
+	// markup is Markdown that stands in for line. folds says that it hides the rest of the page.
+	markup string
+	folds  bool
 }
 
 // Heading starts a section.
@@ -52,6 +60,35 @@ func (p *Page) Heading(format string, args ...any) {
 // Line adds a paragraph of one line.
 func (p *Page) Line(style Style, format string, args ...any) {
 	p.blocks = append(p.blocks, block{line: Textf(format, args...).In(style)})
+}
+
+// Paste adds lines to copy, of which Markdown keeps every character.
+func (p *Page) Paste(language, text string) {
+	const longest = 4000
+	lines := strings.Split(strings.TrimRight(fmt.Sprintf("%.*s", longest, text), "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = Safe(line)
+	}
+	text = strings.Join(lines, "\n")
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	p.blocks = append(p.blocks, block{line: Text(text), markup: fence + language + "\n" + text + "\n" + fence})
+}
+
+var plainURL = regexp.MustCompile(`^https?://[\w.:/%~-]+$`)
+
+// Link adds a link, unless the address is empty or unusual.
+func (p *Page) Link(text, url string) {
+	if plainURL.MatchString(url) {
+		p.blocks = append(p.blocks, block{line: Text(text + ": " + url), markup: "[" + escapeMarkdown(text) + "](" + url + ")"})
+	}
+}
+
+// Fold has Markdown hide the rest of the page under a summary, until that is opened.
+func (p *Page) Fold(summary string) {
+	p.blocks = append(p.blocks, block{line: Text(summary), markup: "<details><summary>" + html.EscapeString(Safe(summary)) + "</summary>", folds: true})
 }
 
 // Fact adds a named value to a list of them. An empty value is left out.

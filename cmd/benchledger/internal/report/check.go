@@ -127,17 +127,7 @@ func (c *Checked) findings(p *render.Page, comparison *Comparison) {
 	names := comparison.names()
 	table := p.Table("Action", "Benchmark", "Quantity", "Why", "Rule")
 	for _, r := range slices.Concat(c.Reasons, c.Notes) {
-		why := r.Message
-		if r.Finding == policy.Inconclusive && r.Action != gate.Accepted && r.Action != policy.Warn { // the rest is in the advice
-			why, _, _ = strings.Cut(why, ". ")
-		}
-		if r.Limit != nil {
-			side := " is below "
-			if *r.Value > *r.Limit {
-				side = " is above "
-			}
-			why = figure.Quantity(*r.Value, r.Unit) + side + "the limit of " + figure.Quantity(*r.Limit, r.Unit)
-		}
+		why := reasonBrief(r)
 		switch {
 		case r.Workload.Name == "":
 			p.Line(actionStyles[r.Action], "%s: %s (%s)", r.Action, why, r.Rule)
@@ -146,6 +136,22 @@ func (c *Checked) findings(p *render.Page, comparison *Comparison) {
 				nameCell(r.Quantity), render.Text(why), render.Text(r.Rule))
 		}
 	}
+}
+
+// reasonBrief is a reason for a table.
+func reasonBrief(r gate.Reason) string {
+	why := r.Message
+	if r.Finding == policy.Inconclusive && r.Action != gate.Accepted && r.Action != policy.Warn { // the rest is in the advice
+		why, _, _ = strings.Cut(why, ". ")
+	}
+	if r.Limit != nil {
+		side := " is below "
+		if *r.Value > *r.Limit {
+			side = " is above "
+		}
+		why = figure.Quantity(*r.Value, r.Unit) + side + "the limit of " + figure.Quantity(*r.Limit, r.Unit)
+	}
+	return why
 }
 
 // advice says what to do about the reasons, each thing once.

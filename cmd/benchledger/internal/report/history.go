@@ -21,6 +21,8 @@ func History(r *comparator.Report, h Hints) Answer {
 	}
 }
 
+const besideTheBase = "beside the base"
+
 // OfHistory arranges a comparison in history mode.
 func OfHistory(r *comparator.Report) *Comparison {
 	doc := &r.Document
@@ -32,7 +34,7 @@ func OfHistory(r *comparator.Report) *Comparison {
 			Note: reasonText(u, d), Remarks: append(remarks(&u.Outcome, "reference"), boundaryNotes(u.Boundaries)...), count: len(d.Points), index: i,
 		}
 		if outcome, basis := r.Standing(i); outcome != &u.Outcome {
-			unit.Outcome, unit.Band, unit.Note, unit.Remarks = outcome, basis.Band, "beside the base", boundaryNotes(u.Boundaries)
+			unit.Outcome, unit.Band, unit.Note, unit.Remarks = outcome, basis.Band, besideTheBase, boundaryNotes(u.Boundaries)
 		}
 		if d.Value != nil {
 			unit.Evidence = append(slices.Clip(d.Points), *d.Value)

@@ -1,0 +1,204 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
+	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/analysis/gate"
+	"github.com/benchledger/benchledger/projections/analysis/policy"
+)
+
+// Comment is what a CI job tells people: the decision, the few benchmarks that matter, and the next step. The rest is folded away.
+type Comment struct {
+	// Checked is nil if a Failure left no decision.
+	*Checked
+	Failure error
+	// Unpublished says why a run of the default branch is not in the history.
+	Unpublished error
+	// Job is the URL of the job's page, and Suite the name that the user gave.
+	Job, Suite string
+	// OnBranch says that a clone has to pull the ledger, and push a correction.
+	OnBranch bool
+}
+
+const mostInComment = 5
+
+// Markdown fits in a comment on either service, and in a job's summary.
+func (c *Comment) Markdown(h Hints) string {
+	var p render.Page
+	title := "Benchmarks"
+	if c.Suite != "" {
+		title += " of " + c.Suite
+	}
+	if c.Checked == nil {
+		p.Heading("%s: not checked", title)
+		p.Line(render.Plain, "The job failed before it could decide:")
+		p.Paste("text", events.SafeText(c.Failure.Error()))
+	} else {
+		c.decision(&p, title, h)
+	}
+	if c.Unpublished != nil {
+		p.Line(render.Bad, "%s", c.Unpublished)
+	}
+	p.Link("The job's log", c.Job)
+	if c.Checked != nil {
+		p.Fold("The full report")
+		c.page(&p, h)
+	}
+	var text strings.Builder
+	_ = p.WriteMarkdown(&text) // a builder takes everything
+	return text.String()
+}
+
+func (c *Comment) decision(p *render.Page, title string, h Hints) {
+	var comparison *Comparison
+	var causes []events.Cause
+	if c.Sides != nil {
+		comparison = OfSides(c.Sides)
+	} else {
+		comparison, causes = OfHistory(c.Report), Causes(c.Report)
+	}
+	p.Heading("%s: %s (%s)", title, strings.ToLower(Decisions[c.Decision].Text), comparison.summary())
+	run := c.Result.Checked()
+	if run.Base != "" {
+		p.Line(render.Faint, "%s against its base, %s.", Revision(run.Revision.Key), Revision(run.Base))
+	}
+	c.notable(p, comparison, causes)
+	shown := 0
+	for _, r := range slices.Concat(c.Reasons, c.Notes) {
+		if (r.Workload.Name == "" && r.Action != policy.Warn) || r.Finding == policy.Loosened {
+			shown++
+			if shown <= mostInComment {
+				p.Line(actionStyles[r.Action], "%s: %s", r.Action, r.Message)
+			}
+		}
+	}
+	if c.Report != nil {
+		c.doubts(p)
+	}
+	c.nextStep(p, comparison, h)
+}
+
+// notable lists what decided, and then what else moved.
+func (c *Comment) notable(p *render.Page, comparison *Comparison, causes []events.Cause) {
+	why := map[string]gate.Reason{}
+	for _, r := range slices.Backward(slices.Concat(c.Reasons, c.Notes)) {
+		why[r.Series] = r
+	}
+	decides := func(u *Unit) bool {
+		return why[u.Series].Action == policy.Reject || why[u.Series].Action == policy.Undecided
+	}
+	moved := func(u *Unit) bool {
+		return slices.Contains([]analysis.Verdict{analysis.Regressed, analysis.Improved, analysis.Changed}, u.Verdict)
+	}
+	units := slices.Concat(
+		slices.DeleteFunc(slices.Clone(comparison.Units), func(u *Unit) bool { return u.Series == "" || !decides(u) }),
+		slices.DeleteFunc(slices.Clone(comparison.Units), func(u *Unit) bool { return decides(u) || !moved(u) }))
+	names, table := comparison.names(), p.Table("Verdict", "Benchmark", "Quantity", ">Change", ">Before", ">Now", "Grew most", "Note")
+	for _, u := range units[:min(len(units), mostInComment)] {
+		var cause, note render.Cell
+		if i := slices.IndexFunc(causes, func(found events.Cause) bool {
+			return found.Workload == u.Workload.Name && found.Parameters == u.Workload.Parameters
+		}); i >= 0 && causes[i].Functions != nil && u.Verdict == analysis.Regressed {
+			cause = render.Text(causes[i].Functions[0].Name).In(render.Code)
+		}
+		switch r := why[u.Series]; {
+		case r.Action == gate.Accepted || r.Action == gate.Muted:
+			note = render.Text(string(r.Action))
+		case decides(u) && (u.Verdict != analysis.Regressed || r.Finding == policy.OverLimit):
+			note = render.Text(reasonBrief(r))
+		case u.Note == besideTheBase:
+			note = render.Text("confirmed")
+		}
+		table.Row(u.label(), names.benchmark(u.Workload.Name, u.Workload.Parameters), nameCell(u.Quantity), changeCell(u.Effect, u.label().Style),
+			valueCell(u.ReferenceEstimate, u.Unit), valueCell(u.Value, u.Unit), cause, note)
+	}
+	if more := len(units) - mostInComment; more > 0 {
+		p.Line(render.Plain, "The full report has %d more.", more)
+	}
+}
+
+// doubts says what the decision does not vouch for.
+func (c *Comment) doubts(p *render.Page) {
+	hidden, suspects := 0.0, 0
+	for i, d := range c.Details {
+		if r := d.Remeasured; r != nil && r.Counts && r.Verdict == analysis.NoChangeDetected {
+			if r.Basis.Unresolved {
+				hidden = max(hidden, r.Hidden)
+			}
+			if c.Document.Units[i].Suspicion() > 0 {
+				suspects++
+			}
+		}
+	}
+	if suspects > 0 {
+		p.Line(render.Plain, "Measuring again beside the base cleared %s that history suspected.", figure.Count(suspects, "series"))
+	}
+	if hidden > 0 {
+		p.Line(render.Plain, "What passed could hide a change for the worse of up to %s.", figure.Percent(hidden))
+	}
+	for _, line := range Unconfirmed(c.Report) {
+		p.Line(render.Warn, "%s", line)
+		break
+	}
+	if open := len(slices.DeleteFunc(slices.Clone(c.Open), func(r analysis.Regression) bool { return r.Fixed })); len(c.Open) > 0 {
+		p.Line(render.Plain, "Earlier regressions: %d open, %d fixed by this change.", open, len(c.Open)-open)
+	}
+}
+
+// policyEntry is an entry of benchledger.toml that accepts a change or retires a benchmark.
+type policyEntry struct {
+	Pattern string `toml:"pattern"`
+	Reason  string `toml:"reason"`
+}
+
+// nextStep gives text to paste. A proposed change declares what it expects in its policy, and a landed one is corrected in the ledger.
+func (c *Comment) nextStep(p *render.Page, comparison *Comparison, h Hints) {
+	const mostEntries = 20
+	var accepts, retires []policyEntry
+	var commands []string
+	for _, r := range c.Reasons {
+		entry := policyEntry{events.Untoken(r.Workload.Name), "expected at " + Revision(c.Result.Checked().Revision.Key) + ": say why"}
+		regressed := r.Finding == policy.Regressed || r.Finding == policy.Provisional
+		switch {
+		case regressed && c.Recorded && r.Series != "":
+			commands = append(commands, h.accept(c.Result.Checked().Key, r.Series))
+		case regressed && !slices.Contains(accepts, entry):
+			accepts = append(accepts, entry)
+		case r.Finding == policy.Missing && !slices.Contains(retires, entry):
+			retires = append(retires, entry)
+		}
+	}
+	paste := func(list, lead string, entries []policyEntry) {
+		var text []string
+		for _, entry := range entries[:min(len(entries), mostEntries)] {
+			keys, _ := toml.Marshal(entry) // any strings can be
+			text = append(text, "[[check."+list+"]]\n"+string(keys))
+		}
+		if text != nil {
+			p.Line(render.Plain, "%s", lead)
+			p.Paste("toml", strings.Join(text, "\n"))
+		}
+	}
+	paste("accept", "If this is expected, add to benchledger.toml:", accepts)
+	paste("retire", "If what is missing is gone for good, add this to benchledger.toml; for a new name, add a check.rename with from and to instead:", retires)
+	if commands != nil {
+		commands = commands[:min(len(commands), mostEntries)]
+		if c.OnBranch {
+			commands = slices.Concat([]string{h.Line("pull")}, commands, []string{h.Line("push")})
+		}
+		p.Line(render.Plain, "If this is expected, run in a clone:")
+		p.Paste("sh", strings.Join(commands, "\n"))
+	}
+	advice := slices.DeleteFunc(c.advice(comparison), func(line string) bool { return line == cures[policy.Regressed] || line == cures[policy.Missing] })
+	if line := cmp.Or(advice...); line != "" {
+		p.Line(render.Plain, "%s", line)
+	}
+}
