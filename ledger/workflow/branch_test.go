@@ -350,6 +350,19 @@ func TestWhatContradictsTheBranchIsKeptBack(t *testing.T) {
 	assert.Nil(t, r.newcomer().MustRun("c1").Retraction)
 }
 
+// twoSides is the paired run "duel".
+func twoSides() []events.Event {
+	all := UsualDuel(events.Variants).Events()
+	all[0].Body.(*events.PartOpened).Pairing = &events.Pairing{Profile: events.Variants, Varying: "provenance.labels.side", Baseline: "a"}
+	return all
+}
+
+func TestARunIsPublishedWithTheRoundsThatConfirmIt(t *testing.T) {
+	a := newRemote(t).peer()
+	a.Add(twoSides(), commitRun(2), &events.RunConfirmed{RunNote: events.RunNote{Run: "c2"}, By: "duel", Base: "c1", Failures: []string{"it crashed"}})
+	assert.Equal(t, []string{"duel", "c2"}, a.push().Runs)
+}
+
 func TestNothingPrivateIsPublished(t *testing.T) {
 	r := newRemote(t)
 	r.peer().publish(1)
@@ -364,9 +377,7 @@ func TestNothingPrivateIsPublished(t *testing.T) {
 	dev.Add(CommitRun("topic", 3, OnTopic, 1))
 	dev.Add(Retract("topic"))
 	dev.Add(dev.Revoke(uint64(len(dev.Records()))))
-	duel := UsualDuel(events.Variants).Events()
-	duel[0].Body.(*events.PartOpened).Pairing = &events.Pairing{Profile: events.Variants, Varying: "provenance.labels.side", Baseline: "a"}
-	dev.Add(duel)
+	dev.Add(twoSides())
 	dev.Add(commitRun(4))
 	token, err := dev.CreateToken(Background, Writer("ci"))
 	require.NoError(t, err)
