@@ -21,7 +21,18 @@ type Context struct {
 	Placement Placement `json:"placement,omitzero"`
 	// Warnings go into the quality of each of the context's results.
 	Warnings []string `json:"warnings,omitempty"`
+	// Commit describes the revision to people. Documents leave it out too.
+	Commit *Commit `json:"commit,omitzero"`
 }
+
+// Commit is the first line of a commit's message, and its author's name without an address.
+type Commit struct {
+	Subject string `json:"subject,omitzero"`
+	Author  string `json:"author,omitzero"`
+}
+
+// MaxCommitTextBytes bounds each field of a [Commit].
+const MaxCommitTextBytes = 256
 
 // Producer is the program that turned a measurement into a result.
 type Producer struct {
@@ -127,6 +138,10 @@ func (c *Context) check(r *rules) {
 	r.require("environment.identity", !c.Environment.Identity.IsZero())
 	c.Provenance.check(r)
 	c.Placement.check(r)
+	if c.Commit != nil {
+		r.bounded("commit.subject", c.Commit.Subject, MaxCommitTextBytes)
+		r.bounded("commit.author", c.Commit.Author, MaxCommitTextBytes)
+	}
 	for _, warning := range c.Warnings {
 		r.text("warnings", warning)
 	}

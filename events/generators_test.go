@@ -179,6 +179,7 @@ func (g gen) context() *Context {
 		},
 		Placement{maybe(g, g.name), g.bool(), maybePtr(g, func() Base { return Base{g.token(), maybe(g, g.time), maybe(g, g.name), g.bool()} })},
 		some(g, 0, g.token),
+		maybePtr(g, func() Commit { return Commit{pick(g, "", "Fix <a> & \"b\""), pick(g, "Åda", "ada")} }),
 	}
 }
 

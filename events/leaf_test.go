@@ -50,6 +50,14 @@ func TestGoldenProvisionalClaim(t *testing.T) {
 	assert.Equal(t, r, decode(t, r.Leaf))
 }
 
+var describedContext = &Context{Commit: &Commit{"s", "a"}}
+
+func TestGoldenCommit(t *testing.T) {
+	r := encode(t, Record{Event: Event{ID: "id", Author: "ada", Time: noon, Project: "p", Body: describedContext}, Batch: "b"})
+	assert.Contains(t, string(r.Content), "\xa6commit\x82\xa7subject\xa1s\xa6author\xa1a")
+	assert.Equal(t, r, decode(t, r.Leaf))
+}
+
 var backfilledPart = &PartOpened{Run: "r", Backfill: "b"}
 
 func TestGoldenBackfilledPart(t *testing.T) {
@@ -87,6 +95,7 @@ func TestFixturesSetEveryField(t *testing.T) {
 	}
 	visit(reflect.ValueOf(provisionalClaim))
 	visit(reflect.ValueOf(backfilledPart))
+	visit(reflect.ValueOf(describedContext))
 	require.Contains(t, set, "ObservationDetail.Slot")
 	for name, ok := range set {
 		assert.True(t, ok, name)

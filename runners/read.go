@@ -74,6 +74,7 @@ func (r *recorder) read(ctx context.Context, inputs []Input) error {
 	if err := r.finish(parts); err != nil {
 		return err
 	}
+	r.describeCommits(ctx, revisions.repo, revisions.byID())
 	return r.findAncestry(ctx, revisions.repo, revisions.byID())
 }
 

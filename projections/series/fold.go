@@ -17,7 +17,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "series", Version: 6, New: func() projections.Folder {
+var Projection = projections.Projection{Name: "series", Version: 7, New: func() projections.Folder {
 	return &folder{numbers: map[string]uint64{}, tiles: map[uint64][]byte{}}
 }}
 
