@@ -41,12 +41,17 @@ func (o Observations) AppendIncluded(dst []float64) []float64 {
 	if o.Details == nil {
 		return append(dst, o.Values...)
 	}
-	for i, d := range o.Details {
-		if d == nil || d.Included == nil || *d.Included {
-			dst = append(dst, o.Values[i])
+	for i, value := range o.Values {
+		if o.Includes(i) {
+			dst = append(dst, value)
 		}
 	}
 	return dst
+}
+
+// Includes is false of a value that the producer excluded.
+func (o Observations) Includes(i int) bool {
+	return i >= len(o.Details) || o.Details[i] == nil || o.Details[i].Included == nil || *o.Details[i].Included
 }
 
 func (o Observations) check(r *rules) {

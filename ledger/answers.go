@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +31,8 @@ type SeriesFilter struct {
 	Branch string
 	// Limit is the most series to return, and Last the most points of each. Zero means all.
 	Limit, Last int
+	// Counted leaves out the points that are retracted, superseded or replays.
+	Counted bool
 }
 
 func seriesHistory(v *projections.View, q question[SeriesFilter]) ([]series.Series, error) {
@@ -38,6 +41,7 @@ func seriesHistory(v *projections.View, q question[SeriesFilter]) ([]series.Seri
 	if err != nil {
 		return nil, err
 	}
+	branch.CountedOnly = f.Counted
 	return reader.History(f.Selector, branch, f.Limit, min(f.Last, 1<<30)), nil
 }
 
@@ -200,6 +204,12 @@ func (l *Ledger) samples(ctx context.Context, v *projections.View, run *runs.Run
 		}
 	}
 	return found, nil
+}
+
+func retractedRefs(v *projections.View, run *runs.Run, _ none) ([]events.ResultRef, error) {
+	return slices.SortedFunc(maps.Keys(retractedResults(v, run)), func(a, b events.ResultRef) int {
+		return cmp.Or(cmp.Compare(a.Producer, b.Producer), cmp.Compare(a.IngestKey, b.IngestKey))
+	}), nil
 }
 
 // retractedResults returns those of a run that were retracted series by series.

@@ -153,6 +153,7 @@ func TestConformance(t *testing.T) {
 	same("History", `"earlier_points":true`, func(l ledger.API) (any, error) {
 		return l.History(ctx, s, ledger.SeriesFilter{Selector: parse, Last: 2, Limit: 1})
 	})
+	same("RetractedResults", "", func(l ledger.API) (any, error) { return l.RetractedResults(ctx, s, "m2") })
 	same("SeriesInRun", `"workload":"parse"`, func(l ledger.API) (any, error) { return l.SeriesInRun(ctx, s, "m2", parse) })
 	same("PairSeries", `"to":{"workload":"vast"`, func(l ledger.API) (any, error) {
 		return l.PairSeries(ctx, s, series.Selector{Pattern: "parse"}, series.Selector{Pattern: "vast"})

@@ -32,6 +32,7 @@ type Reader interface {
 	Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, error)
 	Run(ctx context.Context, s Scope, ref string) (*RunDetail, error)
 	Results(ctx context.Context, s Scope, ref string, emit func(*events.Document) error) error
+	RetractedResults(ctx context.Context, s Scope, ref string) ([]events.ResultRef, error)
 	Attachment(ctx context.Context, s Scope, ref, name string) ([]byte, error)
 	RunSamples(ctx context.Context, s Scope, ref string) (*Samples, error)
 	History(ctx context.Context, s Scope, f SeriesFilter) ([]series.Series, error)
@@ -123,11 +124,22 @@ func (q queries) RunSamples(ctx context.Context, s Scope, ref string) (*Samples,
 	return getSamples.ask(ctx, q, s, ref, none{})
 }
 
+var listRetracted = declare(&list[none, events.ResultRef]{
+	Route:  wire.Route{ID: "listRetracted", Path: wire.RunPath + "/retracted", Summary: "List the results of a run that were retracted series by series"},
+	answer: onRun(retractedRefs),
+})
+
+// RetractedResults names those of a run that were retracted series by series. The run says if it is retracted as a whole.
+func (q queries) RetractedResults(ctx context.Context, s Scope, ref string) ([]events.ResultRef, error) {
+	return listRetracted.ask(ctx, q, s, ref, none{})
+}
+
 var listSeries = declare(&list[SeriesFilter, series.Series]{
 	Route: wire.Route{ID: "listSeries", Path: wire.ProjectPath + "/series", Summary: "List series with their points"},
 	params: func(f *SeriesFilter) wire.Params {
 		return append(wire.Selector("", &f.Selector),
 			wire.Count("last", &f.Last, "The most points of each series; by default all"),
+			wire.Flag("counted", &f.Counted, "Leave out the points that are retracted, superseded or replays"),
 			wire.Text("branch", &f.Branch, "The branch to follow, or * for the runs of all; by default the repository's default branch"))
 	},
 	limit:  func(f *SeriesFilter) *int { return &f.Limit },

@@ -1,18 +1,23 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/server"
 	"github.com/benchledger/benchledger/ledger/webhook"
@@ -62,6 +67,13 @@ func (f *feedFlags) start(ctx context.Context, l *ledger.Ledger, o *server.Optio
 	}
 	if f.webhooks != nil {
 		o.Tasks["webhooks"] = func() bool { return slices.ContainsFunc(f.webhooks, (*webhook.Sender).Failing) }
+		o.Tasks["delivery"] = func() bool { return slices.ContainsFunc(f.webhooks, (*webhook.Sender).HasRefused) }
+		o.RefusedEvents = func() (count uint64) {
+			for _, sender := range f.webhooks {
+				count += sender.PassedOver()
+			}
+			return count
+		}
 	}
 	var stopped atomic.Bool
 	o.Tasks["feed"] = func() bool { return stopped.Load() || l.PublishingFails() }
@@ -106,6 +118,9 @@ func listenNATS(ctx context.Context, l *ledger.Ledger, address string, o *server
 type webhookEntry struct {
 	Name           string   `toml:"name"`
 	URL            string   `toml:"url"`
+	URLEnv         string   `toml:"url_env"`
+	Format         string   `toml:"format"`
+	Gather         string   `toml:"gather"`
 	Secret         string   `toml:"secret"`
 	SecretEnv      string   `toml:"secret_env"`
 	From           string   `toml:"from"`
@@ -147,16 +162,18 @@ func readWebhooks(path, store string) (senders []*webhook.Sender, err error) {
 }
 
 func (w *webhookEntry) sender(dir string) (_ *webhook.Sender, err error) {
-	e := webhook.Endpoint{Name: w.Name, URL: w.URL, Secret: w.Secret, Filter: feed.Filter{
+	e := webhook.Endpoint{Name: w.Name, Filter: feed.Filter{
 		Project: w.Project, Types: eventTypes(w.Types), Spec: w.Spec, Implementation: w.Implementation, Machine: w.Machine, Suite: w.Suite, Pattern: w.Pattern,
 	}}
-	if (w.Secret == "") == (w.SecretEnv == "") {
-		return nil, errors.New("give either secret or secret_env")
+	if e.Slack, err = w.slack(); err != nil {
+		return nil, err
 	}
-	if w.SecretEnv != "" {
-		e.Secret = os.Getenv(w.SecretEnv)
-		if e.Secret == "" {
-			return nil, fmt.Errorf("secret_env: the variable %s is not set", w.SecretEnv)
+	if e.URL, err = secretSetting("url", w.URL, w.URLEnv); err != nil {
+		return nil, err
+	}
+	if e.Slack == nil || w.Secret+w.SecretEnv != "" {
+		if e.Secret, err = secretSetting("secret", w.Secret, w.SecretEnv); err != nil {
+			return nil, err
 		}
 	}
 	if w.From != "" {
@@ -166,4 +183,39 @@ func (w *webhookEntry) sender(dir string) (_ *webhook.Sender, err error) {
 		}
 	}
 	return webhook.New(e, dir)
+}
+
+// slack returns nil for a webhook that takes the events themselves.
+func (w *webhookEntry) slack() (*webhook.Slack, error) {
+	switch cmp.Or(w.Format, "json") {
+	case "slack":
+		gather, err := time.ParseDuration(cmp.Or(w.Gather, "30s"))
+		if err != nil || gather < 0 || gather > time.Hour {
+			return nil, errors.New(`gather must be a duration of up to an hour, such as "30s" or "10m"`)
+		}
+		return &webhook.Slack{Compose: report.Alert, Gather: gather}, nil
+	case "json":
+		if w.Gather != "" {
+			return nil, errors.New(`gather is only for format = "slack"`)
+		}
+		return nil, nil
+	}
+	return nil, errors.New(`the format must be "json" or "slack", which Mattermost and Discord take too`)
+}
+
+var variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+
+// secretSetting returns a setting that is given either as it is or by a variable.
+func secretSetting(name, value, variable string) (string, error) {
+	if (value == "") == (variable == "") {
+		return "", fmt.Errorf("give either %s or %[1]s_env", name)
+	}
+	value = cmp.Or(value, strings.TrimSpace(os.Getenv(variable)))
+	switch {
+	case value != "":
+		return value, nil
+	case variableName.MatchString(variable):
+		return "", fmt.Errorf("%s_env: the variable %s is not set", name, variable)
+	}
+	return "", fmt.Errorf("%s_env must name a variable that is set", name) // it may hold the secret itself
 }

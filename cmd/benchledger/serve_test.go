@@ -120,6 +120,26 @@ func TestFailingBackgroundWorkShows(t *testing.T) {
 	healthBecomes(`{"status":"ok"}`)
 }
 
+func TestAChatMessageThatIsRefusedForGoodShows(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	receiver := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if !strings.Contains(string(body), `{"text":`) || strings.Contains(string(body), "unwanted") {
+			out.WriteHeader(http.StatusBadRequest)
+		}
+	}))
+	defer receiver.Close()
+	hooks := w.write("hooks.toml", fmt.Sprintf("[[webhook]]\nname = 'chat'\nformat = 'slack'\ngather = '0s'\ntypes = ['run']\nurl = '%s'\n", receiver.URL))
+	_, url := w.serve("--webhooks", hooks)
+	w.ask("append", w.write("entry.jsonl", entry("unwanted", 1)))
+	w.ask("append", w.write("entry.jsonl", entry("a", 2)))
+	require.Eventually(t, func() bool {
+		return strings.Contains(get(t, url+"/metrics"), "benchledger_webhook_events_refused_total 1\n")
+	}, time.Minute, 50*time.Millisecond)
+	assert.JSONEq(t, `{"status":"degraded","failing":["delivery"]}`, get(t, url+"/healthz"))
+}
+
 func TestTheFirstTokenClosesTheNATSPort(t *testing.T) {
 	t.Parallel()
 	w, address := newWorkspace(t), freeAddresses(t, 1)[0]

@@ -187,9 +187,16 @@ func TestWebhookFilesAreChecked(t *testing.T) {
 		"webhook[2]: the name a is taken":    sound + sound,
 		"either secret or secret_env":        sound + "secret_env = 'X'",
 		"at least 24 bytes":                  strings.Replace(sound, "aXQu", "aXQ=", 1),
+		"either url or url_env":              sound + "url_env = 'X'",
+		"url_env must name a variable":       strings.Replace(sound, "url", "url_env", 1),
+		`must be "json" or "slack"`:          sound + "format = 'teams'",
+		"gather is only for":                 sound + "gather = '1s'",
+		"gather must be a duration":          sound + "format = 'slack'\ngather = '2h'",
+		"leave the secret out":               sound + "format = 'slack'",
 		"from: ":                             sound + "from = 'now'",
 	} {
 		_, err := readWebhooks(w.write("hooks.toml", text), w.dir)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "127.0.0.1")
 	}
 }

@@ -17,13 +17,20 @@ func Replace(path, temp string, data []byte, mode fs.FileMode) error {
 	if err := os.Remove(temp); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	return Write(path, temp, mode, func(file *os.File) error {
+		_ = file.Chmod(mode) // it only undoes the umask, and some file systems have no modes
+		_, err := file.Write(data)
+		return err
+	})
+}
+
+// Write is [Replace] for content that comes in pieces. temp must not exist, and the umask applies.
+func Write(path, temp string, mode fs.FileMode, fill func(*os.File) error) error {
 	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	_ = file.Chmod(mode) // it only undoes the umask, and some file systems have no modes
-	_, err = file.Write(data)
-	err = cmp.Or(err, file.Sync(), file.Close())
+	err = cmp.Or(fill(file), file.Sync(), file.Close())
 	if err == nil {
 		err = os.Rename(temp, path)
 	}

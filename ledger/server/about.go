@@ -137,6 +137,10 @@ func newMetrics(s *Server) *metrics {
 	for name, failing := range s.options.Tasks {
 		alarm(name+"_failing", "1 while the server's work on the "+name+" fails; its log has the cause.", failing)
 	}
+	if refused := s.options.RefusedEvents; refused != nil {
+		with.NewCounterFunc(prometheus.CounterOpts(opts("webhook_events_refused_total", "Events that a webhook refused for good, and that were passed over.")),
+			func() float64 { return float64(refused()) })
+	}
 	return m
 }
 

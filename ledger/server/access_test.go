@@ -38,8 +38,8 @@ var probes = map[string]probe{
 	"findMissingAncestry": {read, "", `{"chains":[{"commits":["a"],"parent":"b"}]}`, 403},
 
 	"listProjects": {read, "", "", 200}, "listRuns": {read, "", "", 403}, "getRun": {read, "", "", 403}, "getResults": {read, "", "", 403},
-	"getAttachment": {read, "", "", 403},
-	"getSamples":    {read, "", "", 403}, "listSeriesOfRun": {read, "", "", 403}, "listSeries": {read, "", "", 403},
+	"getAttachment": {read, "", "", 403}, "listRetracted": {read, "", "", 403}, "getProjectMetrics": {read, "", "", 403},
+	"getSamples": {read, "", "", 403}, "listSeriesOfRun": {read, "", "", 403}, "listSeries": {read, "", "", 403},
 	"listStandings": {read, "", "", 403}, "listVerdicts": {read, "", "", 403}, "listCoverage": {read, "", "", 403},
 
 	"compareHistory": {read, "", "", 403}, "compareRun": {read, "profile=variants&varying=impl&baseline=old", "", 403}, "checkRun": {read, "", "", 403},

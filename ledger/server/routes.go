@@ -44,6 +44,8 @@ func routes(l *ledger.Ledger) []route {
 
 		{id: "getResults", method: get, path: run + "/results", role: read, readsLog: true, handler: getResults,
 			summary: "Get a run's results as BenchX measurement results"},
+		{id: "getProjectMetrics", method: get, path: project + "/metrics", role: read, handler: getProjectMetrics,
+			summary: "Get latest values and open regressions as Prometheus metrics"},
 		{id: "getAttachment", method: get, path: run + "/attachments/{name}", role: read, readsLog: true, handler: getAttachment,
 			summary: "Download a file that is kept with a run"},
 

@@ -80,6 +80,8 @@ type Options struct {
 	// Tasks are the server's work in the background, by name, such as "backup". Each
 	// reports whether it is failing, for /healthz and the metric benchledger_NAME_failing.
 	Tasks map[string]func() (failing bool)
+	// RefusedEvents, if set, counts the events that webhooks have passed over, for a metric.
+	RefusedEvents func() uint64
 	// Pages, if set, are served at /.
 	Pages Pages
 	// Logger gets a record of each request. The default is [slog.Default].

@@ -52,6 +52,9 @@ func moveTip(tx *projections.Tx, project string, o *Origin) {
 // Branch is the line of history that leads to a branch's tip.
 // It reads only as much ancestry as it is asked about.
 type Branch struct {
+	// CountedOnly keeps the results that are [Reader.Excluded] out of a history.
+	CountedOnly bool
+
 	reader *Reader
 	// name is empty for the default branch.
 	name string

@@ -115,7 +115,7 @@ func (r *Reader) collect(numbers []uint64, on *Branch, before string, most int) 
 	for _, number := range numbers {
 		start := len(all)
 		for f := range r.latest(number) {
-			if (before != "" && f.order >= before) || !on.Has(f.origin) {
+			if (before != "" && f.order >= before) || !on.Has(f.origin) || (on.CountedOnly && r.Excluded(f.origin, number) != "") {
 				continue
 			}
 			if most > 0 && len(all)-start >= most && !sameMoment(f, all[len(all)-1]) {

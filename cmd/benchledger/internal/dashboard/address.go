@@ -7,8 +7,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-
-	"github.com/benchledger/benchledger/events"
 )
 
 // format is the extension of an address.
@@ -80,27 +78,4 @@ func (a address) file() string {
 		name = "index"
 	}
 	return name + "." + extension
-}
-
-// external returns a URL from the ledger without its secrets if it is safe to link to, and otherwise "".
-func external(text string) string {
-	u, err := url.Parse(events.SafeURL(text))
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" {
-		return ""
-	}
-	return u.String()
-}
-
-var commitID = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
-
-// commitURL returns a commit's page as GitHub, GitLab and Gitea have it, or "".
-func commitURL(repository, revision string) string {
-	if u, err := url.Parse(events.SafeURL(repository)); err == nil && u.Scheme == "ssh" { // such hosts have their pages at the same path
-		repository = (&url.URL{Scheme: "https", Host: u.Hostname(), Path: u.Path}).String()
-	}
-	repository = strings.TrimSuffix(strings.TrimSuffix(external(repository), "/"), ".git")
-	if repository == "" || !commitID.MatchString(revision) {
-		return ""
-	}
-	return repository + "/commit/" + revision
 }

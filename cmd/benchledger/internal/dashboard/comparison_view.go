@@ -158,5 +158,5 @@ func commitOf(run *ledger.RunDetail) string {
 	if len(run.Contexts) == 0 {
 		return ""
 	}
-	return commitURL(run.Contexts[0].Source.URI, run.Revision.Key)
+	return report.CommitURL(run.Contexts[0].Source.URI, run.Revision.Key)
 }

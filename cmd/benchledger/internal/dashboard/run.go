@@ -106,7 +106,7 @@ func metrics(all events.Object) string {
 	var words []string
 	for _, m := range all.Members() {
 		text := m.Text()
-		if commitID.MatchString(text) {
+		if report.IsCommit(text) {
 			text = report.Revision(text)
 		}
 		words = append(words, m.Name+"="+text)
@@ -166,18 +166,18 @@ func (v *visit) download(run, name string) string {
 func (p *runPage) addProvenance(c *events.Context) {
 	f := &p.Provenance
 	f.add("Suite", events.Untoken(c.Subject.Name), "")
-	f.add("Revision", events.Untoken(c.Revision.Key), commitURL(c.Source.URI, c.Revision.Key))
+	f.add("Revision", events.Untoken(c.Revision.Key), report.CommitURL(c.Source.URI, c.Revision.Key))
 	f.add("Checkout", string(c.Provenance.SubjectDirty), "")
 	f.add("Branch", c.Placement.Branch, "")
 	if base := c.Placement.Base; base != nil {
-		f.add("Base", base.Branch+" "+base.Revision, commitURL(c.Source.URI, base.Revision))
+		f.add("Base", base.Branch+" "+base.Revision, report.CommitURL(c.Source.URI, base.Revision))
 	}
-	f.add("Source", events.SafeURL(c.Source.URI), external(c.Source.URI))
+	f.add("Source", events.SafeURL(c.Source.URI), report.ExternalURL(c.Source.URI))
 	f.add("Labels", report.Members(c.Provenance.Labels.Members()), "")
 	f.add("Producer", c.Producer.Name+" "+c.Producer.Version, "")
-	f.add("File", events.Untoken(strings.TrimPrefix(c.Provenance.SourcePayloadURI, "file:")), external(c.Provenance.SourcePayloadURI))
+	f.add("File", events.Untoken(strings.TrimPrefix(c.Provenance.SourcePayloadURI, "file:")), report.ExternalURL(c.Provenance.SourcePayloadURI))
 	f.add("File's SHA-256", c.Provenance.SourcePayloadSHA256, "")
-	f.add("CI job", c.Provenance.CIURI, external(c.Provenance.CIURI))
+	f.add("CI job", c.Provenance.CIURI, report.ExternalURL(c.Provenance.CIURI))
 	for _, warning := range c.Warnings {
 		if !slices.Contains(p.Warnings, warning) {
 			p.Warnings = append(p.Warnings, warning)

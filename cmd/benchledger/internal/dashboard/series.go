@@ -225,7 +225,7 @@ func (p *seriesPage) list(v *visit, run *ledger.RunDetail, judged map[string]*ch
 		point := &p.Points[i]
 		row := historyRow{Point: point, Run: v.runLink("run", point.Run), Revision: link{Text: revision(point.Revision, point.Tree)}, When: report.Minute(timeOf(point))}
 		if len(run.Contexts) > 0 {
-			row.Revision.URL = commitURL(run.Contexts[0].Source.URI, point.Revision)
+			row.Revision.URL = report.CommitURL(run.Contexts[0].Source.URI, point.Revision)
 		}
 		if state := report.PointState(*point); state.Text != "" {
 			row.Tags = append(row.Tags, state)
