@@ -38,13 +38,13 @@ func TestAProjectsMetricsAreItsLatestValuesAndOpenRegressions(t *testing.T) {
 		parser, found := expfmt.NewTextParser(model.LegacyValidation), map[string]float64{}
 		for name, family := range must(parser.TextToMetricFamilies(strings.NewReader(answer.body))) {
 			for _, m := range family.GetMetric() {
-				key := strings.TrimPrefix(name, "benchledger_")
+				key := []string{strings.TrimPrefix(name, "benchledger_")}
 				for _, l := range m.GetLabel() {
 					if l.GetName() == "benchmark" || l.GetName() == "list" {
-						key += " " + l.GetValue()
+						key = append(key, l.GetValue())
 					}
 				}
-				found[key] = m.GetGauge().GetValue()
+				found[strings.Join(key, " ")] = m.GetGauge().GetValue()
 			}
 		}
 		return found
