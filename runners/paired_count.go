@@ -22,7 +22,7 @@ func (x *experiment) count(ctx context.Context, t *task, side int) (*attempt, er
 		return a, nil
 	} else if ctx.Err() != nil {
 		a.fail("interrupted", "interrupted")
-		return a, nil
+		return a, nil //nolint:nilerr // the attempt records it
 	} else if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func (t *task) command(side *side, index int, r driver.Request) driver.Command {
 func (x *experiment) driver() *driver.Driver {
 	a, b := x.sides[0], x.sides[1]
 	briefly := x.pairing.Profile == events.Revisions && (x.Referee != nil || x.Schedule == Together)
-	if x.opts.Format == NoFormat || !slices.Equal(a.Argv, b.Argv) || !(briefly || x.Count) {
+	if x.opts.Format == NoFormat || !slices.Equal(a.Argv, b.Argv) || (!briefly && !x.Count) {
 		return nil
 	}
 	return findDriver(b.Argv, b.homeDir)
@@ -116,11 +116,12 @@ func (x *experiment) list(ctx context.Context, d *driver.Driver) (listed [2][]dr
 			}
 		}
 		listed[i], err = d.Build(ctx, tree)
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return listed, ctx.Err()
-		} else if err != nil && len(listed[i]) == 0 {
+		case err != nil && len(listed[i]) == 0:
 			return listed, s.blame(err)
-		} else if err != nil {
+		case err != nil:
 			x.buildFailures = append(x.buildFailures, s.blame(err))
 		}
 	}
@@ -179,7 +180,7 @@ func (x *experiment) addTasks(pair [2]*driver.Benchmark) {
 		if x.Referee != nil {
 			t.state = x.Referee.Before(t.name(), counted)
 		}
-		if (!counted || (x.Count && exact)) && t.state != Settled && !(t.oneSided() && x.Wanted != nil) {
+		if (!counted || (x.Count && exact)) && t.state != Settled && (!t.oneSided() || x.Wanted == nil) {
 			x.tasks = append(x.tasks, t)
 		}
 	}

@@ -121,7 +121,7 @@ func (w *workplace) process(c driver.Command) *exec.Cmd {
 	}
 	cmd := exec.Command(program, c.Argv[1:]...) // child.Run stops it
 	cmd.Dir = c.Dir
-	cmd.Env = append(w.prepare(cmd).Env, c.Env...)
+	cmd.Env = slices.Concat(w.prepare(cmd).Env, c.Env)
 	return cmd
 }
 

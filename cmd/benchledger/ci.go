@@ -133,7 +133,7 @@ func (j *ciJob) prepare(ctx context.Context) (err error) {
 	measured, err := j.measuredRevisions(ctx)
 	if errors.Is(err, ledger.ErrUnauthorized) && os.Getenv("BENCHLEDGER_TOKEN") == "" && !j.clone.Lands { // as in a fork's job
 		j.say("note", "the job has no token for the server, so it goes without its history")
-		p.server, err = "", nil
+		p.server = ""
 		p.store, err = j.defaultStore(ctx)
 	}
 	if err != nil {

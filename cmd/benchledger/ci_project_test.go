@@ -51,7 +51,9 @@ func (p *ciProject) commit(file, text string) {
 	p.git("push", "--quiet", "origin", "HEAD")
 }
 
-func (p *ciProject) id(revision string) string { return strings.TrimSpace(p.git("rev-parse", revision)) }
+func (p *ciProject) id(revision string) string {
+	return strings.TrimSpace(p.git("rev-parse", revision))
+}
 
 // ciPipeline is one trigger on GitHub.
 type ciPipeline struct {
@@ -168,7 +170,7 @@ func (p *ciPipeline) shards(inputs func(i int) string) (all []*ciRunner) {
 }
 
 // gather decides on what some shards handed over.
-func (p *ciPipeline) gather(status int, shards []*ciRunner) (answer, string) {
+func (p *ciPipeline) gather(status int, shards []*ciRunner) (summary string) {
 	p.t.Helper()
 	r := p.runner("BENCH_GATHER=true")
 	require.NoError(p.t, os.Mkdir(filepath.Join(r.home, "shards"), 0o700))
@@ -178,8 +180,7 @@ func (p *ciPipeline) gather(status int, shards []*ciRunner) (answer, string) {
 		require.NoError(p.t, os.Link(files[0], filepath.Join(r.home, "shards", filepath.Base(files[0]))))
 	}
 	require.NoError(p.t, r.Start())
-	summary := r.end(status)
-	return answer{p.t, fmt.Sprint(r.Stdout)}, summary
+	return r.end(status)
 }
 
 func (p *ciProject) dataTip() string { return p.git("ls-remote", "origin", "benchledger-data") }

@@ -162,7 +162,9 @@ func TestARequestHasOneComment(t *testing.T) {
 					c.User, c.Author = map[string]string{"login": "stranger", "type": "User"}, nil
 				}
 			}
-			ours := func() []string { return slices.DeleteFunc(s.bodies("1"), func(body string) bool { return body == forged }) }
+			ours := func() []string {
+				return slices.DeleteFunc(s.bodies("1"), func(body string) bool { return body == forged })
+			}
 			chatter()
 			var jobs sync.WaitGroup
 			for range 6 {

@@ -64,13 +64,13 @@ func TestAProjectsLifeInCI(t *testing.T) {
 	for _, r := range shards {
 		r.end(0)
 	}
-	_, summary = fork.gather(0, shards)
+	summary = fork.gather(0, shards)
 	assert.Contains(t, summary, "passed (12 within noise)")
-	_, summary = fork.gather(3, shards[1:])
+	summary = fork.gather(3, shards[1:])
 	assert.Contains(t, summary, `the run lacks shards \[1\] of 12`)
-	_, summary = fork.gather(2, nil)
+	summary = fork.gather(2, nil)
 	assert.Contains(t, summary, "not checked")
-	_, summary = p.pushed().gather(2, shards)
+	summary = p.pushed().gather(2, shards)
 	assert.Contains(t, summary, "the files are of")
 	assert.Empty(t, p.service.bodies("2"))
 	assert.Equal(t, tip, p.dataTip())

@@ -70,12 +70,13 @@ func (a *app) confirm(ctx context.Context, m *measured, flags *confirmFlags, o c
 	needed, err := deliver(ctx, a, m.Recording, func(ctx context.Context, l ledger.API, r *runners.Recording) (bool, error) {
 		return c.Plan(ctx, l, r, o)
 	})
-	if errors.Is(err, workflow.ErrNoBase) && !c.Always {
+	switch {
+	case errors.Is(err, workflow.ErrNoBase) && !c.Always:
 		return err, nil
-	} else if errors.Is(err, workflow.ErrNoBase) {
+	case errors.Is(err, workflow.ErrNoBase):
 		a.say("warning", "nothing was confirmed: %v", err)
 		return nil, nil
-	} else if err != nil || !needed {
+	case err != nil || !needed:
 		return unconfirmed, err
 	}
 	var failures []*runners.Failure

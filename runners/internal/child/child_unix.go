@@ -19,7 +19,10 @@ import (
 )
 
 // ShellName is the shell that [Shell] uses, and ShellFlag what goes before a line.
-const ShellName, ShellFlag = "sh", "-c"
+const (
+	ShellName = "sh"
+	ShellFlag = "-c"
+)
 
 // Shell returns the command that runs a line of shell.
 func Shell(line string) *exec.Cmd {

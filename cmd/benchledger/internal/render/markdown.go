@@ -30,7 +30,7 @@ func (p *Page) WriteMarkdown(out io.Writer) error {
 		room -= len(fixed[i])
 	}
 	var page strings.Builder
-	end := ""
+	folds := 0
 	for i, b := range p.blocks {
 		text := fixed[i]
 		if b.table != nil && len(b.table.rows) > 0 {
@@ -43,10 +43,10 @@ func (p *Page) WriteMarkdown(out io.Writer) error {
 		}
 		page.WriteString(text)
 		if b.folds {
-			end += "\n</details>\n"
+			folds++
 		}
 	}
-	_, err := io.WriteString(out, strings.TrimRight(page.String(), "\n")+"\n"+end)
+	_, err := io.WriteString(out, strings.TrimRight(page.String(), "\n")+"\n"+strings.Repeat("\n</details>\n", folds))
 	return err
 }
 
