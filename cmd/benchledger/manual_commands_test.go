@@ -29,7 +29,7 @@ func unknownInCalls(text string) (unknown []string) {
 		root := (&app{stdout: io.Discard, stderr: io.Discard}).root()
 		root.InitDefaultHelpCmd()
 		cmd, rest, err := root.Find(words)
-		if err != nil || cmd.HasSubCommands() && len(rest) > 0 && rest[0][0] != '-' {
+		if err != nil || cmd.HasSubCommands() && len(rest) > 0 && rest[0][0] != '-' && !strings.Contains(cmd.Use, rest[0]) {
 			unknown = append(unknown, strings.Join(words, " "))
 			continue
 		}

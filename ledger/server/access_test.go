@@ -101,7 +101,7 @@ func TestEveryRoute(t *testing.T) {
 				if lower, ok := map[ledger.Role]ledger.Role{write: read, admin: write}[p.role]; ok {
 					expect(s.token(lower, ""), 403)
 				}
-				if got := expect(stranger, p.stranger); got.status != 403 {
+				if got := expect(stranger, p.stranger); got.status != 403 && r.id != "getOpenAPI" { // which has a field of that name
 					assert.NotContains(t, got.body, "hidden", line)
 				}
 				require.Equal(t, before, end(), "%s stored something", line)
