@@ -7,6 +7,8 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -88,9 +90,6 @@ func (b *bench) pushHistory(ctx context.Context, dir string) error {
 	return errors.Join(err, runGit(ctx, origin, "", "gc"), os.RemoveAll(source), os.RemoveAll(store))
 }
 
-// jobTimes are those of a CI job's commands.
-type jobTimes struct{ pull, check, push time.Duration }
-
 // branch times what a CI job does besides measuring, with its history on a git branch.
 func (b *bench) branch(ctx context.Context) error {
 	kept, err := b.kept("branch", func(dir string) error { return b.pushHistory(ctx, dir) })
@@ -106,52 +105,56 @@ func (b *bench) branch(ctx context.Context) error {
 		return err
 	}
 	runs := b.branchRuns()
-	job := func(store string, filesToPull int) (jobTimes, error) {
+	job := func(store string) (time.Duration, error) {
 		runs++
-		return inNewFolder(b, func(clone string) (jobTimes, error) { return b.timeJob(ctx, origin, clone, store, runs-1, filesToPull) })
+		return inNewFolder(b, func(clone string) (time.Duration, error) { return b.timeJob(ctx, origin, clone, store, runs-1) })
 	}
-	if _, err := job(cache, runs); err != nil {
+	if _, err := job(cache); err != nil {
 		return err
 	}
-	all, err := takeTurns(b.rounds, func() (jobTimes, error) {
-		return inNewFolder(b, func(store string) (jobTimes, error) { return job(store, runs) })
-	}, func() (jobTimes, error) {
+	all, err := takeTurns(b.rounds, func() (time.Duration, error) {
+		return inNewFolder(b, func(store string) (time.Duration, error) { return job(store) })
+	}, func() (time.Duration, error) {
 		// A restored cache has new files, and lacks the run of the job before.
 		old := cache + "-old"
 		if err := errors.Join(os.Rename(cache, old), os.CopyFS(cache, os.DirFS(old)), os.RemoveAll(old)); err != nil {
-			return jobTimes{}, err
+			return 0, err
 		}
-		return job(cache, 1)
+		return job(cache)
 	})
 	if err != nil {
 		return err
 	}
 	cached, err := diskUse(cache)
 	fmt.Printf("%d runs of %d series take %.1f MB in the remote, and %.1f MB in the cache\n", b.branchRuns(), branchSeries, float64(size)/1e6, float64(cached)/1e6)
-	fmt.Fprintln(b.table, "A job in a new clone\tpull\tcheck --record\tpush\tAll")
+	fmt.Fprintln(b.table, "ci FILE in a new shallow clone\tMedian\tSlowest")
 	for i, title := range []string{"without a cache", "with its cache"} {
-		of := func(field func(jobTimes) time.Duration) string { return span(medianOf(all[i], field)) }
-		fmt.Fprintf(b.table, "%s\t%s\t%s\t%s\t%s\n", title, of(func(t jobTimes) time.Duration { return t.pull }), of(func(t jobTimes) time.Duration { return t.check }),
-			of(func(t jobTimes) time.Duration { return t.push }), of(func(t jobTimes) time.Duration { return t.pull + t.check + t.push }))
+		fmt.Fprintf(b.table, "%s\t%s\t%s\n", title, span(work.Median(all[i])), span(slices.Max(all[i])))
 	}
 	return err
 }
 
-// timeJob adds the nth commit to the remote, and then its run.
-func (b *bench) timeJob(ctx context.Context, origin, clone, store string, n, filesToPull int) (t jobTimes, err error) {
-	err = errors.Join(runGit(ctx, clone, "", "clone", "--single-branch", "file://"+origin, "."),
-		runGit(ctx, clone, "", "commit", "--allow-empty", "--no-verify", "-m", "next"), runGit(ctx, clone, "", "push"))
-	files := func(want int) check {
-		return answers(func(a struct{ Files int }) error { return expect("files", a.Files, want) })
+// timeJob adds the nth commit to the remote, and times the job that GitHub would run for it.
+func (b *bench) timeJob(ctx context.Context, origin, clone, store string, n int) (time.Duration, error) {
+	results, event := filepath.Join(b.scratch, "bench.txt"), filepath.Join(b.scratch, "event.json")
+	err := errors.Join(runGit(ctx, clone, "", "clone", "--depth", "1", "file://"+origin, "."),
+		runGit(ctx, clone, "", "commit", "--allow-empty", "--no-verify", "-m", fmt.Sprint("commit ", n)), runGit(ctx, clone, "", "push"),
+		os.WriteFile(results, []byte(suiteOutput(n)), 0o600), os.WriteFile(event, []byte(`{"repository":{"default_branch":"main"}}`), 0o600))
+	if err != nil {
+		return 0, err
 	}
-	step := func(stdin string, answer check, args ...string) (took time.Duration) {
-		if err == nil {
-			took, err = b.timeOnce(ctx, command{dir: clone, stdin: stdin, check: answer, args: slices.Concat(args, []string{"--store", store, "--project", project})})
-		}
-		return took
-	}
-	t.pull = step("", files(filesToPull), "pull", "-o", "json")
-	t.check = step(suiteOutput(n), judgedInText(branchSeries), "check", "--record", "--machine", work.Machine, "-")
-	t.push = step("", files(1), "push", "-o", "json")
-	return t, err
+	service := httptest.NewServer(http.NotFoundHandler())
+	defer service.Close()
+	return b.timeOnce(ctx, command{
+		dir: clone, args: []string{"ci", results, "--machine", work.Machine, "--store", store, "--project", project},
+		env: []string{
+			"GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME=push", "GITHUB_REF=refs/heads/main", "GITHUB_EVENT_PATH=" + event, "GITHUB_REPOSITORY=team/codec",
+			fmt.Sprint("GITHUB_RUN_ID=", n), "GITHUB_API_URL=" + service.URL, "GITHUB_SERVER_URL=" + service.URL, "GITHUB_TOKEN=", "GH_TOKEN=",
+			"GITHUB_SHA=", "GITHUB_STEP_SUMMARY=" + filepath.Join(b.scratch, "summary.md"),
+		},
+		check: func(out []byte) error {
+			pushes, err := output(program(ctx, "git", "-C", origin, "rev-list", "--count", dataBranch))
+			return errors.Join(err, judgedInText(branchSeries)(out), shows("within noise")(out), expect("pushes", string(pushes), fmt.Sprintln(n+1)))
+		},
+	})
 }

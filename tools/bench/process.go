@@ -47,7 +47,9 @@ type command struct {
 	// path is by default the ledger's binary, and dir the scratch folder.
 	path, dir string
 	args      []string
-	stdin     string
+	// env has more variables.
+	env   []string
+	stdin string
 	// input, unless nil, returns stdin for each repeat, and is not timed.
 	input func(repeat int) (string, error)
 	check check
@@ -71,6 +73,7 @@ func (b *bench) time(ctx context.Context, c command, repeats int) (times []time.
 func (b *bench) timeOnce(ctx context.Context, c command) (time.Duration, error) {
 	cmd := program(ctx, cmp.Or(c.path, b.binary), c.args...)
 	cmd.Dir, cmd.Stdin = cmp.Or(c.dir, b.scratch), strings.NewReader(c.stdin)
+	cmd.Env = append(cmd.Environ(), c.env...)
 	start := time.Now()
 	out, err := output(cmd)
 	took := time.Since(start)
