@@ -19,7 +19,9 @@ var (
 // SplitLine returns the arguments that run a line of shell. One that needs no shell gets none, so that a driver can know it.
 func SplitLine(line string) (argv []string) {
 	line = strings.TrimSpace(line)
-	if line != "" && !literalLine.MatchString(line) {
+	if strings.Contains(line, "\n") && child.ShellName == "sh" { // or only the last line's failure would count
+		return []string{child.ShellName, "-e", child.ShellFlag, line}
+	} else if line != "" && !literalLine.MatchString(line) {
 		return []string{child.ShellName, child.ShellFlag, line}
 	}
 	for _, word := range literalWords.FindAllString(line, -1) {
