@@ -4,11 +4,11 @@ branding: {icon: activity, color: blue}
 
 inputs:
   command:
-    description: The line of shell that runs the benchmarks. By default it is the one under [measure] in benchledger.toml.
+    description: The shell that runs the benchmarks; a line that fails ends it. By default it is the one under [measure] in benchledger.toml.
   files:
     description: Harness output to judge in place of a command, as names or globs with spaces between.
   flags:
-    description: More flags for "benchledger ci", with spaces between, such as --budget 5m.
+    description: More flags for "benchledger ci", with spaces or line breaks between, such as --budget 5m.
   working-directory:
     description: The folder in which to measure.
     default: .
@@ -37,6 +37,8 @@ runs:
     - id: find
       shell: bash
       run: |
+        # A cache must not be unpacked over the store that an earlier use in this job left.
+        rm -rf "$RUNNER_TEMP"/benchledger/{store,shards,site}
         cd "$GITHUB_ACTION_PATH"
         source=$(find go.mod go.sum cmd events ledger projections runners schemas -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
         {
@@ -72,7 +74,7 @@ runs:
         key: ${{ steps.binary.outputs.cache-primary-key }}
 
     - id: store
-      if: ${{ !inputs.server }}
+      if: ${{ !inputs.server && !env.BENCHLEDGER_SERVER }}
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/benchledger/store
@@ -82,7 +84,7 @@ runs:
     - if: inputs.gather == 'true'
       uses: actions/download-artifact@v4
       with:
-        pattern: benchledger-shard-${{ inputs.name }}-*
+        pattern: benchledger-shard-*-of-${{ inputs.name }}
         path: ${{ runner.temp }}/benchledger/shards
         merge-multiple: true
 
@@ -92,7 +94,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       run: |
         home=$RUNNER_TEMP/benchledger
-        read -r -a arguments <<<"$BENCH_FLAGS"
+        read -r -a arguments <<<"${BENCH_FLAGS//$'\n'/ }"
         if [ -n "$BENCH_COMMAND" ]; then arguments+=(--command "$BENCH_COMMAND"); fi
         if [ -n "$BENCH_SHARD" ]; then
           echo "shard=${BENCH_SHARD%/*}" >>"$GITHUB_OUTPUT"
@@ -109,18 +111,18 @@ runs:
         BENCH_GATHER: ${{ inputs.gather }}
         GITHUB_TOKEN: ${{ inputs.token }}
         BENCHLEDGER_STORE: ${{ runner.temp }}/benchledger/store
-        BENCHLEDGER_SERVER: ${{ inputs.server }}
-        BENCHLEDGER_TOKEN: ${{ inputs.server-token }}
+        BENCHLEDGER_SERVER: ${{ inputs.server || env.BENCHLEDGER_SERVER }}
+        BENCHLEDGER_TOKEN: ${{ inputs.server-token || env.BENCHLEDGER_TOKEN }}
 
     - if: inputs.shard
       uses: actions/upload-artifact@v4
       with:
-        name: benchledger-shard-${{ inputs.name }}-${{ steps.ci.outputs.shard }}
+        name: benchledger-shard-${{ steps.ci.outputs.shard }}-of-${{ inputs.name }}
         path: ${{ runner.temp }}/benchledger/shard-${{ steps.ci.outputs.shard }}.bl
         if-no-files-found: error
         overwrite: true
 
-    - if: ${{ !cancelled() && steps.find.outputs.lands == 'true' && !inputs.server }}
+    - if: ${{ !cancelled() && steps.find.outputs.lands == 'true' && !inputs.server && !env.BENCHLEDGER_SERVER }}
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/benchledger/store
@@ -134,8 +136,8 @@ runs:
         "$RUNNER_TEMP/benchledger/bin/benchledger" site "$RUNNER_TEMP/benchledger/site"
       env:
         BENCHLEDGER_STORE: ${{ runner.temp }}/benchledger/store
-        BENCHLEDGER_SERVER: ${{ inputs.server }}
-        BENCHLEDGER_TOKEN: ${{ inputs.server-token }}
+        BENCHLEDGER_SERVER: ${{ inputs.server || env.BENCHLEDGER_SERVER }}
+        BENCHLEDGER_TOKEN: ${{ inputs.server-token || env.BENCHLEDGER_TOKEN }}
 
     - if: ${{ !cancelled() && steps.site.outcome == 'success' }}
       uses: actions/upload-pages-artifact@v3

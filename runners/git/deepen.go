@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"os"
 	"strconv"
 )
 
@@ -13,7 +14,8 @@ func (r *Repository) Trunk(ctx context.Context) (string, error) { return r.trunk
 
 // FetchCommit fetches a commit by its id. A depth of 0 is all that precedes it. env has more variables for git.
 func (r *Repository) FetchCommit(ctx context.Context, remote string, env []string, id string, depth int) error {
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head"}
+	// A hook may be a file of the code under test, and would inherit env.
+	args := []string{"-c", "core.hooksPath=" + os.DevNull, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head"}
 	if depth > 0 {
 		args = append(args, "--depth="+strconv.Itoa(depth))
 	}
