@@ -16,6 +16,8 @@ type Clone struct {
 	Lands bool
 	// Base is the [Options.Base] for the job: a branch that is no pull request is judged against the default one.
 	Base string
+	// LacksChange says that the job is for a pull request, and has checked out the branch that it is proposed for.
+	LacksChange bool
 
 	placer
 	at git.Commit
@@ -42,6 +44,8 @@ func OpenClone(ctx context.Context, opts Options) (*Clone, error) {
 	switch request := c.trigger.Request; {
 	case request != nil:
 		c.target = request.Target
+		// The job of a request that was merged is on the target too, which then has the change.
+		c.LacksChange = request.OnTarget && c.at.ID == c.trigger.Commit && r.opts.Getenv("GITHUB_EVENT_NAME") != "pull_request"
 	case isTrunk:
 		c.Lands = r.job.Provider != "" || r.opts.Getenv("CI") != "" // on someone's own computer, nothing is published unasked
 	case branch != "":

@@ -26,6 +26,8 @@ import (
 
 var decisionExits = map[gate.Decision]error{gate.Reject: exitStatus(exitRejected), gate.Undecided: exitStatus(exitUndecided)}
 
+var errNothingToConfirm = errors.New(`--confirm always runs a command again, so give "--" and the command`)
+
 type checkFlags struct {
 	harness harnessFlags
 	policy  policyFlags
@@ -82,7 +84,7 @@ until it is fixed or accepted, and is not blamed on this one.`,
 		var answer *report.Checked
 		isCommand := cmd.ArgsLenAtDash() == 0 || (len(args) == 0 && a.hasOwnCommand(ctx))
 		if !isCommand && flags.confirm.mode == "always" {
-			return errors.New(`--confirm always runs a command again, so give "--" and the command`)
+			return errNothingToConfirm
 		}
 		if isCommand || namesFiles(args) {
 			answer, err = a.checkOutput(ctx, args, isCommand, &flags, options)

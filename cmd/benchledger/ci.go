@@ -13,6 +13,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/projections/analysis/methods"
 	"github.com/benchledger/benchledger/runners"
 )
@@ -29,6 +30,10 @@ type ciJob struct {
 	clone   *runners.Clone
 	// onBranch says that the history is on the data branch, and not on a server.
 	onBranch bool
+	// began is the log's position before the job's own events.
+	began uint64
+	// caveats say what is wrong with the history that the job judges by.
+	caveats []string
 }
 
 func (a *app) ciCommand() *cobra.Command {
@@ -100,6 +105,10 @@ func (j *ciJob) decide(ctx context.Context, args []string, isCommand bool) (_ *r
 		return nil, err
 	case j.shards != 0 && (isCommand || j.flags.harness.shard != "" || j.handOver != ""):
 		return nil, errors.New("--shards is for the files of all measuring jobs; give each of those --shard")
+	case isCommand && j.clone.LacksChange:
+		return nil, errors.New("the job has checked out the request's target and not its change, so it would pass anything; run it on the event pull_request")
+	case !isCommand && j.flags.confirm.mode == "always" && !anyHandOver(args):
+		return nil, errNothingToConfirm
 	case j.handOver != "":
 		return nil, j.writeHandOver(ctx, args, isCommand, options)
 	case !isCommand && (j.shards != 0 || anyHandOver(args)):
@@ -126,13 +135,15 @@ func (j *ciJob) prepare(ctx context.Context) (err error) {
 	j.flags.record, j.flags.harness.options.Base, j.flags.confirm.fallback = j.clone.Lands && j.handOver == "", j.clone.Base, j.clone.Parent()
 	j.onBranch = p.server == ""
 	if j.onBranch {
-		if _, err := j.pull(ctx, &j.data); err != nil {
+		pulled, err := j.pull(ctx, &j.data)
+		if err != nil {
 			return err
 		}
+		j.caveats = pulled.Warnings
 	}
 	measured, err := j.measuredRevisions(ctx)
 	if errors.Is(err, ledger.ErrUnauthorized) && os.Getenv("BENCHLEDGER_TOKEN") == "" && !j.clone.Lands { // as in a fork's job
-		j.say("note", "the job has no token for the server, so it goes without its history")
+		j.caveat("note", "the job has no token for the server, so it goes without its history")
 		p.server = ""
 		p.store, err = j.defaultStore(ctx)
 	}
@@ -140,16 +151,25 @@ func (j *ciJob) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if err := j.clone.Deepen(ctx, j.data.remote, j.data.env, measured); err != nil {
-		j.say("warning", "the clone could not be deepened: %v", err)
+		j.caveat("warning", fmt.Sprint("the clone could not be deepened: ", err))
 	}
 	return nil
 }
 
-// measuredRevisions returns those of the latest runs.
+func (j *ciJob) caveat(kind, text string) {
+	j.say(kind, "%s", text)
+	j.caveats = append(j.caveats, text)
+}
+
+// measuredRevisions returns those of the latest runs, and notes where the log ends.
 func (j *ciJob) measuredRevisions(ctx context.Context) (map[string]bool, error) {
 	const latest = 1000
 	measured := map[string]bool{}
-	all, err := call(ctx, j.app, false, func(ctx context.Context, l ledger.API) ([]ledger.RunSummary, error) {
+	all, err := call(ctx, j.app, false, func(ctx context.Context, l ledger.API) (_ []ledger.RunSummary, err error) {
+		j.began, err = l.Position(ctx, ledger.AsOf{})
+		if err != nil {
+			return nil, err
+		}
 		return l.Runs(ctx, ledger.Scope{Project: j.place.project}, ledger.RunFilter{Limit: latest})
 	})
 	for _, run := range all {
@@ -168,14 +188,14 @@ func (j *ciJob) publish(ctx context.Context, checked *report.Checked, failure er
 	if errors.Is(failure, errInterrupted) {
 		return failure
 	}
-	news := report.Comment{Failure: failure, Job: j.service.URL, Suite: j.flags.harness.options.Suite, OnBranch: j.onBranch}
+	news := report.Comment{Failure: failure, Job: j.service.URL, Of: j.subject(ctx), Caveats: j.caveats, OnBranch: j.onBranch, Branch: j.data.hints()}
 	if failure == nil {
 		news.Checked = checked
 		failure = j.print(checked.Answer(j.hints()))
 	}
 	if j.flags.record && j.onBranch && ledger.Exists(j.place.store) {
-		j.data.dirty = true // a build that changes a tracked file must not cost the history its run
-		pushed, err := j.push(ctx, &j.data)
+		// A build that changes a tracked file must not cost the history its run. What was private before the job stays so.
+		pushed, err := j.push(ctx, &j.data, workflow.PushOptions{All: true, After: j.began})
 		if err == nil && pushed.Refused() {
 			err = errors.New("it contradicts the branch")
 		}
@@ -184,7 +204,7 @@ func (j *ciJob) publish(ctx context.Context, checked *report.Checked, failure er
 			j.say("error", "%v", news.Unpublished)
 		}
 	}
-	j.tell(ctx, news.Markdown(j.sharedHints()))
+	j.tell(ctx, news.Of, news.Markdown(j.sharedHints()))
 	if failure != nil {
 		return failure
 	}

@@ -71,6 +71,9 @@ func (j *ciJob) checkShards(ctx context.Context, paths []string, o comparator.Op
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
+	if j.shards != 0 && shards.Revision != "" && shards.Count != j.shards { // or the run would be whole without the others
+		return nil, fmt.Errorf("--shards is %d, so give each measuring job --shard I/%[1]d", j.shards)
+	}
 	state, err := j.checkout.State(ctx)
 	if err == nil && shards.Revision != "" && shards.Revision != state.Commit && reading.Revision == "" {
 		err = fmt.Errorf("the files are of %.12s, and this job is of %.12s", shards.Revision, state.Commit)

@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -117,12 +116,7 @@ func TestAProjectsLifeInCI(t *testing.T) {
 	assert.Equal(t, "BenchmarkPart5", checked.at("open_regressions.*.workload.name"))
 
 	t.Log("a developer accepts it from a clone")
-	clone := filepath.Join(t.TempDir(), "mine")
-	p.git("clone", "--quiet", p.remote, clone)
-	accept := exec.CommandContext(t.Context(), "sh", "-ec", pasted(t, summary, "sh"))
-	accept.Dir, accept.Env = clone, append(hermetic(clone), "PATH="+os.Getenv("PATH"))
-	out, err := accept.CombinedOutput()
-	require.NoError(t, err, "%s", out)
+	p.inClone(pasted(t, summary, "sh"))
 	again.run(0, "GITHUB_RUN_ATTEMPT=3")
 	p.commit("README", "accepted")
 	checked, _ = p.pushed().run(0)

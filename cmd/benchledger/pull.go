@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/workflow"
 	"github.com/benchledger/benchledger/runners/git"
@@ -19,13 +20,13 @@ type dataBranch struct {
 	remote, branch string
 	// env has more variables for git's own processes alone, such as a login.
 	env []string
-	// dirty publishes private runs too, such as those of uncommitted code.
-	dirty bool
 }
 
+const defaultRemote, defaultDataBranch = "origin", "benchledger-data"
+
 func (d *dataBranch) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&d.remote, "remote", "origin", "the git remote that keeps the history, by `NAME|URL`")
-	cmd.Flags().StringVar(&d.branch, "branch", "benchledger-data", "the `NAME` of the branch that keeps the history")
+	cmd.Flags().StringVar(&d.remote, "remote", defaultRemote, "the git remote that keeps the history, by `NAME|URL`")
+	cmd.Flags().StringVar(&d.branch, "branch", defaultDataBranch, "the `NAME` of the branch that keeps the history")
 }
 
 func (a *app) pullCommand() *cobra.Command {
@@ -50,6 +51,17 @@ files that this store had from it, the rest is stored and the exit status is 2.`
 }
 
 func (d *dataBranch) String() string { return git.Remote{Name: d.remote, Branch: d.branch}.String() }
+
+// hints are the flags that lead another clone to the branch.
+func (d *dataBranch) hints() (h report.Hints) {
+	if d.remote != defaultRemote {
+		h = append(h, "--remote", events.SafeSource(d.remote))
+	}
+	if d.branch != defaultDataBranch {
+		h = append(h, "--branch", d.branch)
+	}
+	return h
+}
 
 // pull prints nothing but warnings. A file that cannot be stored is one of them, and no error.
 func (a *app) pull(ctx context.Context, d *dataBranch) (pulled workflow.Pulled, err error) {

@@ -12,6 +12,7 @@ import (
 
 func (a *app) pushCommand() *cobra.Command {
 	var d dataBranch
+	var o workflow.PushOptions
 	cmd := &cobra.Command{
 		Use:   "push",
 		Short: "Publish new events on a branch of a git remote",
@@ -24,9 +25,9 @@ branch, and the exit status is then 2.`,
   benchledger push`,
 	}
 	d.register(cmd)
-	cmd.Flags().BoolVar(&d.dirty, "all", false, "publish private runs too")
+	cmd.Flags().BoolVar(&o.All, "all", false, "publish private runs too")
 	return a.command(cmd, func(ctx context.Context, _ []string) error {
-		pushed, err := a.push(ctx, &d)
+		pushed, err := a.push(ctx, &d, o)
 		if err != nil {
 			return err
 		}
@@ -35,9 +36,8 @@ branch, and the exit status is then 2.`,
 }
 
 // push prints nothing but warnings. What it keeps back is no error.
-func (a *app) push(ctx context.Context, d *dataBranch) (pushed workflow.Pushed, err error) {
+func (a *app) push(ctx context.Context, d *dataBranch, o workflow.PushOptions) (pushed workflow.Pushed, err error) {
 	err = a.exchange(ctx, d, &pushed.Pulled, func(ctx context.Context, b *workflow.Branch) (err error) {
-		o := workflow.PushOptions{All: d.dirty}
 		if a.projectFlag != "" || a.place.server != "" {
 			o.Only = b.Project
 		}

@@ -95,10 +95,15 @@ func (a *app) count(ctx context.Context, m *measured) error {
 func (a *app) explainFailure(err error) error {
 	if failure, ok := errors.AsType[*runners.Failure](err); ok {
 		a.showFailure(failure)
-		return exitStatus(exitError)
+		return shownFailure{failure}
 	}
 	return err
 }
+
+// shownFailure ends the program without another word, and still has its words for a comment.
+type shownFailure struct{ error }
+
+func (shownFailure) Unwrap() error { return exitStatus(exitError) }
 
 func (a *app) showFailure(f *runners.Failure) {
 	a.say("error", "%v", f)

@@ -22,6 +22,8 @@ type PushOptions struct {
 	Only string
 	// All publishes private runs too: those of uncommitted code, of branches other than the default one, and of two sides.
 	All bool
+	// After limits All to what follows a position of the log.
+	After uint64
 }
 
 // Pushed is what a push published, and what it kept back.

@@ -60,7 +60,7 @@ func (x *exchange) outgoing(ctx context.Context, o PushOptions) (*outgoing, erro
 		public = append(public, x.Project)
 	}
 	for _, b := range out.batches {
-		if cause := b.private(public, o.All); cause != "" && !once.hasAny(b.heads) {
+		if cause := b.private(public, o.All && b.position > o.After); cause != "" && !once.hasAny(b.heads) {
 			out.keep(b, cause, false)
 		}
 	}

@@ -25,8 +25,9 @@ func HandOver(ctx context.Context, l Ancestry, r *runners.Recording, o comparato
 
 // Shards gathers the parts of one run from several jobs, and decides on them together.
 type Shards struct {
-	// Revision and Base are the run's.
+	// Revision and Base are the run's, and Count is how many shards it should have, or 0.
 	Revision, Base string
+	Count          int
 
 	delivery
 	// own are the run's events. They join the batch after every shard's rounds, since a batch's last run is the one decided on.
@@ -74,7 +75,7 @@ func (s *Shards) add(b *events.Batch) error {
 			if own && s.runs != nil && (s.last().Key != e.Run || s.last().Project != d.Project) {
 				return fmt.Errorf("it is of run %s, and an earlier file of run %s; shards share a pipeline, a revision, a suite and a machine, which --machine can name", e.Run, s.last().Key)
 			} else if own {
-				s.runs = []runners.Run{{Key: e.Run, Project: d.Project}}
+				s.runs, s.Count = []runners.Run{{Key: e.Run, Project: d.Project}}, e.Shard.Count
 			}
 		case *events.Context:
 			if own {

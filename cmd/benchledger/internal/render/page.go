@@ -62,10 +62,9 @@ func (p *Page) Line(style Style, format string, args ...any) {
 	p.blocks = append(p.blocks, block{line: Textf(format, args...).In(style)})
 }
 
-// Paste adds lines to copy, of which Markdown keeps every character.
+// Paste adds lines to copy, of which Markdown keeps every character. They are never cut, since half a command is another command.
 func (p *Page) Paste(language, text string) {
-	const longest = 4000
-	lines := strings.Split(strings.TrimRight(fmt.Sprintf("%.*s", longest, text), "\n"), "\n")
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	for i, line := range lines {
 		lines[i] = Safe(line)
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,10 +23,28 @@ type Comment struct {
 	Failure error
 	// Unpublished says why a run of the default branch is not in the history.
 	Unpublished error
-	// Job is the URL of the job's page, and Suite the name that the user gave.
-	Job, Suite string
-	// OnBranch says that a clone has to pull the ledger, and push a correction.
+	// Caveats say what is wrong with the history that the job judged by.
+	Caveats []string
+	// Job is the URL of the job's page.
+	Job string
+	Of  JobSubject
+	// OnBranch says that a clone has to pull the ledger, and push a correction, with the flags in Branch.
 	OnBranch bool
+	Branch   Hints
+}
+
+// JobSubject is what a job measures, and where. What the user did not name is empty.
+type JobSubject struct{ Project, Folder, Suite, Machine, Platform string }
+
+func (s JobSubject) title() string {
+	title := "Benchmarks"
+	if names := slices.DeleteFunc([]string{s.Project, s.Folder, s.Suite}, func(name string) bool { return name == "" }); len(names) > 0 {
+		title += " of " + strings.Join(names, ", ")
+	}
+	if s.Machine != "" {
+		title += " on " + s.Machine
+	}
+	return title
 }
 
 const mostInComment = 5
@@ -33,20 +52,18 @@ const mostInComment = 5
 // Markdown fits in a comment on either service, and in a job's summary.
 func (c *Comment) Markdown(h Hints) string {
 	var p render.Page
-	title := "Benchmarks"
-	if c.Suite != "" {
-		title += " of " + c.Suite
-	}
+	title := c.Of.title()
 	if c.Checked == nil {
 		p.Heading("%s: not checked", title)
 		p.Line(render.Plain, "The job failed before it could decide:")
-		p.Paste("text", events.SafeText(c.Failure.Error()))
+		p.Paste("text", fmt.Sprintf("%.4000s", events.SafeText(c.Failure.Error())))
 	} else {
 		c.decision(&p, title, h)
 	}
 	if c.Unpublished != nil {
 		p.Line(render.Bad, "%s", c.Unpublished)
 	}
+	someLines(&p, render.Warn, c.Caveats, func(text string) string { return "Warning: " + events.SafeText(text) })
 	p.Link("The job's log", c.Job)
 	if c.Checked != nil {
 		p.Fold("The full report")
@@ -67,9 +84,11 @@ func (c *Comment) decision(p *render.Page, title string, h Hints) {
 	}
 	p.Heading("%s: %s (%s)", title, strings.ToLower(Decisions[c.Decision].Text), comparison.summary())
 	run := c.Result.Checked()
+	against := "its history"
 	if run.Base != "" {
-		p.Line(render.Faint, "%s against its base, %s.", Revision(run.Revision.Key), Revision(run.Base))
+		against = "its base, " + Revision(run.Base)
 	}
+	p.Line(render.Faint, "%s against %s, on %s.", Revision(run.Revision.Key), against, c.Of.Platform)
 	c.notable(p, comparison, causes)
 	shown := 0
 	for _, r := range slices.Concat(c.Reasons, c.Notes) {
@@ -159,13 +178,39 @@ type policyEntry struct {
 	Reason  string `toml:"reason"`
 }
 
+// patternOf fits a benchmark's name, and no longer one. A character that would not be shown as it is becomes a wildcard.
+func patternOf(token string) string {
+	return strings.Map(func(c rune) rune {
+		if c == '*' || render.Safe(string(c)) != string(c) {
+			return '?'
+		}
+		return c
+	}, events.Untoken(token))
+}
+
+// pasteSome gives as many whole entries as a comment has room for, between two texts, and counts the rest.
+func pasteSome(p *render.Page, lead, language, before string, entries []string, after string) {
+	if len(entries) == 0 {
+		return
+	}
+	const mostEntries, mostBytes = 20, 8000
+	n := 1
+	for size := len(entries[0]); n < min(len(entries), mostEntries) && size+len(entries[n]) <= mostBytes; n++ {
+		size += len(entries[n])
+	}
+	p.Line(render.Plain, "%s", lead)
+	p.Paste(language, before+strings.Join(entries[:n], "\n")+after)
+	if n < len(entries) {
+		p.Line(render.Plain, "That leaves %d more. A pattern with * covers many benchmarks at once.", len(entries)-n)
+	}
+}
+
 // nextStep gives text to paste. A proposed change declares what it expects in its policy, and a landed one is corrected in the ledger.
 func (c *Comment) nextStep(p *render.Page, comparison *Comparison, h Hints) {
-	const mostEntries = 20
 	var accepts, retires []policyEntry
 	var commands []string
 	for _, r := range c.Reasons {
-		entry := policyEntry{events.Untoken(r.Workload.Name), "expected at " + Revision(c.Result.Checked().Revision.Key) + ": say why"}
+		entry := policyEntry{patternOf(r.Workload.Name), "expected at " + Revision(c.Result.Checked().Revision.Key) + ": say why"}
 		regressed := r.Finding == policy.Regressed || r.Finding == policy.Provisional
 		switch {
 		case regressed && c.Recorded && r.Series != "":
@@ -178,25 +223,19 @@ func (c *Comment) nextStep(p *render.Page, comparison *Comparison, h Hints) {
 	}
 	paste := func(list, lead string, entries []policyEntry) {
 		var text []string
-		for _, entry := range entries[:min(len(entries), mostEntries)] {
+		for _, entry := range entries {
 			keys, _ := toml.Marshal(entry) // any strings can be
 			text = append(text, "[[check."+list+"]]\n"+string(keys))
 		}
-		if text != nil {
-			p.Line(render.Plain, "%s", lead)
-			p.Paste("toml", strings.Join(text, "\n"))
-		}
+		pasteSome(p, lead, "toml", "", text, "")
 	}
 	paste("accept", "If this is expected, add to benchledger.toml:", accepts)
 	paste("retire", "If what is missing is gone for good, add this to benchledger.toml; for a new name, add a check.rename with from and to instead:", retires)
-	if commands != nil {
-		commands = commands[:min(len(commands), mostEntries)]
-		if c.OnBranch {
-			commands = slices.Concat([]string{h.Line("pull")}, commands, []string{h.Line("push")})
-		}
-		p.Line(render.Plain, "If this is expected, run in a clone:")
-		p.Paste("sh", strings.Join(commands, "\n"))
+	var pull, push string
+	if flags := slices.Concat(c.Branch, h); c.OnBranch {
+		pull, push = flags.Line("pull")+"\n", "\n"+flags.Line("push")
 	}
+	pasteSome(p, "If this is expected, run in a clone:", "sh", pull, commands, push)
 	advice := slices.DeleteFunc(c.advice(comparison), func(line string) bool { return line == cures[policy.Regressed] || line == cures[policy.Missing] })
 	if line := cmp.Or(advice...); line != "" {
 		p.Line(render.Plain, "%s", line)
