@@ -155,3 +155,30 @@ git push -q --force origin old:main benchledger-data`)
 	p.git("fetch", "--quiet")
 	assert.Regexp(t, `^A\tbatches/0000/000001-\w+\.bin\n$`, p.git("diff", "--name-status", "origin/benchledger-data~", "origin/benchledger-data"))
 }
+
+func TestAShardThatFailsAfterItsResultsRejects(t *testing.T) {
+	t.Parallel()
+	p := newCIProject(t)
+	p.git("switch", "--quiet", "--create", "topic")
+	p.commit("README", "hello")
+	request := p.proposed(1, "team/codec")
+	shard := request.runner("BENCH_COMMAND=sh bench.sh 1; exit 7", "BENCH_SHARD=1/1", "BENCH_FLAGS=--confirm never")
+	require.NoError(t, shard.Start())
+	shard.end(0)
+	assert.Contains(t, request.gather(1, []*ciRunner{shard}), "exit status 7")
+}
+
+func TestDeepeningRunsNoHookOfTheCheckout(t *testing.T) {
+	t.Parallel()
+	p := newCIProject(t)
+	p.git("switch", "--quiet", "--create", "topic")
+	p.commit("README", "hello")
+	hooks := newWorkspace(t)
+	require.NoError(t, os.Chmod(hooks.write("reference-transaction", "#!/bin/sh\nenv >>\"$0.log\"\n"), 0o700))
+	r := p.pipeline(p.id("topic"), "refs/heads/topic", "push", "", writeToken).runner("BENCH_COMMAND=sh bench.sh 1", "BENCH_FLAGS=--confirm never")
+	r.git("config", "core.hooksPath", hooks.dir)
+	require.NoError(t, r.Start())
+	r.end(3)
+	assert.Equal(t, p.id("main")+"\n", r.git("rev-parse", "origin/main"))
+	assert.NoFileExists(t, filepath.Join(hooks.dir, "reference-transaction.log"))
+}
