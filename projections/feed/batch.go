@@ -41,8 +41,7 @@ func (b *batch) compareAhead() {
 		return
 	}
 	if run := runs.At(b.view, c.Run); announces(c, &run) && !run.Paired && run.Tree == events.Clean {
-		b.ahead, _ = regressions.Compare(b.reader(c.Project))(&run) // it is asked again, and then fails again
-		b.traces = regressions.TraceAhead(b.reader(c.Project), &run)
+		b.ahead, b.traces = regressions.Ahead(b.reader(c.Project), &run)
 	}
 }
 

@@ -89,10 +89,12 @@ func Before(reader *series.Reader, run *runs.Run, o comparator.Options, report *
 // Comparer compares a run with its history, as it was sealed.
 type Comparer func(*runs.Run) (*comparator.Report, error)
 
+var asSealed = comparator.Options{Brief: true, AsRecorded: true}
+
 // Compare returns the usual [Comparer].
 func Compare(reader *series.Reader) Comparer {
 	return func(run *runs.Run) (*comparator.Report, error) {
-		return history.Compare(reader, run, comparator.Options{Brief: true, AsRecorded: true})
+		return history.Compare(reader, run, asSealed)
 	}
 }
 
@@ -102,14 +104,31 @@ type Traces struct {
 	place, own *history.Lineage
 }
 
-// TraceAhead does the part of [Update]'s work on a run that does not wait for earlier batches.
-func TraceAhead(reader *series.Reader, run *runs.Run) Traces {
-	t := &tracker{Reader: reader}
-	found := Traces{run.Position, t.place(run), t.ownPlace(run)}
-	if t.err != nil { // it is met again
-		return Traces{}
+// Ahead does the part of [Update]'s work on a run that does not wait for earlier batches: its comparison
+// and its places. After an error it returns nothing, and [Update] meets that error again.
+func Ahead(reader *series.Reader, run *runs.Run) (*comparator.Report, Traces) {
+	t := &tracker{Reader: reader, project: run.Project}
+	report, place, err := history.CompareAndTrace(reader, run, asSealed)
+	if run.Backfill != "" {
+		place = t.place(run)
 	}
-	return found
+	own := place
+	if !t.hasOnePlace(run) {
+		own = t.ownPlace(run)
+	}
+	if err != nil || t.err != nil {
+		return nil, Traces{}
+	}
+	return report, Traces{run.Position, place, own}
+}
+
+// hasOnePlace reports whether a run is judged where later runs find it: it has no base, and nothing was back-filled after it.
+func (t *tracker) hasOnePlace(run *runs.Run) bool {
+	elsewhere := func(o *series.Origin) bool { return o.Placement.Base != nil || o.Revision.Key != run.Revision.Key }
+	for newest := range runs.Newest(t.View, t.project) {
+		return newest.Position == run.Position && !slices.ContainsFunc(t.OriginsOf(run.Position), elsewhere)
+	}
+	return false
 }
 
 // ownPlace is where later runs find a run, whatever base it was judged against.

@@ -9,6 +9,15 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/ancestry"
+	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/comparator/history"
+	"github.com/benchledger/benchledger/projections/corrections"
+	"github.com/benchledger/benchledger/projections/runs"
+	"github.com/benchledger/benchledger/projections/series"
+	"github.com/benchledger/benchledger/projections/verdicts"
 	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
@@ -124,5 +133,35 @@ func TestReferencesAgreeWithAWalkUpTheTree(t *testing.T) {
 			require.Equal(t, one.JSON(report.Document), one.JSON(again.Document), "in another order of arrival")
 		}
 		one.MustVerify()
+		requireOneLineage(t, one)
 	})
+}
+
+// requireOneLineage holds what a comparison finds on its way to a trace, also for a run without a base at its own revision.
+func requireOneLineage(t *rapid.T, s *Store) {
+	w, err := projections.Open(Scratch(t), catalog.Projection, ancestry.Projection, corrections.Projection, runs.Projection, verdicts.Projection, series.Projection, history.Projection)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, w.Close()) }()
+	tx := w.Begin()
+	defer tx.Discard()
+	for _, r := range s.Records() {
+		tx.Fold(&r)
+		if r.BatchSize > 0 {
+			tx.EndBatch(events.Digest{})
+		}
+	}
+	reader := series.NewReader(&tx.View, Project)
+	for run := range runs.Newest(&tx.View, Project) {
+		_, found, err := history.CompareAndTrace(reader, &run, comparator.Options{Brief: true})
+		require.NoError(t, err)
+		alike := []comparator.Options{{}}
+		if run.Base == "" {
+			alike = append(alike, comparator.Options{Base: &events.Base{Revision: run.Revision.Key}})
+		}
+		for _, o := range alike {
+			traced, err := history.Trace(reader, &run, o)
+			require.NoError(t, err)
+			require.Equal(t, traced, found, run.Key)
+		}
+	}
 }

@@ -41,7 +41,7 @@ func (c *comparison) confirm(targets []*target) error {
 	for i, t := range targets {
 		u, d := &c.report.Document.Units[i], &c.report.Details[i]
 		f, ok := findings[key{u.ID(), u.Quantity}]
-		if !ok || t.unusable != "" || d.Value == nil {
+		if !ok || t.unusable() != "" || d.Value == nil {
 			continue
 		}
 		m := methods.Measure{Subject: t.subject, Unit: d.Unit, Direction: c.direction(t), Deterministic: t.traits.Deterministic}

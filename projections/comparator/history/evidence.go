@@ -11,38 +11,53 @@ import (
 	"github.com/benchledger/benchledger/projections/series"
 )
 
-// attempt is one result.
+// attempt is one result. It is small, since a comparison holds a window of them for each series.
 type attempt struct {
 	origin *series.Origin
-	// index is the result's within its origin, and job that of [comparison.job].
-	index, job int
-	series     uint64
-	// key is empty for harness output, whose keys are derived.
-	key   string
-	value float64
+	series uint64
+	value  float64
 	// spread and spreadDF are those of [series.Entry.Spread].
-	spread   float64
-	spreadDF int
-	// unusable says why the result is no evidence, or is empty.
-	unusable string
+	spread   float32
+	spreadDF int32
+	// index is the result's within its origin, and job that of [comparison.job].
+	index, job int32
+	// remarks is nil for usable harness output, whose keys are derived.
+	remarks *remarks
+}
+
+type remarks struct{ key, unusable string }
+
+// unusable says why the result is no evidence, or is empty.
+func (a *attempt) unusable() string {
+	if a.remarks == nil {
+		return ""
+	}
+	return a.remarks.unusable
 }
 
 func (c *comparison) attempt(o *series.Origin, job int, e *series.Entry) attempt {
 	value, estimated := e.Estimate(c.Estimator)
 	spread, df := e.Spread()
-	a := attempt{o, e.Index, job, e.Series, e.IngestKey, value, spread, df, c.Excluded(o, e.Series)}
+	a, unusable := attempt{o, e.Series, value, float32(spread), int32(df), int32(e.Index), int32(job), nil}, c.Excluded(o, e.Series)
 	switch {
-	case a.unusable != "":
+	case unusable != "":
 	case e.Status != events.StatusSuccess:
-		a.unusable = "status " + string(e.Status)
+		unusable = "status " + string(e.Status)
 	case !estimated:
-		a.unusable = "no estimate"
+		unusable = "no estimate"
+	}
+	if unusable != "" || e.IngestKey != "" {
+		a.remarks = &remarks{e.IngestKey, unusable}
 	}
 	return a
 }
 
 func (a *attempt) ref() events.ResultRef {
-	return a.origin.Ref(&series.Entry{Index: a.index, IngestKey: a.key})
+	e := series.Entry{Index: int(a.index)}
+	if a.remarks != nil {
+		e.IngestKey = a.remarks.key
+	}
+	return a.origin.Ref(&e)
 }
 
 // compareAttempts orders the attempts of one run by start and then by key, in
@@ -71,7 +86,7 @@ func (p point) value() float64 {
 }
 
 func (p point) forMethod() methods.Point {
-	return methods.Point{Value: p.value(), Spread: p[0].spread, SpreadDF: p[0].spreadDF, Job: p[0].job, Processor: p[0].origin.Processor}
+	return methods.Point{Value: p.value(), Spread: float64(p[0].spread), SpreadDF: int(p[0].spreadDF), Job: int(p[0].job), Processor: p[0].origin.Processor}
 }
 
 // evidence is what precedes a target in its series, nearest first.

@@ -83,7 +83,7 @@ func (c *comparison) gatherAll(visits []*visit, targets []*target) (release func
 	c.arena = arenas.Get().(*arena)
 	byVisit := map[*visit][]*target{}
 	for _, t := range targets {
-		t.job, t.subject = c.job(t.origin), c.Subject(t.series)
+		t.job, t.subject = int32(c.job(t.origin)), c.Subject(t.series)
 		byVisit[t.visit] = append(byVisit[t.visit], t)
 	}
 	for _, from := range visits {
@@ -135,6 +135,12 @@ func Compare(reader *series.Reader, run *runs.Run, o comparator.Options) (*compa
 	if err != nil {
 		return nil, err
 	}
+	return c.compare(func([]*visit, []*target) {})
+}
+
+// compare shows the evidence to gathered before it judges.
+func (c *comparison) compare(gathered func([]*visit, []*target)) (*comparator.Report, error) {
+	run, o := c.run, c.options
 	c.report = comparator.Report{Run: *run, Document: comparator.Document{
 		SchemaVersion: comparator.DocumentVersion, Mode: "history", Method: c.Method.Declared,
 		Estimator: c.Estimator.Declaration(), IdentitySchema: c.PolicyName(),
@@ -146,6 +152,7 @@ func Compare(reader *series.Reader, run *runs.Run, o comparator.Options) (*compa
 	}
 	release := c.gatherAll(visits, targets)
 	defer release()
+	gathered(visits, targets)
 	c.judge(targets)
 	if o.Only != (series.Selector{}) {
 		picked := map[uint64]bool{}
@@ -200,13 +207,13 @@ func (c *comparison) targets() (visits []*visit, targets []*target, excluded []a
 				}
 				c.Spend(512)
 				a := c.attempt(o, 0, e) // judge numbers the jobs
-				if a.unusable != "" {
+				if a.unusable() != "" {
 					excluded = append(excluded, a)
 				}
 				id := c.Identify(o, e.Series)
 				t := bySeries[id]
 				switch {
-				case a.unusable == series.Superseded:
+				case a.unusable() == series.Superseded:
 				case t == nil:
 					t = &target{attempt: a, traits: e.Traits, visit: v, attempts: 1}
 					bySeries[id], targets = t, append(targets, t)

@@ -62,8 +62,8 @@ func (c *comparison) take(s *search, attempts []attempt) {
 	s.oldest = attempts[0].origin
 	c.Spend(768 * len(attempts)) // the document names each of these
 	usable := point(attempts)
-	if len(attempts) > 1 || attempts[0].unusable != "" {
-		usable = slices.DeleteFunc(slices.Clone(usable), func(a attempt) bool { return a.unusable != "" })
+	if len(attempts) > 1 || attempts[0].unusable() != "" {
+		usable = slices.DeleteFunc(slices.Clone(usable), func(a attempt) bool { return a.unusable() != "" })
 	}
 	if len(usable) > 0 {
 		c.stopAtLine(s, usable[0].origin.Run)
@@ -73,7 +73,7 @@ func (c *comparison) take(s *search, attempts []attempt) {
 	}
 	if len(usable) < len(attempts) && !s.full() && !s.stopped {
 		for _, a := range attempts {
-			if a.unusable != "" {
+			if a.unusable() != "" {
 				s.excluded = append(s.excluded, a)
 			}
 		}

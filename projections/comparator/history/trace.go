@@ -48,11 +48,26 @@ func Trace(reader *series.Reader, run *runs.Run, o comparator.Options) (*Lineage
 	if err != nil {
 		return nil, err
 	}
-	l, reach := &Lineage{Window: c.Method.Window}, *c.Method.Reach
+	window, reach := c.Method.Window, *c.Method.Reach
 	reach.Window, c.Method.Reach = reach.MinPoints, &reach // enough to choose the same route
 	visits, targets, _ := c.targets()
 	release := c.gatherAll(visits, targets)
 	defer release()
+	return c.lineage(window, visits, targets), nil
+}
+
+// CompareAndTrace is [Compare] and [Trace] in one walk.
+func CompareAndTrace(reader *series.Reader, run *runs.Run, o comparator.Options) (report *comparator.Report, l *Lineage, err error) {
+	c, err := newComparison(reader, run, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	report, err = c.compare(func(visits []*visit, targets []*target) { l = c.lineage(c.Method.Window, visits, targets) })
+	return report, l, err
+}
+
+func (c *comparison) lineage(window int, visits []*visit, targets []*target) *Lineage {
+	l := &Lineage{Window: window, Series: make([]SeriesStep, 0, len(targets))}
 	for _, from := range visits {
 		if routes := c.routes(from); routes != nil {
 			l.Lines = append(l.Lines, c.lineStep(from, routes[0]))
@@ -61,7 +76,7 @@ func Trace(reader *series.Reader, run *runs.Run, o comparator.Options) (*Lineage
 	for _, t := range targets {
 		e := &t.evidence
 		restarts := e.stopped && len(e.points) == 0
-		if e.route == nil || (t.unusable != "" && !restarts) {
+		if e.route == nil || (t.unusable() != "" && !restarts) {
 			continue
 		}
 		step := SeriesStep{Origin: t.origin, Series: t.series, Target: t.ref(), Accepted: restarts || e.accepted > 0}
@@ -70,7 +85,7 @@ func Trace(reader *series.Reader, run *runs.Run, o comparator.Options) (*Lineage
 		}
 		l.Series = append(l.Series, step)
 	}
-	return l, nil
+	return l
 }
 
 func (c *comparison) lineStep(from *visit, best *route) LineStep {

@@ -26,7 +26,7 @@ func (c *comparison) addUnit(t *target, missing []missingSeries) {
 		detail.Nearest = e.points[0][0].origin.Revision.Key
 		detail.Stale = e.route.base != "" && e.route.base != detail.Nearest
 	}
-	if t.traits.Status == events.StatusSuccess && t.unusable != "no estimate" {
+	if t.traits.Status == events.StatusSuccess && t.unusable() != "no estimate" {
 		detail.Value = &t.value
 	}
 	if c.options.Brief {
@@ -91,7 +91,7 @@ func (c *comparison) listSources(t *target, unit *comparator.Unit, detail *compa
 		}
 	}
 	c.exclude(t.evidence.excluded...)
-	if c.consume(t.attempt) && t.unusable != "" {
+	if c.consume(t.attempt) && t.unusable() != "" {
 		c.addExclusion(t.attempt)
 	}
 	slices.Sort(differences)
@@ -108,7 +108,7 @@ func (t *target) metUnclean() bool {
 }
 
 func (c *comparison) source(a attempt) comparator.Source {
-	s := comparator.Source{Run: a.origin.RunKey, Revision: a.origin.Revision.Key, Workload: c.Definition(a.series).Workload.Name, Reason: a.unusable}
+	s := comparator.Source{Run: a.origin.RunKey, Revision: a.origin.Revision.Key, Workload: c.Definition(a.series).Workload.Name, Reason: a.unusable()}
 	if !math.IsNaN(a.value) {
 		s.Value = &a.value
 	}
@@ -118,8 +118,8 @@ func (c *comparison) source(a attempt) comparator.Source {
 // obstacle returns why a target cannot be judged, or "".
 func (c *comparison) obstacle(t *target) string {
 	switch {
-	case t.unusable != "":
-		return "target-" + strings.ReplaceAll(strings.TrimPrefix(t.unusable, "status "), " ", "-")
+	case t.unusable() != "":
+		return "target-" + strings.ReplaceAll(strings.TrimPrefix(t.unusable(), "status "), " ", "-")
 	case t.evidence.route == nil:
 		return "no-ordering"
 	case c.Method.Duplicates == "refuse" && (t.attempts > 1 || slices.ContainsFunc(t.evidence.points, func(p point) bool { return len(p) > 1 })):
@@ -139,7 +139,7 @@ func (c *comparison) consume(a attempt) bool { return c.consumeAs(a.ref(), &a) }
 
 func (c *comparison) consumeAs(ref events.ResultRef, a *attempt) bool {
 	listed := c.listed[a.origin]
-	if a.index >= len(listed) {
+	if int(a.index) >= len(listed) {
 		listed = append(listed, make([]bool, a.index+1)...)
 		c.listed[a.origin] = listed
 	}
@@ -161,5 +161,5 @@ func (c *comparison) exclude(attempts ...attempt) {
 }
 
 func (c *comparison) addExclusion(a attempt) {
-	c.report.Document.Exclusions = append(c.report.Document.Exclusions, comparator.Exclusion{Result: a.ref(), Reason: a.unusable})
+	c.report.Document.Exclusions = append(c.report.Document.Exclusions, comparator.Exclusion{Result: a.ref(), Reason: a.unusable()})
 }

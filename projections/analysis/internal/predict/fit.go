@@ -52,7 +52,8 @@ type move struct {
 // newFit fits values, oldest first. A level is known to start at each of breaks.
 func newFit(values []float64, breaks []int) *fit {
 	n := len(values)
-	f := &fit{values: values, starts: make([]bool, n), spikes: make([]bool, n), ends: make([]bool, n), residuals: make([]float64, n)}
+	marks := make([]bool, 3*n)
+	f := &fit{values: values, starts: marks[:n], spikes: marks[n : 2*n], ends: marks[2*n:], residuals: make([]float64, n)}
 	f.ends[n-1] = true
 	for _, at := range breaks {
 		f.starts[at], f.ends[at-1] = true, true
@@ -65,7 +66,7 @@ func newFit(values []float64, breaks []int) *fit {
 // segment makes the best move several times over, and keeps all up to the last
 // that is beyond chance: one step or spike can mask another until both are out.
 func (f *fit) segment(df int) {
-	var moves []move
+	moves := make([]move, 0, mostMoves)
 	kept, spikes := 0, 0
 	for df--; len(moves) < mostMoves && df >= 2; df-- {
 		squares, m := f.bestMove(spikes < mostSpikes)
