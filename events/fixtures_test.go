@@ -94,10 +94,12 @@ func fullResult() *Result {
 	}
 }
 
+var judging = Judging{Bundle{"b1", &Bar{2, 1}}, Digest{8}, []Sample{{Point{"W": "640"}, []uint64{1, 2}}}}
+
 func fullRun() *RunStarted {
 	return &RunStarted{
 		"r1", "box-blur@2.1.0", "two pass", "c0de", "rack 1", &Hardware{"Z80", 2, "none"}, "debian:13", Offline, true, noon,
-		Bundle{"b1", &Bar{3, 2}}, []Sample{{Point{"W": "640", "H": "480"}, []uint64{0, 1<<64 - 1}}},
+		Bundle{"b1", &Bar{3, 2}}, []Sample{{Point{"W": "640", "H": "480"}, []uint64{0, 1<<64 - 1}}}, "",
 	}
 }
 
@@ -150,6 +152,13 @@ func fullBodies() []Body {
 			[]string{"Encode failed on the base"},
 		},
 		&RunAttached{RunNote{"nightly", tally}, "cpu.pprof", []byte{0x1f, 0x8b, 0}},
+		&ContestOpened{OfContest{"spring"}, "box-blur@2.1.0", Latency, []string{"rack 1"}, noon, 60, Digest{4}, judging},
+		&ContestRejudged{OfContest{"spring"}, 2, judging, "a better oracle"},
+		&ContestClosed{OfContest{"spring"}, Digest{5}},
+		&ContestPublished{OfContest{"spring"}},
+		&SubmissionReceived{OfContest{"spring"}, "ada", "k1", Digest{6}},
+		&JobReported{OfContest{"spring"}, Job{"ada", 3, "rack 1", 2, true}, JobResult{JobJudged, "r1", "a note", Digest{7}}},
+		&EntrantDisqualified{OfContest{"spring"}, "ada", "a table"},
 	}
 }
 

@@ -98,6 +98,8 @@ type RunStarted struct {
 	StartedAt Time     `json:"started_at"`
 	Bundle    Bundle   `json:"bundle"`
 	Plan      []Sample `json:"plan"`
+	// Contest is set if a judge made the run. It then counts only there, and only through a [JobReported].
+	Contest string `json:"contest,omitzero"`
 }
 
 // Bundle identifies the testing bundle that judges a run, with its bar at the time.
@@ -170,12 +172,21 @@ func (e *RunStarted) check(r *rules) {
 	r.optionalName("image", e.Image)
 	oneOf(r, "category", e.Category, "", Latency, Offline)
 	r.time("started_at", e.StartedAt)
-	r.name("bundle.id", e.Bundle.ID)
-	if bar := e.Bundle.Accept; bar != nil && (bar.Passed < 1 || bar.Passed > bar.Seeds) {
+	r.optionalToken("contest", e.Contest)
+	e.Bundle.check(r)
+	checkPlan(r, e.Plan)
+}
+
+func (b Bundle) check(r *rules) {
+	r.name("bundle.id", b.ID)
+	if bar := b.Accept; bar != nil && (bar.Passed < 1 || bar.Passed > bar.Seeds) {
 		r.failf("bundle.accept", "asks for %d passed of %d seeds; a bar needs 1 ≤ passed ≤ seeds", bar.Passed, bar.Seeds)
 	}
-	cases, planned := 0, make(map[string]int, len(e.Plan))
-	for i, sample := range e.Plan {
+}
+
+func checkPlan(r *rules, plan []Sample) {
+	cases, planned := 0, make(map[string]int, len(plan))
+	for i, sample := range plan {
 		cases += len(sample.Seeds)
 		if cases > MaxSamples {
 			r.failf("plan", "has more than %d cases", MaxSamples)

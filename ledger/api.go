@@ -11,6 +11,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/folder"
 	"github.com/benchledger/benchledger/ledger/proof"
+	"github.com/benchledger/benchledger/projections/contests"
 )
 
 // API is a ledger, whether this process has the store ([Open]) or a server does
@@ -21,6 +22,8 @@ type API interface {
 	Reader
 	Comparer
 	Auditor
+	ContestReader
+	ContestRunner
 	Keyring
 	Watcher
 	Close() error
@@ -43,6 +46,8 @@ type Auditor interface {
 	Log(ctx context.Context, f LogFilter, visit func(*events.Record) error) error
 	Verify(ctx context.Context, o VerifyOptions) (Verification, error)
 	Entries(ctx context.Context, after uint64, visit func(entry []byte) error) error
+	PrivateFiles(ctx context.Context) ([]contests.File, error)
+	Private(ctx context.Context, project string, hash events.Digest) ([]byte, error)
 	Checkpoint(ctx context.Context, o CheckpointOptions) (*proof.Checkpoint, error)
 	Prove(ctx context.Context, s Scope, ref string) (*proof.Proof, error)
 	PublicKey(ctx context.Context) (string, error)

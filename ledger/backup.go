@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger/internal/backup"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/contests"
 )
 
 // LogEnd says how far a log goes.
@@ -30,6 +32,8 @@ type BackedUp struct {
 	NewEvents   uint64 `json:"new_events"`
 	NewSegments int    `json:"new_segments"`
 	NewBytes    int64  `json:"new_bytes"`
+	// NewFiles counts contests' private files.
+	NewFiles int `json:"new_private_files,omitzero"`
 	// Mended lists what was wrong with the backup, and has been written again.
 	Mended []string `json:"mended"`
 }
@@ -38,12 +42,16 @@ type BackedUp struct {
 // a ledger has beyond it. Writes go on meanwhile. Of the options it uses
 // LockTimeout, Notify and Progress.
 func Backup(ctx context.Context, from Auditor, dir string, o Options) (BackedUp, error) {
-	return updateBackup(ctx, backupWriter(dir, o), from.Entries)
+	return updateBackup(ctx, backupWriter(dir, o), from, map[events.Digest]bool{})
 }
 
-func updateBackup(ctx context.Context, w *backup.Writer, from backup.Source) (BackedUp, error) {
-	done, err := w.Update(ctx, from)
-	return BackedUp{endOf(done.Head), done.Events, done.Segments, done.Bytes, done.Mended}, err
+func updateBackup(ctx context.Context, w *backup.Writer, from Auditor, soundFiles map[events.Digest]bool) (BackedUp, error) {
+	log, err := w.Update(ctx, from.Entries)
+	done := BackedUp{LogEnd: endOf(log.Head), NewEvents: log.Events, NewSegments: log.Segments, NewBytes: log.Bytes, Mended: log.Mended}
+	if err == nil {
+		done.NewFiles, err = backUpFiles(ctx, from, w.Dir, soundFiles)
+	}
+	return done, err
 }
 
 func backupWriter(dir string, o Options) *backup.Writer {
@@ -54,9 +62,9 @@ func backupWriter(dir string, o Options) *backup.Writer {
 // KeepBackup is [Backup] after each write, with at least a pause between two, until
 // ctx ends, and then once more. report is told the outcome of each; one that fails is tried again.
 func (l *Ledger) KeepBackup(ctx context.Context, dir string, pause time.Duration, report func(BackedUp, error)) {
-	w := backupWriter(dir, Options{Notify: l.options.Notify})
+	w, soundFiles := backupWriter(dir, Options{Notify: l.options.Notify}), map[events.Digest]bool{}
 	update := func(ctx context.Context) error {
-		done, err := updateBackup(ctx, w, l.Entries)
+		done, err := updateBackup(ctx, w, l, soundFiles)
 		if ctx.Err() == nil || err == nil {
 			report(done, err)
 		}
@@ -94,6 +102,11 @@ type BackupVerification struct {
 // VerifyBackup checks every file of a backup, and the hash chain through them. It needs no store.
 func VerifyBackup(ctx context.Context, dir string) (BackupVerification, error) {
 	v, _, err := readBackup(ctx, dir)
+	if err != nil {
+		return v, err
+	}
+	faults, err := damagedFiles(dir)
+	v.OK, v.Faults = v.OK && faults == nil, append(v.Faults, faults...)
 	return v, err
 }
 
@@ -118,6 +131,8 @@ type Restored struct {
 	LogEnd
 	// Restored counts the events that the ledger lacked.
 	Restored uint64 `json:"restored"`
+	// Files counts the private files that it lacked.
+	Files int `json:"restored_private_files,omitzero"`
 	// Mended says that the log was damaged, and is whole again.
 	Mended bool `json:"mended"`
 	// EndUnknown says that nothing shows where the damaged log ended, so later events may be lost.
@@ -174,7 +189,16 @@ func Restore(ctx context.Context, backupDir, dir string, o Options) (_ Restored,
 		return Restored{}, err
 	}
 	done.LogEnd = endOf(l.journal.Head())
-	return done, l.refold(ctx)
+	if err := l.refold(ctx); err != nil {
+		return done, err
+	}
+	var lacking []contests.File
+	done.Files, lacking, err = l.restoreFiles(ctx, filesIn(backupDir))
+	if err == nil && lacking != nil {
+		err = fmt.Errorf("the log is restored, but neither the store nor the backup has %s, such as %s of contest %s",
+			figure.Count(len(lacking), "private file"), lacking[0].Hash, lacking[0].Contest)
+	}
+	return done, err
 }
 
 func (l *Ledger) refold(ctx context.Context) error {

@@ -50,6 +50,7 @@ import (
 	"github.com/benchledger/benchledger/projections/baselines"
 	"github.com/benchledger/benchledger/projections/catalog"
 	"github.com/benchledger/benchledger/projections/comparator/history"
+	"github.com/benchledger/benchledger/projections/contests"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/feed"
 	"github.com/benchledger/benchledger/projections/regressions"
@@ -67,6 +68,7 @@ var registered = []projections.Projection{
 	corrections.Projection,
 	runs.Projection,
 	verdicts.Projection,
+	contests.Projection,
 	standings.Projection,
 	series.Projection,
 	history.Projection,

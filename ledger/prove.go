@@ -33,41 +33,51 @@ func runProof(ctx context.Context, l *Ledger, q question[none]) (*proof.Proof, e
 	if err != nil {
 		return nil, err
 	}
-	t, checkpoint, err := l.signedTree(ctx, size)
-	if err != nil {
-		return nil, err
-	}
-	p := &proof.Proof{Format: proof.Format, Project: run.Project, Run: run.Key, Checkpoint: checkpoint.Note}
-	if spec != 0 {
-		err = t.Read(spec, spec, func(leaf []byte) { p.Events = append(p.Events, proof.Leaf{Position: spec, Bytes: bytes.Clone(leaf)}) })
-	}
-	if err == nil {
-		err = l.gather(ctx, run, p)
-	}
-	if err != nil {
-		return nil, err
-	}
-	around, err := t.Around(p.Events)
-	p.Hashes = digests(around)
+	var follower tally.Follower
+	p := &proof.Proof{Project: run.Project, Run: run.Key}
+	err = l.prove(ctx, p, size, spec, Span{First: run.Position, Last: run.LastPosition}, func(r *events.Record) bool {
+		of, _ := follower.RunOf(r)
+		return of == tally.Run{Project: run.Project, Key: run.Key}
+	})
 	if err == nil {
 		_, err = p.Check() // the hashes that were kept may be wrong
 	}
 	return p, err
 }
 
-func (l *Ledger) gather(ctx context.Context, run *runs.Run, p *proof.Proof) error {
+// prove gives a proof a checkpoint of some size, the spec at a position unless that is 0, and the events in a span that keep accepts.
+func (l *Ledger) prove(ctx context.Context, p *proof.Proof, size, spec uint64, span Span, keep func(*events.Record) bool) error {
+	t, checkpoint, err := l.signedTree(ctx, size)
+	if err != nil {
+		return err
+	}
+	p.Format, p.Checkpoint = proof.Format, checkpoint.Note
+	if spec != 0 {
+		err = t.Read(spec, spec, func(leaf []byte) { p.Events = append(p.Events, proof.Leaf{Position: spec, Bytes: bytes.Clone(leaf)}) })
+	}
+	if err == nil {
+		err = l.gather(ctx, p, Span{First: max(span.First, spec+1), Last: span.Last}, keep)
+	}
+	if err != nil {
+		return err
+	}
+	around, err := t.Around(p.Events)
+	p.Hashes = digests(around)
+	return err
+}
+
+func (l *Ledger) gather(ctx context.Context, p *proof.Proof, span Span, keep func(*events.Record) bool) error {
 	const overhead = 64 // a position in JSON, and the leaf's share of the hashes
 	var decoder events.Decoder
-	var follower tally.Follower
 	size := 0
-	return l.between(ctx, run.Position, run.LastPosition, func(c *journal.Commit) error {
-		return l.records(ctx, c, &decoder, run.Position, run.LastPosition, func(r *events.Record, _ *journal.Item) error {
-			if of, _ := follower.RunOf(r); of != (tally.Run{Project: run.Project, Key: run.Key}) {
+	return l.between(ctx, span.First, span.Last, func(c *journal.Commit) error {
+		return l.records(ctx, c, &decoder, span.First, span.Last, func(r *events.Record, _ *journal.Item) error {
+			if !keep(r) {
 				return nil
 			}
 			size += len(r.Leaf)*4/3 + overhead
 			if size > proof.MaxBytes {
-				return invalid{fmt.Errorf("the proof of run %s would pass the limit of %d MiB", run.Key, proof.MaxBytes>>20)}
+				return invalid{fmt.Errorf("the proof would pass the limit of %d MiB", proof.MaxBytes>>20)}
 			}
 			if err := cost.Of(ctx)(8 * (len(r.Leaf) + overhead)); err != nil {
 				return err

@@ -21,6 +21,7 @@ import (
 	"github.com/benchledger/benchledger/ledger/internal/salvage"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/contests"
 	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/runs"
 )
@@ -44,6 +45,8 @@ type Salvaged struct {
 	Runs        []LostRun                `json:"runs"`
 	Corrections []corrections.Correction `json:"corrections"`
 	Named       bool                     `json:"named"`
+	// LostFiles are the private files that neither the store nor the backup has.
+	LostFiles []contests.File `json:"lost_private_files,omitempty"`
 	// EndUnknown says that nothing shows where the old log ended, so later events may be lost too.
 	EndUnknown bool `json:"end_unknown"`
 }
@@ -117,6 +120,9 @@ func Salvage(ctx context.Context, from Remains, into string, o Options) (done Sa
 		return done, err
 	}
 	done, err = l.fillFrom(ctx, found, old)
+	if err == nil {
+		done.LostFiles, err = l.salvageFiles(ctx, old, from.Backup)
+	}
 	err = errors.Join(err, l.Close())
 	if err == nil {
 		err = os.Remove(into)
@@ -128,6 +134,18 @@ func Salvage(ctx context.Context, from Remains, into string, o Options) (done Sa
 		return Salvaged{}, err
 	}
 	return done, nil
+}
+
+func (l *Ledger) salvageFiles(ctx context.Context, old *Ledger, backup string) ([]contests.File, error) {
+	var sources []func(events.Digest) ([]byte, error)
+	if old != nil {
+		sources = append(sources, func(hash events.Digest) ([]byte, error) { return old.journal.Private(ctx, hash) })
+	}
+	if backup != "" {
+		sources = append(sources, filesIn(backup))
+	}
+	_, lacking, err := l.restoreFiles(ctx, sources...)
+	return lacking, err
 }
 
 // vacant returns the real path of an empty folder, or of one that is yet to be made.

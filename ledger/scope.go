@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/benchledger/benchledger/ledger/internal/cost"
@@ -40,15 +41,24 @@ func ParseAsOf(s string) (AsOf, error) {
 	if position, err := strconv.ParseUint(s, 10, 64); err == nil {
 		return AtPosition(position), nil
 	}
-	if day, err := time.Parse(time.DateOnly, s); err == nil {
-		return AtTime(day.AddDate(0, 0, 1).Add(-time.Nanosecond)), nil
-	}
-	for _, layout := range []string{time.RFC3339Nano, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04"} {
-		if t, err := time.Parse(layout, s); err == nil {
-			return AtTime(t), nil
-		}
+	if t, ok := ParseTime(s); ok {
+		return AtTime(t), nil
 	}
 	return AsOf{}, fmt.Errorf("%.60q is not a position, a date such as 2026-01-05 or a time such as 2026-01-05T10:00:00Z", s)
+}
+
+// ParseTime reads a time, which is in UTC unless it says otherwise, or a date, which stands for its end.
+func ParseTime(s string) (time.Time, bool) {
+	s = strings.TrimSuffix(strings.Join(strings.Fields(s), " "), " UTC")
+	if day, err := time.Parse(time.DateOnly, s); err == nil {
+		return day.AddDate(0, 0, 1).Add(-time.Nanosecond), true
+	}
+	for _, layout := range []string{time.RFC3339Nano, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04Z07:00", "2006-01-02T15:04"} {
+		if t, err := time.Parse(layout, s); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
 }
 
 // String returns what [ParseAsOf] reads.

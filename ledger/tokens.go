@@ -21,20 +21,26 @@ import (
 // Role says what a token allows.
 type Role string
 
-// The roles. Each allows all that those before it do.
+// The roles. Every one may read.
 const (
 	// RoleRead asks.
 	RoleRead Role = "read"
-	// RoleWrite appends under its own name, and corrects what it appended.
+	// RoleEntrant submits to contests, under its own name.
+	RoleEntrant Role = "entrant"
+	// RoleJudge takes a contest's jobs, reads its bundle and the entrants' code, and reports.
+	RoleJudge Role = "judge"
+	// RoleWrite appends and submits under its own name, and corrects what it appended.
 	RoleWrite Role = "write"
-	// RoleAdmin corrects anything, merges logs, rebuilds and manages tokens.
+	// RoleAdmin does all of that, corrects anything, runs contests, merges logs, rebuilds and manages tokens.
 	RoleAdmin Role = "admin"
 )
 
-var roles = []Role{RoleRead, RoleWrite, RoleAdmin}
+var roles = []Role{RoleRead, RoleEntrant, RoleJudge, RoleWrite, RoleAdmin}
 
-// Allows reports whether r is at least another role.
-func (r Role) Allows(least Role) bool { return slices.Index(roles, r) >= slices.Index(roles, least) }
+// Allows reports whether r may do all that another role may.
+func (r Role) Allows(least Role) bool {
+	return r == least || r == RoleAdmin || (r == RoleWrite && least == RoleEntrant) || (least == RoleRead && slices.Contains(roles, r))
+}
 
 // Grant is what a token stands for.
 type Grant struct {
@@ -53,8 +59,8 @@ func (g Grant) Check() error {
 	probe := events.Event{Author: g.Name, Project: cmp.Or(g.Project, "any"), Body: &events.RunSealed{Run: "any"}}
 	switch err := probe.Validate(); {
 	case !slices.Contains(roles, g.Role):
-		return invalid{fmt.Errorf("%.40q is not a role; choose read, write or admin", g.Role)}
-	case g.Accept && g.Role == RoleRead:
+		return invalid{fmt.Errorf("%.40q is not a role; choose read, write, admin, entrant or judge", g.Role)}
+	case g.Accept && !g.Role.Allows(RoleWrite):
 		return invalid{errors.New("accepting a change is a write, so it needs the role write")}
 	case strings.TrimSpace(g.Name) == "":
 		return invalid{errors.New("a token needs a name, which becomes the author of its events")}

@@ -17,6 +17,7 @@ import (
 	"github.com/benchledger/benchledger/ledger/internal/tree"
 	"github.com/benchledger/benchledger/ledger/proof"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/contests"
 	"github.com/benchledger/benchledger/projections/feed"
 )
 
@@ -32,6 +33,8 @@ type Verification struct {
 	// Damage is the first, and Damaged lists all the positions that cannot be read.
 	Damage  *Damage `json:"damage,omitzero"`
 	Damaged []Span  `json:"damaged,omitempty"`
+	// LostFiles are the private files that are missing or damaged.
+	LostFiles []contests.File `json:"lost_private_files,omitempty"`
 	// Mismatch says how the projections differ from a replay of the log.
 	Mismatch string     `json:"mismatch,omitzero"`
 	Since    *Extension `json:"since,omitzero"`
@@ -84,6 +87,9 @@ func (l *Ledger) Verify(ctx context.Context, o VerifyOptions) (Verification, err
 		consistency, err = t.Consistency(o.Since.Events)
 		v.Since = &Extension{Consistency: digests(consistency)}
 	}
+	if err == nil {
+		v.LostFiles, err = l.lostFiles(ctx)
+	}
 	if err == nil && o.Projections {
 		v.Mismatch, err = l.compareWithReplay(ctx, t.Groups)
 	}
@@ -94,7 +100,7 @@ func (l *Ledger) Verify(ctx context.Context, o VerifyOptions) (Verification, err
 
 // conclude sets OK. It checks the proof that the log extends a checkpoint, and does not trust a server to have done so.
 func (v *Verification) conclude(since *proof.Checkpoint) {
-	v.OK = v.Damage == nil && v.Mismatch == ""
+	v.OK = v.Damage == nil && v.Mismatch == "" && len(v.LostFiles) == 0
 	if since == nil || v.Damage != nil {
 		return
 	}

@@ -211,25 +211,36 @@ func (s anyProject) Run(ctx context.Context, _ ledger.Scope, ref string) (*ledge
 	return s.findRun(ctx, ref)
 }
 
-// findRun resolves RUN. A key that the default project lacks is looked for in the
-// others, and the session moves to the one that has it.
+// findRun resolves RUN.
 func (s *session) findRun(ctx context.Context, ref string) (*ledger.RunDetail, error) {
-	run, err := s.Run(ctx, s.Scope, ref)
-	if !errors.Is(err, ledger.ErrNotFound) || ref == events.LastRun {
-		return run, err
+	if ref == events.LastRun {
+		return s.Run(ctx, s.Scope, ref)
+	}
+	run, err := findInProjects(s, "run", ref, func(in ledger.Scope) (*ledger.RunDetail, error) { return s.Run(ctx, in, ref) })
+	if errors.Is(err, ledger.ErrNotFound) {
+		err = fmt.Errorf("%w; 'benchledger runs' lists them", err)
+	}
+	return run, err
+}
+
+// findInProjects looks in the other projects for what the default one lacks, and moves the session to the one that has it.
+func findInProjects[T any](s *session, kind, name string, find func(ledger.Scope) (*T, error)) (*T, error) {
+	found, err := find(s.Scope)
+	if !errors.Is(err, ledger.ErrNotFound) {
+		return found, err
 	}
 	var projects []string
 	for _, project := range s.others {
-		if found, err := s.Run(ctx, ledger.Scope{Project: project, AsOf: s.AsOf}, ref); err == nil {
-			run, projects = found, append(projects, project)
+		if there, err := find(ledger.Scope{Project: project, AsOf: s.AsOf}); err == nil {
+			found, projects = there, append(projects, project)
 		}
 	}
 	switch len(projects) {
 	case 0:
-		return nil, fmt.Errorf("%w; 'benchledger runs' lists them", err)
+		return nil, err
 	case 1:
 		s.Project = projects[0]
-		return run, nil
+		return found, nil
 	}
-	return nil, fmt.Errorf("run %q is in the projects %s; choose one with --project", ref, strings.Join(projects, ", "))
+	return nil, fmt.Errorf("%s %q is in the projects %s; choose one with --project", kind, name, strings.Join(projects, ", "))
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func (a *app) coverageCommand() *cobra.Command {
-	return specCommand(a, &cobra.Command{
+	return a.specCommand(&cobra.Command{
 		Use:   "coverage SPEC",
 		Short: "Show what implementations claim beside what runs confirmed",
 		Long: `Show each implementation's claim and, at every point that was run, whether a run
@@ -17,5 +17,5 @@ is never a failure.`,
 		Example: `  benchledger coverage poly_mult@1.0.0
   benchledger coverage poly_mult --point N4096-L2`,
 		Args: between(1, 1),
-	}, ledger.API.Coverage, report.Coverage)
+	}, listing(ledger.API.Coverage, report.Coverage))
 }

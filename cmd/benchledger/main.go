@@ -110,6 +110,7 @@ Exit status: 0 done, 1 judged and rejected, 2 wrong usage or any other error,
 	}{
 		{"Record", []*cobra.Command{a.recordCommand(), a.convertCommand(), a.appendCommand(), a.pullCommand(), a.pushCommand()}},
 		{"Run", []*cobra.Command{a.runCommand(), a.initCommand(), a.abCommand(), a.backfillCommand(), a.bisectCommand()}},
+		{"Contests", []*cobra.Command{a.contestCommand(), a.submitCommand(), a.judgeCommand(), a.disqualifyCommand()}},
 		{"Ask", []*cobra.Command{
 			a.runsCommand(), a.showCommand(), a.resultsCommand(), a.exportCommand(), a.attachmentsCommand(), a.seriesCommand(),
 			a.historyCommand(), a.verdictsCommand(), a.coverageCommand(), a.standingsCommand(),

@@ -41,7 +41,7 @@ The exit status is 1 if anything was lost or left out, and 3 if that cannot be t
 			return err
 		}
 		a.noteNoSecrets(args[0])
-		lost := len(done.Lost)+len(done.LeftOut) > 0
+		lost := len(done.Lost)+len(done.LeftOut)+len(done.LostFiles) > 0
 		return cmp.Or(a.print(report.Salvaged(&done, args[0])), exitIf(lost, exitRejected), exitIf(done.EndUnknown, exitUndecided))
 	})
 }

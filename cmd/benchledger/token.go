@@ -40,18 +40,20 @@ output. From the first token on, a server asks for tokens on loopback too.
 A token with a project sees and writes that project alone. It gets the one that
 --project names or, unless it is an admin's, the one in benchledger.toml.
 
-  read    asks, and checks results without recording them
-  write   also records, and corrects the runs of its own NAME
-  admin   also corrects anything, merges logs, rebuilds and manages tokens`,
+  read     asks, and checks results without recording them
+  write    also records, and corrects the runs of its own NAME
+  admin    also corrects anything, runs contests, merges logs and manages tokens
+  entrant  reads, and submits to contests as NAME
+  judge    reads, and judges contests' submissions`,
 		Example: `  benchledger token create ci --role write --project codec
   benchledger token create ada --accept
   export BENCHLEDGER_TOKEN=$(benchledger token create operator --role admin)`,
 		Args: between(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	cmd.Flags().StringVar((*string)(&grant.Role), "role", string(ledger.RoleWrite), "the `ROLE`: read, write or admin")
+	cmd.Flags().StringVar((*string)(&grant.Role), "role", string(ledger.RoleWrite), "the `ROLE`: read, write, admin, entrant or judge")
 	cmd.Flags().BoolVar(&grant.Accept, "accept", false, "let a writer accept or reset any run, and so close others' regressions")
 	cmd.Flags().BoolVar(&allProjects, "all-projects", false, "reach every project, though benchledger.toml names one")
-	completeFlag(cmd, "role", fixedChoices(ledger.RoleRead, ledger.RoleWrite, ledger.RoleAdmin))
+	completeFlag(cmd, "role", fixedChoices(ledger.RoleRead, ledger.RoleWrite, ledger.RoleAdmin, ledger.RoleEntrant, ledger.RoleJudge))
 	return a.command(cmd, func(ctx context.Context, args []string) error {
 		grant.Name, grant.Project = args[0], events.Token(events.Untoken(a.projectFlag))
 		if allProjects && grant.Project != "" {

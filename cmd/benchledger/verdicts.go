@@ -8,7 +8,7 @@ import (
 )
 
 func (a *app) verdictsCommand() *cobra.Command {
-	return specCommand(a, &cobra.Command{
+	return a.specCommand(&cobra.Command{
 		Use:   "verdicts [SPEC]",
 		Short: "Show the current verdict of each implementation, machine and point",
 		Long: `Show the verdict of the newest judged run of each implementation, at each point
@@ -16,5 +16,5 @@ and on each machine. Replays and retracted runs do not count.`,
 		Example: `  benchledger verdicts
   benchledger verdicts poly_mult --machine m1 -o csv`,
 		Args: between(0, 1),
-	}, ledger.API.Verdicts, report.Verdicts)
+	}, listing(ledger.API.Verdicts, report.Verdicts))
 }

@@ -187,12 +187,20 @@ func (a *app) verifyProof(ctx context.Context, flags *verifyFlags) error {
 	if err == nil && key != "" {
 		err = shown.Checkpoint.CheckSigner(key)
 	}
+	var contest *ledger.ReplayedContest
+	if err == nil && shown.Contest != "" {
+		err = a.interruptible(ctx, func(ctx context.Context) (err error) {
+			contest, err = ledger.ReplayContest(ctx, shown)
+			return err
+		})
+	}
 	if errors.Is(err, proof.ErrFalse) {
 		return cmp.Or[error](a.print(report.Proof{Problem: err.Error()}.Answer()), exitStatus(exitRejected))
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", flags.proof, err)
 	}
 	checked := report.Proof{OK: key != "" || a.isOwnKey(ctx, shown.Checkpoint.PublicKey), Events: shown.Checkpoint.Events, Head: shown.Checkpoint.Root, Shown: shown}
+	checked.ReplayedContest = contest
 	if !checked.OK {
 		checked.Problem = "nothing confirms who signed it; give the ledger's public key with --key"
 	} else if flags.events {

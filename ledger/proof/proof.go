@@ -1,11 +1,13 @@
 package proof
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/mod/sumdb/note"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/tally"
@@ -27,12 +29,16 @@ type Leaf = tree.Leaf
 
 // Proof shows that a run is in the log under a checkpoint, with all that it had when it
 // closed. It cannot show that the run gained no shard, fault or decision later.
+// That of a contest has all events that its standings follow from, up to the checkpoint.
 type Proof struct {
 	Format  string `json:"format"`
 	Project string `json:"project"`
-	Run     string `json:"run"`
+	Run     string `json:"run,omitzero"`
+	Contest string `json:"contest,omitzero"`
 	// Checkpoint is a signed note.
 	Checkpoint string `json:"checkpoint"`
+	// Complete is a contest's [Proof.Completeness], signed. Without it, anyone could leave a disqualification out.
+	Complete string `json:"complete,omitzero"`
 	// Events are the run's, in order. Those of a judged run follow its spec's declaration.
 	Events []Leaf `json:"events"`
 	// Hashes are those of the largest subtrees without any of the events, from left to right.
@@ -65,8 +71,10 @@ func Parse(text []byte) (*Proof, error) {
 type Shown struct {
 	Checkpoint *Checkpoint `json:"checkpoint"`
 	Project    string      `json:"project"`
-	Run        string      `json:"run"`
-	Kind       runs.Kind   `json:"kind"`
+	// Contest is set in place of Run and all that follows but Records, from which ledger.ReplayContest works it out.
+	Contest string    `json:"contest,omitzero"`
+	Run     string    `json:"run,omitzero"`
+	Kind    runs.Kind `json:"kind,omitzero"`
 	// Started is the first event of a judged run, and Outcome its judgement as it finished.
 	// A measured run has neither: its verdicts depend on other runs.
 	Started *events.RunStarted `json:"started,omitzero"`
@@ -101,8 +109,15 @@ func (p *Proof) Check() (*Shown, error) {
 	if root, ok := tree.RootOf(c.Events, p.Events, hashes(p.Hashes)); last == 0 || !ok || events.Digest(root) != c.Root {
 		return nil, falsef("proof", "its events are not those under its checkpoint: one was changed, moved, added or left out")
 	}
-	shown := &Shown{Checkpoint: c, Project: p.Project, Run: p.Run, Kind: runs.Measured}
-	if err := shown.read(p.Events); errors.Is(err, events.ErrNewer) {
+	shown := &Shown{Checkpoint: c, Project: p.Project}
+	err = shown.decode(p.Events)
+	if err == nil && p.Contest != "" {
+		shown.Contest, err = p.Contest, p.checkComplete(c)
+	} else if err == nil {
+		shown.Run, shown.Kind = p.Run, runs.Measured
+		err = shown.readRun()
+	}
+	if errors.Is(err, events.ErrNewer) {
 		return nil, fmt.Errorf("%w: upgrade benchledger", err)
 	} else if err != nil {
 		return nil, falsef("proof", "%v", err)
@@ -110,11 +125,29 @@ func (p *Proof) Check() (*Shown, error) {
 	return shown, nil
 }
 
-// read holds the events to being those of the run, up to one that closes it.
-func (s *Shown) read(leaves []Leaf) error {
+// Completeness is the text by which the ledger says that a contest has these events and no others. It cannot be read as a checkpoint.
+func (p *Proof) Completeness() string {
+	positions := sha256.New()
+	for _, leaf := range p.Events {
+		fmt.Fprintln(positions, leaf.Position)
+	}
+	return fmt.Sprintf("all events of contest %+q in project %+q\ncheckpoint %x\npositions %x\n", p.Contest, p.Project, sha256.Sum256([]byte(p.Checkpoint)), positions.Sum(nil))
+}
+
+func (p *Proof) checkComplete(c *Checkpoint) error {
+	verifier, err := note.NewVerifier(c.PublicKey)
+	if err != nil {
+		return err
+	}
+	if signed, err := note.Open([]byte(p.Complete), note.VerifierList(verifier)); err != nil || signed.Text != p.Completeness() {
+		return errors.New("the ledger has not signed that these are all of the contest's events: one was left out or added")
+	}
+	return nil
+}
+
+func (s *Shown) decode(leaves []Leaf) error {
 	var decoder events.Decoder
-	var follower tally.Follower
-	for i, leaf := range leaves {
+	for _, leaf := range leaves {
 		r, err := decoder.Decode(leaf.Bytes)
 		if err == nil {
 			err = r.Validate()
@@ -122,6 +155,16 @@ func (s *Shown) read(leaves []Leaf) error {
 		if err != nil {
 			return fmt.Errorf("position %d: %w", leaf.Position, err)
 		}
+		r.Position = leaf.Position
+		s.Records = append(s.Records, r)
+	}
+	return nil
+}
+
+// readRun holds the events to being those of the run, up to one that closes it.
+func (s *Shown) readRun() error {
+	var follower tally.Follower
+	for i, r := range s.Records {
 		run, err := follower.Check(&r)
 		if i == 0 && r.Body.Type() == events.TypeSpecDeclared && r.Project == s.Project {
 			s.Kind = runs.Judged
@@ -129,10 +172,8 @@ func (s *Shown) read(leaves []Leaf) error {
 			err = fmt.Errorf("the event is not one of run %q in project %q", s.Run, s.Project)
 		}
 		if err != nil {
-			return fmt.Errorf("position %d: %w", leaf.Position, err)
+			return fmt.Errorf("position %d: %w", r.Position, err)
 		}
-		r.Position = leaf.Position
-		s.Records = append(s.Records, r)
 	}
 	closed := s.sumUp()
 	if finish := slices.IndexFunc(s.Records, isFinish); closed && s.Kind == runs.Judged && finish > 1 {

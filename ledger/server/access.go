@@ -33,7 +33,9 @@ type caller struct {
 func (c caller) sees(project string) bool { return c.Project == "" || c.Project == project }
 
 func (c caller) admission() admission.Caller {
-	return admission.Caller{Author: c.Name, Project: c.Project, Restricted: c.Role != ledger.RoleAdmin, MayAccept: c.Accept}
+	return admission.Caller{
+		Author: c.Name, Project: c.Project, Restricted: c.Role != ledger.RoleAdmin, MayAccept: c.Accept, Judge: c.Role == ledger.RoleJudge, Visitor: c.visitor,
+	}
 }
 
 // party says whose share a caller's requests come from. All who use an open server are one.

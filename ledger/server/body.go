@@ -66,15 +66,21 @@ func (c *call) receive() (body packedBody, err error) {
 
 // unpack goes through the body twice: to learn what memory it needs, and once that is there, to keep it.
 func (c *call) unpack(body packedBody) error {
+	copyTo := body.copyTo
+	if c.route.verbatim {
+		copyTo = func(out io.Writer, limit int64) error {
+			return body.copyFile(out, limit, strings.EqualFold(c.request.Header.Get("Content-Encoding"), "gzip"))
+		}
+	}
 	var found sizeEstimate
-	if err := body.copyTo(&found, c.bodyLimit()); err != nil {
+	if err := copyTo(&found, c.bodyLimit()); err != nil {
 		return c.bodyProblem(err)
 	}
 	if err := c.reserve(&found); err != nil {
 		return err
 	}
 	unpacked := bytes.NewBuffer(make([]byte, 0, found.bytes+bytes.MinRead))
-	err := body.copyTo(unpacked, c.bodyLimit())
+	err := copyTo(unpacked, c.bodyLimit())
 	c.body = unpacked.Bytes()
 	return err
 }
@@ -85,11 +91,7 @@ func (b packedBody) copyTo(out io.Writer, limit int64) error {
 	if len(b) == 0 {
 		return nil
 	}
-	pieces := make([]io.Reader, len(b))
-	for i, piece := range b {
-		pieces[i] = bytes.NewReader(piece)
-	}
-	in := io.MultiReader(pieces...)
+	in := b.reader()
 	for range 3 {
 		buffered := bufio.NewReader(http.MaxBytesReader(nil, io.NopCloser(in), limit))
 		start, err := buffered.Peek(2)
@@ -105,6 +107,26 @@ func (b packedBody) copyTo(out io.Writer, limit int64) error {
 		}
 	}
 	return errors.New("it is compressed more than twice")
+}
+
+// copyFile undoes only the compression in transit.
+func (b packedBody) copyFile(out io.Writer, limit int64, compressed bool) (err error) {
+	in := b.reader()
+	if compressed {
+		in, err = gzip.NewReader(in)
+	}
+	if err == nil {
+		_, err = io.Copy(out, http.MaxBytesReader(nil, io.NopCloser(in), limit))
+	}
+	return err
+}
+
+func (b packedBody) reader() io.Reader {
+	pieces := make([]io.Reader, len(b))
+	for i, piece := range b {
+		pieces[i] = bytes.NewReader(piece)
+	}
+	return io.MultiReader(pieces...)
 }
 
 func (c *call) bodyProblem(err error) error {

@@ -38,6 +38,8 @@ func (c *call) decodingBytes(body *sizeEstimate) int64 {
 	switch {
 	case c.route.form:
 		return decodeGrowth * body.bytes
+	case c.route.verbatim:
+		return 2 * body.bytes
 	case c.media() == wire.Batches: // of which one event is decoded at a time
 		return 3*body.bytes + decodeGrowth*min(body.bytes, events.MaxEventBytes)
 	}

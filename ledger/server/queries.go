@@ -94,19 +94,24 @@ var getResults = handler{
 }
 
 // getAttachment gives a browser nothing to show or run, whatever the file holds.
-var getAttachment = handler{
-	gives: []content{{media: wire.Bytes}},
-	bind: func(c *call) (wire.Params, func() error) {
-		return wire.Params{c.asOf()}, func() error {
-			data, err := await(c, func() ([]byte, error) { return c.ledger.Attachment(c.ctx, c.scope, c.values["run"], c.values["name"]) })
+var getAttachment = downloading(func(c *call) (wire.Params, string, func() ([]byte, error)) {
+	return wire.Params{c.asOf()}, c.values["name"], func() ([]byte, error) { return c.ledger.Attachment(c.ctx, c.scope, c.values["run"], c.values["name"]) }
+})
+
+// downloading is a handler that answers with a user's file, which a browser must not show.
+func downloading(ask func(*call) (_ wire.Params, name string, read func() ([]byte, error))) handler {
+	return handler{gives: []content{{media: wire.Bytes}}, bind: func(c *call) (wire.Params, func() error) {
+		params, name, read := ask(c)
+		return params, func() error {
+			data, err := await(c, read)
 			if err != nil {
 				return err
 			}
-			c.out.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": c.values["name"]}))
+			c.out.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 			c.out.Header().Set("Content-Security-Policy", "default-src 'none'; sandbox")
 			return c.send(wire.Bytes, data)
 		}
-	},
+	}}
 }
 
 func checkEvents(c *call) (wire.Params, func() (*wire.Checked, error)) {

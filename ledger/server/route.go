@@ -33,6 +33,8 @@ type route struct {
 	readsLog bool
 	// maxBody, unless it is 0, replaces the server's limit.
 	maxBody int64
+	// verbatim says that the body is a file to keep byte for byte, even if it is compressed.
+	verbatim bool
 	// page routes are for browsers. They check the caller and read the query themselves.
 	page bool
 	handler

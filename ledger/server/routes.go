@@ -86,6 +86,7 @@ func routes(l *ledger.Ledger) []route {
 		{id: "revokeToken", method: del, path: api + "/tokens/{id}", role: admin, confined: true, handler: plain(revokeToken),
 			summary: "Revoke a token"},
 	}
+	all = append(all, contestRoutes()...)
 	for _, q := range l.Queries() {
 		all = append(all, queryRoute(q))
 	}

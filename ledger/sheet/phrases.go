@@ -52,6 +52,8 @@ func CorrectionText(c *corrections.Correction) string {
 		return "reset " + what
 	case events.TypeBundleRetracted:
 		return "retract bundle " + c.Bundle
+	case events.TypeEntrantDisqualified:
+		return "disqualify " + c.Entrant + " from " + c.Contest
 	case events.TypeIdentityDeclared:
 		return "identity " + c.Policy
 	case events.TypeSeriesLinked:

@@ -29,7 +29,9 @@ const (
 type Spec struct {
 	ID        string
 	Signature *events.Signature
-	Position  uint64
+	// Text is the signature as it was declared.
+	Text     string
+	Position uint64
 }
 
 type specRow struct {
@@ -66,7 +68,7 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 	case *events.RunStarted:
 		q := e.Category.Quantity()
 		f.once(tx, units, r.Project, q.Name, q.Unit)
-		if _, ok := Hardware(&tx.View, r.Project, e.Machine); !ok && e.Hardware != nil {
+		if _, ok := Hardware(&tx.View, r.Project, e.Machine); !ok && e.Hardware != nil && e.Contest == "" {
 			projections.SetFact(tx, machines.Key().Text(r.Project).Text(e.Machine), e.Hardware)
 		}
 	case *events.PartOpened:
@@ -131,7 +133,7 @@ func parseSpec(v *projections.View, data []byte) (Spec, bool) {
 	if err != nil {
 		v.Fail(fmt.Errorf("the signature of %s: %w", declared.ID, err))
 	}
-	return Spec{declared.ID, signature, declared.Position}, err == nil
+	return Spec{declared.ID, signature, declared.Signature, declared.Position}, err == nil
 }
 
 var sharedClaims projections.Decoded[Claim]

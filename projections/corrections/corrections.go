@@ -1,4 +1,4 @@
-// Package corrections is the projection of retractions, boundaries, links and
+// Package corrections is the projection of retractions, boundaries, links, disqualifications and
 // identity policies: who made each, why, and whether it has been revoked.
 //
 // Corrections are ordered by their own time and not by position, so that ledgers
@@ -28,12 +28,14 @@ type Correction struct {
 	Type    events.Type `json:"type"`
 	Project string      `json:"project"`
 	Statement
-	Run    string                `json:"run,omitzero"`
-	Bundle string                `json:"bundle,omitzero"`
-	Series []events.SeriesRef    `json:"series,omitempty"`
-	Links  []events.Link         `json:"links,omitempty"`
-	Policy string                `json:"policy,omitzero"`
-	Rules  []events.IdentityRule `json:"rules,omitempty"`
+	Run     string                `json:"run,omitzero"`
+	Bundle  string                `json:"bundle,omitzero"`
+	Series  []events.SeriesRef    `json:"series,omitempty"`
+	Links   []events.Link         `json:"links,omitempty"`
+	Policy  string                `json:"policy,omitzero"`
+	Rules   []events.IdentityRule `json:"rules,omitempty"`
+	Contest string                `json:"contest,omitzero"`
+	Entrant string                `json:"entrant,omitzero"`
 	// Revoked is the event that undid it.
 	Revoked *Statement `json:"revoked,omitzero"`
 }
@@ -61,6 +63,8 @@ func Of(r *events.Record, body events.Correction) Correction {
 		c.Run, c.Series = e.Run, e.Series
 	case *events.BundleRetracted:
 		c.Bundle = e.Bundle
+	case *events.EntrantDisqualified:
+		c.Contest, c.Entrant = e.Contest, e.Entrant
 	case *events.SeriesLinked:
 		c.Links = e.Links
 	case *events.IdentityDeclared:
@@ -77,6 +81,8 @@ func (c *Correction) subject() projections.Key {
 		return k.Text("run").Text(c.Run)
 	case c.Bundle != "":
 		return k.Text("bundle").Text(c.Bundle)
+	case c.Entrant != "":
+		return k.Text("entrant").Text(c.Contest).Text(c.Entrant)
 	}
 	return k.Text(string(c.Type))
 }
@@ -126,7 +132,7 @@ func load(v *projections.View, prefix projections.Key) (found []Correction) {
 // All returns a project's corrections, revoked ones too, oldest first.
 func All(v *projections.View, project string) []Correction { return load(v, order.Key().Text(project)) }
 
-// Like returns the corrections of the same run or bundle as c, or else of the
+// Like returns the corrections of the same run, bundle or entrant as c, or else of the
 // same type, revoked ones too, oldest first.
 func Like(v *projections.View, c *Correction) []Correction { return load(v, c.subject()) }
 

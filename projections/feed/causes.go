@@ -5,6 +5,8 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/contests"
+	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/regressions"
 	"github.com/benchledger/benchledger/projections/runs"
 )
@@ -58,7 +60,15 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 		specs = []string{runs.At(v, run).Spec}
 	case *events.ImplementationDeclared:
 		specs = []string{e.Spec}
+	case events.ContestEvent:
+		if report, ok := e.(*events.JobReported); !ok || report.Run == "" { // otherwise its run's end is the cause
+			specs = specOfContest(v, r.Project, e.InContest())
+		}
 	case *events.RunRetracted, *events.BundleRetracted, *events.CorrectionRevoked:
+		if revoked, ok := e.(*events.CorrectionRevoked); ok {
+			c, _ := corrections.Find(v, revoked.Correction)
+			specs = specOfContest(v, r.Project, c.Contest)
+		}
 		for _, number := range runs.Touched(v, r) {
 			if spec := runs.At(v, number).Spec; spec != "" && !slices.Contains(specs, spec) {
 				specs = append(specs, spec)
@@ -74,4 +84,11 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 		earlier, _ := projections.Fact[touch](v, c.touchKey(spec))
 		projections.SetFact(tx, c.touchKey(spec), touch{r.Position, earlier.Count + 1})
 	}
+}
+
+func specOfContest(v *projections.View, project, name string) []string {
+	if c, ok := contests.Find(v, project, name); ok {
+		return []string{c.Spec}
+	}
+	return nil
 }

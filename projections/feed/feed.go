@@ -65,6 +65,7 @@ type Event struct {
 	Implementation string           `json:"implementation,omitzero"`
 	Submission     string           `json:"submission,omitzero"`
 	Category       events.Category  `json:"category,omitzero"`
+	Contest        string           `json:"contest,omitzero"`
 	Replay         bool             `json:"replay,omitzero"`
 	Point          *verdicts.Point  `json:"point,omitzero"`
 	Points         []verdicts.Point `json:"points,omitempty"`

@@ -3,6 +3,7 @@ package feed
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
@@ -17,7 +18,7 @@ func (d *derivation) finished(run *runs.Run) {
 	judged := func(verdict events.Verdict) Event {
 		return Event{
 			Run: run.Key, Machine: run.Machine, Spec: run.Spec, Implementation: run.Implementation, Submission: run.Submission,
-			Category: run.Category, Replay: run.Replay, Verdict: cmp.Or(string(verdict), "none"),
+			Category: run.Category, Contest: run.Contest, Replay: run.Replay, Verdict: cmp.Or(string(verdict), "none"),
 		}
 	}
 	for i, point := range outcome.Points {
@@ -42,9 +43,9 @@ func (d *derivation) boards(id string) {
 	filters, run := []standings.Filter{{}}, runs.Run{}
 	if touched.Count == 1 && c.Run != 0 {
 		run = runs.At(d.view, c.Run)
-		// A run moves only its own boards, unless it puts a new claim in force.
-		if claims := catalog.Declarations(d.view, c.Project, id, run.Implementation); len(claims) == 1 ||
-			!slices.ContainsFunc(claims, func(claim catalog.Claim) bool { return claim.Provisional }) {
+		// A run moves only its own boards, unless it puts a new claim in force, as any in a contest may.
+		claims := catalog.Declarations(d.view, c.Project, id, run.Implementation)
+		if run.Contest == "" && (len(claims) == 1 || !slices.ContainsFunc(claims, func(claim catalog.Claim) bool { return claim.Provisional })) {
 			filters = nil
 			for _, sample := range runs.Plan(d.view, c.Run) {
 				filters = append(filters, standings.Filter{Point: sample.Point, Machine: run.Machine})
@@ -54,23 +55,23 @@ func (d *derivation) boards(id string) {
 	earlier := d.At(c.Position)
 	earlier.RewindTo(c.BatchStart - 1)
 	for _, f := range filters {
-		before := map[[3]string]standings.Board{}
+		before := map[[4]string]standings.Board{}
 		for _, b := range standings.Boards(earlier, c.Project, spec, f) {
 			before[boardName(&b)] = b
 		}
 		for _, b := range standings.Boards(d.view, c.Project, spec, f) {
 			if name := boardName(&b); !slices.Equal(places(b), places(before[name])) {
 				d.emit(StandingsChanged, Event{
-					Run: run.Key, Implementation: run.Implementation, Machine: b.Machine, Spec: id, Category: b.Category, Board: &b, Previous: before[name].Ranked,
-				}, id, name[0], name[1], name[2])
+					Run: run.Key, Implementation: run.Implementation, Machine: b.Machine, Spec: id, Category: b.Category, Contest: b.Contest, Board: &b, Previous: before[name].Ranked,
+				}, slices.Concat([]string{id}, name[:3], strings.Fields(b.Contest))...)
 			}
 		}
 	}
 	d.view.Fail(earlier.Err())
 }
 
-func boardName(b *standings.Board) [3]string {
-	return [3]string{b.Point, b.Machine, string(b.Category)}
+func boardName(b *standings.Board) [4]string {
+	return [4]string{b.Point, b.Machine, string(b.Category), b.Contest}
 }
 
 // place is what of an implementation's row makes a change. Never having run there is none.

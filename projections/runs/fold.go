@@ -104,7 +104,7 @@ func (f *folder) start(tx *projections.Tx, r *events.Record, e *events.RunStarte
 	f.create(tx, r, Run{
 		Key: e.Run, Kind: Judged, StartedAt: e.StartedAt, Machine: e.Machine,
 		Spec: e.Spec, Implementation: e.Implementation, Submission: e.Submission, Hardware: e.Hardware,
-		Image: e.Image, Category: e.Category, Replay: e.Replay, Bundle: e.Bundle,
+		Image: e.Image, Category: e.Category, Replay: e.Replay, Bundle: e.Bundle, Contest: e.Contest,
 	})
 	projections.SetFact(tx, plans.Key().Uint(r.Position), e.Plan)
 	tx.SetFact(bundles.Key().Text(r.Project).Text(e.Bundle.ID).Uint(r.Position), nil)

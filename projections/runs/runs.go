@@ -70,6 +70,7 @@ type Run struct {
 	Category       events.Category  `json:"category,omitzero"`
 	Replay         bool             `json:"replay,omitzero"`
 	Bundle         events.Bundle    `json:"bundle,omitzero"`
+	Contest        string           `json:"contest,omitzero"`
 	FinishedAt     events.Time      `json:"finished_at,omitzero"`
 	Note           string           `json:"note,omitzero"`
 

@@ -8,6 +8,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/contests"
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
 
@@ -17,8 +18,10 @@ type Board struct {
 	Point    string          `json:"point"`
 	Machine  string          `json:"machine"`
 	Category events.Category `json:"category,omitzero"`
-	Ranked   []Ranked        `json:"ranked"`
-	Unranked []Unranked      `json:"unranked"`
+	// Contest is set on a contest's board, where only its judges' runs count.
+	Contest  string     `json:"contest,omitzero"`
+	Ranked   []Ranked   `json:"ranked"`
+	Unranked []Unranked `json:"unranked"`
 	// Bundles lists the bundles that judged the current runs, and MixedBundles
 	// says that there is more than one.
 	Bundles      []string `json:"bundles"`
@@ -33,6 +36,8 @@ type Ranked struct {
 	Run    string `json:"run"`
 	Passed int    `json:"passed"`
 	Seeds  int    `json:"seeds"`
+	// OlderCode says that the implementation has newer code than that which earned the rank.
+	OlderCode bool `json:"older_code,omitzero"`
 	// Indistinguishable names the neighbours whose samples cannot be told from these.
 	Indistinguishable []string `json:"indistinguishable_from,omitempty"`
 }
@@ -50,12 +55,13 @@ type State string
 
 // The states. Only the first has a rank; the last is never a failure.
 const (
-	StateRanked     State = "ranked"
-	StateMeasured   State = "measured"
-	StateLostCases  State = "lost-cases"
-	StateFailed     State = "failed"
-	StateNotRun     State = "not-run"
-	StateNotClaimed State = "not-claimed"
+	StateRanked       State = "ranked"
+	StateMeasured     State = "measured"
+	StateLostCases    State = "lost-cases"
+	StateFailed       State = "failed"
+	StateDisqualified State = "disqualified"
+	StateNotRun       State = "not-run"
+	StateNotClaimed   State = "not-claimed"
 )
 
 // standing decides who is ranked, for every view. c is nil if the implementation
@@ -85,7 +91,7 @@ func belowSample(a *attempt) string {
 }
 
 // Boards returns a board for each point, machine and category at which the spec
-// was run. A point that the filter names and nobody ran gets one for each machine.
+// was run. A point that the filter names and nobody ran gets one for each machine. Its contests' boards follow.
 func Boards(v *projections.View, project string, spec catalog.Spec, f Filter) (boards []Board) {
 	claims := claimsInEffect(v, project, spec.ID)
 	found := loadCells(v, project, spec, f)
@@ -103,6 +109,11 @@ func Boards(v *projections.View, project string, spec catalog.Spec, f Filter) (b
 		}
 		board.order()
 		boards = append(boards, board)
+	}
+	for _, c := range contests.All(v, project) {
+		if c.Spec == spec.ID {
+			boards = append(boards, OfContest(v, &c, spec, f).Boards...)
+		}
 	}
 	return boards
 }
@@ -162,7 +173,7 @@ func (b *Board) order() {
 			this.Indistinguishable = append(this.Indistinguishable, above.Implementation)
 		}
 	}
-	worstFirst := []State{StateFailed, StateLostCases, StateMeasured, StateNotRun, StateNotClaimed}
+	worstFirst := []State{StateDisqualified, StateFailed, StateLostCases, StateMeasured, StateNotRun, StateNotClaimed}
 	slices.SortStableFunc(b.Unranked, func(x, y Unranked) int {
 		return cmp.Compare(slices.Index(worstFirst, x.State), slices.Index(worstFirst, y.State))
 	})

@@ -31,6 +31,11 @@ type attempt struct {
 	Outcome   verdicts.Point `json:"outcome"`
 }
 
+func attemptOf(run *runs.Run, p verdicts.Point) *attempt {
+	p.Name, p.Point = "", nil
+	return &attempt{run.Key, run.Position, run.StartedAt, run.Bundle.ID, p}
+}
+
 // after orders attempts by start, then position, whatever their order of finishing.
 func (a *attempt) after(b *attempt) bool {
 	return b == nil || cmp.Or(a.StartedAt.Compare(b.StartedAt), cmp.Compare(a.Number, b.Number)) > 0
@@ -72,8 +77,10 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 	switch e := r.Body.(type) {
 	case *events.RunFinished:
 		number := runs.Number(&tx.View, r.Project, e.Run)
-		noteFinished(tx, number)
-		update(tx, number, map[string]bool{})
+		if runs.At(&tx.View, number).Contest == "" {
+			noteFinished(tx, number)
+			update(tx, number, map[string]bool{})
+		}
 	case *events.RunRetracted, *events.BundleRetracted, *events.CorrectionRevoked:
 		redone := map[string]bool{}
 		for _, number := range runs.Touched(&tx.View, r) {
@@ -88,7 +95,7 @@ func update(tx *projections.Tx, number uint64, redone map[string]bool) {
 	v := &tx.View
 	run := runs.At(v, number)
 	outcome, finished := verdicts.Find(v, &run)
-	if !finished || run.Replay {
+	if !finished || run.Replay || run.Contest != "" {
 		return
 	}
 	for _, p := range outcome.Points {
@@ -96,8 +103,7 @@ func update(tx *projections.Tx, number uint64, redone map[string]bool) {
 			return table.Key().Text(run.Project).Text(run.Spec).Text(p.Name).Text(run.Machine).Text(string(run.Category)).Text(run.Implementation)
 		}
 		c := cell{Name: p.Name, Point: p.Point, Machine: run.Machine, Category: run.Category, Implementation: run.Implementation}
-		a := &attempt{run.Key, run.Position, run.StartedAt, run.Bundle.ID, p}
-		a.Outcome.Name, a.Outcome.Point = "", nil
+		a := attemptOf(&run, p)
 		if _, known := tx.Fact(keyIn(attempts).Uint(run.Position)); !known {
 			projections.SetFact(tx, keyIn(attempts).Uint(run.Position), a)
 		}

@@ -39,6 +39,9 @@ type commands struct {
 type limits struct {
 	perCase, setup, build, judge time.Duration
 	memory                       int64
+	// disk and threads hold in the sandbox.
+	disk    int64
+	threads int
 }
 
 type bundleFile struct {
@@ -53,11 +56,13 @@ type bundleFile struct {
 		Seeds  any              `toml:"seeds"`
 	} `toml:"plan"`
 	Limits struct {
-		Case   any `toml:"case"`
-		Setup  any `toml:"setup"`
-		Build  any `toml:"build"`
-		Judge  any `toml:"judge"`
-		Memory any `toml:"memory"`
+		Case      any  `toml:"case"`
+		Setup     any  `toml:"setup"`
+		Build     any  `toml:"build"`
+		Judge     any  `toml:"judge"`
+		Memory    any  `toml:"memory"`
+		Disk      any  `toml:"disk"`
+		Processes *int `toml:"processes"`
 	} `toml:"limits"`
 	Commands commands   `toml:"commands"`
 	Timing   timingFile `toml:"timing"`
@@ -176,6 +181,11 @@ func (b *Bundle) readLimits(s *settings, file *bundleFile) {
 		build:   s.limit("limits.build", given.Build, 10*time.Minute),
 		judge:   s.limit("limits.judge", given.Judge, 10*time.Minute),
 		memory:  s.bytes("limits.memory", given.Memory, 4<<30),
+		disk:    s.bytes("limits.disk", given.Disk, 4<<30),
+		threads: *cmp.Or(given.Processes, new(1024)),
+	}
+	if b.limits.threads < 1 {
+		s.failf("limits.processes", "must be at least 1")
 	}
 	b.limits.setup = s.limit("limits.setup", given.Setup, b.limits.perCase)
 }

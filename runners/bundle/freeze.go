@@ -33,8 +33,34 @@ type freezer struct {
 	// excluded are files and folders that are left out wherever they are.
 	excluded []fs.FileInfo
 
+	maxFiles, maxBytes int64
+
 	hash         hash.Hash
 	files, bytes int64
+}
+
+// freezer leaves out the solutions that lie within the bundle.
+func (b *Bundle) freezer(excluded []fs.FileInfo) freezer {
+	return freezer{from: b.dir, excluded: excluded, markers: []string{solutionName}, maxFiles: maxFrozenFiles, maxBytes: maxFrozenBytes}
+}
+
+// freezer leaves out what the solution's build makes again.
+func (s *Solution) freezer(excluded []fs.FileInfo) freezer {
+	f := freezer{from: s.dir, excluded: excluded, maxFiles: maxFrozenFiles, maxBytes: maxFrozenBytes}
+	if s.build != "" {
+		f.markers = buildMarkers
+	}
+	return f
+}
+
+// statAll passes over the paths that do not exist.
+func statAll(paths []string) (found []fs.FileInfo) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			found = append(found, info)
+		}
+	}
+	return found
 }
 
 func (f *freezer) freeze() (id string, err error) {
@@ -62,8 +88,8 @@ func (f *freezer) visit(path string, entry fs.DirEntry, err error) error {
 		return nil
 	}
 	f.files, f.bytes = f.files+1, f.bytes+info.Size()
-	if f.files > maxFrozenFiles || f.bytes > maxFrozenBytes {
-		return fmt.Errorf("%s: has more than %d files or %d GiB", f.from, maxFrozenFiles, maxFrozenBytes>>30)
+	if f.files > f.maxFiles || f.bytes > f.maxBytes {
+		return fmt.Errorf("%s: has more than %d files or %d MiB", f.from, f.maxFiles, f.maxBytes>>20)
 	}
 	copied := filepath.Join(f.to, name)
 	switch {

@@ -61,7 +61,7 @@ func (r *runner) startRemote(ctx context.Context, j *judge, data *timing.Dataset
 	if err == nil {
 		cmd := r.solver.command(r.solution.serve, dir)
 		cmd.Stdin, cmd.Stdout = stdin, stdout
-		p.wait, err = child.Start(ctx, cmd, child.Limits{Memory: j.limits.memory, Overdue: p.replyClock(o)})
+		p.wait, err = child.Start(ctx, cmd, r.solver.limited(j.limits.memory, p.replyClock(o)))
 	}
 	_, _ = stdin.Close(), stdout.Close() // the process has its own
 	if err != nil {
@@ -165,7 +165,7 @@ func (p *remote) finish(fault error) error {
 	switch {
 	case errors.Is(fault, errSilent):
 		return fmt.Errorf("%w; %s", fault, p.judge.howItEnded(end))
-	case errors.Is(end.Stopped, child.ErrMemory):
+	case end.TookTooMuch():
 		return errors.New(p.judge.howItEnded(end))
 	case fault != nil:
 		return fault

@@ -31,6 +31,8 @@ type Options struct {
 	Implementation, Machine string
 	// Wrap is a line of shell that is put in front of the solution's build and of each start.
 	Wrap string
+	// Sandbox, if set, takes the place of Wrap.
+	Sandbox *Sandbox
 	// PassEnv names the variables that the solution, Wrap and the bundle's commands get besides
 	// those that builds need.
 	PassEnv []string
@@ -142,16 +144,31 @@ func (r *runner) settle() error {
 		return err
 	case r.Category == "" && r.Backend != nil:
 		return errors.New("a Backend needs a category")
-	case r.Category == "" && r.solution.run == "" && r.solution.serve != "":
-		return fmt.Errorf("%s: has timing.run but no runtime.run, so it runs only in the category latency or offline", r.solution.path)
-	case r.Category == "" && r.solution.run == "":
-		return fmt.Errorf("%s: runtime.run: is required, to say how the solution starts", r.solution.path)
-	case r.Category == "":
+	case r.Backend == nil:
+		if err := r.bundle.checkSolution(r.solution, r.Category); err != nil {
+			return err
+		}
+	}
+	if r.Category == "" {
 		return nil
-	case r.solution.serve == "" && r.Backend == nil:
-		return fmt.Errorf("%s: timing.run: is required in the category %s, to start a program that speaks the line protocol", r.solution.path, r.Category)
 	}
 	return r.settleTiming(&r.Options)
+}
+
+// checkSolution finds every fault of a solution's folder that would keep a run in a category from starting.
+// A contest's judge counts these against the entrant, and any later error before the first case against itself.
+func (b *Bundle) checkSolution(s *Solution, category events.Category) error {
+	switch _, err := os.Stat(filepath.Join(s.dir, bundleName)); {
+	case err == nil:
+		return fmt.Errorf("%s: is a bundle too, so the solution would hold the right answers; give each a folder of its own", s.dir)
+	case category == "" && s.run == "" && s.serve != "":
+		return fmt.Errorf("%s: has timing.run but no runtime.run, so it runs only in the category latency or offline", s.path)
+	case category == "" && s.run == "":
+		return fmt.Errorf("%s: runtime.run: is required, to say how the solution starts", s.path)
+	case category != "" && s.serve == "":
+		return fmt.Errorf("%s: timing.run: is required in the category %s, to start a program that speaks the line protocol", s.path, category)
+	}
+	return nil
 }
 
 // prepare copies both folders, and builds the bundle.
@@ -160,20 +177,9 @@ func (r *runner) prepare(ctx context.Context) (err error) {
 	r.judging = &shell{dir: filepath.Join(r.private, "bundle"), env: env}
 	r.solver = &shell{dir: filepath.Join(r.shown, "solution"), env: append(slices.Clone(env), "SOLUTION_ROOT="+r.shown), wrap: r.Wrap}
 	// Whichever folder lies within the other is left out of it.
-	var excluded []fs.FileInfo
-	for _, path := range slices.Concat([]string{r.bundle.dir, r.solution.dir, r.private, r.shown}, r.Exclude) {
-		if info, err := os.Stat(path); err == nil {
-			excluded = append(excluded, info)
-		}
-	}
-	if _, err := os.Stat(filepath.Join(r.solution.dir, bundleName)); err == nil {
-		return fmt.Errorf("%s: is a bundle too, so the solution would hold the right answers; give each a folder of its own", r.solution.dir)
-	}
-	bundle := freezer{from: r.bundle.dir, to: r.judging.dir, excluded: excluded, markers: []string{solutionName}}
-	solution := freezer{from: r.solution.dir, to: r.solver.dir, excluded: excluded}
-	if r.solution.build != "" {
-		solution.markers = buildMarkers
-	}
+	excluded := statAll(slices.Concat([]string{r.bundle.dir, r.solution.dir, r.private, r.shown}, r.Exclude))
+	bundle, solution := r.bundle.freezer(excluded), r.solution.freezer(excluded)
+	bundle.to, solution.to = r.judging.dir, r.solver.dir
 	if r.started.Bundle.ID, err = bundle.freeze(); err != nil {
 		return err
 	}
@@ -183,7 +189,10 @@ func (r *runner) prepare(ctx context.Context) (err error) {
 	if err := r.solver.providePython(filepath.Join(r.shown, "bin")); err != nil {
 		return err
 	}
-	if r.Wrap != "" { // a broken wrapper must not count against the solution
+	if r.Sandbox != nil {
+		r.Sandbox.enclose(r.solver, r.shown, r.bundle.limits)
+	}
+	if r.solver.wrap != "" { // a broken wrapper must not count against the solution
 		if err := r.solver.run(ctx, "the wrapper, tried with a command that does nothing,", r.bundle.limits.build, ":"); err != nil {
 			return err
 		}

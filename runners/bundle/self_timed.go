@@ -109,7 +109,7 @@ func (r *runner) start(ctx context.Context, j *judge, trials []*trial, done int)
 		}
 	}
 	clock := newCaseClock(root, len(trials), j.limits, func(rows int) { r.Progress(done+rows, r.Cases()) })
-	wait, err := child.Start(ctx, r.solver.command(r.solution.run, dir), child.Limits{Memory: j.limits.memory, Overdue: clock.overdue})
+	wait, err := child.Start(ctx, r.solver.command(r.solution.run, dir), r.solver.limited(j.limits.memory, clock.overdue))
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (r *runner) start(ctx context.Context, j *judge, trials []*trial, done int)
 		return nil, err
 	}
 	rows, unreadable := readRows(root, len(trials))
-	if errors.Is(end.Stopped, child.ErrMemory) {
+	if end.TookTooMuch() {
 		clear(rows) // memory is sampled, so the case that took it may have been answered since
 	}
 	if err := j.takeAnswers(root, trials, rows, end); err != nil {
@@ -222,7 +222,7 @@ func (j *judge) findEarlyEnd(root *os.Root, trials []*trial, rows []*row, end ch
 		m.note = "the solution exited without reporting this case" + likelyCause(end.Output)
 	}
 	// A sound results.json, with no answers beyond its rows, shows how far the solution got.
-	m.certain = unreadable == nil && !errors.Is(end.Stopped, child.ErrMemory) && (end.Clean() || len(unwritten) == len(m.open))
+	m.certain = unreadable == nil && !end.TookTooMuch() && (end.Clean() || len(unwritten) == len(m.open))
 	switch {
 	case m.certain:
 		m.suspect = m.open[0]

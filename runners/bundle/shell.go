@@ -30,6 +30,14 @@ type shell struct {
 	// wrap is put in front of each command. It starts in our own folder, not in dir,
 	// where a solution could supply a wrapper of its own.
 	wrap string
+	// limits hold for every command, and so for a build.
+	limits child.Limits
+}
+
+func (s *shell) limited(memory int64, overdue func() bool) child.Limits {
+	l := s.limits
+	l.Memory, l.Overdue = memory, overdue
+	return l
 }
 
 func (s *shell) command(line string, args ...string) *exec.Cmd {
@@ -52,12 +60,12 @@ func (s *shell) command(line string, args ...string) *exec.Cmd {
 // run runs a line to its end. If that goes badly the error is a [CommandError].
 func (s *shell) run(ctx context.Context, what string, limit time.Duration, line string, args ...string) error {
 	started := time.Now()
-	wait, err := child.Start(ctx, s.command(line, args...), child.Limits{Overdue: func() bool { return time.Since(started) > limit }})
+	wait, err := child.Start(ctx, s.command(line, args...), s.limited(s.limits.Memory, func() bool { return time.Since(started) > limit }))
 	if err != nil {
 		return fmt.Errorf("%s: %w", what, err)
 	}
 	if end := wait(); ctx.Err() == nil && !end.Clean() {
-		return &CommandError{what, describe(end, limit, 0), end.Output}
+		return &CommandError{what, describe(end, limit, s.limits.Memory), end.Output}
 	}
 	return ctx.Err()
 }
@@ -69,6 +77,8 @@ func describe(end child.Ending, limit time.Duration, memory int64) string {
 		return fmt.Sprintf("timed out (the limit is %v)", limit)
 	case errors.Is(end.Stopped, child.ErrMemory):
 		return fmt.Sprintf("ran out of memory (the limit is %d MiB)", memory>>20)
+	case end.TookTooMuch():
+		return end.Stopped.Error()
 	case end.State.Success():
 		return "exited"
 	}

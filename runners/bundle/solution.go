@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -176,4 +177,12 @@ func (s *Solution) fit(b *Bundle) (warnings []string, _ error) {
 		return nil, fmt.Errorf("%s: %w", s.path, err)
 	}
 	return slices.Concat(s.warnings, warnings), nil
+}
+
+// CheckSpec says whether the solution is one for a spec.
+func (s *Solution) CheckSpec(id string) error {
+	if path.Base(s.spec) != path.Base(id) {
+		return fmt.Errorf("%s: spec: is %.200q, but the contest is of %s", s.path, s.spec, id)
+	}
+	return nil
 }

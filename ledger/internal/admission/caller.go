@@ -18,6 +18,18 @@ type Caller struct {
 	Restricted bool
 	// MayAccept lets a restricted caller accept or reset any run.
 	MayAccept bool
+	// Judge lets a restricted caller report a contest's jobs, and nothing else. Visitor says that Author is nobody's name.
+	Judge, Visitor bool
+	// Uploaded is the hash of the code that came with the request.
+	Uploaded events.Digest
+}
+
+// Name is that under which the caller owns things, or "" for a visitor.
+func (c *Caller) Name() string {
+	if c.Visitor {
+		return ""
+	}
+	return c.Author
 }
 
 type callerKey struct{}
@@ -27,7 +39,8 @@ func WithCaller(ctx context.Context, c Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, &c)
 }
 
-func callerOf(ctx context.Context) *Caller {
+// CallerOf returns nil for the store's owner.
+func CallerOf(ctx context.Context) *Caller {
 	c, _ := ctx.Value(callerKey{}).(*Caller)
 	return c
 }
@@ -52,6 +65,8 @@ func (s *Session) checkEnvelope(d *events.Draft) error {
 		return forbid(d, "merging another ledger's log takes an admin token")
 	case d.Author != "" && d.Author != c.Author:
 		return forbid(d, "the event's author is %q, and the token writes as %q; leave the author out", d.Author, c.Author)
+	default:
+		return s.checkContestRights(d)
 	}
 	return nil
 }

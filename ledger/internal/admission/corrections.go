@@ -19,6 +19,8 @@ func (s *Session) correction(d *events.Draft, e events.Correction) error {
 		if runs.JudgedBy(v, d.Project, c.Bundle) == nil {
 			err = refuse(d, "bundle %q judged no run in project %s", c.Bundle, d.Project)
 		}
+	case c.Entrant != "":
+		err = s.checkEntrant(d, c.Contest, c.Entrant)
 	case c.Links != nil:
 		err = checkLinks(d, series.NewReader(v, d.Project), c.Links)
 	default:

@@ -24,6 +24,12 @@ func (s *Session) runStarted(d *events.Draft, e *events.RunStarted) error {
 		}
 		return s.duplicate(number)
 	}
+	if s.ahead(e.StartedAt) {
+		return refuse(d, "run %s starts at %s, more than five minutes in the future", e.Run, e.StartedAt)
+	}
+	if e.Contest != "" {
+		return s.contestRunStarted(d, e)
+	}
 	spec, err := s.findSpec(d, e.Spec)
 	if err != nil {
 		return err
@@ -31,9 +37,6 @@ func (s *Session) runStarted(d *events.Draft, e *events.RunStarted) error {
 	claim, ok := catalog.FindClaim(v, d.Project, e.Spec, e.Implementation)
 	if !ok {
 		return refuse(d, "unknown implementation %q of %s; send its %s event first", e.Implementation, e.Spec, events.TypeImplementationDeclared)
-	}
-	if s.ahead(e.StartedAt) {
-		return refuse(d, "run %s starts at %s, more than five minutes in the future", e.Run, e.StartedAt)
 	}
 	if known, ok := catalog.Hardware(v, d.Project, e.Machine); ok && e.Hardware != nil && known != *e.Hardware {
 		return refuse(d, "machine %q is known as %q, not %q; give other hardware another name", e.Machine, known, e.Hardware)

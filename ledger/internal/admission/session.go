@@ -80,7 +80,7 @@ type runRef struct{ project, key string }
 
 // Admit adds a request's batches to the transaction and the pack.
 func (s *Session) Admit(ctx context.Context, batches []*events.Batch, receipt *Receipt) error {
-	s.caller, s.receipt, s.named = callerOf(ctx), receipt, map[string]bool{}
+	s.caller, s.receipt, s.named = CallerOf(ctx), receipt, map[string]bool{}
 	for _, key := range receipt.Runs {
 		s.named[key] = true
 	}

@@ -63,6 +63,8 @@ func (s *Session) admit(d *events.Draft) error {
 		return s.correction(d, e)
 	case *events.CorrectionRevoked:
 		return s.correctionRevoked(d, e)
+	case events.ContestEvent:
+		return s.contestEvent(d, e)
 	}
 	return refuse(d, "the ledger has no rule for this event")
 }
@@ -81,6 +83,9 @@ func (s *Session) checkOwner(d *events.Draft) error {
 	}
 	ownRun := func(key string) error {
 		run, exists := runs.Find(v, d.Project, key)
+		if run.Contest != "" && !s.caller.Judge { // a writer's token may have a judge's name
+			return forbid(d, "run %s is a judge's, and only an admin may change it", key)
+		}
 		return require(exists, run.Author, "run", key)
 	}
 	ownImplementation := func(spec, name string) error {
@@ -92,9 +97,14 @@ func (s *Session) checkOwner(d *events.Draft) error {
 		return nil
 	case *events.SpecDeclared, *events.AncestryDeclared: // the first word stands
 		return nil
+	case *events.SubmissionReceived, *events.JobReported: // see checkContestRights
+		return nil
 	case *events.CaseFinished:
 		return require(true, s.judged.run.Author, "run", e.Run)
 	case *events.RunStarted:
+		if e.Contest != "" {
+			return nil
+		}
 		return ownImplementation(e.Spec, e.Implementation)
 	case events.RunEvent:
 		key, _ := e.InRun()
@@ -120,7 +130,7 @@ func (s *Session) checkOwner(d *events.Draft) error {
 
 // Sees reports whether the caller of ctx may know of a project.
 func Sees(ctx context.Context, project string) bool {
-	c := callerOf(ctx)
+	c := CallerOf(ctx)
 	return c == nil || c.Project == "" || c.Project == project
 }
 

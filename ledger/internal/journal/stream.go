@@ -58,7 +58,7 @@ func openStream(ctx context.Context, dir string, durable bool) (*stream, error) 
 		// Without this JetStream acknowledges first and syncs two minutes later.
 		SyncAlways: durable,
 		// The default cap, a share of the free disk, would refuse writes that fit.
-		JetStreamMaxStore: 1 << 60, JetStreamMaxMemory: 1 << 20,
+		JetStreamMaxStore: 1 << 60, JetStreamMaxMemory: 64 << 20,
 		// The only client is this process, which must never be cut off for being slow.
 		MaxPending: 1 << 40, WriteDeadline: 365 * 24 * time.Hour,
 	})
@@ -187,13 +187,17 @@ func (s *stream) publishOnce(ctx context.Context, data []byte, last uint64) erro
 	defer cancel()
 	defer context.AfterFunc(s.log.broken, cancel)()
 	_, err := s.js.Publish(ctx, s.subjects+".log", data, jetstream.WithExpectLastSequence(last))
-	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
-		const whileAnotherIsInFlight = 10164
-		if refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == whileAnotherIsInFlight {
-			return ErrMoved
-		}
+	if cameSecond(err) {
+		return ErrMoved
 	}
 	return err
+}
+
+// cameSecond reports whether a message was refused because another has taken its place.
+func cameSecond(err error) bool {
+	const whileAnotherIsInFlight = 10164
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == whileAnotherIsInFlight)
 }
 
 func (s *stream) close() {

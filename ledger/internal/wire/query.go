@@ -15,6 +15,7 @@ import (
 const (
 	ProjectPath = Root + "/projects/{project}"
 	RunPath     = ProjectPath + "/runs/{run}"
+	ContestPath = ProjectPath + "/contests/{contest}"
 )
 
 // Route says where an operation is, and who may call it.

@@ -70,3 +70,8 @@ type Checked struct {
 	Recorded bool    `json:"recorded"`
 	Receipt  Receipt `json:"receipt"`
 }
+
+// Stored says under which hash a private file is kept.
+type Stored struct {
+	Hash events.Digest `json:"sha256"`
+}

@@ -108,6 +108,11 @@ var (
 	ErrMemory = errors.New("the memory limit was passed")
 )
 
+// Excess says, as the predicate of a sentence, which limit on processes or disk a command passed.
+type Excess string
+
+func (e Excess) Error() string { return string(e) }
+
 // ErrUnsupported is what [Start] returns on a system where it cannot keep its promises.
 var ErrUnsupported = errors.New("commands can be supervised only on Linux and macOS")
 
@@ -115,13 +120,18 @@ var ErrUnsupported = errors.New("commands can be supervised only on Linux and ma
 type Limits struct {
 	// Memory bounds the resident bytes of all its processes together; 0 is no bound.
 	Memory int64
+	// Threads bounds those of all its processes together, on Linux; 0 is no bound.
+	Threads int
+	// Disk bounds the bytes that the files in Folder take, on Linux; 0 is no bound.
+	Disk   int64
+	Folder string
 	// Overdue is asked many times a second, from another goroutine.
 	Overdue func() bool
 }
 
 // Ending is how a supervised command ended.
 type Ending struct {
-	// Outcome.Stopped may also be [ErrTime] or [ErrMemory].
+	// Outcome.Stopped may also be [ErrTime], [ErrMemory] or an [Excess].
 	Outcome
 	// Output is the last few lines that it printed.
 	Output []string
@@ -129,6 +139,11 @@ type Ending struct {
 
 // Clean reports whether the command ended by itself, with status 0.
 func (e Ending) Clean() bool { return e.Stopped == nil && e.State.Success() }
+
+// TookTooMuch reports whether it passed a limit other than time. Those are sampled, so it may have done so a while before it was stopped.
+func (e Ending) TookTooMuch() bool {
+	return errors.Is(e.Stopped, ErrMemory) || errors.As(e.Stopped, new(Excess))
+}
 
 const maxTailBytes = 2048
 

@@ -85,6 +85,7 @@ const CanSupervise = true
 // ends, when cmd does and when this process does. Its standard error is captured, and
 // its standard output too unless cmd has one. wait may be called any number of times.
 func Start(ctx context.Context, cmd *exec.Cmd, limits Limits) (wait func() Ending, err error) {
+	disk := newDiskMeter(limits.Folder, limits.Disk)
 	g, err := newGroup()
 	if err != nil {
 		return nil, err
@@ -106,7 +107,7 @@ func Start(ctx context.Context, cmd *exec.Cmd, limits Limits) (wait func() Endin
 	tail, ending := make(chan []string, 1), make(chan Ending, 1)
 	go func() { tail <- keepTail(output) }()
 	go func() {
-		outcome := (&processTree{group: g}).watch(ctx, cmd, started, limits)
+		outcome := (&processTree{group: g, disk: disk}).watch(ctx, cmd, started, limits)
 		_ = output.SetReadDeadline(time.Now().Add(grace)) // a daemon that got away may hold the pipe
 		lines := <-tail
 		_ = output.Close() // only read
@@ -119,6 +120,7 @@ func Start(ctx context.Context, cmd *exec.Cmd, limits Limits) (wait func() Endin
 type process struct {
 	pid, parent, group int
 	resident           int64
+	threads            int
 }
 
 // processTree is a group, and those of its descendants that were seen to leave it, as
@@ -127,6 +129,7 @@ type processTree struct {
 	*group
 	table  processTable
 	strays []int
+	disk   *diskMeter
 }
 
 func (f *processTree) watch(ctx context.Context, cmd *exec.Cmd, started time.Time, limits Limits) Outcome {
@@ -144,11 +147,7 @@ func (f *processTree) watch(ctx context.Context, cmd *exec.Cmd, started time.Tim
 		case <-ctx.Done():
 			o.Stopped = ctx.Err()
 		case <-tick.C:
-			if resident := f.scan(cmd.Process.Pid); limits.Memory > 0 && resident > limits.Memory {
-				o.Stopped = ErrMemory
-			} else if limits.Overdue() {
-				o.Stopped = ErrTime
-			}
+			o.Stopped = f.check(f.scan(cmd.Process.Pid), limits)
 		}
 	}
 	f.scan(cmd.Process.Pid)
@@ -161,14 +160,34 @@ func (f *processTree) watch(ctx context.Context, cmd *exec.Cmd, started time.Tim
 		o.Wall = <-ended
 	}
 	o.State = cmd.ProcessState
+	if o.Stopped == nil {
+		o.Stopped = f.disk.check(nil)
+	}
 	if o.Stopped == nil && limits.Memory > 0 && peakResident(o.State) > limits.Memory {
 		o.Stopped = ErrMemory // between two scans
 	}
 	return o
 }
 
-// scan finds the processes of the tree, tells the group's leader of any strays, and sums their memory.
-func (f *processTree) scan(first int) (resident int64) {
+// check returns the limit that is passed, if one is.
+func (f *processTree) check(found []process, limits Limits) error {
+	var sum process
+	for _, p := range found {
+		sum.resident, sum.threads = sum.resident+p.resident, sum.threads+p.threads
+	}
+	switch {
+	case limits.Threads > 0 && sum.threads > limits.Threads:
+		return Excess(fmt.Sprintf("had too many processes and threads (the limit is %d)", limits.Threads))
+	case limits.Memory > 0 && sum.resident > limits.Memory:
+		return ErrMemory
+	case limits.Overdue():
+		return ErrTime
+	}
+	return f.disk.check(found)
+}
+
+// scan finds the processes of the tree, and tells the group's leader of any strays.
+func (f *processTree) scan(first int) (found []process) {
 	id := f.leader.Process.Pid
 	members, others := map[int]bool{}, f.table.read()
 	var strays []int
@@ -178,7 +197,7 @@ func (f *processTree) scan(first int) (resident int64) {
 			if p.group != id && p.pid != first && !members[p.parent] && !slices.Contains(f.strays, p.pid) {
 				return false
 			}
-			members[p.pid], resident = true, resident+p.resident
+			members[p.pid], found = true, append(found, p)
 			if p.group != id {
 				strays = append(strays, p.pid)
 			}
@@ -190,7 +209,7 @@ func (f *processTree) scan(first int) (resident int64) {
 		f.strays = strays
 		fmt.Fprintln(f.lifeline, strings.Trim(fmt.Sprint(strays), "[]"))
 	}
-	return resident
+	return found
 }
 
 // peakResident returns the most that one of a command's processes held, or 0 if

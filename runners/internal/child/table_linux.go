@@ -48,5 +48,5 @@ func parseStat(pid int, stat []byte) process {
 		}
 		return n
 	}
-	return process{pid, number(1), number(2), int64(number(21)) * int64(os.Getpagesize())}
+	return process{pid, number(1), number(2), int64(number(21)) * int64(os.Getpagesize()), number(17)}
 }

@@ -157,7 +157,7 @@ func (v *visit) writePage(out io.Writer, m *model) error {
 	f := frame{model: m, Policy: pagePolicy, Assets: "assets/", Home: link{URL: "./"}, Position: v.position, Past: v.past, Behind: v.behind, Request: v.request}
 	if v.scope.Project != "" {
 		f.Project = link{Text: name(v.scope.Project), URL: v.link(to("overview"))}
-		for _, item := range [][2]string{{"Overview", "overview"}, {"Series", "search"}, {"Runs", "runs"}, {"Standings", "standings"}} {
+		for _, item := range v.sections() {
 			f.Menu = append(f.Menu, link{item[0], v.link(to(item[1])), item[1] == m.section})
 		}
 	}
@@ -188,6 +188,18 @@ func (v *visit) writePage(out io.Writer, m *model) error {
 	return templates().ExecuteTemplate(out, "frame", f)
 }
 
+// sections lists the menu's titles and views.
+func (v *visit) sections() [][2]string {
+	all := [][2]string{{"Overview", "overview"}, {"Series", "search"}, {"Runs", "runs"}, {"Standings", "standings"}}
+	if v.ctx == nil { // a refusal asks the ledger nothing
+		return all
+	}
+	if held, _ := v.ledger.Contests(v.ctx, v.scope); len(held) > 0 { // without an answer, there is only a link less
+		all = append(all, [2]string{"Contest", "contest"})
+	}
+	return all
+}
+
 // offer links to the page's other formats.
 func (v *visit) offer(f *frame) {
 	whole := v.at.with("page", "")
@@ -206,11 +218,20 @@ func (v *visit) offer(f *frame) {
 }
 
 var functions = template.FuncMap{
-	"name": name, "safe": render.Safe, "change": figure.Change, "percent": figure.Percent, "quantity": figure.Quantity,
+	"name": name, "safe": render.Safe, "lines": safeLines, "change": figure.Change, "percent": figure.Percent, "quantity": figure.Quantity,
 	"count": figure.Count[int], "figure": optional, "moment": report.Moment, "when": report.Minute, "join": strings.Join, "key": chart.Key,
 	"class": chart.Class, "label": report.Label, "verdict": report.Verdict, "caseVerdict": report.CaseVerdict, "state": report.State,
 	"pointState": report.PointState, "correction": sheet.CorrectionText, "checkout": report.Checkout, "metrics": metrics, "decision": decisionTag,
 	"position": func(p uint64) string { return strings.Fields(figure.Count(p, "event"))[0] },
+}
+
+// safeLines is [render.Safe] for text that keeps its lines.
+func safeLines(text string) string {
+	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(text, "\t", "  "), "\r\n"), "\n")
+	for i, line := range lines {
+		lines[i] = render.Safe(strings.TrimSuffix(line, "\r"))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // optional writes a value that may be absent.

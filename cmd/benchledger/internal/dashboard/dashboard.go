@@ -29,6 +29,8 @@ type Ledger interface {
 	ledger.Reader
 	ledger.Comparer
 	ledger.Watcher
+	ledger.ContestReader
+	Private(ctx context.Context, project string, hash events.Digest) ([]byte, error)
 	Damage() *ledger.Damage
 }
 
@@ -47,7 +49,7 @@ func New(l Ledger) *Dashboard { return &Dashboard{ledger: l, comparisons: newCac
 // views has what each name shows.
 var views = map[string]func(*visit) (*model, error){
 	"overview": overview, "search": search, "series": seriesView, "runs": runList, "run": runView,
-	"compare": comparisonView, "standings": standingsView, "badge": badge,
+	"compare": comparisonView, "standings": standingsView, "badge": badge, "contest": contestView, "entrant": entrantView,
 }
 
 // Page answers a request.

@@ -87,6 +87,9 @@ func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
 	p.Provenance.add("Finished", report.Moment(run.FinishedAt), "")
 	p.Provenance.add("Spec", run.Spec, "")
 	p.Provenance.add("Implementation", run.Implementation, "")
+	if run.Contest != "" {
+		p.Provenance.add("Contest", run.Contest, v.entrantLink(run.Contest, run.Implementation).URL)
+	}
 	p.Provenance.add("Submission", run.Submission, "")
 	p.Provenance.add("Bundle", run.Bundle.ID, "")
 	p.Provenance.add("Note", run.Note, "")
@@ -95,7 +98,7 @@ func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
 		point := &run.Points[i]
 		row := pointRow{Point: point, Board: link{Text: point.Name}}
 		if run.Complete && !run.Replay && run.Retraction == nil {
-			row.Board.URL = v.link(boardAddress(run.Spec, run.Machine, run.Category, point.Name))
+			row.Board.URL = v.link(boardAddress(run.Spec, run.Machine, run.Category, point.Name).with("contest", run.Contest))
 		}
 		p.Points = append(p.Points, row)
 	}

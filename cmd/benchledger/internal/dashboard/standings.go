@@ -58,7 +58,7 @@ func boardAddress(spec, machine string, category events.Category, point string) 
 }
 
 func addressOf(b *standings.Board) address {
-	return boardAddress(b.Spec, b.Machine, b.Category, b.Point)
+	return boardAddress(b.Spec, b.Machine, b.Category, b.Point).with("contest", b.Contest)
 }
 
 // findBoard returns all boards, and the one that the visit asks for: of those that fit, the last that ranks the most.
@@ -70,7 +70,7 @@ func (v *visit) findBoard() (all []standings.Board, found *standings.Board, err 
 	fits := func(parameter, value string) bool { return cmp.Or(v.param(parameter), value) == value }
 	for i := range all {
 		b := &all[i]
-		if fits("spec", b.Spec) && fits("machine", b.Machine) && fits("point", b.Point) && fits("category", string(b.Category)) &&
+		if fits("spec", b.Spec) && fits("machine", b.Machine) && fits("point", b.Point) && fits("category", string(b.Category)) && fits("contest", b.Contest) &&
 			(found == nil || (len(b.Ranked) >= len(found.Ranked) && (b.Category == found.Category || len(b.Ranked) > len(found.Ranked)))) {
 			found = b
 		}
@@ -107,7 +107,7 @@ func standingsView(v *visit) (*model, error) {
 		if b.Spec != board.Spec {
 			continue
 		}
-		peer := b.Machine == board.Machine && b.Category == board.Category
+		peer := b.Machine == board.Machine && b.Category == board.Category && b.Contest == board.Contest
 		offer(&p.Machines, machineOf(b), addressOf(b).with("point", ""), peer)
 		if peer {
 			offer(&p.Points, b.Point, addressOf(b), b == board)
@@ -116,7 +116,11 @@ func standingsView(v *visit) (*model, error) {
 	}
 	m.Title = render.Safe(board.Spec)
 	p.rank(v)
-	p.fillGrid(v, peers)
+	var order []string
+	for _, r := range board.Ranked {
+		order = append(order, r.Implementation)
+	}
+	p.Grid = v.grid(order, peers)
 	p.Scaling, err = v.scaling(peers, board)
 	if p.Scaling != nil {
 		m.svg = func() []byte {
@@ -126,7 +130,12 @@ func standingsView(v *visit) (*model, error) {
 	return m, err
 }
 
-func machineOf(b *standings.Board) string { return sheet.MachineText(b.Machine, b.Category) }
+func machineOf(b *standings.Board) string {
+	if b.Contest != "" {
+		return sheet.MachineText(b.Machine, b.Category) + ", contest " + b.Contest
+	}
+	return sheet.MachineText(b.Machine, b.Category)
+}
 
 func scoreOf(r *standings.Ranked) string {
 	if r.Throughput > 0 {
@@ -165,16 +174,17 @@ func (p *standingsPage) rank(v *visit) {
 	}
 }
 
-func (p *standingsPage) fillGrid(v *visit, boards []standings.Board) {
+// grid has a column for each board. Its first rows are those in order.
+func (v *visit) grid(order []string, boards []standings.Board) (grid []gridRow) {
 	rows := map[string]int{}
 	cell := func(implementation string, column int) *gridCell {
 		if _, ok := rows[implementation]; !ok {
-			rows[implementation], p.Grid = len(p.Grid), append(p.Grid, gridRow{render.Safe(implementation), make([]gridCell, len(boards))})
+			rows[implementation], grid = len(grid), append(grid, gridRow{implementation, make([]gridCell, len(boards))})
 		}
-		return &p.Grid[rows[implementation]].Cells[column]
+		return &grid[rows[implementation]].Cells[column]
 	}
-	for _, r := range p.Board.Ranked { // rows follow the board above
-		cell(r.Implementation, 0)
+	for _, implementation := range order {
+		cell(implementation, 0)
 	}
 	for column, b := range boards {
 		// An implementation that is ranked may also be listed apart, for a newer run that is too small.
@@ -185,4 +195,5 @@ func (p *standingsPage) fillGrid(v *visit, boards []standings.Board) {
 			*cell(r.Implementation, column) = gridCell{Rank: r.Rank, Score: scoreOf(&r), URL: v.runLink("run", r.Run).URL}
 		}
 	}
+	return grid
 }

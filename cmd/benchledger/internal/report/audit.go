@@ -39,6 +39,9 @@ func Verification(v ledger.Verification, replayed bool) Answer {
 	} else if v.Since != nil {
 		problem = cmp.Or(v.Since.Cause, problem)
 	}
+	if problem == "" && len(v.LostFiles) > 0 {
+		problem = lostFile(v.LostFiles[0])
+	}
 	return Answer{JSON: v, page: func(p *render.Page) { describeVerification(p, v, replayed) }, CSV: soundness(v.OK, v.Events, v.Head, problem)}
 }
 
@@ -70,6 +73,10 @@ func describeVerification(p *render.Page, v ledger.Verification, replayed bool) 
 	} else if replayed {
 		p.Line(render.Good, "The projections equal a replay, row for row.")
 	}
+	someLines(p, render.Bad, v.LostFiles, lostFile)
+	if len(v.LostFiles) > 0 {
+		p.Line(render.Plain, "'benchledger restore DIR' brings private files back from a backup.")
+	}
 	p.Fact("head", v.Head.String())
 }
 
@@ -81,6 +88,7 @@ type Proof struct {
 	Events uint64        `json:"events"`
 	Head   events.Digest `json:"head"`
 	*proof.Shown
+	*ledger.ReplayedContest
 }
 
 // Answer says whether the proof holds, and what it shows.
@@ -94,6 +102,9 @@ func (c Proof) page(p *render.Page) {
 	switch {
 	case c.Shown == nil:
 		p.Line(render.Bad, "Rejected: %s.", c.Problem)
+		return
+	case c.Contest != "":
+		c.contestPage(p)
 		return
 	case c.OK:
 		p.Line(render.Good, "The proof holds: all of run %s, as it was when it closed, is in a log of %s.", c.Run, figure.Count(c.Events, "event"))
@@ -124,4 +135,20 @@ func (c Proof) page(p *render.Page) {
 	p.Fact("verdict", Verdict(c.Verdict).Text)
 	pointTables(p, c.Points)
 	loggedChecks(p, c.Checks)
+}
+
+func (c Proof) contestPage(p *render.Page) {
+	if c.OK {
+		p.Line(render.Good, "The proof holds: these standings follow from all of contest %s in a log of %s.", c.Contest, figure.Count(c.Events, "event"))
+	} else {
+		p.Line(render.Warn, "The proof of contest %s agrees with the key that it names, but %s.", c.Contest, c.Problem)
+	}
+	if c.Rules.Closed() {
+		p.Line(render.Plain, "The final seeds come from the secret whose hash the contest opened with, and the final runs used them.")
+	}
+	p.Fact("signed by", c.Checkpoint.PublicKey)
+	p.Fact("project", events.Untoken(c.Project))
+	p.Fact("last event", Moment(c.Records[len(c.Records)-1].Time))
+	ContestFacts(c.Rules, p.Fact)
+	contestStandingsPage(p, &c.Standings)
 }

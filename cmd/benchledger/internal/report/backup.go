@@ -20,6 +20,9 @@ func BackedUp(done ledger.BackedUp, dir string) Answer {
 			p.Line(render.Plain, "Backed up %s in %s; %s now holds %s.", figure.Count(done.NewEvents, "new event"),
 				figure.Count(done.NewSegments, "segment"), dir, figure.Count(done.Events, "event"))
 		}
+		if done.NewFiles > 0 {
+			p.Line(render.Plain, "It also got %s of contests, which hold code and secrets.", figure.Count(done.NewFiles, "private file"))
+		}
 		p.Fact("head", done.Head.String())
 	}
 	return Answer{JSON: done, page: page, CSV: oneRow("events head new_events new_segments new_bytes",
@@ -56,8 +59,11 @@ func Restored(done ledger.Restored, store string) Answer {
 			p.Line(render.Good, "Mended the log with %s from the backup. It is whole again, with %s.", figure.Count(done.Restored, "event"), total)
 		case done.Restored > 0:
 			p.Line(render.Good, "Restored %s into %s, which now holds %s.", figure.Count(done.Restored, "event"), store, total)
-		default:
+		case done.Files == 0:
 			p.Line(render.Plain, "Nothing to restore: the ledger has all that the backup has, and holds %s.", total)
+		}
+		if done.Files > 0 {
+			p.Line(render.Good, "Restored %s of contests.", figure.Count(done.Files, "private file"))
 		}
 		p.Fact("head", done.Head.String())
 	}
@@ -81,7 +87,7 @@ func Salvaged(done *ledger.Salvaged, into string) Answer {
 }
 
 func describeSalvage(p *render.Page, done *ledger.Salvaged, into string) {
-	switch intact := len(done.Lost)+len(done.LeftOut) == 0; {
+	switch intact := len(done.Lost)+len(done.LeftOut)+len(done.LostFiles) == 0; {
 	case intact && done.EndUnknown:
 		p.Line(render.Plain, "Saved %s into %s.", figure.Count(done.Events, "event"), into)
 	case intact:
@@ -90,6 +96,7 @@ func describeSalvage(p *render.Page, done *ledger.Salvaged, into string) {
 		p.Line(render.Plain, "Saved %s into %s. Those up to position %d are as they were; later ones have new positions.", figure.Count(done.Events, "event"), into, done.Exact)
 		someLines(p, render.Bad, done.Lost, func(s ledger.Span) string { return "Lost: " + positions(s) + "." })
 		someLines(p, render.Bad, done.LeftOut, func(s ledger.LeftOut) string { return "Left out: " + positions(s.Span) + ": " + s.Cause + "." })
+		someLines(p, render.Bad, done.LostFiles, lostFile)
 		someLines(p, render.Plain, done.Runs, func(r ledger.LostRun) string {
 			if r.Saved == 0 {
 				return fmt.Sprintf("Run %s of project %s is gone.", r.Run, r.Project)

@@ -68,6 +68,8 @@ func correctedText(made *workflow.Proposal) string {
 		return "the identity policy " + e.Name
 	case *events.BundleRetracted:
 		return "bundle " + e.Bundle + " and its " + figure.Count(len(made.Runs), "run")
+	case *events.EntrantDisqualified:
+		return e.Entrant + " from contest " + e.Contest
 	case *events.SeriesLinked:
 		return figure.Count(len(made.Links), "series")
 	}

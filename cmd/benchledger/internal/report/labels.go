@@ -130,11 +130,12 @@ func CaseVerdict(v events.Verdict) render.Cell {
 
 // States labels each reason to be left unranked, in short.
 var States = map[standings.State]render.Cell{
-	standings.StateMeasured:   render.Text("measured").In(render.Warn),
-	standings.StateLostCases:  render.Text("lost cases").In(render.Warn),
-	standings.StateFailed:     failed,
-	standings.StateNotRun:     render.Text("not run").In(render.Faint),
-	standings.StateNotClaimed: render.Text("NOT CLAIMED").In(render.Faint),
+	standings.StateMeasured:     render.Text("measured").In(render.Warn),
+	standings.StateLostCases:    render.Text("lost cases").In(render.Warn),
+	standings.StateFailed:       failed,
+	standings.StateDisqualified: render.Text("disqualified").In(render.Bad),
+	standings.StateNotRun:       render.Text("not run").In(render.Faint),
+	standings.StateNotClaimed:   render.Text("NOT CLAIMED").In(render.Faint),
 }
 
 // State says why an implementation is unranked, or nothing if it is ranked.
@@ -145,7 +146,7 @@ func State(state standings.State, reason string) render.Cell {
 		label.Text = reason
 	case standings.StateMeasured:
 		label.Text += ", not ranked: " + reason
-	case standings.StateFailed:
+	case standings.StateFailed, standings.StateDisqualified:
 		label.Text += " (" + reason + ")"
 	}
 	return label

@@ -80,6 +80,9 @@ func (r *Run) page(p *render.Page, h Hints) {
 	correctionTable(p, r.Corrections)
 	if r.Kind == runs.Judged {
 		pointTables(p, r.Points)
+		if !r.Replay {
+			replayLines(p, r.RunDetail)
+		}
 	} else {
 		r.shardTable(p)
 	}
@@ -119,6 +122,7 @@ func (r *Run) judgedFacts(p *render.Page) {
 	p.Fact("finished", Moment(r.FinishedAt))
 	p.Fact("spec", r.Spec)
 	p.Fact("implementation", r.Implementation)
+	p.Fact("contest", r.Contest)
 	p.Fact("submission", r.Submission)
 	if r.Hardware != nil {
 		p.Fact("hardware", r.Hardware.String())
@@ -131,8 +135,10 @@ func (r *Run) judgedFacts(p *render.Page) {
 }
 
 // Bar says what a judged run must do to pass.
-func Bar(run *ledger.RunDetail) string {
-	if bar := run.Bundle.Accept; bar != nil {
+func Bar(run *ledger.RunDetail) string { return barText(run.Bundle.Accept) }
+
+func barText(bar *events.Bar) string {
+	if bar != nil {
 		return fmt.Sprintf("%d of %s must pass", bar.Passed, figure.Count(bar.Seeds, "seed"))
 	}
 	return "every case must pass"

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,12 +28,21 @@ func Coverage(all []standings.Coverage) Answer {
 	return list("implementations", all, coveragePage, ledger.CoverageCSV)
 }
 
+// BoardTitle names a board in full.
+func BoardTitle(b *standings.Board) string {
+	title := fmt.Sprintf("%s at %s on %s", b.Spec, b.Point, sheet.MachineText(b.Machine, b.Category))
+	if b.Contest != "" {
+		title += ", in contest " + b.Contest
+	}
+	return title
+}
+
 func boardsPage(p *render.Page, all []standings.Board) {
 	if len(all) == 0 {
 		p.Line(render.Plain, "No standings: no finished, judged run matches.")
 	}
 	for _, b := range all {
-		p.Heading("%s at %s on %s", b.Spec, b.Point, sheet.MachineText(b.Machine, b.Category))
+		p.Heading("%s", BoardTitle(&b))
 		table := p.Table(">Rank", "Implementation", ">Median", ">Throughput", ">Passed", "Run", "Note")
 		for _, r := range b.Ranked {
 			var note render.Cell

@@ -1,0 +1,183 @@
+package ledger
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/ledger/internal/admission"
+	"github.com/benchledger/benchledger/ledger/internal/journal"
+	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/contests"
+)
+
+// Entry is code for a contest.
+type Entry struct {
+	Contest string
+	// Entrant is by default the caller's name. Only an admin may give another.
+	Entrant string
+	// Key makes the entry safe to send again. Give each a new one.
+	Key string
+	// Archive is what bundle.Solution.Pack returns.
+	Archive []byte
+}
+
+func batchOf(project string, body events.Body) (*events.Batch, error) {
+	b := events.NewBatch()
+	return b, b.Add(events.Event{Project: project, Body: body})
+}
+
+// Submit stores an entry's code, and then the event that names it. When it returns, both are durable.
+func (l *Ledger) Submit(ctx context.Context, project string, e Entry) (s contests.Submission, err error) {
+	event := &events.SubmissionReceived{OfContest: events.OfContest{Contest: e.Contest}, Entrant: e.Entrant, Key: e.Key, Archive: sha256.Sum256(e.Archive)}
+	sender := l.options.Author
+	if c := admission.CallerOf(ctx); c != nil {
+		uploader := *c
+		sender, uploader.Uploaded = c.Author, event.Archive
+		ctx = admission.WithCaller(ctx, uploader)
+	}
+	if event.Entrant == "" {
+		event.Entrant = sender
+	}
+	b, err := batchOf(project, event)
+	if err == nil {
+		_, err = l.DryRun(ctx, b) // so that code which is refused takes no room
+	}
+	if err == nil {
+		_, err = l.PutPrivate(ctx, project, e.Archive)
+	}
+	if err == nil {
+		_, err = l.Append(ctx, b)
+	}
+	if err != nil {
+		return s, err
+	}
+	return query(ctx, l, AsOf{}, func(v *projections.View) (contests.Submission, error) {
+		c, err := findContest(v, project, e.Contest)
+		s, _ := c.SubmissionWithKey(v, event.Entrant, e.Key)
+		return s, err
+	})
+}
+
+// CloseContest ends submissions, and reveals the final seeds. Closing it again changes nothing.
+func (l *Ledger) CloseContest(ctx context.Context, project, name string) (Receipt, error) {
+	c, err := l.currentContest(ctx, project, name)
+	if err != nil {
+		return Receipt{}, err
+	}
+	secret, err := l.journal.Private(ctx, c.Commitment)
+	event := &events.ContestClosed{OfContest: c.OfContest}
+	if err == nil {
+		err = event.Secret.UnmarshalBinary(secret)
+	}
+	if err != nil {
+		return Receipt{}, fmt.Errorf("the secret of the final seeds: %w", l.closedOr(err))
+	}
+	b, err := batchOf(project, event)
+	if err != nil {
+		return Receipt{}, err
+	}
+	return l.Append(ctx, b)
+}
+
+func (l *Ledger) currentContest(ctx context.Context, project, name string) (contests.Contest, error) {
+	return query(ctx, l, AsOf{}, func(v *projections.View) (contests.Contest, error) { return findContest(v, project, name) })
+}
+
+// JobQueue names the jobs of a contest on one of its machines.
+type JobQueue struct{ Project, Contest, Machine string }
+
+// JobHold is how long a job stays with a judge who does not renew it.
+const JobHold = 15 * time.Second
+
+func shortHash(parts ...string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))[:24]
+}
+
+func (q JobQueue) inJournal() journal.Queue {
+	return journal.Queue{Name: shortHash(q.Project, q.Contest, q.Machine), Hold: JobHold}
+}
+
+// Assignment is the answer to a judge who asks for work.
+type Assignment struct {
+	// Job is nil if every job that is due is with another judge. Due counts those, and this one.
+	Job *events.Job `json:"job,omitzero"`
+	Due int         `json:"due"`
+	// Lease is for [Ledger.RenewJob], and Archive the hash of the code.
+	Lease   string           `json:"lease,omitzero"`
+	Archive events.Digest    `json:"archive,omitzero"`
+	Contest contests.Contest `json:"contest"`
+}
+
+// Lease is a judge's word on a job: that it is still at work or, with Release, no longer.
+type Lease struct {
+	Lease   string `json:"lease"`
+	Release bool   `json:"release,omitzero"`
+}
+
+// TakeJob hands a job to a judge, for [JobHold]. A contest whose deadline has passed is closed first.
+func (l *Ledger) TakeJob(ctx context.Context, q JobQueue) (Assignment, error) {
+	c, err := l.currentContest(ctx, q.Project, q.Contest)
+	switch {
+	case err != nil:
+	case !slices.Contains(c.Machines, q.Machine):
+		err = invalid{fmt.Errorf("%.200q is not a machine of contest %s, which has %s", q.Machine, c.Contest, strings.Join(c.Machines, ", "))}
+	case !c.Closed() && c.Overdue(events.At(l.options.Now())):
+		_, err = l.CloseContest(admission.WithCaller(ctx, admission.Caller{Author: "the deadline"}), q.Project, q.Contest)
+	}
+	if err != nil {
+		return Assignment{}, err
+	}
+	var due []events.Job
+	var archives []events.Digest
+	a, err := query(ctx, l, AsOf{}, func(v *projections.View) (Assignment, error) {
+		c, err := findContest(v, q.Project, q.Contest)
+		due, archives = c.Queue(v, q.Machine, 1), nil
+		for _, job := range due {
+			s, _ := c.Submission(v, job.Entrant, job.Submission)
+			archives = append(archives, s.Archive)
+		}
+		return Assignment{Due: len(due), Contest: c}, err
+	})
+	if err != nil || due == nil {
+		return a, err
+	}
+	names := make([]string, len(due))
+	for i, job := range due {
+		names[i] = shortHash(job.Entrant, fmt.Sprint(job.Submission, job.Round, job.Final))
+	}
+	name, lease, err := l.journal.Lease(ctx, q.inJournal(), names)
+	if i := slices.Index(names, name); i >= 0 {
+		a.Job, a.Archive, a.Lease = &due[i], archives[i], lease
+	}
+	return a, l.closedOr(err)
+}
+
+// RenewJob keeps a job with its judge for another [JobHold], or gives it back.
+func (l *Ledger) RenewJob(ctx context.Context, q JobQueue, lease Lease) error {
+	err := l.journal.Renew(ctx, q.inJournal(), lease.Lease, lease.Release)
+	if errors.Is(err, journal.ErrNoLease) {
+		return invalid{err}
+	}
+	return l.closedOr(err)
+}
+
+// ReportJob appends a job's run, if it has one, and its [events.JobReported]. It is the only append that a judge may make.
+func (l *Ledger) ReportJob(ctx context.Context, q JobQueue, b *events.Batch) (Receipt, error) {
+	var last *events.JobReported
+	for d, err := range b.Drafts() {
+		if err != nil {
+			return Receipt{}, err
+		}
+		last, _ = d.Body.(*events.JobReported)
+	}
+	if last == nil || last.Contest != q.Contest {
+		return Receipt{}, invalid{fmt.Errorf("a report ends with the %s event of contest %s", events.TypeJobReported, q.Contest)}
+	}
+	return l.Append(ctx, b)
+}
