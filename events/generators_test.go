@@ -94,7 +94,7 @@ func (g gen) runStarted() *RunStarted {
 		g.token(), g.token(), g.name(), g.name(), g.name(),
 		maybePtr(g, func() Hardware { return Hardware{g.name(), draw(g, rapid.IntMin(1)), maybe(g, g.name)} }),
 		maybe(g, g.name), pick(g, "", Latency, Offline), g.bool(), g.time(),
-		Bundle{g.name(), maybePtr(g, func() Bar { return Bar{g.uint() | 1, 1} })}, nil,
+		Bundle{g.name(), maybePtr(g, func() Bar { return Bar{g.uint() | 1, 1} })}, nil, maybe(g, g.token),
 	}
 	for i, point := range some(g, 0, g.point) {
 		if i > 0 { // keeps the points apart
@@ -136,6 +136,12 @@ func (g gen) body() Body {
 		func() Body { return &ResultsRetracted{Selection{g.token(), some(g, 1, g.seriesRef), g.text()}} },
 		func() Body { return &ChangeAccepted{Selection{g.token(), some(g, 0, g.seriesRef), g.text()}} },
 		func() Body { return &DistributionReset{Selection{g.token(), some(g, 0, g.seriesRef), g.text()}} },
+		func() Body {
+			return &ContestOpened{OfContest{g.token()}, g.token(), Offline, []string{g.name()}, maybe(g, g.time), g.uint() | 1, Digest{1}, judging}
+		},
+		func() Body {
+			return &JobReported{OfContest{g.token()}, Job{g.name(), g.uint() | 1, g.name(), 1, g.bool()}, JobResult{State: JobUnbuilt, Note: maybe(g, g.text)}}
+		},
 		func() Body { return &BundleRetracted{g.name(), g.text()} },
 		func() Body {
 			return &SeriesLinked{[]Link{{g.seriesRef(), SeriesRef{g.token(), g.token(), Digest{2}}}}, g.text()}
