@@ -99,12 +99,12 @@ var judging = Judging{Bundle{"b1", &Bar{2, 1}}, Digest{8}, []Sample{{Point{"W": 
 func fullRun() *RunStarted {
 	return &RunStarted{
 		"r1", "box-blur@2.1.0", "two pass", "c0de", "rack 1", &Hardware{"Z80", 2, "none"}, "debian:13", Offline, true, noon,
-		Bundle{"b1", &Bar{3, 2}}, []Sample{{Point{"W": "640", "H": "480"}, []uint64{0, 1<<64 - 1}}}, "",
+		Bundle{"b1", &Bar{3, 2}}, []Sample{{Point{"W": "640", "H": "480"}, []uint64{0, 1<<64 - 1}}}, "", "", "", "", false,
 	}
 }
 
 func fullCase() *CaseFinished {
-	return &CaseFinished{"r1", Point{"W": "640", "H": "480"}, 1<<64 - 1, Passed, new(0.125), 8, "warm", object(`{"psnr":41.5}`)}
+	return &CaseFinished{"r1", Point{"W": "640", "H": "480"}, 1<<64 - 1, Passed, new(0.125), 8, "warm", object(`{"psnr":41.5}`), false}
 }
 
 func someSelection() Selection {

@@ -95,6 +95,7 @@ func (g gen) runStarted() *RunStarted {
 		maybePtr(g, func() Hardware { return Hardware{g.name(), draw(g, rapid.IntMin(1)), maybe(g, g.name)} }),
 		maybe(g, g.name), pick(g, "", Latency, Offline), g.bool(), g.time(),
 		Bundle{g.name(), maybePtr(g, func() Bar { return Bar{g.uint() | 1, 1} })}, nil, maybe(g, g.token),
+		pick(g, "", OperatorClock, HarnessClock, SolutionClock), maybe(g, g.name), "", false,
 	}
 	for i, point := range some(g, 0, g.point) {
 		if i > 0 { // keeps the points apart
@@ -108,8 +109,9 @@ func (g gen) runStarted() *RunStarted {
 func (g gen) caseFinished() *CaseFinished {
 	e := &CaseFinished{
 		g.token(), g.point(), g.uint(), pick(g, Passed, Failed, Lost), maybePtr(g, func() float64 { return math.Abs(g.float()) }),
-		g.uint(), maybe(g, g.text), maybe(g, g.object),
+		g.uint(), maybe(g, g.text), maybe(g, g.object), false,
 	}
+	e.Foul = e.Verdict == Failed && g.bool()
 	if e.Verdict == Passed && (e.Seconds == nil || *e.Seconds == 0) {
 		e.Seconds = new(math.SmallestNonzeroFloat64)
 	}

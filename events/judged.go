@@ -83,6 +83,19 @@ func (c Category) Quantity() Quantity {
 	return Quantity{Name: "wall-time", Unit: "s", Direction: LowerIsBetter}
 }
 
+// Clock says who kept the time of a run. It is empty if the run does not say.
+type Clock string
+
+// The clocks, from the hardest to fool to the easiest.
+const (
+	// OperatorClock is outside the solution's processes.
+	OperatorClock Clock = "operator"
+	// HarnessClock is in the bundle's harness, which shares a process with the solution.
+	HarnessClock Clock = "harness"
+	// SolutionClock is the entrant's word.
+	SolutionClock Clock = "solution"
+)
+
 // RunStarted begins a judged run: one submission, on one machine, under one plan.
 type RunStarted struct {
 	Run            string    `json:"run"`
@@ -100,6 +113,13 @@ type RunStarted struct {
 	Plan      []Sample `json:"plan"`
 	// Contest is set if a judge made the run. It then counts only there, and only through a [JobReported].
 	Contest string `json:"contest,omitzero"`
+	Clock   Clock  `json:"clock,omitzero"`
+	// Timing names the settings that it was timed under. Runs that differ in it are never ranked together.
+	Timing string `json:"timing,omitzero"`
+	// Folder is a hash of where the code lay, if the implementation is merely named after that folder.
+	Folder string `json:"folder,omitzero"`
+	// Unbuilt says that the submission did not build. Such a run has no plan, and needs no claim.
+	Unbuilt bool `json:"unbuilt,omitzero"`
 }
 
 // Bundle identifies the testing bundle that judges a run, with its bar at the time.
@@ -173,6 +193,12 @@ func (e *RunStarted) check(r *rules) {
 	oneOf(r, "category", e.Category, "", Latency, Offline)
 	r.time("started_at", e.StartedAt)
 	r.optionalToken("contest", e.Contest)
+	oneOf(r, "clock", e.Clock, "", OperatorClock, HarnessClock, SolutionClock)
+	r.optionalName("timing", e.Timing)
+	r.optionalSHA256("folder", e.Folder)
+	if e.Unbuilt && len(e.Plan) > 0 {
+		r.failf("plan", "must be empty, since the run is unbuilt")
+	}
 	e.Bundle.check(r)
 	checkPlan(r, e.Plan)
 }
@@ -238,6 +264,8 @@ type CaseFinished struct {
 	Samples uint64 `json:"samples,omitzero"`
 	Note    string `json:"note,omitzero"`
 	Metrics Object `json:"metrics,omitzero"`
+	// Foul says that a failed case broke the rules of timing, which fails its point under any bar. Note has the evidence.
+	Foul bool `json:"foul,omitzero"`
 }
 
 // Type returns [TypeCaseFinished].
@@ -256,6 +284,9 @@ func (e *CaseFinished) check(r *rules) {
 	}
 	if e.Seconds != nil && *e.Seconds < 0 {
 		r.failf("seconds", "is negative (seed %d)", e.Seed)
+	}
+	if e.Foul && e.Verdict != Failed {
+		r.failf("foul", "is only for a failed case (seed %d)", e.Seed)
 	}
 	r.optionalText("note", e.Note)
 }

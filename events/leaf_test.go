@@ -66,6 +66,19 @@ func TestGoldenBackfilledPart(t *testing.T) {
 	assert.Equal(t, r, decode(t, r.Leaf))
 }
 
+var (
+	unbuiltRun = &RunStarted{Clock: HarnessClock, Timing: "t", Folder: "f", Unbuilt: true}
+	foulCase   = &CaseFinished{Run: "r", Verdict: Failed, Foul: true}
+)
+
+func TestGoldenTimingFields(t *testing.T) {
+	for want, body := range map[string]Body{"\xa5clock\xa7harness\xa6timing\xa1t\xa6folder\xa1f\xa7unbuilt\xc3": unbuiltRun, "\xa4foul\xc3": foulCase} {
+		r := encode(t, Record{Event: Event{ID: "id", Author: "ada", Time: noon, Project: "p", Body: body}, Batch: "b"})
+		assert.Contains(t, string(r.Content), want)
+		assert.Equal(t, r, decode(t, r.Leaf))
+	}
+}
+
 // A field that no fixture sets could be dropped by a codec unnoticed.
 func TestFixturesSetEveryField(t *testing.T) {
 	set := map[string]bool{}
@@ -96,6 +109,8 @@ func TestFixturesSetEveryField(t *testing.T) {
 	visit(reflect.ValueOf(provisionalClaim))
 	visit(reflect.ValueOf(backfilledPart))
 	visit(reflect.ValueOf(describedContext))
+	visit(reflect.ValueOf(unbuiltRun))
+	visit(reflect.ValueOf(foulCase))
 	require.Contains(t, set, "ObservationDetail.Slot")
 	for name, ok := range set {
 		assert.True(t, ok, name)

@@ -207,18 +207,19 @@ func (q queries) Standings(ctx context.Context, s Scope, f SpecFilter) ([]standi
 
 // StandingsCSV writes a row for each implementation on each board.
 func StandingsCSV(w *sheet.Writer, all []standings.Board) {
-	w.Header("spec point machine category rank implementation seconds throughput state reason run")
+	w.Header("spec point machine category rank implementation seconds throughput state reason run timing reported_by clock older_code ranked_as")
 	for _, b := range all {
 		row := func(rest ...sheet.Field) {
 			w.Row(append([]sheet.Field{sheet.Text(b.Spec), sheet.Text(b.Point), sheet.Text(b.Machine), sheet.Text(b.Category)}, rest...)...)
 		}
 		for _, r := range b.Ranked {
 			row(sheet.Int(r.Rank), sheet.Text(r.Implementation), sheet.Float(&r.Seconds), sheet.Nonzero(r.Throughput),
-				sheet.Text(standings.StateRanked), sheet.Field{}, sheet.Text(r.Run))
+				sheet.Text(standings.StateRanked), sheet.Field{}, sheet.Text(r.Run),
+				sheet.Text(b.Timing), sheet.Text(r.ReportedBy), sheet.Text(r.Clock), sheet.Bool(r.OlderCode), sheet.Nonzero(r.RankedAs))
 		}
 		for _, u := range b.Unranked {
 			row(sheet.Field{}, sheet.Text(u.Implementation), sheet.Field{}, sheet.Field{},
-				sheet.Text(u.State), sheet.Text(u.Reason), sheet.Text(u.Run))
+				sheet.Text(u.State), sheet.Text(u.Reason), sheet.Text(u.Run), sheet.Text(b.Timing), sheet.Field{}, sheet.Field{}, sheet.Field{}, sheet.Field{})
 		}
 	}
 }
@@ -238,11 +239,12 @@ func (q queries) Verdicts(ctx context.Context, s Scope, f SpecFilter) ([]standin
 
 // VerdictsCSV writes a row for each current verdict.
 func VerdictsCSV(w *sheet.Writer, all []standings.Current) {
-	w.Header("spec implementation machine category point verdict passed failed lost seconds state reason run")
+	w.Header("spec implementation machine category point verdict passed failed lost seconds state reason run timing reported_by clock")
 	for _, v := range all {
 		w.Row(sheet.Text(v.Spec), sheet.Text(v.Implementation), sheet.Text(v.Machine), sheet.Text(v.Category),
 			sheet.Text(v.Point), sheet.Text(v.Verdict), sheet.Int(v.Passed), sheet.Int(v.Failed), sheet.Int(v.Lost),
-			sheet.Nonzero(v.Seconds), sheet.Text(v.State), sheet.Text(v.Reason), sheet.Text(v.Run))
+			sheet.Nonzero(v.Seconds), sheet.Text(v.State), sheet.Text(v.Reason), sheet.Text(v.Run),
+			sheet.Text(v.Timing), sheet.Text(v.ReportedBy), sheet.Text(v.Clock))
 	}
 }
 

@@ -186,6 +186,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Implementation, "implementation", "", "the `NAME` in the standings (default: that of the solution's folder)")
 	flags.StringVar(&o.Run, "run", "", "the run's `KEY` (default: a random one)")
 	flags.StringVar(&o.Wrap, "wrap", "", "put this `CMD` in front of the solution and its build; $SOLUTION_ROOT holds all that they need")
+	flags.StringVar(&o.Image, "image", "", "record this `NAME` as the run's sandbox or image (default: the --wrap command)")
 	flags.StringSliceVar(&o.PassEnv, "pass-env", nil, "also give the solution and the bundle's commands the variable `NAME`; repeatable (adds to $BENCHLEDGER_PASS_ENV)")
 	flags.StringSliceVar(&f.selection.Points, "point", nil, "run the point `NAME`, such as N1024-L2, in place of the bundle's; repeatable")
 	flags.StringVar(&f.seeds, "seeds", "", "run this `LIST` of seeds, such as 1-5,9, in place of the bundle's; only those can win a rank")
@@ -193,7 +194,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.out, "out", "", "with --list-cases, also write the list over `FILE`")
 	flags.StringArrayVar(&f.selection.CaseIDs, "case-id", nil, "replay only the case with this `ID`; repeatable")
 	flags.StringVar((*string)(&o.Category), "category", "", "have benchledger keep the time, as `latency|offline` (default: the solution does)")
-	flags.StringVar(&f.minTime, "min-test-time", "", "repeat a case's operation for this `DURATION`, such as 2s; a bare number is milliseconds")
+	flags.StringVar(&f.minTime, "min-test-time", "", "repeat a case's operation for this `DURATION`, such as 2s; a bare number is milliseconds; each has its own boards")
 	flags.IntSliceVar(&o.Timing.DataCount, "data-count", nil, "offline: the `COUNTS` of samples, one for all arguments or one for each; 0 leaves it to the bundle")
 	completeFlag(cmd, "category", fixedChoices(events.Latency, events.Offline))
 }

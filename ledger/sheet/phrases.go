@@ -20,19 +20,50 @@ func VerdictText(v events.Verdict) string {
 	return string(v)
 }
 
-// MachineText is a machine with the category that was run on it, if any.
-func MachineText(machine string, category events.Category) string {
-	if category == "" {
+// MachineText is a machine with the category and the timing that were run on it, if any.
+func MachineText(machine string, category events.Category, timing string) string {
+	how := strings.Trim(string(category)+": "+timing, ": ")
+	if how == "" {
 		return machine
 	}
-	return machine + " (" + string(category) + ")"
+	return machine + " (" + how + ")"
+}
+
+// ClockText says whose clock timed a run.
+func ClockText(c events.Clock) string {
+	switch c {
+	case events.OperatorClock:
+		return "the operator's"
+	case events.HarnessClock:
+		return "the bundle's harness"
+	case events.SolutionClock:
+		return "the solution's own"
+	}
+	return "not stated"
+}
+
+// RankNotes says what to know of a rank besides its score.
+func RankNotes(r *standings.Ranked) (notes []string) {
+	if r.OlderCode {
+		notes = append(notes, "earned by older code")
+	}
+	if r.RankedAs != 0 {
+		notes = append(notes, "ranked as "+figure.Quantity(r.RankedAs, "s")+", since a failed case counts as the slowest")
+	}
+	if r.Partial {
+		notes = append(notes, "its score leaves out failed cases, so it ranks below whole scores")
+	}
+	if r.Indistinguishable != nil {
+		notes = append(notes, "cannot be told from "+strings.Join(r.Indistinguishable, " or "))
+	}
+	return notes
 }
 
 // CurrentText is the current verdicts at a point, machine by machine.
 func CurrentText(p standings.CoveredPoint) string {
 	var words []string
 	for _, c := range p.Current {
-		words = append(words, VerdictText(c.Verdict)+" on "+MachineText(c.Machine, c.Category))
+		words = append(words, VerdictText(c.Verdict)+" on "+MachineText(c.Machine, c.Category, c.Timing))
 	}
 	return strings.Join(words, "; ")
 }

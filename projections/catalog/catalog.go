@@ -21,6 +21,7 @@ const (
 	specs        projections.Table = "catalog/spec"     // project, spec → specRow
 	claims       projections.Table = "catalog/claim"    // project, spec, implementation → versions of Claim
 	declarations projections.Table = "catalog/declared" // project, spec, implementation, position → Claim
+	homes        projections.Table = "catalog/home"     // project, spec, implementation → versions of Home
 	machines     projections.Table = "catalog/machine"  // project, machine → Hardware
 	units        projections.Table = "catalog/unit"     // project, quantity → unit
 )
@@ -48,6 +49,15 @@ type Claim struct {
 	Provisional    bool             `json:"provisional,omitzero"`
 }
 
+// Home is the folder that an implementation was named after in its last run, if any, and the code that it held.
+type Home struct{ Folder, Submission string }
+
+// FindHome returns the zero Home for an implementation that was never named after a folder.
+func FindHome(v *projections.View, project, spec, implementation string) Home {
+	home, _ := projections.Latest[Home](v, claimKey(homes, project, spec, implementation))
+	return home
+}
+
 type folder struct {
 	// known holds the (project, quantity) and (project, "") pairs that have rows.
 	known map[[2]string]bool
@@ -66,6 +76,9 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 			projections.SetVersion(tx, claimKey(claims, r.Project, e.Spec, e.Implementation), claim)
 		}
 	case *events.RunStarted:
+		if e.Contest == "" && (e.Folder != "" || FindHome(&tx.View, r.Project, e.Spec, e.Implementation).Folder != "") {
+			projections.SetVersion(tx, claimKey(homes, r.Project, e.Spec, e.Implementation), Home{e.Folder, e.Submission})
+		}
 		q := e.Category.Quantity()
 		f.once(tx, units, r.Project, q.Name, q.Unit)
 		if _, ok := Hardware(&tx.View, r.Project, e.Machine); !ok && e.Hardware != nil && e.Contest == "" {

@@ -55,7 +55,7 @@ func (d *derivation) boards(id string) {
 	earlier := d.At(c.Position)
 	earlier.RewindTo(c.BatchStart - 1)
 	for _, f := range filters {
-		before := map[[4]string]standings.Board{}
+		before := map[[5]string]standings.Board{}
 		for _, b := range standings.Boards(earlier, c.Project, spec, f) {
 			before[boardName(&b)] = b
 		}
@@ -63,15 +63,15 @@ func (d *derivation) boards(id string) {
 			if name := boardName(&b); !slices.Equal(places(b), places(before[name])) {
 				d.emit(StandingsChanged, Event{
 					Run: run.Key, Implementation: run.Implementation, Machine: b.Machine, Spec: id, Category: b.Category, Contest: b.Contest, Board: &b, Previous: before[name].Ranked,
-				}, slices.Concat([]string{id}, name[:3], strings.Fields(b.Contest))...)
+				}, slices.Concat([]string{id}, name[:3], strings.Fields(b.Contest), strings.Fields(b.Timing))...)
 			}
 		}
 	}
 	d.view.Fail(earlier.Err())
 }
 
-func boardName(b *standings.Board) [4]string {
-	return [4]string{b.Point, b.Machine, string(b.Category), b.Contest}
+func boardName(b *standings.Board) [5]string {
+	return [5]string{b.Point, b.Machine, string(b.Category), b.Contest, b.Timing}
 }
 
 // place is what of an implementation's row makes a change. Never having run there is none.

@@ -6,7 +6,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "runs", Version: 6, New: func() projections.Folder { return &folder{} }}
+var Projection = projections.Projection{Name: "runs", Version: 7, New: func() projections.Folder { return &folder{} }}
 
 // folder holds the run of the latest event, so that a stream of results or cases
 // costs one row and not one each.
@@ -105,6 +105,7 @@ func (f *folder) start(tx *projections.Tx, r *events.Record, e *events.RunStarte
 		Key: e.Run, Kind: Judged, StartedAt: e.StartedAt, Machine: e.Machine,
 		Spec: e.Spec, Implementation: e.Implementation, Submission: e.Submission, Hardware: e.Hardware,
 		Image: e.Image, Category: e.Category, Replay: e.Replay, Bundle: e.Bundle, Contest: e.Contest,
+		Clock: e.Clock, Timing: e.Timing, Unbuilt: e.Unbuilt,
 	})
 	projections.SetFact(tx, plans.Key().Uint(r.Position), e.Plan)
 	tx.SetFact(bundles.Key().Text(r.Project).Text(e.Bundle.ID).Uint(r.Position), nil)

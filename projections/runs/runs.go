@@ -68,6 +68,9 @@ type Run struct {
 	Hardware       *events.Hardware `json:"hardware,omitzero"`
 	Image          string           `json:"image,omitzero"`
 	Category       events.Category  `json:"category,omitzero"`
+	Clock          events.Clock     `json:"clock,omitzero"`
+	Timing         string           `json:"timing,omitzero"`
+	Unbuilt        bool             `json:"unbuilt,omitzero"`
 	Replay         bool             `json:"replay,omitzero"`
 	Bundle         events.Bundle    `json:"bundle,omitzero"`
 	Contest        string           `json:"contest,omitzero"`
@@ -165,13 +168,14 @@ type Case struct {
 	Samples uint64         `json:"samples,omitzero"`
 	Note    string         `json:"note,omitzero"`
 	Metrics events.Object  `json:"metrics,omitzero"`
+	Foul    bool           `json:"foul,omitzero"`
 	// Position is 0 for a case that was never reported.
 	Position uint64 `json:"position,omitzero"`
 }
 
 // CaseOf returns the case that the event at a position reports.
 func CaseOf(e *events.CaseFinished, position uint64) Case {
-	return Case{e.Seed, e.Verdict, e.Seconds, e.Samples, e.Note, e.Metrics, position}
+	return Case{e.Seed, e.Verdict, e.Seconds, e.Samples, e.Note, e.Metrics, e.Foul, position}
 }
 
 // Number returns the number of the run with exactly this key, or 0.

@@ -12,12 +12,14 @@ import (
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
 
-// Board ranks the implementations of a spec at one point, on one machine, in one category.
+// Board ranks the implementations of a spec at one point, on one machine, in one category, under one timing.
 type Board struct {
 	Spec     string          `json:"spec"`
 	Point    string          `json:"point"`
 	Machine  string          `json:"machine"`
 	Category events.Category `json:"category,omitzero"`
+	// Timing names the settings of its runs, if they say.
+	Timing string `json:"timing,omitzero"`
 	// Contest is set on a contest's board, where only its judges' runs count.
 	Contest  string     `json:"contest,omitzero"`
 	Ranked   []Ranked   `json:"ranked"`
@@ -36,6 +38,10 @@ type Ranked struct {
 	Run    string `json:"run"`
 	Passed int    `json:"passed"`
 	Seeds  int    `json:"seeds"`
+	// ReportedBy is the author of the run's events. Clock and Image are as the run says.
+	ReportedBy string       `json:"reported_by"`
+	Clock      events.Clock `json:"clock,omitzero"`
+	Image      string       `json:"image,omitzero"`
 	// OlderCode says that the implementation has newer code than that which earned the rank.
 	OlderCode bool `json:"older_code,omitzero"`
 	// Indistinguishable names the neighbours whose samples cannot be told from these.
@@ -78,10 +84,14 @@ func standing(claim catalog.Claim, point events.Point, c *cell) (State, string) 
 		return StateMeasured, belowSample(c.Measured)
 	}
 	switch p := c.Judged.Outcome; {
+	case p.Foul != "":
+		return StateFailed, p.Foul
 	case p.Verdict == events.Failed:
 		return StateFailed, fmt.Sprintf("%d of %d cases passed: %d failed, %d lost", p.Passed, p.Seeds, p.Failed, p.Lost)
 	case p.Lost > 0:
 		return StateLostCases, fmt.Sprintf("passed, but lost %d of %d cases", p.Lost, p.Seeds)
+	case p.Unmeasurable:
+		return StateMeasured, fmt.Sprintf("a case took under %.0f ns, which no clock can measure", verdicts.ShortestTime*1e9)
 	}
 	return StateRanked, ""
 }
@@ -90,22 +100,23 @@ func belowSample(a *attempt) string {
 	return fmt.Sprintf("%d of %d seeds", a.Outcome.Seeds, a.Outcome.Needed)
 }
 
-// Boards returns a board for each point, machine and category at which the spec
+// Boards returns a board for each point, machine, category and timing at which the spec
 // was run. A point that the filter names and nobody ran gets one for each machine. Its contests' boards follow.
 func Boards(v *projections.View, project string, spec catalog.Spec, f Filter) (boards []Board) {
-	claims := claimsInEffect(v, project, spec.ID)
+	codes := loadCode(v, project, spec.ID)
+	claims := withUnbuilt(claimsInEffect(v, project, spec.ID), codes)
 	found := loadCells(v, project, spec, f)
 	if len(found) == 0 && f.Point != nil {
 		found = emptyCells(loadCells(v, project, spec, Filter{Machine: f.Machine}), spec, f.Point)
 	}
 	for len(found) > 0 {
 		first, byName := found[0], map[string]*cell{}
-		for len(found) > 0 && found[0].Name == first.Name && found[0].Machine == first.Machine && found[0].Category == first.Category {
+		for len(found) > 0 && found[0].Name == first.Name && found[0].Machine == first.Machine && found[0].Category == first.Category && found[0].Timing == first.Timing {
 			byName[found[0].Implementation], found = &found[0], found[1:]
 		}
-		board := Board{Spec: spec.ID, Point: first.Name, Machine: first.Machine, Category: first.Category}
+		board := Board{Spec: spec.ID, Point: first.Name, Machine: first.Machine, Category: first.Category, Timing: first.Timing}
 		for _, claim := range claims {
-			board.add(claim, first.Point, byName[claim.Implementation])
+			board.add(claim, first.Point, byName[claim.Implementation], codes[claim.Implementation])
 		}
 		board.order()
 		boards = append(boards, board)
@@ -118,29 +129,53 @@ func Boards(v *projections.View, project string, spec catalog.Spec, f Filter) (b
 	return boards
 }
 
-// emptyCells returns a cell of no implementation at a point, for each machine and category in others.
+// withUnbuilt adds the implementations that have no claim because none of their code has built.
+func withUnbuilt(claims []catalog.Claim, codes map[string]code) []catalog.Claim {
+	for name, c := range codes {
+		if c.Unbuilt == "" {
+			continue
+		}
+		i, claimed := slices.BinarySearchFunc(claims, name, func(c catalog.Claim, name string) int { return cmp.Compare(c.Implementation, name) })
+		if !claimed {
+			claims = slices.Insert(claims, i, catalog.Claim{Implementation: name})
+		}
+	}
+	return claims
+}
+
+// emptyCells returns a cell of no implementation at a point, for each machine, category and timing in others.
 func emptyCells(others []cell, spec catalog.Spec, point events.Point) []cell {
 	for i, c := range others {
-		others[i] = cell{Name: spec.Signature.PointName(point), Point: point, Machine: c.Machine, Category: c.Category}
+		others[i] = cell{Name: spec.Signature.PointName(point), Point: point, Machine: c.Machine, Category: c.Category, Timing: c.Timing}
 	}
 	slices.SortFunc(others, func(a, b cell) int {
-		return cmp.Or(cmp.Compare(a.Machine, b.Machine), cmp.Compare(a.Category, b.Category))
+		return cmp.Or(cmp.Compare(a.Machine, b.Machine), cmp.Compare(a.Category, b.Category), cmp.Compare(a.Timing, b.Timing))
 	})
 	return others
 }
 
-func (b *Board) add(claim catalog.Claim, point events.Point, c *cell) {
+// add lists an implementation, whose newest code is given if it is known.
+func (b *Board) add(claim catalog.Claim, point events.Point, c *cell, newest code) {
 	name := claim.Implementation
 	state, reason := standing(claim, point, c)
+	if state == StateNotRun && newest.Unbuilt != "" {
+		b.Unranked = append(b.Unranked, Unranked{name, state, newest.Unbuilt, newest.Run})
+		return
+	}
 	switch state {
 	case StateNotClaimed, StateNotRun:
 		b.Unranked = append(b.Unranked, Unranked{name, state, reason, ""})
 		return
 	case StateRanked:
-		p := c.Judged.Outcome
-		b.Ranked = append(b.Ranked, Ranked{Implementation: name, Score: p.Score, Run: c.Judged.Run, Passed: p.Passed, Seeds: p.Seeds})
-	case StateFailed, StateLostCases:
-		b.Unranked = append(b.Unranked, Unranked{name, state, reason, c.Judged.Run})
+		a := c.Judged
+		b.Ranked = append(b.Ranked, Ranked{
+			Implementation: name, Score: a.Outcome.Score, Run: a.Run, Passed: a.Outcome.Passed, Seeds: a.Outcome.Seeds,
+			ReportedBy: a.Author, Clock: a.Clock, Image: a.Image, OlderCode: newest.Number != 0 && newest.Submission != a.Submission,
+		})
+	case StateFailed, StateLostCases, StateMeasured:
+		if c.Judged != nil {
+			b.Unranked = append(b.Unranked, Unranked{name, state, reason, c.Judged.Run})
+		}
 	}
 	if c.Judged != nil {
 		b.Bundles = append(b.Bundles, c.Judged.Bundle)
@@ -150,12 +185,23 @@ func (b *Board) add(claim catalog.Claim, point events.Point, c *cell) {
 	}
 }
 
+// wholeFirst compares two scores by whether they are partial.
+func wholeFirst(x, y bool) int {
+	switch {
+	case x == y:
+		return 0
+	case x:
+		return 1
+	}
+	return -1
+}
+
 func (b *Board) order() {
 	compare := func(x, y Ranked) int {
 		if b.Category == events.Offline {
-			return cmp.Compare(y.Throughput, x.Throughput)
+			return cmp.Or(wholeFirst(x.Partial, y.Partial), cmp.Compare(y.Value(), x.Value()))
 		}
-		return cmp.Compare(x.Seconds, y.Seconds)
+		return cmp.Or(wholeFirst(x.Partial, y.Partial), cmp.Compare(x.Value(), y.Value()))
 	}
 	slices.SortStableFunc(b.Ranked, compare)
 	for i := range b.Ranked {
@@ -168,7 +214,7 @@ func (b *Board) order() {
 		if compare(*above, *this) == 0 {
 			this.Rank = above.Rank
 		}
-		if this.Rank == above.Rank || (this.Low <= above.High && above.Low <= this.High) {
+		if this.Rank == above.Rank || (this.Partial == above.Partial && this.Low <= above.High && above.Low <= this.High) {
 			above.Indistinguishable = append(above.Indistinguishable, this.Implementation)
 			this.Indistinguishable = append(this.Indistinguishable, above.Implementation)
 		}

@@ -14,9 +14,9 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "standings", Version: 2, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "standings", Version: 3, New: func() projections.Folder { return folder{} }}
 
-// Both tables start with: project, spec, point, machine, category, implementation.
+// Both tables start with: project, spec, point, machine, category, timing, implementation.
 const (
 	cells    projections.Table = "standings/cell"    // → versions of cell
 	attempts projections.Table = "standings/attempt" // run number → attempt
@@ -24,16 +24,20 @@ const (
 
 // attempt is how one finished run fared at one point.
 type attempt struct {
-	Run       string         `json:"run"`
-	Number    uint64         `json:"number"`
-	StartedAt events.Time    `json:"started_at"`
-	Bundle    string         `json:"bundle"`
-	Outcome   verdicts.Point `json:"outcome"`
+	Run        string         `json:"run"`
+	Number     uint64         `json:"number"`
+	StartedAt  events.Time    `json:"started_at"`
+	Bundle     string         `json:"bundle"`
+	Outcome    verdicts.Point `json:"outcome"`
+	Submission string         `json:"submission"`
+	Author     string         `json:"author"`
+	Clock      events.Clock   `json:"clock"`
+	Image      string         `json:"image,omitzero"`
 }
 
 func attemptOf(run *runs.Run, p verdicts.Point) *attempt {
 	p.Name, p.Point = "", nil
-	return &attempt{run.Key, run.Position, run.StartedAt, run.Bundle.ID, p}
+	return &attempt{run.Key, run.Position, run.StartedAt, run.Bundle.ID, p, run.Submission, run.Author, run.Clock, run.Image}
 }
 
 // after orders attempts by start, then position, whatever their order of finishing.
@@ -48,6 +52,7 @@ type cell struct {
 	Point          events.Point    `json:"point"`
 	Machine        string          `json:"machine"`
 	Category       events.Category `json:"category"`
+	Timing         string          `json:"timing"`
 	Implementation string          `json:"implementation"`
 	// Judged is the newest attempt with a verdict, and Measured a still newer one without.
 	Judged   *attempt `json:"judged"`
@@ -98,11 +103,12 @@ func update(tx *projections.Tx, number uint64, redone map[string]bool) {
 	if !finished || run.Replay || run.Contest != "" {
 		return
 	}
+	updateCode(tx, &run)
 	for _, p := range outcome.Points {
 		keyIn := func(table projections.Table) projections.Key {
-			return table.Key().Text(run.Project).Text(run.Spec).Text(p.Name).Text(run.Machine).Text(string(run.Category)).Text(run.Implementation)
+			return table.Key().Text(run.Project).Text(run.Spec).Text(p.Name).Text(run.Machine).Text(string(run.Category)).Text(run.Timing).Text(run.Implementation)
 		}
-		c := cell{Name: p.Name, Point: p.Point, Machine: run.Machine, Category: run.Category, Implementation: run.Implementation}
+		c := cell{Name: p.Name, Point: p.Point, Machine: run.Machine, Category: run.Category, Timing: run.Timing, Implementation: run.Implementation}
 		a := attemptOf(&run, p)
 		if _, known := tx.Fact(keyIn(attempts).Uint(run.Position)); !known {
 			projections.SetFact(tx, keyIn(attempts).Uint(run.Position), a)
@@ -135,7 +141,7 @@ type Filter struct {
 
 var sharedCells projections.Decoded[cell]
 
-// loadCells returns cells by point, then machine, category and implementation.
+// loadCells returns cells by point, then machine, category, timing and implementation.
 func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter) (found []cell) {
 	prefix := cells.Key().Text(project).Text(spec.ID)
 	if f.Point != nil {
@@ -155,7 +161,7 @@ func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter)
 	return found
 }
 
-// project, spec, implementation → versions of the highest number among its finished runs
+// project, spec, implementation → versions of the highest number among its finished runs that built
 const lastFinished projections.Table = "standings/finished"
 
 func finishedKey(project, spec, implementation string) projections.Key {
@@ -165,7 +171,7 @@ func finishedKey(project, spec, implementation string) projections.Key {
 func noteFinished(tx *projections.Tx, number uint64) {
 	run := runs.At(&tx.View, number)
 	key := finishedKey(run.Project, run.Spec, run.Implementation)
-	if last, _ := projections.Latest[uint64](&tx.View, key); number > last {
+	if last, _ := projections.Latest[uint64](&tx.View, key); number > last && !run.Unbuilt {
 		projections.SetVersion(tx, key, number)
 	}
 }

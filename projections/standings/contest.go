@@ -33,6 +33,8 @@ type Overall struct {
 	Implementation string `json:"implementation"`
 	// Score is the geometric mean over the boards: of seconds, or in the Offline category of throughput.
 	Score float64 `json:"score"`
+	// Partial says that one of those scores is, which ranks it below every entry without such a score.
+	Partial bool `json:"partial,omitzero"`
 }
 
 // entry is what counts of an entrant on a machine: a run, or else a state and its reason.
@@ -123,11 +125,11 @@ func (b *Board) addEntry(e *entry, point events.Point) {
 	case e.run == nil:
 		b.Unranked = append(b.Unranked, Unranked{Implementation: e.name, State: e.state, Reason: e.reason})
 	case i < 0: // a judge runs every point that the code claims
-		b.add(catalog.Claim{Implementation: e.name, Coverage: &events.Coverage{}}, point, nil)
+		b.add(catalog.Claim{Implementation: e.name, Coverage: &events.Coverage{}}, point, nil, code{})
 	default:
 		c := &cell{}
 		c.absorb(attemptOf(e.run, e.outcome.Points[i]))
-		b.add(catalog.Claim{Implementation: e.name}, point, c)
+		b.add(catalog.Claim{Implementation: e.name}, point, c, code{})
 		if last := len(b.Ranked) - 1; last >= 0 && b.Ranked[last].Implementation == e.name {
 			b.Ranked[last].OlderCode = e.older
 		}
@@ -135,16 +137,17 @@ func (b *Board) addEntry(e *entry, point events.Point) {
 }
 
 func overall(boards []Board, category events.Category) (all []Overall) {
-	logs := map[string][]float64{}
+	logs, partial := map[string][]float64{}, map[string]bool{}
 	for _, b := range boards {
 		for _, r := range b.Ranked {
-			logs[r.Implementation] = append(logs[r.Implementation], stats.Log(cmp.Or(r.Throughput, r.Seconds)))
+			logs[r.Implementation] = append(logs[r.Implementation], stats.Log(r.Value()))
+			partial[r.Implementation] = partial[r.Implementation] || r.Partial
 		}
 	}
 	for name, each := range logs {
 		if len(each) == len(boards) {
 			slices.Sort(each) // so that the same scores in another order tie
-			all = append(all, Overall{Implementation: name, Score: stats.Exp(stats.Mean(each))})
+			all = append(all, Overall{Implementation: name, Score: stats.Exp(stats.Mean(each)), Partial: partial[name]})
 		}
 	}
 	sign := 1.0
@@ -152,11 +155,11 @@ func overall(boards []Board, category events.Category) (all []Overall) {
 		sign = -1
 	}
 	slices.SortFunc(all, func(a, b Overall) int {
-		return cmp.Or(cmp.Compare(sign*a.Score, sign*b.Score), cmp.Compare(a.Implementation, b.Implementation))
+		return cmp.Or(wholeFirst(a.Partial, b.Partial), cmp.Compare(sign*a.Score, sign*b.Score), cmp.Compare(a.Implementation, b.Implementation))
 	})
 	for i := range all {
 		all[i].Rank = i + 1
-		if i > 0 && all[i].Score == all[i-1].Score {
+		if i > 0 && all[i].Score == all[i-1].Score && all[i].Partial == all[i-1].Partial {
 			all[i].Rank = all[i-1].Rank
 		}
 	}

@@ -14,6 +14,7 @@ type Current struct {
 	Implementation string          `json:"implementation"`
 	Machine        string          `json:"machine"`
 	Category       events.Category `json:"category,omitzero"`
+	Timing         string          `json:"timing,omitzero"`
 	Point          string          `json:"point"`
 	// Verdict is undefined when every run was below the minimal sample. Run and
 	// the counts are then those of the newest such run.
@@ -25,6 +26,9 @@ type Current struct {
 	Seconds float64        `json:"seconds,omitzero"`
 	State   State          `json:"state"`
 	Reason  string         `json:"reason,omitzero"`
+	// ReportedBy is the author of the run's events.
+	ReportedBy string       `json:"reported_by"`
+	Clock      events.Clock `json:"clock,omitzero"`
 }
 
 // Verdicts returns the current verdicts of a spec, by implementation and then point.
@@ -59,8 +63,8 @@ func (c *cell) current(spec catalog.Spec, claim catalog.Claim) (Current, bool) {
 	p := a.Outcome
 	state, reason := standing(claim, c.Point, c)
 	return Current{
-		spec.ID, c.Implementation, c.Machine, c.Category, c.Name,
-		p.Verdict, a.Run, p.Passed, p.Failed, p.Lost, p.Score.Seconds, state, reason,
+		spec.ID, c.Implementation, c.Machine, c.Category, c.Timing, c.Name,
+		p.Verdict, a.Run, p.Passed, p.Failed, p.Lost, p.Score.Seconds, state, reason, a.Author, a.Clock,
 	}, true
 }
 

@@ -94,7 +94,11 @@ func TestStandings(t *testing.T) {
 		samples []string
 		want    string
 	}{
-		{"the lower median of the passed cases wins", Judged{Bar: Bar(3, 2)}, Cases("1 5 5", "4 4 99", "2 F 4"), "1 c, 2 b, 3 a"},
+		{"the lower median wins", Judged{Bar: Bar(3, 2)}, Cases("1 5 5", "4 4 99", "2 F 3"), "1 c, 2 b, 3 a"},
+		{"a failed case counts as the slowest", Judged{Bar: Bar(3, 2)}, Cases("1 4 9", "1 5 F", "F 1 4"), "1 a, 1 c, 3 b"},
+		{"a median that needs a failed case's time ranks last", Judged{Bar: Bar(2, 1)}, Cases("1 F", "8 9", "F 2"), "1 b, 2 a, 3 c"},
+		{"and so does a throughput", Judged{Bar: Bar(3, 2), Category: events.Offline}, Cases("1 1 F", "1 1 50", "9 9 90"), "1 b, 2 c, 3 a"},
+		{"a time that no clock can measure is not ranked", Judged{}, Cases("1e-9", "1e-8", "1 1 1e-12"), "1 b, a measured, c measured"},
 		{"equal scores share a rank", Judged{}, Cases("2", "3", "1 3"), "1 a, 1 c, 3 b"},
 		{"only a pass with no lost case is ranked", Judged{Bar: Bar(2, 1)}, Cases("1 L", "L L", "9 F"), "1 c, b failed, a lost-cases"},
 		{"a small sample is measured, and no run is no failure", Judged{Bar: Bar(2, 1)}, Cases("1", "2 2"), "1 b, a measured, c not-run"},
@@ -123,6 +127,28 @@ func TestStandings(t *testing.T) {
 		enter(s, Judged{Minute: 1, Category: events.Latency}, "F", "2")
 		assert.Equal(t, []string{"1 a, 2 b, 3 c", "1 b, a failed, c not-run"}, places(s))
 		assert.Equal(t, events.Latency, s.Boards()[1].Category)
+	})
+	rule("timings are kept apart", func(t *testing.T, s *Store) {
+		enter(s, Judged{}, "2", "3", "4")
+		other := Judged{Key: "other", By: "c", Minute: 1, Points: Cases("1")}
+		s.Add(Edit(other.Start(), func(e *events.RunStarted) { e.Timing = "1s" }), other.Cases(), other.Finish())
+		assert.Equal(t, []string{"1 a, 2 b, 3 c", "1 c, a not-run, b not-run"}, places(s))
+		assert.Equal(t, "1s", s.Boards()[1].Timing)
+	})
+	rule("a foul fails a point under any bar, and is the reason", func(t *testing.T, s *Store) {
+		run := Judged{Key: "r", By: "a", Bar: Bar(3, 1), Points: Cases("1 1 ?")}
+		s.Add(run.Start(), run.Cases(), Edit(Outcome("r", 1, 2, "F"), func(c *events.CaseFinished) { c.Foul, c.Note = true, "load took 1 s" }), run.Finish())
+		assert.Equal(t, standings.Unranked{Implementation: "a", State: "failed", Reason: "seed 2: load took 1 s", Run: "r"}, s.Boards()[0].Unranked[0])
+		assert.Equal(t, events.Failed, s.MustRun("r").Verdict)
+	})
+	rule("a rank is marked while newer code has a run that counts", func(t *testing.T, s *Store) {
+		older := func() []bool { return Each(s.Boards(), func(b standings.Board) bool { return b.Ranked[0].OlderCode }) }
+		s.Add(Judged{Key: "both", By: "a", Minute: 1, Points: Cases("1", "1")}, Judged{Key: "bisect", By: "a", Minute: 3, Replay: true, Points: Cases("1")})
+		assert.Equal(t, []bool{false, false}, older())
+		s.Add(Judged{Key: "new", By: "a", Minute: 2, Points: Cases("1")}, Judged{Key: "late", By: "a", Points: Cases("1")})
+		assert.Equal(t, []bool{false, true}, older())
+		s.Add(Retract("new"))
+		assert.Equal(t, []bool{false, false}, older())
 	})
 	rule("a board says when bundles differ", func(t *testing.T, s *Store) {
 		enter(s, Judged{}, "1", "2")

@@ -18,6 +18,9 @@ func Results(v *projections.View, run *runs.Run) (*events.Context, []*events.Res
 	if run.Category != "" {
 		protocol["category"] = string(run.Category)
 	}
+	if run.Timing != "" {
+		protocol["timing"] = run.Timing
+	}
 	context := &events.Context{
 		Producer: events.Producer{Name: "benchledger/judge", Version: "1", MappingVersion: "judge/v1"},
 		Source:   events.Source{URI: "urn:benchledger:implementation:" + events.Token(run.Implementation)},
@@ -65,6 +68,8 @@ func measure(p Point, category events.Category) events.Measurement {
 		return m
 	case p.Lost > 0:
 		m.Status, m.Reason = events.StatusPartial, "lost-cases"
+	case p.Unmeasurable:
+		m.Status, m.Reason = events.StatusPartial, "unmeasurable-time"
 	case p.Verdict == events.Undefined:
 		m.Status, m.Reason = events.StatusPartial, "below-minimal-sample"
 	}

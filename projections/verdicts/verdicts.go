@@ -3,6 +3,7 @@
 package verdicts
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "verdicts", Version: 2, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "verdicts", Version: 3, New: func() projections.Folder { return folder{} }}
 
 const outcomes projections.Table = "verdicts/run" // run number → Outcome, without cases
 
@@ -35,11 +36,18 @@ type Point struct {
 	// Seeds is the size of the sample, and Needed the minimal sample.
 	Seeds  int    `json:"seeds"`
 	Needed uint64 `json:"needed"`
+	// Foul is the evidence, if a case broke the rules of timing.
+	Foul string `json:"foul,omitzero"`
+	// Unmeasurable says that a passed case has a time below [ShortestTime].
+	Unmeasurable bool `json:"unmeasurable,omitzero"`
 	// Score is absent when no case passed.
 	Score Score `json:"score,omitzero"`
 	// Cases are in the plan's order. One that is still awaited has no verdict.
 	Cases []runs.Case `json:"cases,omitempty"`
 }
+
+// ShortestTime is in seconds. Reading a clock twice takes longer.
+const ShortestTime = 10e-9
 
 // Score sums up the times of a point's passed cases.
 type Score struct {
@@ -50,7 +58,14 @@ type Score struct {
 	High float64 `json:"high"`
 	// Throughput, in offline runs, is all inputs over all seconds.
 	Throughput float64 `json:"throughput,omitzero"`
+	// RankedAs is the median with each failed case as the slowest, if that is another. It takes the place of Seconds on a board.
+	RankedAs float64 `json:"ranked_as,omitzero"`
+	// Partial says that a fair score would need the time of a failed case. It ranks below every score that is not partial.
+	Partial bool `json:"partial,omitzero"`
 }
+
+// Value is what a board ranks by: throughput in offline runs, and otherwise seconds.
+func (s Score) Value() float64 { return cmp.Or(s.Throughput, s.RankedAs, s.Seconds) }
 
 type folder struct{}
 
@@ -113,8 +128,12 @@ func judgePoint(run *runs.Run, sample events.Sample, reported map[uint64]runs.Ca
 		switch c.Verdict {
 		case events.Passed:
 			p.Passed++
+			p.Unmeasurable = p.Unmeasurable || *c.Seconds < ShortestTime
 		case events.Failed:
 			p.Failed++
+			if c.Foul && p.Foul == "" {
+				p.Foul = fmt.Sprintf("seed %d: %s", seed, cmp.Or(c.Note, "it broke the rules of timing"))
+			}
 		case events.Lost:
 			p.Lost++
 		}
@@ -123,8 +142,11 @@ func judgePoint(run *runs.Run, sample events.Sample, reported map[uint64]runs.Ca
 	if run.Complete {
 		p.Verdict = run.Bundle.Accept.Judge(p.Passed, p.Seeds)
 	}
+	if p.Verdict == events.Passed && p.Foul != "" {
+		p.Verdict = events.Failed
+	}
 	if p.Passed > 0 {
-		p.Score = score(p.Cases, run.Category)
+		p.Score = score(p.Cases, p.Failed, run.Category)
 	}
 	return p
 }
@@ -138,10 +160,16 @@ func passedSeconds(cases []runs.Case) (seconds []float64) {
 	return seconds
 }
 
-func score(cases []runs.Case, category events.Category) Score {
+func score(cases []runs.Case, failed int, category events.Category) Score {
 	seconds := passedSeconds(cases)
 	slices.Sort(seconds)
-	s := Score{Seconds: stats.Median(seconds)}
+	s := Score{Seconds: stats.Median(seconds), Partial: failed >= len(seconds) || (failed > 0 && category == events.Offline)}
+	if failed > 0 && !s.Partial { // they lie beyond the median, so any time as long as the longest gives the same one
+		all := slices.Concat(seconds, slices.Repeat(seconds[len(seconds)-1:], failed))
+		if median := stats.Median(all); median != s.Seconds {
+			s.RankedAs = median
+		}
+	}
 	if category == events.Offline {
 		var inputs, each []float64
 		for _, c := range cases {

@@ -50,6 +50,8 @@ var backends = map[string]timing.Backend{"honest": joiner{}, "scribbling": joine
 func TestMain(m *testing.M) {
 	if len(os.Args) != 4 || os.Args[1] != "serve" {
 		m.Run()
+	} else if backends[os.Args[2]] == nil {
+		misbehave(os.Args[2], os.Args[3])
 	} else if err := timing.Serve(backends[os.Args[2]], os.Args[3], os.Stdin, os.Stdout); err != nil {
 		log.Fatal(err)
 	}
@@ -119,7 +121,7 @@ func BenchmarkLoop(b *testing.B) {
 		r := &runner{Plan: &Plan{solution: &Solution{serve: serveCommand(b, "idle")}}, shown: dir, judging: here, solver: here}
 		j := &judge{Bundle: &Bundle{limits: limits{perCase: time.Minute, memory: 1 << 30}}, work: filepath.Join(dir, "work"), layout: &events.Layout{}}
 		measure(b, func() (timing.Backend, func(error) error) {
-			process, err := r.startRemote(b.Context(), j, data, options)
+			process, err := r.startRemote(b.Context(), j, data, false)
 			require.NoError(b, err)
 			return process, process.finish
 		})

@@ -26,6 +26,10 @@ type Bundle struct {
 	commands  commands
 	limits    limits
 	timing    Timing
+	// untimed, if set, is what load and store may take for nothing.
+	untimed *time.Duration
+	// harnesses are by language.
+	harnesses map[string]harness
 }
 
 type commands struct {
@@ -64,8 +68,9 @@ type bundleFile struct {
 		Disk      any  `toml:"disk"`
 		Processes *int `toml:"processes"`
 	} `toml:"limits"`
-	Commands commands   `toml:"commands"`
-	Timing   timingFile `toml:"timing"`
+	Commands commands           `toml:"commands"`
+	Timing   timingFile         `toml:"timing"`
+	Harness  map[string]harness `toml:"harness"`
 }
 
 // Open reads and checks the bundle in a folder. It runs nothing.
@@ -78,7 +83,7 @@ func Open(dir string) (*Bundle, error) {
 	} else if unknown != nil {
 		return nil, unknown[0]
 	}
-	b := &Bundle{dir: dir, commands: file.Commands}
+	b := &Bundle{dir: dir, commands: file.Commands, harnesses: file.Harness}
 	name := cmp.Or(file.Signature, "spec.fhk")
 	if !filepath.IsLocal(name) {
 		return nil, fmt.Errorf("%s: signature: %.200q is outside the bundle", path, name)
@@ -95,7 +100,8 @@ func Open(dir string) (*Bundle, error) {
 	b.readSpec(&s)
 	b.readPlan(&s, &file)
 	b.readLimits(&s, &file)
-	b.timing = file.Timing.read(&s)
+	b.readTiming(&s, &file.Timing)
+	b.checkHarnesses(&s)
 	s.check("timing.data_count", b.checkCounts(b.timing.DataCount))
 	if b.commands.Generate == "" {
 		s.failf("commands.generate", "is required")

@@ -10,7 +10,7 @@
 //     answers (judge.go). The point's events then go to [Options.Append].
 //
 // In step 4 a solution either times itself and writes files (self_timed.go), or is timed by package
-// timing, call by call over a pipe (timed.go, remote.go).
+// timing, call by call over a pipe and on a fresh input each time (timed.go, remote.go, stopwatch.go).
 //
 // A solution's faults become verdicts. A bundle's faults are errors, and leave the run
 // unfinished, so that they never count against an entrant. Builds and runs use only temporary folders.

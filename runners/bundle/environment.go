@@ -105,8 +105,10 @@ func newMasks(valuesAndNames [][2]string) *strings.Replacer {
 }
 
 // note makes one line that is fit for the log of text, which may quote whatever a command printed.
-func (e *environment) note(text string) string {
-	const most = 400
+func (e *environment) note(text string) string { return e.line(text, 400) }
+
+// line is [environment.note] with at most so many characters.
+func (e *environment) line(text string, most int) string {
 	runes := []rune(strings.Join(strings.Fields(events.SafeText(e.masks.Replace(text))), " "))
 	if len(runes) > most {
 		return string(runes[:most]) + "…"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/benchledger/benchledger/events"
@@ -82,17 +83,18 @@ func (j *Job) Do(ctx context.Context, o Options) (*JobDone, error) {
 
 func (j *Job) plan(b *Bundle, dir string, category events.Category) (*Plan, error) {
 	solution, err := OpenSolution(dir)
-	if err == nil {
-		err = b.checkSolution(solution, category)
-	}
 	if err != nil {
 		return nil, err
 	}
 	plan, err := b.Plan(solution, Selection{Seeds: j.Seeds})
-	if err == nil {
-		plan.replay = false // the final seeds are the operator's too
+	if err != nil {
+		return nil, err
 	}
-	return plan, err
+	plan.replay = false // the final seeds are the operator's too
+	if operators, used := plan.counts(category, Timing{}); !slices.Equal(used, operators) {
+		return nil, fmt.Errorf("%s: timing.data_count: is %s, but the contest's counts are %s", solution.path, countsText(used), countsText(operators))
+	}
+	return plan, b.checkSolution(plan.solution, category)
 }
 
 // gather keeps the run's own events. The contest has the spec, and the plan shows the claim.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,8 +26,8 @@ import (
 //	out/          the solution's results
 //	verdict.json  from verify
 //
-// None of these folders is shown to a solution, and expected/ is filled only while no
-// solution is running.
+// None of these folders is shown to a solution, and expected/ is filled only for an
+// input that the solution has answered.
 type judge struct {
 	*Bundle
 	shell  *shell
@@ -34,6 +35,8 @@ type judge struct {
 	point  events.Point
 	layout *events.Layout
 	made   int
+	// repeats says that generate was seen to make one input twice.
+	repeats bool
 }
 
 type caseFile struct {
@@ -218,10 +221,17 @@ type Metrics struct {
 	Warmup    int     `json:"warmup_calls,omitzero"`
 	MinTime   float64 `json:"min_test_seconds,omitzero"`
 	DataCount []int   `json:"data_count,omitempty"`
-	Load      float64 `json:"load_seconds,omitzero"`
-	// Store is the mean seconds of Stores calls of store.
+	// Load and Store are the mean seconds of Stores calls of each.
+	Load   float64 `json:"load_seconds,omitzero"`
 	Stores int     `json:"stores,omitzero"`
 	Store  float64 `json:"store_seconds,omitzero"`
+	// Untimed is what a load and a store may take together, and Charged the sum of what they took beyond it.
+	Untimed float64 `json:"untimed_seconds,omitzero"`
+	Charged float64 `json:"charged_total_seconds,omitzero"`
+	// OneLoad says that each timed call had a process of its own.
+	OneLoad bool `json:"one_load,omitzero"`
+	// FailedSeed is that of the fresh input on which the case failed or was lost. A run of that seed starts with it.
+	FailedSeed *uint64 `json:"failed_seed,omitzero"`
 }
 
 // outcome is how a case went. It has no verdict while it awaits an answer, or its answer a ruling.
@@ -232,6 +242,7 @@ type outcome struct {
 	samples uint64
 	note    string
 	metrics Metrics
+	foul    bool
 }
 
 // reject settles a case that did not pass. Its time is dropped, since it is not that of the work.
@@ -249,7 +260,7 @@ func (o *outcome) rule(r ruling) {
 func (o *outcome) event(run string, point events.Point) (*events.CaseFinished, error) {
 	metrics, err := events.NewObject(o.metrics)
 	return &events.CaseFinished{
-		Run: run, Point: point, Seed: o.seed, Verdict: o.verdict, Seconds: o.seconds, Samples: o.samples, Note: o.note, Metrics: metrics,
+		Run: run, Point: point, Seed: o.seed, Verdict: o.verdict, Seconds: o.seconds, Samples: o.samples, Note: o.note, Metrics: metrics, Foul: o.foul,
 	}, err
 }
 
@@ -264,4 +275,18 @@ func likelyCause(output []string) string {
 		}
 	}
 	return ": " + output[len(output)-1]
+}
+
+var compilerError = regexp.MustCompile(`(?i)\berror\b|undefined reference|^\S+:\d+:\d+: `)
+
+// buildCause is a failed build's output from the first line that looks like a compiler's
+// error, since the last line is often only that of make.
+func buildCause(output []string) string {
+	first := slices.IndexFunc(output, func(line string) bool {
+		return compilerError.MatchString(line) && !strings.Contains(line, " warning: ")
+	})
+	if first < 0 {
+		return likelyCause(output)
+	}
+	return ": " + strings.Join(output[first:], " ")
 }

@@ -51,6 +51,9 @@ func (b *Bundle) Plan(s *Solution, pick Selection) (p *Plan, err error) {
 		if p.Warnings, err = s.fit(b); err != nil {
 			return nil, err
 		}
+		if p.solution, err = b.harnessed(s); err != nil {
+			return nil, err
+		}
 		coverage = s.coverage
 	}
 	points, err := b.pickPoints(pick.Points)
@@ -170,7 +173,7 @@ func ParseSeeds(list string) (seeds []uint64, _ error) {
 }
 
 // sampleSeed returns the seed of a sample in an Offline case. The first is the case's
-// own; the others have 32 bits, which every generator takes.
+// own; the others have 32 bits, which every generator takes. Those below zero are for timed calls.
 func sampleSeed(seed uint64, sample int) uint64 {
 	if sample == 0 {
 		return seed

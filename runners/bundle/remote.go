@@ -28,40 +28,57 @@ type remote struct {
 	kill     func()
 	release  func()
 
-	line    []byte
-	handles int
+	// unopenedUntil is set if the input was watched; see [watchOpening].
+	unopenedUntil func() time.Time
+
+	line []byte
+	// results counts the handles after that of the input, which is always 1.
+	results int
 	// broken is why nothing more is asked.
 	broken error
-	// answered counts replies, for the goroutine that keeps the time.
-	answered atomic.Int64
+	// due is when a reply is, as the time since started, or 0 while none is awaited. The goroutine that keeps the time reads it.
+	due     atomic.Int64
+	started time.Time
+	// patience is for the next reply.
+	patience time.Duration
 }
+
+const inputHandle = 1
 
 // errSilent says that the process stopped talking. How it ended says why.
 var errSilent = errors.New("no reply")
 
-func (r *runner) startRemote(ctx context.Context, j *judge, data *timing.Dataset, o timing.Options) (*remote, error) {
+// startRemote starts the solution with its first input in place.
+func (r *runner) startRemote(ctx context.Context, j *judge, data *timing.Dataset, watchInput bool) (*remote, error) {
 	dir, root, remove, err := r.stage(j, data)
 	if err != nil {
 		return nil, err
 	}
-	err = makeFolders(dir, "in")
-	for i, t := range data.Arguments {
-		err = cmp.Or(err, os.WriteFile(tensorPath(dir, "in", t), data.Inputs[i], 0o644))
-	}
 	stdin, requests, inErr := os.Pipe()
 	replies, stdout, outErr := os.Pipe()
-	p := &remote{judge: j, data: data, root: root, requests: requests, replies: bufio.NewReader(replies)}
+	p := &remote{
+		judge: j, root: root, requests: requests, replies: bufio.NewReader(replies),
+		started: time.Now(), patience: j.limits.setup + j.limits.perCase,
+	}
 	ctx, p.kill = context.WithCancel(ctx)
 	p.release = func() {
 		p.kill()
 		_, _ = requests.Close(), replies.Close() // nothing more is sent or read
 		remove()
 	}
-	err = errors.Join(err, inErr, outErr)
+	err = errors.Join(makeFolders(dir, "in"), p.show(data), inErr, outErr)
+	if watchInput {
+		var paths []string
+		for _, t := range data.Arguments {
+			paths = append(paths, tensorPath(dir, "in", t))
+		}
+		p.unopenedUntil = watchOpening(paths)
+		context.AfterFunc(ctx, func() { p.unopenedUntil() })
+	}
 	if err == nil {
 		cmd := r.solver.command(r.solution.serve, dir)
 		cmd.Stdin, cmd.Stdout = stdin, stdout
-		p.wait, err = child.Start(ctx, cmd, r.solver.limited(j.limits.memory, p.replyClock(o)))
+		p.wait, err = child.Start(ctx, cmd, r.solver.limited(j.limits.memory, p.overdue))
 	}
 	_, _ = stdin.Close(), stdout.Close() // the process has its own
 	if err != nil {
@@ -76,17 +93,42 @@ func (r *runner) startRemote(ctx context.Context, j *judge, data *timing.Dataset
 	return p, nil
 }
 
-// replyClock holds each reply to the limit of a case. It also bounds the whole, which
-// slow destroys between quick operates could otherwise stretch for days.
-func (p *remote) replyClock(o timing.Options) func() bool {
-	l, started, seen := p.judge.limits, time.Now(), int64(0)
-	deadline := started.Add(l.setup + l.perCase)
-	whole := l.setup.Seconds() + float64(10+o.Warmup)*l.perCase.Seconds() + 100*o.MinTime.Seconds()
-	return func() bool {
-		if answered := p.answered.Load(); answered != seen {
-			seen, deadline = answered, time.Now().Add(l.perCase)
+// await starts the clock of the time limit.
+func (p *remote) await() {
+	p.due.Store(int64(time.Since(p.started) + p.patience))
+	p.patience = p.judge.limits.perCase
+}
+
+func (p *remote) overdue() bool {
+	due := time.Duration(p.due.Load())
+	return due != 0 && time.Since(p.started) > due
+}
+
+// show puts an input in place of the one before. The files are new ones, since the solution may have left anything there.
+func (p *remote) show(data *timing.Dataset) (err error) {
+	p.data = data
+	p.clearAnswer()
+	for _, t := range data.Arguments {
+		err = cmp.Or(err, p.root.RemoveAll(tensorPath("", "in", t)))
+	}
+	for i, t := range data.Arguments {
+		file, openErr := p.root.OpenFile(tensorPath("", "in", t), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+		if openErr == nil {
+			_, openErr = file.Write(data.Inputs[i])
+			openErr = cmp.Or(openErr, file.Close())
 		}
-		return time.Now().After(deadline) || time.Since(started).Seconds() > whole
+		err = cmp.Or(err, openErr)
+	}
+	if err != nil {
+		return fmt.Errorf("the input cannot be put in place: %w", err)
+	}
+	return nil
+}
+
+// clearAnswer keeps an earlier result from standing in for the next.
+func (p *remote) clearAnswer() {
+	for _, t := range p.data.Results {
+		_ = p.root.Remove(tensorPath("", "out", t)) // there may be none
 	}
 }
 
@@ -99,7 +141,9 @@ func (p *remote) ask(verb string, handles ...int) error {
 		p.line = strconv.AppendInt(append(p.line, ' '), int64(h), 10)
 	}
 	p.line = append(p.line, '\n')
+	p.await()
 	p.broken = p.exchange()
+	p.due.Store(0)
 	return p.broken
 }
 
@@ -111,7 +155,6 @@ func (p *remote) exchange() error {
 	if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 		return errSilent
 	}
-	p.answered.Add(1)
 	reply = bytes.TrimSpace(reply)
 	switch text, isError := bytes.CutPrefix(reply, []byte("error")); {
 	case isError && string(text) == " "+timing.ErrInputChanged.Error():
@@ -127,19 +170,16 @@ func (p *remote) exchange() error {
 }
 
 func (p *remote) Load(*timing.Dataset) (timing.Handle, error) {
-	p.handles++
-	return p.handles, p.ask("load", p.handles)
+	return inputHandle, p.ask("load", inputHandle)
 }
 
 func (p *remote) Operate(input timing.Handle) (timing.Handle, error) {
-	p.handles++
-	return p.handles, p.ask("operate", input.(int), p.handles)
+	p.results++
+	return inputHandle + p.results, p.ask("operate", input.(int), inputHandle+p.results)
 }
 
 func (p *remote) Store(result timing.Handle) (results [][]byte, err error) {
-	for _, t := range p.data.Results {
-		_ = p.root.Remove(filepath.Join("out", fileName(t))) // so that an earlier result cannot stand in; the first time there is none
-	}
+	p.clearAnswer()
 	if err := p.ask("store", result.(int)); err != nil {
 		return nil, err
 	}
@@ -157,6 +197,7 @@ func (p *remote) Destroy(h timing.Handle) error { return p.ask("destroy", h.(int
 // finish ends the process, and returns the solution's fault, given that of the measurement.
 func (p *remote) finish(fault error) error {
 	defer p.release()
+	p.await()
 	_ = p.requests.Close() // which asks it to exit
 	if fault != nil && !errors.Is(fault, errSilent) {
 		p.kill()
@@ -167,9 +208,12 @@ func (p *remote) finish(fault error) error {
 		return fmt.Errorf("%w; %s", fault, p.judge.howItEnded(end))
 	case end.TookTooMuch():
 		return errors.New(p.judge.howItEnded(end))
-	case fault != nil:
-		return fault
 	}
+	return fault
+}
+
+// checkInput finds a change to the files of the input.
+func (p *remote) checkInput() error {
 	for i, t := range p.data.Arguments {
 		if now, err := readAnswer(p.root, filepath.Join("in", fileName(t)), int64(len(p.data.Inputs[i]))); err != nil || !bytes.Equal(now, p.data.Inputs[i]) {
 			return timing.ErrInputChanged

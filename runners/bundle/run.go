@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/child"
@@ -33,6 +34,8 @@ type Options struct {
 	Wrap string
 	// Sandbox, if set, takes the place of Wrap.
 	Sandbox *Sandbox
+	// Image is recorded with the run as its sandbox or image. It defaults to the Sandbox's name, or to Wrap.
+	Image string
 	// PassEnv names the variables that the solution, Wrap and the bundle's commands get besides
 	// those that builds need.
 	PassEnv []string
@@ -64,7 +67,7 @@ func (p *Plan) Run(ctx context.Context, o Options) (result Result, err error) {
 		return result, errors.New("running solutions needs Linux or macOS; on Windows, use WSL")
 	}
 	r := &runner{Plan: p, Options: o}
-	if err := r.settle(); err != nil {
+	if err := r.settle(ctx); err != nil {
 		return result, err
 	}
 	for _, dir := range []*string{&r.private, &r.shown} {
@@ -80,13 +83,17 @@ func (p *Plan) Run(ctx context.Context, o Options) (result Result, err error) {
 	if build := p.solution.build; build != "" && p.samples != nil && o.Backend == nil {
 		err := r.solver.run(ctx, "the solution's build", p.bundle.limits.build, build)
 		if errors.As(err, &result.Build) {
-			r.started.Plan, p.NotExecuted = nil, p.requested
+			r.started.Plan, r.started.Unbuilt, p.NotExecuted = nil, true, p.requested
 		} else if err != nil {
 			return result, err
 		}
 	}
 	r.started.StartedAt = events.At(time.Now())
-	if err := r.append(ctx, &p.bundle.spec, &r.claim, &r.started); err != nil {
+	opening := []events.Body{&p.bundle.spec, &r.claim, &r.started}
+	if r.started.Unbuilt { // code that does not build promises nothing
+		opening = []events.Body{&p.bundle.spec, &r.started}
+	}
+	if err := r.append(ctx, opening...); err != nil {
 		return result, err
 	}
 	result.Run = r.started.Run
@@ -111,7 +118,7 @@ type runner struct {
 }
 
 // settle fills in the options, and finds what is wrong with them before anything is built.
-func (r *runner) settle() error {
+func (r *runner) settle(ctx context.Context) error {
 	if r.solution == nil || r.Append == nil {
 		return errors.New("a run needs a solution and Options.Append")
 	}
@@ -128,6 +135,9 @@ func (r *runner) settle() error {
 	if r.env, err = newEnvironment(os.Environ(), r.PassEnv, r.Warn); err != nil {
 		return err
 	}
+	if r.Sandbox != nil {
+		r.Image = cmp.Or(r.Image, r.Sandbox.Name)
+	}
 	hardware, spec := machine.Hardware(), r.bundle.spec.Spec
 	r.claim = events.ImplementationDeclared{
 		Spec: spec, Implementation: cmp.Or(r.Implementation, filepath.Base(folder)), Coverage: r.solution.coverage, Provisional: true,
@@ -136,6 +146,10 @@ func (r *runner) settle() error {
 		Run: cmp.Or(r.Options.Run, strings.ToLower(rand.Text()[:12])), Spec: spec, Implementation: r.claim.Implementation,
 		Machine: cmp.Or(r.Machine, hardware.String()), Hardware: &hardware, Category: r.Category, Replay: r.replay,
 		Bundle: events.Bundle{Accept: r.bundle.accept}, Plan: r.samples,
+		Clock: r.clock(), Image: r.env.line(cmp.Or(r.Image, r.Wrap), events.MaxNameBytes/utf8.UTFMax-1),
+	}
+	if r.Implementation == "" {
+		r.started.Folder = home(ctx, folder)
 	}
 	trial := r.started
 	trial.Submission, trial.Bundle.ID, trial.StartedAt = "any", "any", events.At(time.Now())
@@ -152,7 +166,21 @@ func (r *runner) settle() error {
 	if r.Category == "" {
 		return nil
 	}
-	return r.settleTiming(&r.Options)
+	if err := r.settleTiming(&r.Options); err != nil {
+		return err
+	}
+	r.started.Timing = r.timingName()
+	return nil
+}
+
+func (r *runner) clock() events.Clock {
+	switch {
+	case r.Category != "":
+		return events.OperatorClock
+	case r.solution.harness != "":
+		return events.HarnessClock
+	}
+	return events.SolutionClock
 }
 
 // checkSolution finds every fault of a solution's folder that would keep a run in a category from starting.
@@ -185,6 +213,11 @@ func (r *runner) prepare(ctx context.Context) (err error) {
 	}
 	if r.started.Submission, err = solution.freeze(); err != nil {
 		return err
+	}
+	if harness := r.solution.harness; harness != "" {
+		if err := overlay(filepath.Join(r.judging.dir, harness), r.solver.dir); err != nil {
+			return fmt.Errorf("copy the bundle's harness: %w", err)
+		}
 	}
 	if err := r.solver.providePython(filepath.Join(r.shown, "bin")); err != nil {
 		return err
@@ -230,6 +263,7 @@ func (r *runner) runPoint(ctx context.Context, sample events.Sample) error {
 
 // stage makes a point directory for one start of the solution. The caller calls remove.
 func (r *runner) stage(j *judge, manifest any) (dir string, root *os.Root, remove func(), err error) {
+	_ = os.Chmod(r.shown, 0o700) // the solution may have locked it; if it is gone, the next line says so
 	if dir, err = os.MkdirTemp(r.shown, "point-"); err != nil {
 		return "", nil, nil, err
 	}
@@ -262,7 +296,7 @@ func (r *runner) append(ctx context.Context, bodies ...events.Body) error {
 func (r *runner) closingNote(build *CommandError) string {
 	switch {
 	case build != nil:
-		return r.env.note(build.Error() + likelyCause(build.Output))
+		return r.env.note(build.Error() + buildCause(build.Output))
 	case r.NotExecuted != nil:
 		return r.env.note("requested but not executed: " + strings.Join(r.NotExecuted, ", "))
 	case r.samples == nil:

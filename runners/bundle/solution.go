@@ -23,8 +23,12 @@ type Solution struct {
 	coverage *events.Coverage
 	// run speaks the point-directory protocol, and serve the line protocol.
 	build, run, serve string
-	timing            Timing
-	warnings          []string
+	language          string
+	// harness is the bundle's folder that is laid over this one, if any.
+	harness string
+	// timing has only the counts that it fixes.
+	timing   Timing
+	warnings []string
 }
 
 type solutionFile struct {
@@ -51,8 +55,11 @@ type solutionFile struct {
 	// These are ours.
 	Coverage any `toml:"coverage"`
 	Timing   struct {
-		Run string `toml:"run"`
-		timingFile
+		Run       string `toml:"run"`
+		DataCount []int  `toml:"data_count"`
+		// These are the operator's to set.
+		MinTestTime any `toml:"min_test_time"`
+		Warmup      any `toml:"warmup"`
 	} `toml:"timing"`
 }
 
@@ -65,7 +72,7 @@ func OpenSolution(dir string) (*Solution, error) {
 		return nil, err
 	}
 	sol := &Solution{
-		dir: dir, path: path, spec: file.Spec, serve: file.Timing.Run,
+		dir: dir, path: path, spec: file.Spec, serve: file.Timing.Run, language: cmp.Or(file.Runtime.Language, file.Harness.Lang),
 		build: cmp.Or(file.Build.Command, file.Harness.Build), run: cmp.Or(file.Runtime.Run, file.Harness.Run),
 	}
 	for _, key := range unknown {
@@ -81,12 +88,26 @@ func OpenSolution(dir string) (*Solution, error) {
 	if file.Spec == "" {
 		s.failf("spec", "is required")
 	}
-	sol.coverage, sol.timing = readCoverage(&s, file.Coverage), file.Timing.read(&s)
+	if file.Timing.MinTestTime != nil || file.Timing.Warmup != nil {
+		sol.warnings = append(sol.warnings, path+": timing.min_test_time and timing.warmup are the operator's to set, and are ignored")
+	}
+	checkCommand(&s, "build.command", sol.build)
+	checkCommand(&s, "runtime.run", sol.run)
+	checkCommand(&s, "timing.run", sol.serve)
+	sol.coverage, sol.timing = readCoverage(&s, file.Coverage), Timing{DataCount: file.Timing.DataCount}
 	if s.err != nil {
 		return nil, fmt.Errorf("%s: %w", path, s.err)
 	}
-	sol.followConvention(cmp.Or(file.Runtime.Language, file.Harness.Lang))
+	sol.followConvention()
 	return sol, nil
+}
+
+// checkCommand refuses a line that the system would, which would look like a fault of the machine.
+func checkCommand(s *settings, key, line string) {
+	const longest = 16 << 10
+	if len(line) > longest || strings.ContainsRune(line, 0) {
+		s.failf(key, "is longer than %d KiB, or holds a NUL character", longest>>10)
+	}
 }
 
 // conventions are the commands of FHERMA's generated harnesses, which a file may leave unsaid.
@@ -96,10 +117,10 @@ var conventions = []struct{ language, marker, build, run string }{
 	{"rust", "Cargo.toml", "cargo build --release", "./target/release/fherma-solution"},
 }
 
-func (s *Solution) followConvention(language string) {
+func (s *Solution) followConvention() {
 	for _, c := range conventions {
 		_, err := os.Stat(filepath.Join(s.dir, c.marker))
-		if err == nil && s.serve == "" && cmp.Or(language, c.language) == c.language && cmp.Or(s.run, c.run) == c.run {
+		if err == nil && s.serve == "" && cmp.Or(s.language, c.language) == c.language && cmp.Or(s.run, c.run) == c.run {
 			s.build, s.run = cmp.Or(s.build, c.build), c.run
 			return
 		}

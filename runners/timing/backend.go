@@ -2,8 +2,8 @@
 //
 // A [Backend] loads a dataset, operates on it, stores a result and destroys what it
 // made. [Measure] times Operate alone, and repeats it until the times add up to a
-// minimum. [Serve] offers a backend to "benchledger run --category", and package
-// bundle can also judge one within the calling process.
+// minimum. [Call] times each step of one answer. [Serve] offers a backend to
+// "benchledger run --category", and package bundle can also judge one within the calling process.
 //
 // Every call of Operate must compute its result afresh, and finish it before it
 // returns. It must leave its input as it was loaded.
@@ -31,6 +31,7 @@ type Handle any
 // Backend is an implementation under test. Its methods are called one at a time.
 type Backend interface {
 	// Load prepares the whole dataset. It may encode and move it, but not start the work.
+	// It is called again with another dataset once all else is destroyed.
 	Load(*Dataset) (input Handle, err error)
 	// Operate computes the results of every one of [Dataset.Combinations]. They must
 	// live until they are destroyed, also through later calls.
@@ -112,7 +113,7 @@ type server struct {
 	backend Backend
 	dir     string
 	data    *Dataset
-	before  [32]byte
+	before  uint32
 	handles map[string]Handle
 }
 

@@ -3,9 +3,9 @@ package timing
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"time"
 
@@ -171,11 +171,10 @@ func (m *meter) destroy(h Handle, failure error) error {
 	return failure
 }
 
-func fingerprint(d *Dataset) (sum [sha256.Size]byte) {
-	h := sha256.New()
+// fingerprint finds accidents. It must be quick, since [Serve] takes it within each load.
+func fingerprint(d *Dataset) (sum uint32) {
 	for _, input := range d.Inputs {
-		h.Write(input)
+		sum = crc32.Update(sum, crc32.IEEETable, input)
 	}
-	h.Sum(sum[:0])
 	return sum
 }

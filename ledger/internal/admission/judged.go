@@ -35,8 +35,12 @@ func (s *Session) runStarted(d *events.Draft, e *events.RunStarted) error {
 		return err
 	}
 	claim, ok := catalog.FindClaim(v, d.Project, e.Spec, e.Implementation)
-	if !ok {
+	if !ok && !e.Unbuilt {
 		return refuse(d, "unknown implementation %q of %s; send its %s event first", e.Implementation, e.Spec, events.TypeImplementationDeclared)
+	}
+	home := catalog.FindHome(v, d.Project, e.Spec, e.Implementation)
+	if e.Folder != "" && home.Folder != "" && home.Folder != e.Folder && home.Submission != e.Submission && !s.batch.Merged() {
+		return refuse(d, "implementation %q is named after another folder; give this one a name of its own with --implementation, or that name if it is the same entrant's", e.Implementation)
 	}
 	if known, ok := catalog.Hardware(v, d.Project, e.Machine); ok && e.Hardware != nil && known != *e.Hardware {
 		return refuse(d, "machine %q is known as %q, not %q; give other hardware another name", e.Machine, known, e.Hardware)
@@ -118,7 +122,7 @@ func (s *Session) caseFinished(d *events.Draft, e *events.CaseFinished) error {
 
 func sameOutcome(c runs.Case, e *events.CaseFinished) bool {
 	sameTime := c.Seconds == e.Seconds || (c.Seconds != nil && e.Seconds != nil && *c.Seconds == *e.Seconds)
-	return sameTime && c.Verdict == e.Verdict && c.Samples == e.Samples && c.Note == e.Note && c.Metrics == e.Metrics
+	return sameTime && c.Verdict == e.Verdict && c.Samples == e.Samples && c.Note == e.Note && c.Metrics == e.Metrics && c.Foul == e.Foul
 }
 
 func (s *Session) runFinished(d *events.Draft, e *events.RunFinished) error {

@@ -38,6 +38,7 @@ type runPage struct {
 type pointRow struct {
 	*verdicts.Point
 	Board link
+	Note  string
 }
 
 func (v *visit) runTabs(run *ledger.RunDetail) []link {
@@ -84,6 +85,9 @@ func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
 	}
 	p.Environment.add("Image", run.Image, "")
 	p.Environment.add("Category", string(run.Category), "")
+	p.Environment.add("Timing", run.Timing, "")
+	p.Environment.add("Clock", sheet.ClockText(run.Clock), "")
+	p.Provenance.add("Reported by", run.Author, "")
 	p.Provenance.add("Finished", report.Moment(run.FinishedAt), "")
 	p.Provenance.add("Spec", run.Spec, "")
 	p.Provenance.add("Implementation", run.Implementation, "")
@@ -96,9 +100,9 @@ func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
 	p.Bar = report.Bar(run)
 	for i := range run.Points {
 		point := &run.Points[i]
-		row := pointRow{Point: point, Board: link{Text: point.Name}}
+		row := pointRow{Point: point, Board: link{Text: point.Name}, Note: report.PointNote(point)}
 		if run.Complete && !run.Replay && run.Retraction == nil {
-			row.Board.URL = v.link(boardAddress(run.Spec, run.Machine, run.Category, point.Name).with("contest", run.Contest))
+			row.Board.URL = v.link(boardAddress(run.Spec, run.Machine, run.Category, run.Timing, point.Name).with("contest", run.Contest))
 		}
 		p.Points = append(p.Points, row)
 	}

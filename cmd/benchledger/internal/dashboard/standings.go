@@ -33,6 +33,9 @@ type rankedRow struct {
 	Bar   template.HTML
 	Ratio string
 	Badge string
+	Notes []string
+	// Timed says whose clock it was.
+	Timed string
 }
 
 type unrankedRow struct {
@@ -53,12 +56,12 @@ type gridCell struct {
 	URL   string
 }
 
-func boardAddress(spec, machine string, category events.Category, point string) address {
-	return to("standings", "spec", spec, "machine", machine, "category", string(category), "point", point)
+func boardAddress(spec, machine string, category events.Category, timing, point string) address {
+	return to("standings", "spec", spec, "machine", machine, "category", string(category), "timing", timing, "point", point)
 }
 
 func addressOf(b *standings.Board) address {
-	return boardAddress(b.Spec, b.Machine, b.Category, b.Point).with("contest", b.Contest)
+	return boardAddress(b.Spec, b.Machine, b.Category, b.Timing, b.Point).with("contest", b.Contest)
 }
 
 // findBoard returns all boards, and the one that the visit asks for: of those that fit, the last that ranks the most.
@@ -70,7 +73,8 @@ func (v *visit) findBoard() (all []standings.Board, found *standings.Board, err 
 	fits := func(parameter, value string) bool { return cmp.Or(v.param(parameter), value) == value }
 	for i := range all {
 		b := &all[i]
-		if fits("spec", b.Spec) && fits("machine", b.Machine) && fits("point", b.Point) && fits("category", string(b.Category)) && fits("contest", b.Contest) &&
+		if fits("spec", b.Spec) && fits("machine", b.Machine) && fits("point", b.Point) && fits("category", string(b.Category)) &&
+			fits("contest", b.Contest) && fits("timing", b.Timing) &&
 			(found == nil || (len(b.Ranked) >= len(found.Ranked) && (b.Category == found.Category || len(b.Ranked) > len(found.Ranked)))) {
 			found = b
 		}
@@ -107,7 +111,7 @@ func standingsView(v *visit) (*model, error) {
 		if b.Spec != board.Spec {
 			continue
 		}
-		peer := b.Machine == board.Machine && b.Category == board.Category && b.Contest == board.Contest
+		peer := b.Machine == board.Machine && b.Category == board.Category && b.Contest == board.Contest && b.Timing == board.Timing
 		offer(&p.Machines, machineOf(b), addressOf(b).with("point", ""), peer)
 		if peer {
 			offer(&p.Points, b.Point, addressOf(b), b == board)
@@ -132,16 +136,16 @@ func standingsView(v *visit) (*model, error) {
 
 func machineOf(b *standings.Board) string {
 	if b.Contest != "" {
-		return sheet.MachineText(b.Machine, b.Category) + ", contest " + b.Contest
+		return sheet.MachineText(b.Machine, b.Category, b.Timing) + ", contest " + b.Contest
 	}
-	return sheet.MachineText(b.Machine, b.Category)
+	return sheet.MachineText(b.Machine, b.Category, b.Timing)
 }
 
 func scoreOf(r *standings.Ranked) string {
 	if r.Throughput > 0 {
 		return figure.Quantity(r.Throughput, "1/s")
 	}
-	return figure.Quantity(r.Seconds, "s")
+	return figure.Quantity(r.Value(), "s")
 }
 
 // cost is the seconds for each input, which is what a score's interval bounds.
@@ -149,7 +153,7 @@ func cost(r *standings.Ranked) float64 {
 	if r.Throughput > 0 {
 		return 1 / r.Throughput
 	}
-	return r.Seconds
+	return r.Value()
 }
 
 func (p *standingsPage) rank(v *visit) {
@@ -166,6 +170,7 @@ func (p *standingsPage) rank(v *visit) {
 			Ranked: r, Link: link{Text: render.Safe(r.Implementation), URL: v.runLink("run", r.Run).URL}, Tied: sharing[r.Rank] > 1,
 			Bar: chart.Score(cost(r), chart.Span{Low: r.Low, High: r.High}, limit), Ratio: fmt.Sprintf("%.2f×", cost(r)/cost(&ranked[0])),
 		}
+		row.Notes, row.Timed = sheet.RankNotes(r), sheet.ClockText(r.Clock)
 		row.Badge = v.link(address{"badge", asSVG, addressOf(p.Board).with("implementation", r.Implementation).query})
 		p.Ranked = append(p.Ranked, row)
 	}

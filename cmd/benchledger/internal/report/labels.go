@@ -177,6 +177,8 @@ func RunState(r *ledger.RunSummary) render.Cell {
 		state = render.Text(figure.Count(r.Counts.Results, "result"))
 	} else if !r.Complete {
 		state.Text = "unfinished"
+	} else if r.Unbuilt {
+		state = render.Text("build failed").In(render.Bad)
 	}
 	add := func(applies bool, style render.Style, format string, args ...any) {
 		if applies {

@@ -128,6 +128,8 @@ func (r *Run) judgedFacts(p *render.Page) {
 		p.Fact("hardware", r.Hardware.String())
 	}
 	p.Fact("category", string(r.Category))
+	p.Fact("timing", r.Timing)
+	p.Fact("clock", sheet.ClockText(r.Clock))
 	p.Fact("image", r.Image)
 	p.Fact("bundle", r.Bundle.ID)
 	p.Fact("bar", Bar(r.RunDetail))
@@ -144,6 +146,19 @@ func barText(bar *events.Bar) string {
 	return "every case must pass"
 }
 
+// PointNote says why a point's counts and score are not all that there is to it.
+func PointNote(p *verdicts.Point) string {
+	switch {
+	case uint64(p.Seeds) < p.Needed:
+		return fmt.Sprintf("measured, not judged: %d of %d seeds", p.Seeds, p.Needed)
+	case p.Foul != "":
+		return "not ranked: it broke the rules of timing"
+	case p.Unmeasurable:
+		return "not ranked: no clock can measure so short a time"
+	}
+	return ""
+}
+
 func pointTables(p *render.Page, judged []verdicts.Point) {
 	if len(judged) == 0 {
 		p.Line(render.Warn, "The plan has no points.")
@@ -152,12 +167,8 @@ func pointTables(p *render.Page, judged []verdicts.Point) {
 	cases := p.Table("Point", ">Seed", "Case", ">Time", ">Calls", ">Store", "Input", "Output", "Note")
 	cases.Fold = "Every case"
 	for _, point := range judged {
-		var note string
-		if uint64(point.Seeds) < point.Needed {
-			note = fmt.Sprintf("measured, not judged: %d of %d seeds", point.Seeds, point.Needed)
-		}
 		points.Row(render.Text(point.Name), Verdict(point.Verdict), intCell(point.Passed), intCell(point.Failed),
-			intCell(point.Lost), nonzeroCell(point.Score.Seconds, "s"), nonzeroCell(point.Score.Throughput, "1/s"), render.Text(note))
+			intCell(point.Lost), nonzeroCell(point.Score.Seconds, "s"), nonzeroCell(point.Score.Throughput, "1/s"), render.Text(PointNote(&point)))
 	}
 	for _, verdict := range []events.Verdict{events.Failed, events.Lost, events.Undefined, events.Passed} {
 		for _, point := range judged {

@@ -30,7 +30,7 @@ func Coverage(all []standings.Coverage) Answer {
 
 // BoardTitle names a board in full.
 func BoardTitle(b *standings.Board) string {
-	title := fmt.Sprintf("%s at %s on %s", b.Spec, b.Point, sheet.MachineText(b.Machine, b.Category))
+	title := fmt.Sprintf("%s at %s on %s", b.Spec, b.Point, sheet.MachineText(b.Machine, b.Category, b.Timing))
 	if b.Contest != "" {
 		title += ", in contest " + b.Contest
 	}
@@ -43,18 +43,16 @@ func boardsPage(p *render.Page, all []standings.Board) {
 	}
 	for _, b := range all {
 		p.Heading("%s", BoardTitle(&b))
-		table := p.Table(">Rank", "Implementation", ">Median", ">Throughput", ">Passed", "Run", "Note")
+		table := p.Table(">Rank", "Implementation", ">Median", ">Throughput", ">Passed", "Run", "Reported by", "Clock", "Note")
 		for _, r := range b.Ranked {
-			var note render.Cell
-			if r.Indistinguishable != nil {
-				note = render.Text("cannot be told from " + strings.Join(r.Indistinguishable, " or ")).In(render.Faint)
-			}
+			note := render.Text(strings.Join(sheet.RankNotes(&r), "; ")).In(render.Faint)
 			table.Row(intCell(r.Rank), render.Text(r.Implementation).In(render.Bold), valueCell(&r.Seconds, "s"),
-				nonzeroCell(r.Throughput, "1/s"), render.Textf("%d/%d", r.Passed, r.Seeds), render.Text(r.Run), note)
+				nonzeroCell(r.Throughput, "1/s"), render.Textf("%d/%d", r.Passed, r.Seeds), render.Text(r.Run),
+				render.Text(r.ReportedBy), render.Text(sheet.ClockText(r.Clock)), note)
 		}
 		for _, u := range b.Unranked {
 			table.Row(render.Text("–"), render.Text(u.Implementation), render.Cell{}, render.Cell{}, render.Cell{},
-				render.Text(u.Run), State(u.State, u.Reason))
+				render.Text(u.Run), render.Cell{}, render.Cell{}, State(u.State, u.Reason))
 		}
 		if b.MixedBundles {
 			p.Line(render.Warn, "These runs were judged by different bundles: %s.", strings.Join(b.Bundles, ", "))
@@ -75,15 +73,15 @@ func verdictsPage(p *render.Page, all []standings.Current) {
 		return cmp.Or(cmp.Compare(slices.Index(order, a.Verdict), slices.Index(order, b.Verdict)), cmp.Compare(b.Lost, a.Lost))
 	})
 	p.Fact("spec", spec.shared)
-	table := p.Table("Verdict", "Spec", "Implementation", "Point", "Machine", ">Passed", ">Failed", ">Lost", ">Median", "Run", "Note")
+	table := p.Table("Verdict", "Spec", "Implementation", "Point", "Machine", ">Passed", ">Failed", ">Lost", ">Median", "Run", "Reported by", "Clock", "Note")
 	for _, v := range all {
 		var note render.Cell
 		if v.State != standings.StateFailed { // the counts say it
 			note = State(v.State, v.Reason)
 		}
 		table.Row(Verdict(v.Verdict), spec.cell(v.Spec), render.Text(v.Implementation), render.Text(v.Point),
-			render.Text(sheet.MachineText(v.Machine, v.Category)), intCell(v.Passed), intCell(v.Failed),
-			intCell(v.Lost), nonzeroCell(v.Seconds, "s"), render.Text(v.Run), note)
+			render.Text(sheet.MachineText(v.Machine, v.Category, v.Timing)), intCell(v.Passed), intCell(v.Failed),
+			intCell(v.Lost), nonzeroCell(v.Seconds, "s"), render.Text(v.Run), render.Text(v.ReportedBy), render.Text(sheet.ClockText(v.Clock)), note)
 	}
 }
 
