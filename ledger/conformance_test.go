@@ -218,6 +218,8 @@ func TestConformance(t *testing.T) {
 	same("Verify", `"ok":true`, func(l ledger.API) (any, error) { return l.Verify(ctx, ledger.VerifyOptions{Projections: true}) })
 	same("Damage", "null", func(l ledger.API) (any, error) { return l.Damage(), nil })
 
+	sameContest(t, here, same)
+
 	same("CreateToken", "is invalid", func(l ledger.API) (any, error) { return l.CreateToken(ctx, ledger.Grant{Name: "x", Role: "boss"}) })
 	same("RevokeToken", "is not found", func(l ledger.API) (any, error) { return l.RevokeToken(ctx, "a.*") })
 	same("Tokens", `"revoked_at":"2026-03-01`, func(l ledger.API) (any, error) {

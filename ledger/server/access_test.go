@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,6 +26,7 @@ type probe struct {
 
 const (
 	read, write, admin = ledger.RoleRead, ledger.RoleWrite, ledger.RoleAdmin
+	entrant, judge     = ledger.RoleEntrant, ledger.RoleJudge
 	why                = `{"reason":"r"}`
 )
 
@@ -54,6 +56,12 @@ var probes = map[string]probe{
 	"getIdentity": {read, "", "", 403}, "setIdentity": {admin, "", `{"name":"ours/v1","rules":[{"pointer":"/coordinates/protocol","role":"ignore"}],"reason":"r"}`, 403},
 	"listCorrections": {read, "", "", 403}, "getCorrection": {read, "", "", 404}, "revokeCorrection": {write, "", "", 403},
 
+	"listContests": {read, "", "", 403}, "getContest": {read, "", "", 403}, "getContestStandings": {read, "", "", 403}, "listQueue": {read, "", "", 403},
+	"listSubmissions": {read, "", "", 403}, "proveContest": {read, "", "", 403}, "listPrivateFiles": {read, "", "", 403},
+	"submit": {entrant, "", solutionArchive(), 403}, "closeContest": {admin, "", "", 403}, "disqualify": {admin, "", why, 403},
+	"takeJob": {judge, "machine=arena", "", 403}, "renewJob": {judge, "machine=arena", `{"lease":"LEASE"}`, 403}, "reportJob": {judge, "machine=arena", jobReport, 403},
+	"putPrivateFile": {judge, "", "text", 403}, "getPrivateFile": {read, "", "", 403},
+
 	"watch": {read, "no_follow=true&from=start", "", 200}, "getEvents": {read, "", "", 200}, "verify": {read, "", "", 403}, "rebuild": {admin, "", "", 403},
 	"getCheckpoint": {read, "since=1", "", 200}, "getPublicKey": {read, "", "", 200}, "proveRun": {read, "", "", 403}, "getEntries": {read, "", "", 403},
 	"listTokens": {admin, "", "", 200}, "createToken": {admin, "", `{"name":"n","role":"read","project":"hidden"}`, 403}, "revokeToken": {admin, "", "", 404},
@@ -68,11 +76,13 @@ func TestEveryRoute(t *testing.T) {
 		s.add("hidden", judgedRun, run("r", "a", "b", "c"), run("duel", "d", "d/new"), run("gone", "a"))
 		s.add("hidden", `{"type":"run.attached","run":"r","name":"main","data":"aGlkZGVu"}`)
 		position := s.add("hidden", `{"type":"baseline.saved","name":"main","run":"r"}`, `{"type":"run.retracted","run":"gone","reason":"hidden"}`)
+		published, lease := s.addContests("hidden")
 		revoked, stranger := s.token(admin, ""), s.token(admin, "other")
 		must(s.ledger.RevokeToken(background, revoked))
 		secrets := []string{revoked, stranger, s.token(read, "hidden")}
 		fill := strings.NewReplacer("{project}", "hidden", "{run}/compare/run", "duel/compare/run", "{run}", "r", "{name}", "main", "{bundle}", "b1",
-			"{position}", fmt.Sprint(position), "{id}", secrets[2], "{file}", "event.schema.json")
+			"{position}", fmt.Sprint(position), "{id}", secrets[2], "{file}", "event.schema.json",
+			"{contest}/close", "ending/close", "{contest}", "c", "{key}", "new", "{entrant}", "ann", "{sha256}", published, "LEASE", lease)
 		end := func() uint64 { return must(s.ledger.Position(background, ledger.AsOf{})) }
 
 		require.Len(t, probes, len(s.routes))
@@ -80,7 +90,7 @@ func TestEveryRoute(t *testing.T) {
 			p, known := probes[r.id]
 			require.True(t, known, "%s has no probe", r.id)
 			for _, method := range r.methods() {
-				line, body := method+" "+fill.Replace(r.path)+"?"+p.query, p.body
+				line, body := method+" "+fill.Replace(r.path)+"?"+p.query, fill.Replace(p.body)
 				if method != r.method {
 					line, body = method+" "+fill.Replace(r.path), p.query
 				}
@@ -98,7 +108,7 @@ func TestEveryRoute(t *testing.T) {
 					assert.Contains(t, expect("", 401).header.Get("WWW-Authenticate"), "Bearer")
 				}
 				expect(revoked, 401)
-				if lower, ok := map[ledger.Role]ledger.Role{write: read, admin: write}[p.role]; ok {
+				for _, lower := range map[ledger.Role][]ledger.Role{entrant: {read, judge}, judge: {entrant, write}, write: {read, entrant, judge}, admin: {write, judge}}[p.role] {
 					expect(s.token(lower, ""), 403)
 				}
 				if got := expect(stranger, p.stranger); got.status != 403 && r.id != "getOpenAPI" { // which has a field of that name
@@ -109,7 +119,7 @@ func TestEveryRoute(t *testing.T) {
 					continue
 				}
 				project := "hidden"
-				if r.id == "getMetrics" || r.id == "verify" || r.id == "rebuild" || r.id == "getEntries" {
+				if r.id == "getMetrics" || r.id == "verify" || r.id == "rebuild" || r.id == "getEntries" || r.id == "listPrivateFiles" {
 					project = ""
 				}
 				got := expect(s.token(p.role, project), 200)
@@ -117,7 +127,7 @@ func TestEveryRoute(t *testing.T) {
 				if got.header.Get("Content-Type") == wire.JSON {
 					conforms(t, got.body, "paths", r.path, strings.ToLower(method), "responses", "200", "content", wire.JSON)
 				}
-				writes := p.role != read && !strings.Contains(r.id, "Token") && r.id != "rebuild" && r.id != "saveBaseline"
+				writes := p.role != read && !strings.Contains(r.id, "Token") && !slices.Contains([]string{"rebuild", "saveBaseline", "takeJob", "renewJob", "putPrivateFile"}, r.id)
 				assert.Equal(t, writes, end() > before, line)
 			}
 		}

@@ -146,7 +146,7 @@ var ownSchemas = map[reflect.Type]node{
 	reflect.TypeFor[events.Object]():          {"type": []string{"object", "null"}},
 	reflect.TypeFor[events.Number]():          {"type": "number"},
 	reflect.TypeFor[events.Verdict]():         {"enum": []any{events.Passed, events.Failed, events.Lost, nil}},
-	reflect.TypeFor[ledger.Role]():            {"enum": []ledger.Role{ledger.RoleRead, ledger.RoleWrite, ledger.RoleAdmin}},
+	reflect.TypeFor[ledger.Role]():            {"enum": []ledger.Role{ledger.RoleRead, ledger.RoleWrite, ledger.RoleAdmin, ledger.RoleEntrant, ledger.RoleJudge}},
 	reflect.TypeFor[wire.Code]():              {"enum": slices.Sorted(maps.Keys(wire.Statuses))},
 	reflect.TypeFor[comparator.Document]():    {"$ref": "schemas/" + schemas.Comparison},
 	reflect.TypeFor[comparator.RunDocument](): {"$ref": "schemas/" + schemas.Comparison},

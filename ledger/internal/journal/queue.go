@@ -105,7 +105,8 @@ func pull(ctx context.Context, consumer jetstream.Consumer, due []string) (job, 
 		if msg == nil {
 			return "", "", batch.Error()
 		}
-		if job = msg.Subject()[strings.LastIndexByte(msg.Subject(), '.')+1:]; slices.Contains(due, job) {
+		job = msg.Subject()[strings.LastIndexByte(msg.Subject(), '.')+1:]
+		if slices.Contains(due, job) {
 			return job, msg.Reply(), nil
 		}
 		if err := msg.DoubleAck(ctx); err != nil {
