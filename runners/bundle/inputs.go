@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
@@ -16,6 +17,8 @@ type input struct {
 	*timing.Dataset
 	seed    uint64
 	samples []string
+	// judged says that the first sample's folder has been given an answer.
+	judged bool
 }
 
 // answer is what a solution stored for an input. call counts the calls on that input, from 1.
@@ -91,7 +94,7 @@ func (j *judge) rule(ctx context.Context, answers []answer) ([]ruling, error) {
 		}
 	}
 	for _, dir := range dirs {
-		err = cmp.Or(err, os.RemoveAll(dir))
+		err = cmp.Or(err, os.RemoveAll(filepath.Join(dir, "expected")))
 	}
 	return rulings, err
 }
@@ -109,10 +112,14 @@ func (a answer) misshapen() string {
 }
 
 // combination makes the case folder of an answer's result number n.
-func (j *judge) combination(a answer, n int, picked []int) (string, error) {
-	dir, err := j.newCase(a.seed)
-	for i, t := range a.Arguments {
-		err = cmp.Or(err, os.Link(tensorPath(a.samples[picked[i]], "in", t), tensorPath(dir, "in", t)))
+func (j *judge) combination(a answer, n int, picked []int) (dir string, err error) {
+	if a.judged {
+		dir, err = j.newCase(a.seed)
+		for i, t := range a.Arguments {
+			err = cmp.Or(err, os.Link(tensorPath(a.samples[picked[i]], "in", t), tensorPath(dir, "in", t)))
+		}
+	} else { // the first sample's folder has just these inputs, and making folders is most of what a quick call costs
+		dir, a.judged = a.samples[0], true
 	}
 	for i, t := range a.Results {
 		size := int(t.Size())

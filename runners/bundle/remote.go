@@ -104,13 +104,18 @@ func (p *remote) overdue() bool {
 	return due != 0 && time.Since(p.started) > due
 }
 
-// show puts an input in place of the one before. The files are new ones, since the solution may have left anything there.
+// withdraw removes the input and its answer, so that the next load shows another.
+func (p *remote) withdraw() {
+	p.clearAnswer()
+	for _, t := range p.data.Arguments {
+		_ = p.root.Remove(tensorPath("", "in", t)) // whatever stays is in the way of show, which says so
+	}
+	p.data = nil
+}
+
+// show puts an input in place. The files must be new ones, since the solution may have left a link or a pipe there.
 func (p *remote) show(data *timing.Dataset) (err error) {
 	p.data = data
-	p.clearAnswer()
-	for _, t := range data.Arguments {
-		err = cmp.Or(err, p.root.RemoveAll(tensorPath("", "in", t)))
-	}
 	for i, t := range data.Arguments {
 		file, openErr := p.root.OpenFile(tensorPath("", "in", t), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 		if openErr == nil {
@@ -169,7 +174,13 @@ func (p *remote) exchange() error {
 	return nil
 }
 
-func (p *remote) Load(*timing.Dataset) (timing.Handle, error) {
+// Load shows the input if none is in place. That is on the clock, since a solution could start on it at once.
+func (p *remote) Load(data *timing.Dataset) (timing.Handle, error) {
+	if p.data == nil {
+		if err := p.show(data); err != nil {
+			return nil, err
+		}
+	}
 	return inputHandle, p.ask("load", inputHandle)
 }
 

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"math"
 	"time"
 
 	"github.com/benchledger/benchledger/events/figure"
+	"github.com/benchledger/benchledger/runners/internal/child"
 	"github.com/benchledger/benchledger/runners/timing"
 )
 
@@ -75,17 +76,22 @@ func evidence(m *Metrics) string {
 		figure.Quantity(m.Operate/float64(m.Calls), "s"), figure.Quantity(m.Store, "s"), figure.Quantity(m.Untimed, "s"))
 }
 
-// yardstick returns how long this machine now takes to start nine shells. It grows with the
-// machine's load, as does the time of an honest load or store that starts programs.
-func (j *judge) yardstick(ctx context.Context) (time.Duration, error) {
-	var took [3]time.Duration
-	for i := range took {
-		start := time.Now()
-		if err := j.shell.run(ctx, "a shell", j.limits.judge, `for _ in 0 1 2 3 4 5 6 7; do /bin/sh -c :; done`); err != nil {
-			return 0, err
+// machineExcuse returns how much of a call's load and store this machine could be to blame for, if the call used
+// so much processor time: what it takes to start a few programs, and twice the wait that such work now has.
+func machineExcuse(ctx context.Context, used time.Duration) (time.Duration, error) {
+	starting, waiting := time.Duration(math.MaxInt64), 0.0
+	for range 3 {
+		cmd := child.Shell(`for _ in 1 2 3 4 5 6 7 8; do /bin/sh -c :; done`)
+		cmd.Env = []string{}
+		o, err := child.Run(ctx, cmd)
+		if err != nil {
+			return 0, fmt.Errorf("see how busy the machine is: %w", err)
 		}
-		took[i] = time.Since(start)
+		busy := max(time.Millisecond, processorTime(o))
+		starting, waiting = min(starting, busy), max(waiting, float64(o.Wall-busy)/float64(busy))
 	}
-	slices.Sort(took[:])
-	return took[1], nil
+	return starting + time.Duration(2*waiting*float64(used)), nil
 }
+
+// processorTime includes that of the children which the process waited for.
+func processorTime(o child.Outcome) time.Duration { return o.State.UserTime() + o.State.SystemTime() }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/runners/timing"
 )
 
@@ -54,12 +55,15 @@ type timedCase struct {
 	r *runner
 	j *judge
 	outcome
+	own     *timing.Dataset
 	process *remote
 	watch   *stopwatch
 	// bytes is the size of an input with its answer, and floor the least that a call adds to spent, the test time so far.
 	bytes        int64
 	floor, spent time.Duration
 	began        time.Time
+	// used is the processor time of the process that ended last.
+	used time.Duration
 	// pace is what the latest call added to spent.
 	pace time.Duration
 	// source gives the seeds of fresh inputs, of which there have been drawn. seen has the digests of all inputs.
@@ -93,6 +97,7 @@ func (c *timedCase) warmUp(ctx context.Context) error {
 		return err
 	}
 	own, second := inputs[0], inputs[1]
+	c.own = own.Dataset
 	c.metrics.Input, c.floor = digestBytes(own.Arguments, own.Inputs), time.Duration(own.Size())*leastPerAnswer
 	answers, err := c.repeat(ctx, own, *c.r.Timing.Warmup)
 	if err != nil || !c.open() {
@@ -174,7 +179,8 @@ func (c *timedCase) backend() timing.Backend {
 // finish ends the process if there is one, and returns the solution's fault, given that of its calls.
 func (c *timedCase) finish(fault error) error {
 	if c.process != nil {
-		fault, c.process = c.process.finish(fault), nil
+		fault = c.process.finish(fault)
+		c.used, c.process = processorTime(c.process.wait().Outcome), nil
 	}
 	return fault
 }
@@ -182,9 +188,7 @@ func (c *timedCase) finish(fault error) error {
 // call has the running solution answer a new input.
 func (c *timedCase) call(in *input) (answer, timing.Times, error) {
 	if c.process != nil {
-		if fault := c.process.show(in.Dataset); fault != nil {
-			return answer{}, timing.Times{}, fault
-		}
+		c.process.withdraw()
 	}
 	results, t, fault := timing.Call(c.backend(), in.Dataset)
 	return answer{in, 1, results}, t, fault
@@ -333,17 +337,31 @@ func (c *timedCase) blame(in *input) {
 	}
 }
 
+// excuse is [machineExcuse] for one call. The processor time of the solution's start is no part of
+// that, so it is started once more, and asked nothing.
+func (c *timedCase) excuse(ctx context.Context) (_ time.Duration, err error) {
+	used := c.used
+	if c.r.Backend == nil {
+		c.process, err = c.r.startRemote(ctx, c.j, c.own, false)
+		if err != nil {
+			return 0, err
+		}
+		_ = c.finish(nil) // its answers are judged already
+	}
+	return machineExcuse(ctx, max(0, used-c.used)/time.Duration(len(c.watch.calls)+*c.r.Timing.Warmup))
+}
+
 // conclude settles a case whose answers were all right.
 func (c *timedCase) conclude(ctx context.Context) error {
 	w, m := c.watch, &c.metrics
 	w.record(m)
 	m.Warmup, m.MinTime = *c.r.Timing.Warmup, c.r.minTime().Seconds()
 	if c.suspicious() && (len(w.calls) >= callsToAccuse || w.charged > c.j.limits.perCase/2) {
-		yardstick, err := c.j.yardstick(ctx)
+		excused, err := c.excuse(ctx)
 		if err != nil {
 			return err
 		}
-		if w.margin > yardstick {
+		if w.margin > excused {
 			c.reject(events.Failed, "the work was done outside operate, in all %d timed calls: %s", m.Calls, evidence(m))
 			c.foul = true
 			return nil
@@ -359,9 +377,9 @@ func (c *timedCase) conclude(ctx context.Context) error {
 	}
 	switch {
 	case m.OneLoad:
-		c.note = "it cannot load a second input, so each timed call was the first of a process: " + evidence(m)
+		c.note = "it cannot load a second input, so each timed call was the first of a process"
 	case w.charged > w.operate/10:
-		c.note = "the time includes what load and store took too long: " + evidence(m)
+		c.note = fmt.Sprintf("this includes %s of load and store", figure.Quantity(w.mean(w.charged), "s"))
 	}
 	return nil
 }

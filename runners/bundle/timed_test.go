@@ -109,8 +109,8 @@ func TestCheatsGainNothing(t *testing.T) {
 			t.Run(string(category)+" "+mode, func(t *testing.T) {
 				t.Parallel()
 				c, _ := runOneCase(t, serveCommand(t, mode), Options{Category: category, Timing: Timing{DataCount: []int{1}}})
-				if c.Foul { // a busy machine gives it the benefit of the doubt
-					assert.Contains(t, []string{"works-in-load", "works-in-store", "replies-first"}, mode)
+				if slices.Contains([]string{"works-in-load", "works-in-store", "replies-first"}, mode) {
+					assert.True(t, c.Foul)
 					assert.Contains(t, c.Note, "outside operate, in all 8 timed calls: load took")
 					return
 				}

@@ -124,9 +124,13 @@ func FailedCases(run *ledger.RunDetail) (all []FailedCase) {
 			if c.Verdict != events.Failed && c.Verdict != events.Lost {
 				continue
 			}
-			words := []string{"run", "BUNDLE", "SOLUTION", "--point", point.Name, "--seeds", strconv.FormatUint(c.Seed, 10)}
-			if id := metricsOf(c).CaseID; id != "" {
-				words = append(words, "--case-id", id)
+			m, seed := metricsOf(c), c.Seed
+			if m.FailedSeed != nil { // it went wrong on a fresh input, which is the first of that seed's case
+				seed, m.CaseID = *m.FailedSeed, fmt.Sprintf("%s::%s::%d", run.Spec, point.Name, *m.FailedSeed)
+			}
+			words := []string{"run", "BUNDLE", "SOLUTION", "--point", point.Name, "--seeds", strconv.FormatUint(seed, 10)}
+			if m.CaseID != "" {
+				words = append(words, "--case-id", m.CaseID)
 			}
 			if run.Category != "" {
 				words = append(words, "--category", string(run.Category))
