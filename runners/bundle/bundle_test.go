@@ -125,7 +125,7 @@ func TestOnlyTheBundlesSeedsCanBeRanked(t *testing.T) {
 
 func TestIDsFollowContent(t *testing.T) {
 	id := func(files ...string) string {
-		id, err := (&freezer{from: folder(t, files...), to: filepath.Join(t.TempDir(), "copy"), markers: buildMarkers}).freeze()
+		id, err := (&freezer{from: folder(t, files...), to: filepath.Join(t.TempDir(), "copy"), markers: buildMarkers, maxFiles: maxFrozenFiles, maxBytes: maxFrozenBytes}).freeze()
 		require.NoError(t, err)
 		return id
 	}

@@ -16,7 +16,7 @@ const (
 	// By default, load and store may take this long for nothing: about what it takes to move the files.
 	untimedBase, untimedPerByte = time.Millisecond, 2 * time.Nanosecond
 	// Before a solution is accused they get this much more, which is enough to parse the files in a slow language.
-	benefitBase, benefitPerByte = 5 * time.Millisecond, 500 * time.Nanosecond
+	benefitBase, benefitPerByte = 10 * time.Millisecond, 500 * time.Nanosecond
 	// callsToAccuse must all show it, so that no stall of the machine can.
 	callsToAccuse = 8
 )
@@ -80,8 +80,8 @@ func evidence(m *Metrics) string {
 // so much processor time: what it takes to start a few programs, and twice the wait that such work now has.
 func machineExcuse(ctx context.Context, used time.Duration) (time.Duration, error) {
 	starting, waiting := time.Duration(math.MaxInt64), 0.0
-	for range 3 {
-		cmd := child.Shell(`for _ in 1 2 3 4 5 6 7 8; do /bin/sh -c :; done`)
+	for range 4 {
+		cmd := child.Shell(`for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16; do /bin/sh -c :; done`)
 		cmd.Env = []string{}
 		o, err := child.Run(ctx, cmd)
 		if err != nil {
