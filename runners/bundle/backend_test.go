@@ -91,39 +91,32 @@ func TestGoBackendsAreJudgedInAndOutOfProcess(t *testing.T) {
 	}
 }
 
-// BenchmarkLoop times a backend that does nothing. timed-ns/call is what the loop adds to a
-// recorded time; wall-ns/call also has the untimed store and destroy of each result.
+// BenchmarkLoop times a backend that does nothing. timed-ns/op is what the loop adds to a
+// recorded time; ns/op also has the load, the store and the destroys of each call.
 func BenchmarkLoop(b *testing.B) {
-	data := &timing.Dataset{Category: events.Latency, Results: []events.Tensor{{Name: "c", Type: "u8"}}}
-	options := timing.Options{MinTime: 100 * time.Millisecond, Warmup: 1}
-	measure := func(b *testing.B, start func() (timing.Backend, func(error) error)) {
-		var calls, timed, wall float64
+	in := &input{Dataset: &timing.Dataset{Category: events.Latency, Results: []events.Tensor{{Name: "c", Type: "u8"}}}}
+	measure := func(b *testing.B, c *timedCase) {
+		var timed time.Duration
 		for b.Loop() {
-			backend, finish := start()
-			began := time.Now()
-			report, err := timing.Measure(b.Context(), backend, data, options)
-			took := time.Since(began)
-			require.NoError(b, finish(err))
-			calls, timed, wall = calls+float64(report.Calls), timed+float64(report.Total), wall+float64(took-report.Load)
+			_, times, err := c.call(in)
+			if err != nil {
+				b.Fatal(err)
+			}
+			timed += times.Operate
 		}
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(timed/calls, "timed-ns/call")
-		b.ReportMetric(wall/calls, "wall-ns/call")
+		require.NoError(b, c.finish(nil))
+		b.ReportMetric(float64(timed)/float64(b.N), "timed-ns/op")
 	}
 	b.Run("go", func(b *testing.B) {
-		measure(b, func() (timing.Backend, func(error) error) {
-			return backends["idle"], func(err error) error { return err }
-		})
+		measure(b, &timedCase{r: &runner{Options: Options{Backend: backends["idle"]}}})
 	})
 	b.Run("line", func(b *testing.B) {
 		dir := b.TempDir()
 		here := &shell{dir: dir, env: []string{}}
 		r := &runner{Plan: &Plan{solution: &Solution{serve: serveCommand(b, "idle")}}, shown: dir, judging: here, solver: here}
 		j := &judge{Bundle: &Bundle{limits: limits{perCase: time.Minute, memory: 1 << 30}}, work: filepath.Join(dir, "work"), layout: &events.Layout{}}
-		measure(b, func() (timing.Backend, func(error) error) {
-			process, err := r.startRemote(b.Context(), j, data, false)
-			require.NoError(b, err)
-			return process, process.finish
-		})
+		process, err := r.startRemote(b.Context(), j, in.Dataset, false)
+		require.NoError(b, err)
+		measure(b, &timedCase{r: r, process: process})
 	})
 }

@@ -102,7 +102,11 @@ func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
 		point := &run.Points[i]
 		row := pointRow{Point: point, Board: link{Text: point.Name}, Note: report.PointNote(point)}
 		if run.Complete && !run.Replay && run.Retraction == nil {
-			row.Board.URL = v.link(boardAddress(run.Spec, run.Machine, run.Category, run.Timing, point.Name).with("contest", run.Contest))
+			board := boardAddress(run.Spec, run.Machine, run.Category, run.Timing, point.Name)
+			if run.Contest != "" { // its bundle sets the timing, so its boards name none
+				board = board.with("contest", run.Contest, "timing", "")
+			}
+			row.Board.URL = v.link(board)
 		}
 		p.Points = append(p.Points, row)
 	}
