@@ -71,11 +71,20 @@ func (v *visit) findBoard() (all []standings.Board, found *standings.Board, err 
 		return nil, nil, err
 	}
 	fits := func(parameter, value string) bool { return cmp.Or(v.param(parameter), value) == value }
+	// A board's own address leaves out what it lacks, so that fits others too.
+	named := func(b *standings.Board) bool {
+		return v.param("machine") != "" && v.param("category") == string(b.Category) && v.param("timing") == b.Timing && v.param("contest") == b.Contest
+	}
+	better := func(b, than *standings.Board) bool {
+		if named(b) != named(than) {
+			return named(b)
+		}
+		return len(b.Ranked) > len(than.Ranked) || (len(b.Ranked) == len(than.Ranked) && b.Category == than.Category)
+	}
 	for i := range all {
 		b := &all[i]
 		if fits("spec", b.Spec) && fits("machine", b.Machine) && fits("point", b.Point) && fits("category", string(b.Category)) &&
-			fits("contest", b.Contest) && fits("timing", b.Timing) &&
-			(found == nil || (len(b.Ranked) >= len(found.Ranked) && (b.Category == found.Category || len(b.Ranked) > len(found.Ranked)))) {
+			fits("contest", b.Contest) && fits("timing", b.Timing) && (found == nil || better(b, found)) {
 			found = b
 		}
 	}
