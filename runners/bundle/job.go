@@ -47,12 +47,12 @@ func (j *Job) Do(ctx context.Context, o Options) (*JobDone, error) {
 		return nil, err
 	}
 	done := &JobDone{Report: events.JobReported{OfContest: events.OfContest{Contest: j.Contest}, Job: j.Job}}
-	unfit := func(err error) (*JobDone, error) {
+	unfit := func(err error) *JobDone {
 		done.fail(events.JobUnbuilt, "it is no solution that the contest can run", strings.ReplaceAll(err.Error(), codeDir+string(filepath.Separator), ""))
-		return done, nil
+		return done
 	}
 	if err := CheckSubmission(j.Code); err != nil {
-		return unfit(err)
+		return unfit(err), nil
 	}
 	if err := Unpack(j.Code, codeDir); err != nil {
 		return nil, fmt.Errorf("unpack the code: %w", err)
@@ -60,7 +60,7 @@ func (j *Job) Do(ctx context.Context, o Options) (*JobDone, error) {
 	o.Implementation, o.Machine, o.Append = j.Entrant, j.Machine, done.gather
 	plan, err := j.plan(b, codeDir, o.Category)
 	if err != nil {
-		return unfit(err)
+		return unfit(err), nil
 	}
 	result, err := plan.Run(ctx, o)
 	command, inCommand := errors.AsType[*CommandError](err)

@@ -173,11 +173,12 @@ func PointState(p series.Point) render.Cell {
 // RunState sums a run up, in the colour of the worst thing about it.
 func RunState(r *ledger.RunSummary) render.Cell {
 	state := Verdict(r.Verdict)
-	if r.Kind == runs.Measured {
+	switch {
+	case r.Kind == runs.Measured:
 		state = render.Text(figure.Count(r.Counts.Results, "result"))
-	} else if !r.Complete {
+	case !r.Complete:
 		state.Text = "unfinished"
-	} else if r.Unbuilt {
+	case r.Unbuilt:
 		state = render.Text("build failed").In(render.Bad)
 	}
 	add := func(applies bool, style render.Style, format string, args ...any) {
