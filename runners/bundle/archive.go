@@ -158,8 +158,11 @@ func walkArchive(archive []byte, limits archiveLimits, visit func(name string, h
 // CheckSubmission says why an archive could not be unpacked as a solution, if it could not.
 func CheckSubmission(archive []byte) error {
 	found := false
-	err := walkArchive(archive, solutionLimits, func(name string, h *tar.Header, _ io.Reader) error {
+	err := walkArchive(archive, solutionLimits, func(name string, h *tar.Header, content io.Reader) error {
 		found = found || (name == solutionName && h.Typeflag == tar.TypeReg)
+		if _, err := io.Copy(io.Discard, content); err != nil { // a sparse file's faults show only when it is read
+			return fmt.Errorf("it is no whole tar archive, at %.200q: %w", h.Name, err)
+		}
 		return nil
 	})
 	if err == nil && !found {

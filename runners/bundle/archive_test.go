@@ -49,6 +49,10 @@ func TestAnArchiveStaysWithinItsFolderAndLimits(t *testing.T) {
 	assert.ErrorContains(t, CheckSubmission(tarOf(t)), "no gzipped tar archive")
 	assert.ErrorContains(t, CheckSubmission(zipped(t, tarOf(t, tar.Header{Name: "x", Size: 9}))), "no whole tar archive")
 	assert.ErrorContains(t, CheckSubmission(zipped(t, nil)), "no fherma.toml")
+
+	// The writer leaves out the records of a sparse file, so they go under another name.
+	sparse := tarOf(t, tar.Header{Name: "x", PAXRecords: map[string]string{"XXX.sparse.numblocks": "1", "XXX.sparse.map": "0,4", "XXX.sparse.size": "4"}})
+	assert.ErrorContains(t, CheckSubmission(zipped(t, bytes.ReplaceAll(sparse, []byte("XXX."), []byte("GNU.")))), `no whole tar archive, at "x"`)
 }
 
 func TestAPackedSolutionUnpacksAsItWas(t *testing.T) {
