@@ -193,7 +193,10 @@ func Restore(ctx context.Context, backupDir, dir string, o Options) (_ Restored,
 		return done, err
 	}
 	var lacking []contests.File
-	done.Files, lacking, err = l.restoreFiles(ctx, filesIn(backupDir))
+	done.Files, _, err = l.restoreFiles(ctx, filesIn(backupDir))
+	if err == nil {
+		lacking, err = l.lostFiles(ctx)
+	}
 	if err == nil && lacking != nil {
 		err = fmt.Errorf("the log is restored, but neither the store nor the backup has %s, such as %s of contest %s",
 			figure.Count(len(lacking), "private file"), lacking[0].Hash, lacking[0].Contest)

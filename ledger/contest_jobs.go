@@ -49,6 +49,9 @@ func (l *Ledger) Submit(ctx context.Context, project string, e Entry) (s contest
 		_, err = l.DryRun(ctx, b) // so that code which is refused takes no room
 	}
 	if err == nil {
+		_, err = l.ownContest(ctx, project, e.Contest)
+	}
+	if err == nil {
 		_, err = l.PutPrivate(ctx, project, e.Archive)
 	}
 	if err == nil {
@@ -66,17 +69,17 @@ func (l *Ledger) Submit(ctx context.Context, project string, e Entry) (s contest
 
 // CloseContest ends submissions, and reveals the final seeds. Closing it again changes nothing.
 func (l *Ledger) CloseContest(ctx context.Context, project, name string) (Receipt, error) {
-	c, err := l.currentContest(ctx, project, name)
+	c, err := l.ownContest(ctx, project, name)
 	if err != nil {
 		return Receipt{}, err
 	}
-	secret, err := l.journal.Private(ctx, c.Commitment)
+	secret, err := l.readPrivate(ctx, c.Commitment)
 	event := &events.ContestClosed{OfContest: c.OfContest}
 	if err == nil {
 		err = event.Secret.UnmarshalBinary(secret)
 	}
 	if err != nil {
-		return Receipt{}, fmt.Errorf("the secret of the final seeds: %w", l.closedOr(err))
+		return Receipt{}, fmt.Errorf("the secret of the final seeds: %w", err)
 	}
 	b, err := batchOf(project, event)
 	if err != nil {
@@ -85,8 +88,18 @@ func (l *Ledger) CloseContest(ctx context.Context, project, name string) (Receip
 	return l.Append(ctx, b)
 }
 
-func (l *Ledger) currentContest(ctx context.Context, project, name string) (contests.Contest, error) {
-	return query(ctx, l, AsOf{}, func(v *projections.View) (contests.Contest, error) { return findContest(v, project, name) })
+// ownContest returns a contest that this ledger can run.
+func (l *Ledger) ownContest(ctx context.Context, project, name string) (contests.Contest, error) {
+	var merged bool
+	c, err := query(ctx, l, AsOf{}, func(v *projections.View) (contests.Contest, error) {
+		c, err := findContest(v, project, name)
+		merged = c.Merged(v)
+		return c, err
+	})
+	if err == nil && merged && l.lacks(ctx, c.Commitment) {
+		err = invalid{fmt.Errorf("contest %s was merged from another ledger, without its private files; use that ledger, or one restored from its backup", name)}
+	}
+	return c, err
 }
 
 // JobQueue names the jobs of a contest on one of its machines.
@@ -122,7 +135,7 @@ type Lease struct {
 
 // TakeJob hands a job to a judge, for [JobHold]. A contest whose deadline has passed is closed first.
 func (l *Ledger) TakeJob(ctx context.Context, q JobQueue) (Assignment, error) {
-	c, err := l.currentContest(ctx, q.Project, q.Contest)
+	c, err := l.ownContest(ctx, q.Project, q.Contest)
 	switch {
 	case err != nil:
 	case !slices.Contains(c.Machines, q.Machine):
@@ -170,14 +183,30 @@ func (l *Ledger) RenewJob(ctx context.Context, q JobQueue, lease Lease) error {
 // ReportJob appends a job's run, if it has one, and its [events.JobReported]. It is the only append that a judge may make.
 func (l *Ledger) ReportJob(ctx context.Context, q JobQueue, b *events.Batch) (Receipt, error) {
 	var last *events.JobReported
+	var reports int
+	runs := map[string]bool{}
 	for d, err := range b.Drafts() {
 		if err != nil {
 			return Receipt{}, err
 		}
 		last, _ = d.Body.(*events.JobReported)
+		e, inRun := d.Body.(events.RunEvent)
+		switch {
+		case d.Project != q.Project:
+			return Receipt{}, invalid{fmt.Errorf("a report in project %s has an event of project %s", q.Project, d.Project)}
+		case inRun:
+			key, _ := e.InRun()
+			runs[key] = true
+		default:
+			reports++
+		}
 	}
-	if last == nil || last.Contest != q.Contest {
-		return Receipt{}, invalid{fmt.Errorf("a report ends with the %s event of contest %s", events.TypeJobReported, q.Contest)}
+	if last == nil || last.Contest != q.Contest || last.Machine != q.Machine {
+		return Receipt{}, invalid{fmt.Errorf("a report ends with the %s event of contest %s on %.200q", events.TypeJobReported, q.Contest, q.Machine)}
+	}
+	delete(runs, last.Run)
+	if reports > 1 || len(runs) > 0 { // another run would count for nothing, yet be shown, and could take a machine's name
+		return Receipt{}, invalid{fmt.Errorf("a report has only its %s event, and the run that this names", events.TypeJobReported)}
 	}
 	return l.Append(ctx, b)
 }

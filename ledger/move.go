@@ -16,7 +16,7 @@ import (
 )
 
 // Move takes the store at from, with its key and tokens, to another place. If a
-// store is there already, that one gains the events, and keeps the whole of the other in
+// store is there already, that one gains the events and private files, and keeps the whole of the other in
 // its folder "merged". It does nothing if there is no store at from.
 func Move(ctx context.Context, from, to string, o Options) error {
 	if !Exists(from) {
@@ -70,7 +70,10 @@ func merge(ctx context.Context, from, to string, o Options) error {
 	if err != nil {
 		return err
 	}
-	_, err = target.Append(ctx, batches...)
+	err = carryFiles(ctx, from, target)
+	if err == nil {
+		_, err = target.Append(ctx, batches...)
+	}
 	return cmp.Or(err, target.Close())
 }
 

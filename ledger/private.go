@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/admission"
@@ -44,28 +46,76 @@ func (l *Ledger) Private(ctx context.Context, project string, hash events.Digest
 	if err != nil {
 		return nil, err
 	}
-	data, err := l.journal.Private(ctx, hash)
+	data, err := l.readPrivate(ctx, hash)
 	if err != nil {
-		return nil, l.closedOr(err)
+		return nil, err
 	}
 	return data, cost.Of(ctx)(len(data))
 }
 
+// readPrivate makes a missing file an answer, so that nobody waits for it.
+func (l *Ledger) readPrivate(ctx context.Context, hash events.Digest) ([]byte, error) {
+	data, err := l.journal.Private(ctx, hash)
+	if errors.Is(err, folder.ErrNoFile) {
+		return nil, notFoundf("the private file %s is missing or damaged; 'benchledger restore' brings it back from a backup, and a merge carries none", hash)
+	}
+	return data, l.closedOr(err)
+}
+
+func (l *Ledger) lacks(ctx context.Context, hash events.Digest) bool {
+	_, err := l.journal.Private(ctx, hash)
+	return errors.Is(err, folder.ErrNoFile)
+}
+
+// namedFiles are those that the log names, with the commitments of the merged contests by project and name.
+type namedFiles struct {
+	all    []contests.File
+	merged map[[2]string]events.Digest
+}
+
+func findFiles(v *projections.View) (namedFiles, error) {
+	named := namedFiles{contests.Files(v), map[[2]string]events.Digest{}}
+	for _, f := range named.all {
+		if f.Kind != contests.SecretFile {
+			continue
+		}
+		if c, _ := contests.Find(v, f.Project, f.Contest); c.Merged(v) {
+			named.merged[[2]string{f.Project, f.Contest}] = f.Hash
+		}
+	}
+	return named, nil
+}
+
+// owed lists the files that the ledger should have. A merged contest whose secret it lacks is another ledger's to keep.
+func (l *Ledger) owed(ctx context.Context, named namedFiles) []contests.File {
+	maps.DeleteFunc(named.merged, func(_ [2]string, secret events.Digest) bool { return !l.lacks(ctx, secret) })
+	return distinctFiles(slices.DeleteFunc(named.all, func(f contests.File) bool {
+		_, elsewhere := named.merged[[2]string{f.Project, f.Contest}]
+		return elsewhere && l.lacks(ctx, f.Hash)
+	}))
+}
+
+func distinctFiles(all []contests.File) []contests.File {
+	return slices.CompactFunc(all, func(a, b contests.File) bool { return a.Hash == b.Hash && a.Project == b.Project })
+}
+
 var listPrivateFiles = declare(&list[none, contests.File]{
 	Route: wire.Route{ID: "listPrivateFiles", Path: wire.Root + "/private-files", Summary: "List the private files that the log names, for a backup"},
-	answer: onView(func(v *projections.View, _ question[none]) ([]contests.File, error) {
-		return contests.Files(v), nil
-	}),
+	answer: func(ctx context.Context, l *Ledger, q question[none]) ([]contests.File, error) {
+		named, err := onView(func(v *projections.View, _ question[none]) (namedFiles, error) { return findFiles(v) })(ctx, l, q)
+		return l.owed(ctx, named), err
+	},
 })
 
-// PrivateFiles lists those that the log names.
+// PrivateFiles lists those that the log names, but for the ones that stayed with the ledger from which a contest was merged.
 func (q queries) PrivateFiles(ctx context.Context) ([]contests.File, error) {
 	return listPrivateFiles.ask(ctx, q, Scope{}, "", none{})
 }
 
 // lostFiles reads every private file, and lists those that are missing or damaged.
 func (l *Ledger) lostFiles(ctx context.Context) (lost []contests.File, _ error) {
-	all, err := queryFolded(ctx, l, AsOf{}, func(v *projections.View) ([]contests.File, error) { return contests.Files(v), nil })
+	named, err := queryFolded(ctx, l, AsOf{}, findFiles)
+	all := l.owed(ctx, named)
 	for i := 0; err == nil && i < len(all); i++ {
 		_, err = l.journal.Private(ctx, all[i].Hash)
 		if errors.Is(err, folder.ErrNoFile) {
@@ -105,8 +155,14 @@ func backUpFiles(ctx context.Context, from Auditor, dir string, sound map[events
 
 // restoreFiles gives the ledger each file that it lacks, from the first of the sources that has it.
 func (l *Ledger) restoreFiles(ctx context.Context, sources ...func(events.Digest) ([]byte, error)) (restored int, lacking []contests.File, _ error) {
-	lost, err := l.lostFiles(ctx)
-	for _, f := range lost {
+	named, err := queryFolded(ctx, l, AsOf{}, findFiles)
+	if err != nil {
+		return 0, nil, err
+	}
+	for _, f := range distinctFiles(named.all) {
+		if !l.lacks(ctx, f.Hash) {
+			continue
+		}
 		var data []byte
 		for _, read := range sources {
 			if data == nil {
@@ -115,11 +171,29 @@ func (l *Ledger) restoreFiles(ctx context.Context, sources ...func(events.Digest
 		}
 		if data == nil {
 			lacking = append(lacking, f)
-		} else if _, err := l.journal.PutPrivate(ctx, data); err != nil {
+			continue
+		}
+		if _, err := l.journal.PutPrivate(ctx, data); err != nil {
 			return restored, nil, err
 		}
+		restored++
 	}
-	return len(lost) - len(lacking), lacking, err
+	return restored, lacking, nil
+}
+
+// carryFiles gives a ledger the sound private files of a store.
+func carryFiles(ctx context.Context, dir string, to ContestRunner) error {
+	all, err := folder.PrivateHashes(dir)
+	for i := 0; err == nil && i < len(all); i++ {
+		var data []byte
+		data, err = folder.ReadPrivate(dir, all[i])
+		if err == nil {
+			_, err = to.PutPrivate(ctx, "default", data) // a file is kept once for all projects
+		} else if errors.Is(err, folder.ErrNoFile) {
+			err = nil
+		}
+	}
+	return err
 }
 
 func filesIn(dir string) func(events.Digest) ([]byte, error) {

@@ -47,21 +47,21 @@ type Examiner interface {
 	Private(ctx context.Context, project string, hash events.Digest) ([]byte, error)
 }
 
-// Examine fetches a submission's runs, and the messages of its failed builds if the caller may read them.
+// Examine fetches a submission's runs, and the messages of its failed builds if the ledger has them and the caller may read them.
 func Examine(ctx context.Context, l Examiner, scope ledger.Scope, s ledger.Submission) (_ *Judged, err error) {
 	judged := &Judged{s, map[string]*ledger.RunDetail{}, map[string]string{}}
 	for _, job := range s.Jobs {
-		var output []byte
 		if job.Run != "" {
-			judged.Runs[job.Run], err = l.Run(ctx, scope, job.Run)
+			if judged.Runs[job.Run], err = l.Run(ctx, scope, job.Run); err != nil {
+				return nil, err
+			}
 		} else if !job.Output.IsZero() {
-			output, err = l.Private(ctx, scope.Project, job.Output)
-		}
-		if err != nil && !errors.Is(err, ledger.ErrForbidden) {
-			return nil, err
-		}
-		if output != nil {
-			judged.Outputs[job.Machine] = string(output)
+			output, err := l.Private(ctx, scope.Project, job.Output)
+			if err == nil {
+				judged.Outputs[job.Machine] = string(output)
+			} else if !errors.Is(err, ledger.ErrForbidden) && !errors.Is(err, ledger.ErrNotFound) {
+				return nil, err
+			}
 		}
 	}
 	return judged, nil

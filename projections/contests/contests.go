@@ -25,7 +25,7 @@ const (
 	keys        projections.Table = "contests/key"        // entrant, key → number
 	reports     projections.Table = "contests/report"     // round, machine, entrant, number, final → Report
 	progress    projections.Table = "contests/progress"   // round, machine, entrant → versions of how many submissions are reported
-	hardware    projections.Table = "contests/hardware"   // machine → that of its first run
+	hardware    projections.Table = "contests/hardware"   // round, machine → that of its first run
 )
 
 // Contest is a contest as it now stands. Its [events.Judging] is that of the latest round.
@@ -44,6 +44,12 @@ type Contest struct {
 
 // Closed reports whether the final seeds are revealed.
 func (c *Contest) Closed() bool { return !c.Secret.IsZero() }
+
+// Merged reports whether another ledger opened it. Otherwise the opening has the time of its entry in this log.
+func (c *Contest) Merged(v *projections.View) bool {
+	entry, ok := v.MarkAfter(c.Position)
+	return ok && entry.Time != c.OpenedAt.Std().UnixNano()
+}
 
 // Overdue reports whether the deadline has passed at a time.
 func (c *Contest) Overdue(now events.Time) bool {
@@ -88,25 +94,23 @@ type folder struct{}
 
 func (folder) Fold(tx *projections.Tx, r *events.Record) {
 	if e, ok := r.Body.(*events.RunStarted); ok && e.Contest != "" && e.Hardware != nil {
-		key := hardware.Key().Text(r.Project).Text(e.Contest).Text(e.Machine)
-		if _, known := tx.Fact(key); !known {
-			projections.SetFact(tx, key, e.Hardware)
+		c, _ := Find(&tx.View, r.Project, e.Contest)
+		if _, known := c.Hardware(&tx.View, e.Machine); !known {
+			projections.SetFact(tx, c.key(hardware).Uint(c.Round).Text(e.Machine), e.Hardware)
 		}
 	}
 	event, ok := r.Body.(events.ContestEvent)
 	if !ok {
 		return
 	}
+	noteFiles(tx, r, event)
 	c, _ := Find(&tx.View, r.Project, event.InContest())
 	changed := true
 	switch e := event.(type) {
 	case *events.ContestOpened:
 		c = Contest{ContestOpened: *e, Project: r.Project, Position: r.Position, OpenedAt: r.Time, Round: 1}
-		noteFile(tx, r, e.Commitment, SecretFile, "")
-		noteFile(tx, r, e.Archive, BundleFile, "")
 	case *events.ContestRejudged:
 		c.Round, c.Judging = e.Round, e.Judging
-		noteFile(tx, r, e.Archive, BundleFile, "")
 	case *events.ContestClosed:
 		c.ClosedAt, c.Secret = r.Time, e.Secret
 	case *events.ContestPublished:
@@ -131,7 +135,6 @@ func (c *Contest) receive(tx *projections.Tx, r *events.Record, e *events.Submis
 	projections.SetVersion(tx, c.key(entrants).Text(e.Entrant), Entrant{e.Entrant, n, append(was.Since(r.Time), r.Time)})
 	projections.SetFact(tx, c.key(submissions).Text(e.Entrant).Uint(n), Submission{e.Entrant, n, e.Archive, r.Time, r.Position})
 	projections.SetFact(tx, c.key(keys).Text(e.Entrant).Text(e.Key), n)
-	noteFile(tx, r, e.Archive, EntrantFile, e.Entrant)
 }
 
 // Find returns a contest.
@@ -173,9 +176,9 @@ func (c *Contest) SubmissionWithKey(v *projections.View, entrant, key string) (S
 	return c.Submission(v, entrant, number)
 }
 
-// Hardware returns what a machine's name stands for in the contest.
+// Hardware returns what a machine's name stands for in the latest round.
 func (c *Contest) Hardware(v *projections.View, machine string) (events.Hardware, bool) {
-	return projections.Fact[events.Hardware](v, c.key(hardware).Text(machine))
+	return projections.Fact[events.Hardware](v, c.key(hardware).Uint(c.Round).Text(machine))
 }
 
 // Disqualification returns the one in force, or nil.

@@ -34,9 +34,6 @@ func (c *Contest) report(tx *projections.Tx, r *events.Record, e *events.JobRepo
 	if !e.Final {
 		projections.SetVersion(tx, c.lineKey(progress, e.Job), e.Submission)
 	}
-	if !e.Output.IsZero() {
-		noteFile(tx, r, e.Output, EntrantFile, e.Entrant)
-	}
 }
 
 // Report returns how a job stands.

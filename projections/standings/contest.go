@@ -21,7 +21,7 @@ type Contest struct {
 	Closed   bool            `json:"closed"`
 	// Final says that it is closed, and that the judges have a result for every final entry.
 	Final bool `json:"final"`
-	// Waiting counts the entries, on each machine, whose latest code awaits a judge or a mended bundle.
+	// Waiting counts the entries, on each machine, whose latest code awaits a judge or a rejudge.
 	Waiting int       `json:"waiting"`
 	Overall []Overall `json:"overall"`
 	Boards  []Board   `json:"boards"`
@@ -91,8 +91,8 @@ func findEntry(v *projections.View, c *contests.Contest, entrant contests.Entran
 	if c.Closed() {
 		latest = c.Final(v, entrant, machine)
 	}
-	e.waiting = latest.State == events.JobWaiting || latest.State == events.JobAbandoned
 	e.take(v, c, &latest)
+	e.waiting = e.run == nil && latest.State != events.JobUnbuilt
 	for n := c.Reported(v, e.name, machine); e.run == nil && !c.Closed() && n > 0; n-- {
 		if earlier := c.Report(v, c.Job(e.name, n, machine)); earlier.State == events.JobJudged {
 			latest = earlier
@@ -104,15 +104,19 @@ func findEntry(v *projections.View, c *contests.Contest, entrant contests.Entran
 }
 
 func (e *entry) take(v *projections.View, c *contests.Contest, r *contests.Report) {
+	const awaitsRejudge = "; it awaits a rejudge"
 	if r.State != events.JobJudged {
 		if r.State != events.JobWaiting {
 			e.reason = fmt.Sprintf("submission %d: %s", r.Submission, r.Note)
+		}
+		if r.State == events.JobAbandoned {
+			e.reason += awaitsRejudge
 		}
 		return
 	}
 	run, _ := runs.Find(v, c.Project, r.Run)
 	if run.Retraction != nil {
-		e.reason = fmt.Sprintf("the run of submission %d was retracted", r.Submission)
+		e.reason = fmt.Sprintf("the run of submission %d was retracted", r.Submission) + awaitsRejudge
 		return
 	}
 	e.run = &run

@@ -24,6 +24,9 @@ func (s *Session) contestEvent(d *events.Draft, event events.ContestEvent) error
 	if !s.batch.Merged() { // deadlines go by the ledger's clock, also an admin's
 		d.Time = events.Time{}
 	}
+	if err := s.checkFiles(d, event); err != nil {
+		return err
+	}
 	if e, ok := event.(*events.ContestOpened); ok {
 		return s.contestOpened(d, e)
 	}
@@ -56,6 +59,20 @@ func (s *Session) contestEvent(d *events.Draft, event events.ContestEvent) error
 	return s.store(d)
 }
 
+// checkFiles keeps a caller who may not read every private file from opening one by its hash, which is public.
+func (s *Session) checkFiles(d *events.Draft, event events.ContestEvent) error {
+	c := s.caller
+	if c == nil || (!c.Restricted && c.Project == "") {
+		return nil
+	}
+	for _, f := range contests.Named(d.Project, event) {
+		if f.Hash != c.Uploaded && f.Borrowed(&s.Tx.View) {
+			return forbid(d, "the file %s is kept for another purpose or project; to use it here takes an admin token for all projects", f.Hash)
+		}
+	}
+	return nil
+}
+
 // now is when an event counts as sent. A merged one met its deadline in its own ledger.
 func (s *Session) now(d *events.Draft) events.Time {
 	if d.Time.IsZero() {
@@ -72,6 +89,9 @@ func (s *Session) contestOpened(d *events.Draft, e *events.ContestOpened) error 
 	}
 	if !e.Deadline.IsZero() && e.Deadline.Compare(s.now(d)) <= 0 {
 		return refuse(d, "the deadline, %s, has passed: by the ledger's clock it is %s", e.Deadline, s.now(d))
+	}
+	if err := s.checkUnit(d, e.Category.Quantity()); err != nil { // or every run would be refused
+		return err
 	}
 	return s.storeJudging(d, e.Spec, &e.Judging)
 }
@@ -176,7 +196,7 @@ func (s *Session) contestRunStarted(d *events.Draft, e *events.RunStarted) error
 		return err
 	}
 	if known, ok := c.Hardware(&s.Tx.View, e.Machine); ok && (e.Hardware == nil || known != *e.Hardware) {
-		return refuse(d, "in contest %s, machine %q is known as %q, not %q", c.Contest, e.Machine, known, e.Hardware)
+		return refuse(d, "in contest %s, machine %q is known as %q, not %q; judge on that hardware, or start again on this with 'benchledger contest rejudge'", c.Contest, e.Machine, known, e.Hardware)
 	}
 	if err := s.checkUnit(d, e.Category.Quantity()); err != nil {
 		return err
