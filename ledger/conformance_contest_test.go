@@ -1,16 +1,17 @@
 package ledger_test
 
 import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
-	"os"
-	"path/filepath"
+	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
-	"github.com/benchledger/benchledger/runners/bundle"
 	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
@@ -21,12 +22,11 @@ func sameContest(t *testing.T, here *Store, same func(method, want string, call 
 	for _, file := range [][]byte{secret[:], packed} {
 		same("PutPrivate", events.Digest(sha256.Sum256(file)).String(), func(l ledger.API) (any, error) { return l.PutPrivate(ctx, s.Project, file) })
 	}
-	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "fherma.toml"), []byte("kind = \"solution\"\nspec = \"s@1.0.0\"\n[timing]\nrun = \"true\"\n"), 0o600))
-	solution, err := bundle.OpenSolution(dir)
-	require.NoError(t, err)
-	code, err := solution.Pack()
-	require.NoError(t, err)
+	var archive bytes.Buffer
+	zipper := gzip.NewWriter(&archive)
+	w := tar.NewWriter(zipper)
+	require.NoError(t, errors.Join(w.WriteHeader(&tar.Header{Name: "fherma.toml"}), w.Close(), zipper.Close()))
+	code := archive.Bytes()
 	opening := here.MustBatch(&events.ContestOpened{
 		OfContest: of, Spec: SortSpec.Spec, Category: events.Latency, Machines: []string{"m 2"}, PerHour: 1, Commitment: sha256.Sum256(secret[:]),
 		Judging: events.Judging{Bundle: events.Bundle{ID: "b"}, Archive: sha256.Sum256(packed), Plan: []events.Sample{{Point: events.Point{"N": "1", "L": "1"}, Seeds: []uint64{1}}}},

@@ -145,7 +145,7 @@ func asBatches(records []events.Record) (batches []*events.Batch, latest time.Ti
 			latest = r.Time.Std()
 		}
 	}
-	records = append(first, last...)
+	records = slices.Concat(first, last)
 	var lines []byte
 	for i, size := 0, 1; i < len(records) && err == nil; i, size = i+1, size+1 {
 		if i+1 == len(records) || records[i+1].Batch != records[i].Batch {

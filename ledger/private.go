@@ -136,8 +136,9 @@ func backUpFiles(ctx context.Context, from Auditor, dir string, sound map[events
 		if sound[f.Hash] {
 			continue
 		}
-		data, err := folder.ReadPrivate(dir, f.Hash)
+		_, err := folder.ReadPrivate(dir, f.Hash)
 		if err != nil {
+			var data []byte
 			data, err = from.Private(ctx, f.Project, f.Hash)
 			if err == nil {
 				copied, err = copied+1, folder.PutPrivate(dir, data)
