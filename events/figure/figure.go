@@ -49,39 +49,57 @@ func digits(v float64) string {
 	return strconv.FormatFloat(v, 'f', max(0, 3-int(math.Floor(math.Log10(size*1.00005)))), 64)
 }
 
-// Percent writes a ratio as a percentage, with as many decimals as it takes to show it.
+// Percent writes a ratio as a percentage, with as many decimals as it takes to show it, or from 1,000% on as a factor.
 func Percent(ratio float64) string {
 	percent := math.Abs(ratio) * 100
 	switch {
-	case percent >= 1e6:
-		return fmt.Sprintf("%.3g×", math.Abs(ratio))
+	case percent >= 999.95:
+		return factor(math.Abs(ratio))
 	case percent > 1e-9 && percent < 0.095: // anything less is rounding
-		return fmt.Sprintf("%.1g%%", percent)
+		return strconv.FormatFloat(percent, 'f', -int(math.Floor(math.Log10(percent/0.95))), 64) + "%"
 	}
 	return fmt.Sprintf("%.1f%%", percent)
 }
 
-// Change writes a relative effect with its sign.
+func factor(times float64) string {
+	switch {
+	case times < 99.95:
+		return fmt.Sprintf("%.1f×", times)
+	case times < 1e15:
+		return grouped(uint64(math.Round(times))) + "×"
+	}
+	return "over " + factor(1e15-1)
+}
+
+// Change writes a relative effect with its sign, or a rise of 1,000% or more as the new value over the old.
 func Change(ratio float64) string {
-	if ratio < 0 {
+	switch {
+	case ratio >= 9.9995:
+		return factor(1 + ratio)
+	case ratio < 0:
 		return "-" + Percent(ratio)
 	}
 	return "+" + Percent(ratio)
 }
 
-// Count writes a number and a noun in agreement, such as "1,204 runs".
-func Count[T ~int | ~uint64](n T, noun string) string {
-	text := strconv.FormatUint(uint64(n), 10)
+func grouped(n uint64) string {
+	text := strconv.FormatUint(n, 10)
 	for i := len(text) - 3; i > 0; i -= 3 {
 		text = text[:i] + "," + text[i:]
 	}
-	switch {
+	return text
+}
+
+// Count writes a number and a noun in agreement, such as "1,204 runs".
+func Count[T ~int | ~uint64](n T, noun string) string {
+	switch text := grouped(uint64(n)); {
 	case n == 1 || noun == "series":
 		return text + " " + noun
 	case strings.HasSuffix(noun, "y"):
 		return text + " " + strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		return text + " " + noun + "s"
 	}
-	return text + " " + noun + "s"
 }
 
 // Decimal writes a finite number with a fixed number of decimals. An exact half

@@ -17,7 +17,8 @@ func TestFigures(t *testing.T) {
 		"0 s": Quantity(0, "s"), "7200 s": Quantity(7200, "s"),
 		"512 B": Quantity(512, "By"), "1.500 KiB": Quantity(1536, "By"), "12.00 MB/s": Quantity(12e6, "By/s"),
 		"3": Quantity(3, "1"), "2.500": Quantity(2.5, "1"), "45.00 k/s": Quantity(45e3, "1/s"), "1.235 req": Quantity(1.23456, "req"),
-		"+4.1%": Change(0.041), "-50.0%": Change(-0.5), "+0.0%": Change(0), "+0.002%": Change(2e-5), "+1e+05×": Change(1e5),
+		"+4.1%": Change(0.041), "-50.0%": Change(-0.5), "+0.0%": Change(0), "+0.002%": Change(2e-5), "100,001×": Change(1e5),
+		"358×": Change(357), "11.0×": Change(10), "+999.0%": Change(9.99), "-0.00009%": Change(-9e-7), "+0.01%": Change(0.000096),
 		"1 run": Count(1, "run"), "0 runs": Count(0, "run"), "1,234,567 entries": Count(1234567, "entry"), "2 series": Count(2, "series"),
 	} {
 		assert.Equal(t, want, got)

@@ -236,7 +236,7 @@ func (in *inspection) limits(s *Series) (applied bool) {
 				in.add(in.about(&s.Named, policy.Incomparable, name, "its limit cannot be held to a time that was taken together; give --schedule alternate"))
 			}
 			if applied && cmp.Compare(*s.Value, b.Value) == b.sign {
-				reason := in.about(&s.Named, policy.OverLimit, name, fmt.Sprintf("%.6g is %s the limit of %.6g", *s.Value, b.side, b.Value))
+				reason := in.about(&s.Named, policy.OverLimit, name, fmt.Sprintf("%s is %s the limit of %s", figure.Quantity(*s.Value, s.Unit), b.side, figure.Quantity(b.Value, s.Unit)))
 				reason.Value, reason.Limit, reason.Unit = s.Value, &b.Value, s.Unit
 				in.add(reason)
 			}
@@ -338,7 +338,7 @@ func (in *inspection) unused() {
 
 func percent(fraction float64) string {
 	if fraction >= 10 {
-		return fmt.Sprintf("%.4g times", fraction)
+		return "a factor of " + strings.TrimSuffix(figure.Change(fraction), "×")
 	}
 	return fmt.Sprintf("%.3g%%", 100*min(fraction, 9.99))
 }
