@@ -77,6 +77,8 @@ var listRuns = declare(&list[RunFilter, RunSummary]{
 			wire.Text("implementation", &f.Implementation, "Only this implementation"),
 			wire.Text("machine", &f.Machine, "Only this machine"),
 			wire.Text("bundle", &f.Bundle, "Only what this bundle judged"),
+			wire.Text("branch", &f.Branch, "Only what was recorded on this branch"),
+			wire.Text("decision", (*string)(&f.Decision), "Only runs whose newest recorded check said pass, reject or undecided"),
 			wire.Count("before", &f.Before, "Only runs that began before this position"),
 		}
 	},
@@ -94,13 +96,13 @@ func (q queries) Runs(ctx context.Context, s Scope, f RunFilter) ([]RunSummary, 
 
 // RunsCSV writes a row for each run.
 func RunsCSV(w *sheet.Writer, all []RunSummary) {
-	w.Header("run kind position started_at suite spec implementation revision machine results failed skipped verdict complete retracted decision")
+	w.Header("run kind position started_at suite spec implementation revision machine results failed skipped verdict complete retracted decision branch")
 	for _, r := range all {
 		w.Row(sheet.Text(r.Key), sheet.Text(r.Kind), sheet.Int(r.Position), sheet.Of(r.StartedAt),
 			sheet.Name(r.Suite), sheet.Text(r.Spec), sheet.Text(r.Implementation),
 			sheet.Text(cmp.Or(r.Revision.Key, r.Submission)), sheet.Text(r.Machine),
 			sheet.Int(r.Counts.Results), sheet.Int(r.Counts.Failed), sheet.Int(r.Counts.Skipped),
-			sheet.Text(r.Verdict), sheet.Bool(r.Complete), sheet.Bool(r.Retraction != nil), sheet.Text(r.Decision))
+			sheet.Text(r.Verdict), sheet.Bool(r.Complete), sheet.Bool(r.Retraction != nil), sheet.Text(r.Decision), sheet.Text(r.Branch))
 	}
 }
 
@@ -427,7 +429,7 @@ var findChanges = declare(&single[changes.Options, *changes.Report]{
 			wire.Text("branch", &o.Branch, "The branch to follow; by default the repository's default branch"),
 			wire.Ratio("min_effect", &o.MinEffect, "The smallest change to report; by default 0.01"))
 	},
-	defaults: changes.Options{MinEffect: 0.01},
+	defaults: changes.Options{MinEffect: changes.UsualMinEffect},
 	answer:   onView(changePoints),
 })
 

@@ -37,6 +37,9 @@ type RunSummary struct {
 // RunFilter narrows a list of runs. Empty fields match everything.
 type RunFilter struct {
 	Suite, Spec, Implementation, Machine, Bundle string
+	// Branch is the one that a run was recorded on, and Decision that of its newest recorded check.
+	Branch   string
+	Decision events.Decision
 	// Before, unless it is 0, leaves out the runs that began at or after a position.
 	Before uint64
 	// Limit is the most runs to return, or 0 for all.
@@ -45,12 +48,15 @@ type RunFilter struct {
 
 func runSummaries(ctx context.Context, l *Ledger, q question[RunFilter]) ([]RunSummary, error) {
 	f := q.options
+	if !slices.Contains([]events.Decision{"", events.Pass, events.Reject, events.Undecided}, f.Decision) {
+		return nil, invalid{fmt.Errorf("%.40q is not a decision; choose %s, %s or %s", f.Decision, events.Pass, events.Reject, events.Undecided)}
+	}
 	is := func(want, have string) bool { return want == "" || want == have || events.Token(want) == have }
 	// Only the runs that are kept cost memory, and not all that are read.
 	return query(cost.With(ctx, nil), l, q.AsOf, func(v *projections.View) (found []RunSummary, _ error) {
 		for run := range runs.Before(v, q.Project, cmp.Or(f.Before, math.MaxUint64)) {
 			if !is(f.Suite, run.Suite) || !citesSpec(f.Spec, run.Spec) || !is(f.Implementation, run.Implementation) || !is(f.Machine, run.Machine) ||
-				(f.Bundle != "" && f.Bundle != run.Bundle.ID) {
+				(f.Bundle != "" && f.Bundle != run.Bundle.ID) || !is(f.Branch, run.Branch) || !is(string(f.Decision), string(run.Decision)) {
 				continue
 			}
 			if err := cost.Of(ctx)(summaryBytes(&run)); err != nil {

@@ -35,6 +35,7 @@ func AtTime(t time.Time) AsOf { return AsOf{time: t, bounded: true} }
 // ParseAsOf reads a position, an RFC 3339 time, or a date, which means the end of
 // that day. Without an offset, times are in UTC. The empty string is the present.
 func ParseAsOf(s string) (AsOf, error) {
+	s = strings.TrimSpace(s)
 	if s == "" {
 		return AsOf{}, nil
 	}

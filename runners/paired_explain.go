@@ -2,7 +2,6 @@ package runners
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -131,8 +130,7 @@ func (x *experiment) attachProfiles() (causes []events.Cause) {
 		}
 		for side, role := range []string{"baseline", "contender"} {
 			if data, err := e.profiles[side].Bytes(events.MaxAttachedBytes / (2 * mostExplained)); err == nil {
-				name := events.FileName(fmt.Sprintf("%d-%.40s.%s.pprof", i+1, events.Untoken(e.Workload), role))
-				x.Attachments = append(x.Attachments, events.RunAttached{Name: name, Data: data})
+				x.Attachments = append(x.Attachments, events.RunAttached{Name: profileName(i+1, e.Workload, role), Data: data})
 			}
 		}
 	}

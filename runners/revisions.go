@@ -164,6 +164,9 @@ func (v *revisions) place(c *events.Context, g group) error {
 	if first.Imported {
 		c.Source = unknownSource
 	}
+	if first.Commit.Subject != "" && v.opts.Revision == "" {
+		c.Commit = &events.Commit{Subject: commitText(strings.TrimSpace(first.Commit.Subject)), Author: commitText(first.Commit.Author)}
+	}
 	if strings.TrimSpace(first.Source) != "" {
 		c.Source = events.Source{URI: events.SafeSource(first.Source), Type: "git"}
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) changesCommand() *cobra.Command {
-	options := changes.Options{MinEffect: 0.01}
+	options := changes.Options{MinEffect: changes.UsualMinEffect}
 	limit := limitValue(-1)
 	cmd := &cobra.Command{
 		Use:   "changes [PATTERN]",
@@ -45,7 +45,8 @@ The command reports, and exits 0 whatever it finds.
 		if found.Matched == 0 && options.Pattern != "" {
 			return noSeries(options.Pattern)
 		}
-		answer, gaps := report.Changes(found, a.limitFor(limit, 100), a.hints())
+		list := report.ListChanges(found, a.limitFor(limit, 100), a.hints())
+		answer, gaps := list.Answer(), list.Gaps()
 		if !a.format.ForPeople() {
 			for _, gap := range gaps {
 				a.say("note", "%s", gap)

@@ -16,6 +16,9 @@ import (
 // MinPoints is the fewest points in which a change can be told from noise.
 const MinPoints = 2 * changepoint.Shortest
 
+// UsualMinEffect is the smallest change that is reported unless the user says otherwise.
+const UsualMinEffect = 0.01
+
 // Options say where to look.
 type Options struct {
 	series.Selector
@@ -57,6 +60,9 @@ type Change struct {
 	Run      string        `json:"run"`
 	Time     events.Time   `json:"time"`
 	Stored   events.Digest `json:"stored_series"`
+	// Subject is that of the revision's commit, and Repository where that is, if they were recorded.
+	Subject    string `json:"subject,omitzero"`
+	Repository string `json:"repository,omitzero"`
 	// The change came after the revision From, and no later than To. They are equal if the code was.
 	From string `json:"from"`
 	To   string `json:"to"`
@@ -160,6 +166,8 @@ func (h *history) change(step changepoint.Step) Change {
 		Nearby: slices.Clone(h.values[max(step.Start, step.Earliest-nearby):min(step.End, step.Latest+nearby)]),
 		at:     at, index: step.Index,
 	}
+	context := h.reader.Context(at.Origin)
+	c.Subject, c.Repository = cmp.Or(context.Commit, &events.Commit{}).Subject, context.Source.URI
 	c.Verdict = analysis.VerdictOf(true, c.Effect > 0, t.Direction)
 	// More points can move a change within its range, and must not undo its acceptance.
 	for _, p := range h.points[step.Earliest : step.Latest+1] {

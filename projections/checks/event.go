@@ -4,7 +4,9 @@ import (
 	"fmt"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/runs"
 )
 
 // Event returns the decision as the log keeps it. base is the one that the check was given, or nil.
@@ -35,4 +37,22 @@ func (r *Result) Event(base *events.Base) (e *events.RunChecked, err error) {
 	}
 	e.Settings, err = comparator.SettingsOf(r.Document.Method, r.Document.Estimator.MethodVersion, r.Policy)
 	return e, err
+}
+
+// AsChecked returns the options under which a run is judged as the newest of its logged checks did.
+func AsChecked(run *runs.Run, logged []runs.Check) (o comparator.Options) {
+	if len(logged) == 0 {
+		return o
+	}
+	newest := &logged[len(logged)-1]
+	if newest.Base != "" {
+		o.Base = &events.Base{Revision: newest.Base}
+	}
+	if newest.Settings != run.Settings() {
+		o.Policy, o.Method, o.Estimator, o.Set = policy.Logged(newest.Settings), newest.Method, newest.Estimator, map[string]string{}
+		for _, m := range newest.Configuration.Members() {
+			o.Set[m.Name] = m.JSON
+		}
+	}
+	return o
 }

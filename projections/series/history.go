@@ -42,6 +42,8 @@ type Point struct {
 	// Excluded is "retracted", "superseded", "replay" or "paired" for a point that does not count.
 	Excluded string `json:"excluded,omitzero"`
 	Branch   string `json:"branch,omitzero"`
+	// Unlanded says that it was recorded for a pull request, or on another branch than the default one.
+	Unlanded bool `json:"unlanded,omitzero"`
 	// Boundary is the type of the event that keeps references from reaching past this point.
 	Boundary events.Type `json:"boundary,omitzero"`
 	// LinkedFrom is the workload's name, if the point comes from another series through a link.
@@ -210,7 +212,7 @@ func (r *Reader) point(f found, linked bool) Point {
 	r.Spend(1<<10 + 4*(len(o.RunKey)+len(o.Revision.Key)))
 	p := Point{
 		Run: o.RunKey, Revision: o.Revision.Key, Order: unshared(o.Revision.NativeOrder), Time: o.Revision.NativeTime,
-		StartedAt: o.StartedAt, Tree: o.Tree, Status: f.Status, Branch: o.Placement.Branch,
+		StartedAt: o.StartedAt, Tree: o.Tree, Status: f.Status, Branch: o.Placement.Branch, Unlanded: !o.Placement.Landed(),
 		Value: present(f.estimates[analysis.Typical]), Min: present(f.estimates[analysis.Min]), Max: present(f.highest), Samples: f.samples,
 		Excluded: r.Excluded(o, f.Series),
 	}

@@ -54,6 +54,8 @@ type Unranked struct {
 	State          State  `json:"state"`
 	Reason         string `json:"reason"`
 	Run            string `json:"run,omitzero"`
+	// Unbuilt says that it was not run because its build failed.
+	Unbuilt bool `json:"unbuilt,omitzero"`
 }
 
 // State is where an implementation stands at a point.
@@ -159,12 +161,12 @@ func (b *Board) add(claim catalog.Claim, point events.Point, c *cell, newest cod
 	name := claim.Implementation
 	state, reason := standing(claim, point, c)
 	if state == StateNotRun && newest.Unbuilt != "" {
-		b.Unranked = append(b.Unranked, Unranked{name, state, newest.Unbuilt, newest.Run})
+		b.Unranked = append(b.Unranked, Unranked{name, state, newest.Unbuilt, newest.Run, true})
 		return
 	}
 	switch state {
 	case StateNotClaimed, StateNotRun:
-		b.Unranked = append(b.Unranked, Unranked{name, state, reason, ""})
+		b.Unranked = append(b.Unranked, Unranked{name, state, reason, "", false})
 		return
 	case StateRanked:
 		a := c.Judged
@@ -174,14 +176,14 @@ func (b *Board) add(claim catalog.Claim, point events.Point, c *cell, newest cod
 		})
 	case StateFailed, StateLostCases, StateMeasured:
 		if c.Judged != nil {
-			b.Unranked = append(b.Unranked, Unranked{name, state, reason, c.Judged.Run})
+			b.Unranked = append(b.Unranked, Unranked{name, state, reason, c.Judged.Run, false})
 		}
 	}
 	if c.Judged != nil {
 		b.Bundles = append(b.Bundles, c.Judged.Bundle)
 	}
 	if c.Measured != nil {
-		b.Unranked = append(b.Unranked, Unranked{name, StateMeasured, belowSample(c.Measured), c.Measured.Run})
+		b.Unranked = append(b.Unranked, Unranked{name, StateMeasured, belowSample(c.Measured), c.Measured.Run, false})
 	}
 }
 

@@ -43,9 +43,9 @@ type entry struct {
 	run     *runs.Run
 	outcome verdicts.Outcome
 	// older says that a later submission has no run.
-	older, waiting bool
-	state          State
-	reason         string
+	older, waiting, unbuilt bool
+	state                   State
+	reason                  string
 }
 
 // OfContest ranks a contest. With a filter, the overall rank is over the boards that it leaves.
@@ -107,7 +107,7 @@ func (e *entry) take(v *projections.View, c *contests.Contest, r *contests.Repor
 	const awaitsRejudge = "; it awaits a rejudge"
 	if r.State != events.JobJudged {
 		if r.State != events.JobWaiting {
-			e.reason = fmt.Sprintf("submission %d: %s", r.Submission, r.Note)
+			e.reason, e.unbuilt = fmt.Sprintf("submission %d: %s", r.Submission, r.Note), r.State == events.JobUnbuilt
 		}
 		if r.State == events.JobAbandoned {
 			e.reason += awaitsRejudge
@@ -127,7 +127,7 @@ func (b *Board) addEntry(e *entry, point events.Point) {
 	i := slices.IndexFunc(e.outcome.Points, func(p verdicts.Point) bool { return p.Name == b.Point })
 	switch {
 	case e.run == nil:
-		b.Unranked = append(b.Unranked, Unranked{Implementation: e.name, State: e.state, Reason: e.reason})
+		b.Unranked = append(b.Unranked, Unranked{Implementation: e.name, State: e.state, Reason: e.reason, Unbuilt: e.unbuilt})
 	case i < 0: // a judge runs every point that the code claims
 		b.add(catalog.Claim{Implementation: e.name, Coverage: &events.Coverage{}}, point, nil, code{})
 	default:

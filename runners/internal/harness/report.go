@@ -30,6 +30,8 @@ type Report struct {
 	Revision     string
 	RevisionTime events.Time
 	Tree, Source string
+	// Commit describes the revision, if the file does.
+	Commit events.Commit
 	// Dirty says that the checkout had uncommitted changes.
 	Dirty bool
 	// Imported marks an entry of another tracker's history. It is a run of its

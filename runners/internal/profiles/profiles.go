@@ -20,34 +20,45 @@ type Profile struct {
 	// self is what each function spends itself. step is the cost that one sample stands for, or 0 for exact counts.
 	self map[string]float64
 	step float64
+	// scale turns a weight in the file into a cost.
+	scale float64
 	// file is the pprof form. Its last column weighs the samples.
 	file *profile.Profile
 }
 
 // Read reads a Go CPU profile, which covers so many iterations.
 func Read(pprof []byte, iterations float64) (*Profile, error) {
-	if !(iterations > 0) || math.IsInf(iterations, 0) {
-		return nil, fmt.Errorf("a profile cannot cover %v iterations", iterations)
-	}
 	file, err := profile.ParseData(pprof)
 	if err != nil {
 		return nil, err
+	}
+	file.Comments = append(file.Comments, fmt.Sprintf("%.0f iterations", iterations))
+	return ofSamples(file, iterations)
+}
+
+func ofSamples(file *profile.Profile, iterations float64) (*Profile, error) {
+	if !(iterations > 0) || math.IsInf(iterations, 0) {
+		return nil, fmt.Errorf("a profile cannot cover %v iterations", iterations)
 	}
 	last := len(file.SampleType) - 1
 	if last < 0 || file.SampleType[last].Type != "cpu" || file.SampleType[last].Unit != "nanoseconds" || file.Period <= 0 {
 		return nil, errors.New("the profile is not one of processor time")
 	}
-	file.Comments = append(file.Comments, fmt.Sprintf("%.0f iterations", iterations))
 	scale := 1e-9 / iterations
-	p := &Profile{unit: "s", self: map[string]float64{}, step: float64(file.Period) * scale, file: file}
+	p := &Profile{unit: "s", self: map[string]float64{}, step: float64(file.Period) * scale, scale: scale, file: file}
 	for _, s := range file.Sample {
 		p.self[leaf(s)] += float64(weight(s)) * scale
 	}
 	return p, nil
 }
 
-// unknown is Valgrind's name for code without one.
-const unknown = "???"
+const (
+	// unknown is Valgrind's name for code without one.
+	unknown    = "???"
+	preemption = "runtime.asyncPreempt"
+	// oneIteration is the comment of a file of counts.
+	oneIteration = "one iteration"
+)
 
 // leaf names the function that was running. An inlined one comes before its caller.
 // A sample that arrives with the signal by which Go preempts a function belongs to that function.
@@ -56,7 +67,7 @@ func leaf(s *profile.Sample) string {
 		if len(location.Line) == 0 {
 			break
 		}
-		if name := location.Line[0].Function.Name; name != "runtime.asyncPreempt" {
+		if name := location.Line[0].Function.Name; name != preemption {
 			return name
 		}
 	}
@@ -70,7 +81,7 @@ func weight(s *profile.Sample) int64 { return s.Value[len(s.Value)-1] }
 func FromCounts(functions map[string]float64) *Profile {
 	p := &Profile{unit: "instructions", self: map[string]float64{}, file: &profile.Profile{
 		SampleType: []*profile.ValueType{{Type: "instructions", Unit: "count"}},
-		Comments:   []string{"one iteration"},
+		Comments:   []string{oneIteration},
 	}}
 	for i, name := range slices.Sorted(maps.Keys(functions)) {
 		n := functions[name]

@@ -103,3 +103,29 @@ func TestReadTakesOnlyCPUProfiles(t *testing.T) {
 	_, err = Read(heap.Bytes(), 1)
 	require.EqualError(t, err, "the profile is not one of processor time")
 }
+
+func TestCallsComeBackFromTheFilesPerIteration(t *testing.T) {
+	file := func(p *Profile) []byte {
+		data, err := p.Bytes(1 << 20)
+		require.NoError(t, err)
+		return data
+	}
+	baseline := file(sampled(t, 2000, map[string]int64{"noisy": 800, "slower": 200, "gone": 100}))
+	root, unit, err := Calls(baseline, file(sampled(t, 1000, map[string]int64{"noisy": 410, "slower": 200})))
+	require.NoError(t, err)
+	require.Len(t, root.Callees, 1)
+	var got []string
+	for _, f := range append(root.Callees, root.Callees[0].Callees...) {
+		got = append(got, fmt.Sprintf("%s %.4f %.4f %s %t", f.Name, f.Baseline, f.Contender, unit, f.Sure))
+	}
+	assert.Equal(t, []string{"main 0.0055 0.0061 s true", "gone 0.0005 0.0000 s true", "noisy 0.0040 0.0041 s false", "slower 0.0010 0.0020 s true"}, got)
+
+	counts := file(FromCounts(map[string]float64{"f": 7}))
+	root, unit, err = Calls(counts, counts)
+	require.NoError(t, err)
+	assert.Equal(t, "7 instructions", fmt.Sprint(root.Contender, " ", unit))
+	for _, other := range [][]byte{counts, []byte("text")} {
+		_, _, err = Calls(baseline, other)
+		assert.Error(t, err)
+	}
+}

@@ -24,7 +24,7 @@ func hostilePage(seed uint64) *Page {
 	r := rand.New(rand.NewPCG(seed, 0))
 	size := [][3]int{{6, 5, 8}, {6, 3000, 8}, {600, 8, 40}, {30, 20, 600}}[seed%4]
 	blocks, rows, pieces := size[0], size[1], size[2]
-	cell := func() Cell { return Cell{hostileText(r, pieces), Style(r.IntN(int(Warn) + 1))} }
+	cell := func() Cell { return Text(hostileText(r, pieces)).In(Style(r.IntN(int(Warn) + 1))) }
 	var p Page
 	for range 1 + r.IntN(blocks) {
 		switch r.IntN(5) {

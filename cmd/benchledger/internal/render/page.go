@@ -28,6 +28,8 @@ const (
 type Cell struct {
 	Text  string
 	Style Style
+	// Run is the key of the run that it names, if any, for a page to link to.
+	Run string
 }
 
 // Text returns an unstyled cell.
@@ -37,7 +39,10 @@ func Text(s string) Cell { return Cell{Text: s} }
 func Textf(format string, args ...any) Cell { return Text(fmt.Sprintf(format, args...)) }
 
 // In returns the cell in a style.
-func (c Cell) In(s Style) Cell { return Cell{c.Text, s} }
+func (c Cell) In(s Style) Cell { return Cell{c.Text, s, c.Run} }
+
+// RunKey returns a cell that names a run.
+func RunKey(key string) Cell { return Cell{Text: key, Run: key} }
 
 // Page is an answer as a sequence of headings, paragraphs, facts and tables.
 type Page struct{ blocks []block }
@@ -50,6 +55,8 @@ type block struct {
 	// markup is Markdown that stands in for line. folds says that it hides the rest of the page.
 	markup string
 	folds  bool
+	// paste says that line is several, which are safe already.
+	paste bool
 }
 
 // Heading starts a section.
@@ -73,7 +80,7 @@ func (p *Page) Paste(language, text string) {
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}
-	p.blocks = append(p.blocks, block{line: Text(text), markup: fence + language + "\n" + text + "\n" + fence})
+	p.blocks = append(p.blocks, block{line: Text(text), paste: true, markup: fence + language + "\n" + text + "\n" + fence})
 }
 
 var plainURL = regexp.MustCompile(`^https?://[\w.:/%~-]+$`)

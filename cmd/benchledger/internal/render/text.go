@@ -69,6 +69,8 @@ func (p *Page) WriteText(out io.Writer, colour bool) error {
 			w.table(b.table)
 		case b.facts != nil:
 			w.facts(b.facts)
+		case b.paste:
+			fmt.Fprintln(w, b.line.Text)
 		default:
 			fmt.Fprintln(w, w.paint(Safe(b.line.Text), b.line.Style))
 		}
@@ -94,7 +96,7 @@ func (w textWriter) table(t *Table) {
 	columns := t.columns()
 	widths, titles := make([]int, len(columns)), make([]Cell, len(t.titles))
 	for _, c := range columns {
-		titles[c.index] = Cell{strings.ToUpper(c.title), Faint}
+		titles[c.index] = Text(strings.ToUpper(c.title)).In(Faint)
 	}
 	rows := append([][]Cell{titles}, t.rows...)
 	for _, row := range rows {

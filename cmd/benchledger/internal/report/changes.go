@@ -12,35 +12,50 @@ import (
 	"github.com/benchledger/benchledger/projections/changes"
 )
 
-// changeList presents a search for changes.
-type changeList struct {
+// ChangeList presents a search for changes.
+type ChangeList struct {
 	// Changes hides the report's own, and is worst first.
-	Changes []listedChange `json:"changes"`
+	Changes []ListedChange `json:"changes"`
 	More    bool           `json:"more,omitzero"`
 	*changes.Report
 }
 
-type listedChange struct {
+// ListedChange is a change, with what to do about it.
+type ListedChange struct {
 	changes.Change
+	Label render.Cell `json:"-"`
 	// Accept is a command line for a POSIX shell. An accepted change has none.
 	Accept string `json:"accept,omitzero"`
 	// Bisect is the line that finds the commit, once the project's command is added to it.
 	Bisect string `json:"bisect,omitzero"`
 }
 
-// Changes lists at most limit changes, or all for 0. It also returns what was not searched, which only the page includes.
-func Changes(found *changes.Report, limit int, h Hints) (_ Answer, gaps []string) {
-	sortByLabel(found.Changes, worstFirst, changeLabel, func(c changes.Change) float64 { return math.Abs(c.Effect) })
-	shown, more := cut(found.Changes, limit)
-	l := &changeList{More: more, Report: found}
+// ListChanges lists at most limit changes, or all for 0.
+func ListChanges(found *changes.Report, limit int, h Hints) *ChangeList {
+	sorted := slices.Clone(found.Changes)
+	sortByLabel(sorted, worstFirst, changeLabel, func(c changes.Change) float64 { return math.Abs(c.Effect) })
+	shown, more := cut(sorted, limit)
+	l := &ChangeList{More: more, Report: found}
 	for _, c := range shown {
-		listed := listedChange{Change: c}
+		listed := ListedChange{Change: c, Label: changeLabel(c)}
 		if !c.Accepted {
 			listed.Accept, listed.Bisect = h.accept(c.Run, c.Stored.String()), h.bisect(c.From, c.To, c.Workload.Name)
 		}
 		l.Changes = append(l.Changes, listed)
 	}
-	return Answer{JSON: l, page: l.page, CSV: l.rows}, l.gaps()
+	return l
+}
+
+// Answer is the list in each form. Only the page includes its [ChangeList.Gaps].
+func (l *ChangeList) Answer() Answer { return Answer{JSON: l, page: l.page, CSV: l.rows} }
+
+// Rows has the changes, and then those that are too recent to be sure.
+func (l *ChangeList) Rows() []ListedChange {
+	rows := slices.Clone(l.Changes)
+	for _, c := range l.Unconfirmed {
+		rows = append(rows, ListedChange{Change: c, Label: unconfirmed})
+	}
+	return rows
 }
 
 func changeLabel(c changes.Change) render.Cell {
@@ -50,7 +65,17 @@ func changeLabel(c changes.Change) render.Cell {
 	return Label(c.Verdict)
 }
 
-func (l *changeList) summary() string {
+// StepLabel is a change's size, in the colour of its verdict.
+func StepLabel(c *changes.Change) render.Cell {
+	label := render.Text(figure.Change(c.Effect)).In(changeLabel(*c).Style)
+	if c.Gradual {
+		label.Text += " gradually"
+	}
+	return label
+}
+
+// Summary counts the changes.
+func (l *ChangeList) Summary() string {
 	if l.Searched == 0 {
 		return "No series could be searched for changes"
 	}
@@ -58,8 +83,8 @@ func (l *changeList) summary() string {
 	return "Changes in " + figure.Count(l.Searched, "series") + ": " + cmp.Or(join(counts...), "none found")
 }
 
-// gaps say what was not searched, and what to do about it.
-func (l *changeList) gaps() (lines []string) {
+// Gaps say what was not searched, and what to do about it.
+func (l *ChangeList) Gaps() (lines []string) {
 	for _, gap := range []struct {
 		count      int
 		noun, text string
@@ -76,19 +101,19 @@ func (l *changeList) gaps() (lines []string) {
 	return lines
 }
 
-func (l *changeList) page(p *render.Page) {
+func (l *ChangeList) page(p *render.Page) {
 	var names Names
-	for _, c := range slices.Concat(l.Report.Changes[:len(l.Changes)], l.Unconfirmed) {
+	for _, c := range l.Rows() {
 		names.Add(c.Workload.Parameters, c.Suite, c.Machine)
 	}
-	p.Heading("%s", l.summary())
+	p.Heading("%s", l.Summary())
 	names.facts(p)
-	table := p.Table(">No.", "Verdict", "Benchmark", "Quantity", "Suite", "Machine", ">Before", ">After", ">Change", "Commits", "Time (UTC)", "Around", "Note")
+	table := p.Table(">No.", "Verdict", "Benchmark", "Quantity", "Suite", "Machine", ">Before", ">After", ">Change", "Commits", "Time (UTC)", "Around", "Note", "Subject")
 	row := func(number string, verdict render.Cell, c *changes.Change) {
 		table.Row(render.Text(number), verdict, names.benchmark(c.Workload.Name, c.Workload.Parameters), nameCell(c.Quantity),
 			names.suite(c.Suite), names.machines.cell(c.Machine), valueCell(&c.Before, c.Unit), valueCell(&c.After, c.Unit),
 			render.Text(figure.Change(c.Effect)).In(verdict.Style), render.Text(Revision(c.From)+".."+Revision(c.To)),
-			render.Text(Minute(c.Time)), render.Text(render.Sparkline(c.Nearby, 16)), render.Text(changeNote(c)))
+			render.Text(Minute(c.Time)), render.Text(render.Sparkline(c.Nearby, 16)), render.Text(ChangeNote(c)), render.Text(c.Subject))
 	}
 	commands := p.Table(">No.", "To accept it")
 	searches := p.Table(">No.", "To find its commit, with -- and your command unless [measure] names it")
@@ -116,12 +141,13 @@ func (l *changeList) page(p *render.Page) {
 	if l.Spikes > 0 {
 		p.Line(render.Faint, "Passed over: %s.", figure.Count(l.Spikes, "spike"))
 	}
-	for _, gap := range l.gaps() {
+	for _, gap := range l.Gaps() {
 		p.Line(render.Warn, "%s", gap)
 	}
 }
 
-func changeNote(c *changes.Change) string {
+// ChangeNote says what is special about a change, if anything.
+func ChangeNote(c *changes.Change) string {
 	switch {
 	case c.From == c.To:
 		return "the code was the same"
@@ -131,7 +157,7 @@ func changeNote(c *changes.Change) string {
 	return ""
 }
 
-func (l *changeList) rows(out *sheet.Writer) {
+func (l *ChangeList) rows(out *sheet.Writer) {
 	out.Header("verdict name parameters quantity unit suite machine before after effect revision run from to gradual accepted accept series")
 	row := func(verdict string, c *changes.Change, accept string) {
 		out.Row(sheet.Text(verdict), sheet.Name(c.Workload.Name), sheet.Of(c.Workload.Parameters),

@@ -124,6 +124,10 @@ func (c *Checked) findings(p *render.Page, comparison *Comparison) {
 	for _, line := range advice[:min(len(advice), mostAdvice)] {
 		p.Line(render.Plain, "%s", line)
 	}
+	c.reasonTable(p, comparison)
+}
+
+func (c *Checked) reasonTable(p *render.Page, comparison *Comparison) {
 	names := comparison.names()
 	table := p.Table("Action", "Benchmark", "Quantity", "Why", "Rule")
 	for _, r := range slices.Concat(c.Reasons, c.Notes) {
@@ -143,13 +147,6 @@ func reasonBrief(r gate.Reason) string {
 	why := r.Message
 	if r.Finding == policy.Inconclusive && r.Action != gate.Accepted && r.Action != policy.Warn { // the rest is in the advice
 		why, _, _ = strings.Cut(why, ". ")
-	}
-	if r.Limit != nil {
-		side := " is below "
-		if *r.Value > *r.Limit {
-			side = " is above "
-		}
-		why = figure.Quantity(*r.Value, r.Unit) + side + "the limit of " + figure.Quantity(*r.Limit, r.Unit)
 	}
 	return why
 }

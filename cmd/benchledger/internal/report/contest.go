@@ -12,6 +12,7 @@ import (
 	"github.com/benchledger/benchledger/ledger/sheet"
 	"github.com/benchledger/benchledger/projections/contests"
 	"github.com/benchledger/benchledger/projections/standings"
+	"github.com/benchledger/benchledger/projections/verdicts"
 )
 
 // ContestState says whether a contest takes submissions.
@@ -107,6 +108,11 @@ func OverallScore(s *standings.Contest, score float64) string {
 	return figure.Quantity(score, "s")
 }
 
+// OverallNote says why an entry ranks below worse scores, if it does.
+func OverallNote(o standings.Overall) string {
+	return strings.Join(sheet.RankNotes(&standings.Ranked{Score: verdicts.Score{Partial: o.Partial}}), "; ")
+}
+
 // ContestStandings is a contest's overall rank, and its boards.
 func ContestStandings(s standings.Contest) Answer {
 	return Answer{JSON: s, page: func(p *render.Page) { contestStandingsPage(p, &s) }, CSV: func(w *sheet.Writer) { ledger.ContestStandingsCSV(w, s) }}
@@ -117,9 +123,9 @@ func contestStandingsPage(p *render.Page, s *standings.Contest) {
 	if len(s.Overall) == 0 {
 		p.Line(render.Plain, "No entry is ranked on every board.")
 	}
-	table := p.Table(">Overall", "Entrant", ">Geometric mean")
+	table := p.Table(">Overall", "Entrant", ">Geometric mean", "Note")
 	for _, o := range s.Overall {
-		table.Row(intCell(o.Rank), render.Text(o.Implementation).In(render.Bold), render.Text(OverallScore(s, o.Score)))
+		table.Row(intCell(o.Rank), render.Text(o.Implementation).In(render.Bold), render.Text(OverallScore(s, o.Score)), render.Text(OverallNote(o)).In(render.Faint))
 	}
 	boardsPage(p, s.Boards)
 }

@@ -56,8 +56,9 @@ func explainHistory(p *render.Page, r *comparator.Report, unit *Unit) {
 		if s.Reason == "" && s.Workload != u.Workload.Name {
 			s.Reason = "as " + events.Untoken(s.Workload)
 		}
-		table.Row(role, render.Text(s.Run), render.Text(Revision(s.Revision)), valueCell(s.Value, d.Unit), render.Text(s.Reason))
+		table.Row(role, render.RunKey(s.Run), render.Text(Revision(s.Revision)), valueCell(s.Value, d.Unit), render.Text(s.Reason))
 	}
+	table.Fold = "The reference points"
 	for _, s := range d.Used {
 		row(render.Text("used"), s)
 	}

@@ -81,7 +81,7 @@ func openTable(p *render.Page, all []analysis.Regression, names *Names, h Hints)
 		}
 		table.Row(state, names.benchmark(o.Workload.Name, o.Workload.Parameters), nameCell(o.Quantity),
 			valueCell(&o.Reference, o.Unit), render.Text(figure.Change(o.Effect)), render.Text(Revision(o.Revision)),
-			render.Text(o.Run), render.Text(figure.Count(o.Age, "run")))
+			render.RunKey(o.Run), render.Text(figure.Count(o.Age, "run")))
 	}
 	if len(open) > 0 {
 		which := "it"

@@ -138,6 +138,16 @@ var States = map[standings.State]render.Cell{
 	standings.StateNotClaimed:   render.Text("NOT CLAIMED").In(render.Faint),
 }
 
+var buildFailed = render.Text("build failed").In(render.Bad)
+
+// ShortState labels an unranked entry in a word or two.
+func ShortState(u *standings.Unranked) render.Cell {
+	if u.Unbuilt {
+		return buildFailed
+	}
+	return States[u.State]
+}
+
 // State says why an implementation is unranked, or nothing if it is ranked.
 func State(state standings.State, reason string) render.Cell {
 	label := States[state]
@@ -179,7 +189,7 @@ func RunState(r *ledger.RunSummary) render.Cell {
 	case !r.Complete:
 		state.Text = "unfinished"
 	case r.Unbuilt:
-		state = render.Text("build failed").In(render.Bad)
+		state = buildFailed
 	}
 	add := func(applies bool, style render.Style, format string, args ...any) {
 		if applies {

@@ -28,10 +28,10 @@ func (l *runList) page(p *render.Page) {
 		machine.add(r.Machine)
 	}
 	p.Fact("machine", machine.shared)
-	table := p.Table("Run", "Started (UTC)", "Suite", "Spec", "Implementation", "Revision", "Machine", "State")
+	table := p.Table("Run", "Started (UTC)", "Suite", "Spec", "Implementation", "Revision", "Branch", "Machine", "State")
 	for _, r := range l.Runs {
 		table.Row(render.Text(r.Key), render.Text(Minute(r.StartedAt)), nameCell(r.Suite), render.Text(r.Spec),
-			render.Text(r.Implementation), render.Text(RunCheckout(&r.Run)),
+			render.Text(r.Implementation), render.Text(RunCheckout(&r.Run)), render.Text(r.Branch),
 			machine.cell(r.Machine), RunState(&r))
 	}
 	if l.More {

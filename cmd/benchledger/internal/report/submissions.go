@@ -18,7 +18,7 @@ import (
 var jobStates = map[events.JobState]render.Cell{
 	events.JobWaiting:   render.Text("waiting").In(render.Faint),
 	events.JobJudged:    render.Text("judged"),
-	events.JobUnbuilt:   render.Text("build failed").In(render.Bad),
+	events.JobUnbuilt:   buildFailed,
 	events.JobAbandoned: render.Text("awaits a rejudge").In(render.Warn),
 }
 

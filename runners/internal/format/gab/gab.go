@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/benchledger/benchledger/events"
@@ -100,6 +101,10 @@ type entry struct {
 		ID        string `json:"id"`
 		Tree      string `json:"tree_id"`
 		Timestamp string `json:"timestamp"`
+		Message   string `json:"message"`
+		Author    struct {
+			Name string `json:"name"`
+		} `json:"author"`
 	}
 	// date is in milliseconds since 1970.
 	date    float64
@@ -121,6 +126,8 @@ func readEntry(f *harness.File, dec *jsonstream.Decoder, suite string) error {
 	report := f.NewReport(e.origin.Line)
 	report.Imported, report.Suite, report.Machine = true, suite, hostedRunner
 	report.Revision, report.Tree = e.commit.ID, e.commit.Tree
+	report.Commit.Subject, _, _ = strings.Cut(strings.TrimSpace(e.commit.Message), "\n")
+	report.Commit.Author = e.commit.Author.Name
 	if e.tool != "" {
 		report.Runner = &events.Runner{Name: e.tool}
 	}
