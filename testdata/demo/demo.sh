@@ -37,11 +37,13 @@ cat >benchledger.toml <<'END'
 [measure]
 command = "go test -run '^$' -bench . -benchtime 50ms -count 5"
 END
-echo "Five commits of a small Go module are measured and recorded."
+echo "Five commits of a small Go module are measured, checked and recorded."
 for n in 1 2 3 4 5; do
 	commit "Change $n"
-	benchledger record 2>/dev/null | head -n 1
+	# A check, unlike a bare record, clears a run that a busy moment made slow. The first has nothing to go by.
+	benchledger check --record >/dev/null 2>&1 || [ "$n $?" = "1 3" ]
 done
+show benchledger runs
 
 printf '\nThe sixth makes Join slow. It is measured again beside the fifth, and both are profiled.\n'
 cp "$here/slow_join.go.txt" join.go
