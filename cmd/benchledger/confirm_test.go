@@ -72,6 +72,7 @@ func TestCheckConfirmsAGoRegressionAndNamesItsCause(t *testing.T) {
 	kept, err := profile.ParseData(data)
 	require.NoError(t, err)
 	assert.Contains(t, kept.String(), "codec.planted")
+	t.Run("its page", func(t *testing.T) { showsItsCause(t, workspace{t, r.dir}, checked.at("run")) })
 }
 
 func TestCountingFindsThreePercent(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -34,7 +35,7 @@ func newBrowser(t *testing.T) *browser {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute) // so that a page which never comes fails the test
 	t.Cleanup(cancel)
 	// Its sandbox does not start for root, which CI's containers are.
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.NoSandbox, chromedp.WSURLReadTimeout(time.Minute))...)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.NoSandbox, chromedp.IgnoreCertErrors, chromedp.WSURLReadTimeout(time.Minute))...)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
@@ -83,6 +84,15 @@ func (b *browser) holds(condition string) {
 	b.t.Helper()
 	_, err := chromedp.Run(b.ctx, chromedp.Poll[bool](condition, chromedp.WithPollingInterval(20*time.Millisecond)))
 	require.NoError(b.t, err, condition)
+}
+
+// eventually is [browser.holds] for a page that loads itself again meanwhile.
+func (b *browser) eventually(condition string) {
+	b.t.Helper()
+	require.Eventually(b.t, func() bool {
+		held, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](condition))
+		return err == nil && held
+	}, time.Minute, 50*time.Millisecond, condition)
 }
 
 func (b *browser) shows(selector, text string) {
@@ -137,13 +147,31 @@ func TestDashboardInABrowser(t *testing.T) {
 	b.do(chromedp.Navigate(base + "/series?project=large&name=b7"))
 	b.shows(".legend", "noise band: the thresholds of the latest 1 point")
 
+	b.do(chromedp.Navigate(base + "/search?project=shop&q=+%3D1%2B1+&as_of=+2199-01-01++10:00:00+UTC+"))
+	b.holds(`document.querySelectorAll("#found tbody tr").length === 1 && document.querySelector(".brand").search.includes("as_of=2199")`)
+	b.do(chromedp.Navigate(base + "/run?project=shop&run=absent&as_of=9"))
+	b.holds(`[...document.querySelectorAll("header .place a, header nav a, main a")].every((a) => a.search.includes("as_of=9"))`)
+	assert.Len(t, b.complaints(), 1)
+	b.do(chromedp.Navigate(base + "/series?project=shop&name=" + url.QueryEscape("../a%2F?#/n=1") + "&last=3&overlay=parameters"))
+	b.holds(`/last=3.*overlay=parameters/.test(document.querySelector('[aria-label="Quantity"] a').search)`)
+	b.holds(`[...document.querySelectorAll(".data a")].map((a) => a.download).join() === ["json", "csv", "svg"].map((e) => "shop-a-2f-n-1-wall-time." + e).join()`)
+	s.ask("token", "revoke", "reader")
+	b.eventually(`document.querySelector("h1")?.innerText === "Sign in"`)
+	b.complaints()
+
 	dir := t.TempDir()
 	s.ask("site", dir, "--project", "shop")
 	pages := httptest.NewServer(http.StripPrefix("/owner/shop", http.FileServer(http.Dir(dir))))
 	defer pages.Close()
 	b.do(chromedp.Navigate(pages.URL + "/owner/shop/"))
 	b.click(`header nav a[href^="search"]`)
-	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "N=2"))
+	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "../*N=2 "))
+	b.click("#found tbody tr:not([hidden]) a")
+	b.holds("(history.back(), true)")
+	b.eventually(`document.querySelectorAll("#found tbody tr:not([hidden])").length === 1`)
+	b.do(chromedp.Reload(), chromedp.SendKeys(chromedp.CSS("#search"), "x"))
+	b.shows("#unmatched:not([hidden])", "No series matches")
+	b.do(chromedp.SendKeys(chromedp.CSS("#search"), kb.Backspace))
 	b.click("#found tbody tr:not([hidden]) a")
 	b.shows("h1", "../a%2F?#/n=2")
 	b.click(`[aria-label="Overlay"] a:last-child`)

@@ -178,7 +178,7 @@ func TestComparisonPagesShowWhatWasNotJudged(t *testing.T) {
 	s.sh("benchledger ab --project shop --run sides --rounds 3 true 'true && true' || test $? -ne 2")
 	_, base := s.serve()
 	_, _, few := fetchPage(t, "GET", base+"/compare?run=few", "")
-	assert.Regexp(t, `(?s)undecided.*4 missing.*Left out of the evidence: 1 result \(retracted\).*still open`, few)
+	assert.Regexp(t, `(?s)undecided.*4 missing.*Left out of the evidence: 1 result \(retracted\).*1 open`, few)
 	s.sh("benchledger ab --project shop --run broken --rounds 3 true false || test $? -eq 3")
 	_, _, broken := fetchPage(t, "GET", base+"/run?run=broken", "")
 	assert.Regexp(t, `(?s)id="results".*>error<.*>success<`, broken)
@@ -202,10 +202,10 @@ func TestAnotherBranchMovesNothingOnTheOverview(t *testing.T) {
 	movers, runs, _ := strings.Cut(overview, `id="runs"`)
 	assert.Contains(t, movers, "compare?project=shop&amp;run=r5")
 	assert.NotContains(t, movers, "run=r6")
-	assert.Contains(t, runs, "<small>faster-sums</small>")
+	assert.Contains(t, runs, ">faster-sums</a>")
 }
 
-func TestSigningInOnlyReads(t *testing.T) {
+func TestACookieOnlyReadsTheAPI(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
 	for _, project := range []string{"ours", "theirs"} {

@@ -2,7 +2,8 @@ package main
 
 import (
 	"bytes"
-	"crypto/ed25519"
+	"crypto/ecdsa"
+	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
@@ -29,10 +30,10 @@ import (
 
 // writeCertificate writes cert.pem and key.pem, for loopback.
 func (w workspace) writeCertificate() string {
-	public, private, err := ed25519.GenerateKey(nil)
+	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	require.NoError(w.t, err)
 	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
 	require.NoError(w.t, err)
 	key, err := x509.MarshalPKCS8PrivateKey(private)
 	require.NoError(w.t, err)

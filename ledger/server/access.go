@@ -25,12 +25,20 @@ type caller struct {
 	visitor bool
 	// cookie says that the token came from a browser that has signed in.
 	cookie bool
+	// signedIn is that token's whole grant.
+	signedIn ledger.Grant
 	// owner says that the caller could open the store itself, so limits of size and time would guard nothing.
 	owner bool
 }
 
 // sees reports whether the caller may know of a project.
 func (c caller) sees(project string) bool { return c.Project == "" || c.Project == project }
+
+// in is the caller as it reads a project. Outside that of its cookie's token, it is a visitor: another may have its name there.
+func (c caller) in(project string) caller {
+	c.visitor = c.visitor || (c.signedIn.Project != "" && c.signedIn.Project != project)
+	return c
+}
 
 func (c caller) admission() admission.Caller {
 	return admission.Caller{
@@ -151,7 +159,7 @@ func (c *call) authorise() error {
 	case r.role == "":
 		return nil
 	case who.cookie && r.role != ledger.RoleRead:
-		return wire.Problemf(wire.Unauthorized, "signing in is for reading; this needs a token with the role %s in the Authorization header", r.role)
+		return wire.Problemf(wire.Unauthorized, "signing in is for the pages; this needs a token with the role %s in the Authorization header", r.role)
 	case who.Role == "" || (who.visitor && r.method != http.MethodGet) || (who.visitor && r.role != ledger.RoleRead):
 		return wire.Problemf(wire.Unauthorized, "this needs a token with the role %s", r.role)
 	case inProject && !who.sees(c.scope.Project):

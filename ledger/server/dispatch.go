@@ -136,7 +136,7 @@ func (c *call) serve(unrouted error) (err error) {
 	c.party = c.caller.party(c.request)
 	ctx, end := c.limitTime()
 	defer end()
-	c.ctx = admission.WithCaller(ctx, c.caller.admission())
+	c.ctx = admission.WithCaller(ctx, c.caller.in(c.scope.Project).admission())
 	err = c.run()
 	if err != nil && ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		return context.Cause(ctx)

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"mime"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/ledger/internal/admission"
 	"github.com/benchledger/benchledger/ledger/internal/wire"
 )
 
@@ -36,6 +38,9 @@ type Visit struct {
 	// SignedIn is the name on the token that the browser signed in with, if any.
 	SignedIn  string
 	CanSignIn bool
+	// Grant is what the reader may do in the project by posting to "correct": the fields action (accept, retract or
+	// revoke), project, run, series, position, reason and next.
+	Grant ledger.Grant
 }
 
 // Page is an answer of [Pages].
@@ -44,6 +49,8 @@ type Page struct {
 	// Media is the type of Body, and Policy its Content-Security-Policy.
 	Media, Policy string
 	Body          []byte
+	// FileName, unless it is empty, is the name to save it under.
+	FileName string
 }
 
 // withPages adds the routes for browsers. They are no part of the API, or of its description.
@@ -52,11 +59,15 @@ func withPages(api []route) []route {
 		bind := func(c *call) (wire.Params, func() error) { return nil, func() error { return answer(c) } }
 		return route{method: method, path: path, light: light, page: true, handler: handler{bind: bind}}
 	}
-	form := page(http.MethodPost, "/sign-in", false, signIn)
-	form.takes, form.maxBody = []content{{media: "application/x-www-form-urlencoded"}}, maxSignInForm
+	form := func(path string, answer func(*call) error) route {
+		r := page(http.MethodPost, path, false, answer)
+		r.takes, r.maxBody = []content{{media: "application/x-www-form-urlencoded"}}, maxForm
+		return r
+	}
 	return append(slices.DeleteFunc(api, func(r route) bool { return r.path == "/" }),
 		page(http.MethodGet, "/assets/{file}", true, getAsset),
-		form,
+		form("/sign-in", signIn),
+		form("/correct", postCorrection),
 		page(http.MethodPost, "/sign-out", true, signOut),
 		page(http.MethodGet, "/{page}", false, getPage))
 }
@@ -64,8 +75,9 @@ func withPages(api []route) []route {
 func (c *call) visit(name string) Visit {
 	v := Visit{Name: name, Query: c.request.URL.Query(), Project: c.caller.Project, Confined: c.caller.Project != ""}
 	v.CanSignIn, _ = c.needsTokens(c.ctx) // without an answer, there is only a link less
+	v.Grant = c.caller.Grant
 	if c.caller.cookie {
-		v.SignedIn = c.caller.Name
+		v.SignedIn, v.Grant = c.caller.Name, c.caller.signedIn
 	}
 	return v
 }
@@ -79,15 +91,31 @@ func getPage(c *call) error {
 		return c.refuse(v, wire.Problemf(wire.Unauthorized, "this needs a token with the role %s", ledger.RoleRead))
 	}
 	project, err := c.confine(v.Query.Get("project"))
+	if err == nil && project == "" && v.Grant.Project != "" { // it could read them all, and starts at home
+		project, err = c.homeProject(v.Grant.Project)
+	}
 	if err != nil {
 		return c.refuse(v, err)
 	}
+	if v.Grant.Project != "" && v.Grant.Project != project {
+		v.Grant = ledger.Grant{}
+	}
+	c.ctx = admission.WithCaller(c.ctx, c.caller.in(project).admission())
 	v.Project, c.scope.Project = project, project
 	page, err := await(c, func() (Page, error) { return c.options.Pages.Page(c.ctx, v) })
 	if err != nil {
 		return c.refuse(v, err)
 	}
 	return c.sendPage(page)
+}
+
+// homeProject returns a project if the ledger has no other.
+func (c *call) homeProject(home string) (string, error) {
+	all, err := c.ledger.Projects(c.ctx, ledger.AsOf{})
+	if !slices.Equal(all, []string{home}) {
+		return "", err
+	}
+	return home, err
 }
 
 func getAsset(c *call) error {
@@ -111,6 +139,9 @@ func (c *call) refuse(v Visit, cause error) error {
 func (c *call) sendPage(p Page) error {
 	c.out.Header().Set("Content-Security-Policy", p.Policy)
 	c.out.Header().Set("Referrer-Policy", "same-origin")
+	if p.FileName != "" {
+		c.out.Header().Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": p.FileName}))
+	}
 	c.begin(p.Status, p.Media)
 	_, err := c.out.Write(p.Body)
 	return err
@@ -118,7 +149,7 @@ func (c *call) sendPage(p Page) error {
 
 const (
 	signedInSeconds = 30 * 24 * 60 * 60
-	maxSignInForm   = 64 << 10
+	maxForm         = 64 << 10
 )
 
 // cookieName differs for each address, since a browser sends a host's cookies to all of its ports.
@@ -127,19 +158,33 @@ func cookieName(r *http.Request) string {
 	return fmt.Sprintf("benchledger-%x", sum[:4])
 }
 
-// signedIn knows a browser by its cookie. The browser sends that unasked, so it
-// counts only in a request that changes nothing, and only for the role read.
-// A token that is no longer good leaves the browser a stranger, who can sign in again.
-func (s *Server) signedIn(r *http.Request) (who caller, _ error) {
+// signedIn knows a browser by its cookie. The browser sends that unasked, so here it counts only in a request that
+// changes nothing, and only for the role read. Where anyone may read every project, so may it.
+func (s *Server) signedIn(r *http.Request) (caller, error) {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		return caller{}, nil
+	}
+	who, err := s.cookieOwner(r)
+	if who.cookie {
+		who.Role, who.Accept = ledger.RoleRead, false
+	}
+	if s.options.PublicRead {
+		who.Project = ""
+	}
+	return who, err
+}
+
+// cookieOwner has all the rights of the cookie's token. One that is no longer good leaves the browser a stranger, who can sign in again.
+func (s *Server) cookieOwner(r *http.Request) (who caller, _ error) {
 	cookies := r.CookiesNamed(cookieName(r))
-	if len(cookies) == 0 || (r.Method != http.MethodGet && r.Method != http.MethodHead) {
+	if len(cookies) == 0 {
 		return who, nil
 	}
 	t, err := s.authenticate(r, cookies[0].Value)
 	if errors.Is(err, ledger.ErrUnauthorized) {
 		return who, nil
 	}
-	return caller{Grant: ledger.Grant{Name: t.Name, Role: ledger.RoleRead, Project: t.Project}, token: t.ID, cookie: true}, err
+	return caller{Grant: t.Grant, signedIn: t.Grant, token: t.ID, cookie: true}, err
 }
 
 var pageName = regexp.MustCompile(`^[a-z.]*$`)
@@ -193,6 +238,10 @@ func (c *call) setCookie(secret string, seconds int, next string) {
 		SameSite: http.SameSiteLaxMode, // so that a link in a pull request works
 		Secure:   r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https://"),
 	})
+	c.leadTo(next)
+}
+
+func (c *call) leadTo(next string) {
 	name, query := nextOf(next)
 	c.out.Header().Set("Location", strings.TrimSuffix("./"+name+"?"+query.Encode(), "?"))
 	c.begin(http.StatusSeeOther, "text/plain")

@@ -183,6 +183,7 @@ func (b *bench) timePages(ctx context.Context, base string) error {
 		shows       string
 	}{
 		{"overview", "overview?", measured, "suite-0"},
+		{"changes", "changes?", func(int) string { return "project=" + project }, "Changes in "},
 		{"list of series", "search?", measured, work.BenchmarkName(0, 0)},
 		{"search of series", "search?q=Suite9/case%3D99", measured, work.BenchmarkName(9, 99)},
 		{"series, at first without its noise band", series, measured, "run=run-"},

@@ -1,12 +1,15 @@
 package chart
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 )
 
 // Timeline is series over revisions, which are evenly spaced.
@@ -32,6 +35,10 @@ type Point struct {
 	Mark          Mark
 	// Boundary names a break just before the point.
 	Boundary string
+	// Step names a move to a new level just before the point, in the colour of its style.
+	Step render.Cell
+	// Apart sets off a point that has not landed.
+	Apart bool
 	// Describe returns its title and its link. It is asked only of points that are drawn.
 	Describe func() (title, url string)
 }
@@ -151,26 +158,33 @@ func (t *Timeline) line(c *canvas, a axis, index int, line []Point) {
 			counting, values = append(counting, i), append(values, line[i].Value)
 		}
 	}
-	var path strings.Builder
-	drawn, pen := map[int]bool{}, 'M'
+	var path, apart strings.Builder
+	drawn, pen, last := map[int]bool{}, 'M', ""
 	for _, i := range thin(values, buckets) {
 		p := &line[counting[i]]
-		fmt.Fprintf(&path, "%c%.2f %.1f", pen, t.x(float64(p.Slot)), a.y(p.Value))
-		drawn[counting[i]], pen = true, 'L'
+		at := fmt.Sprintf("%.2f %.1f", t.x(float64(p.Slot)), a.y(p.Value))
+		if p.Apart {
+			fmt.Fprintf(&apart, "M%sL%s", cmp.Or(last, at), at)
+		} else {
+			fmt.Fprintf(&path, "%c%s", pen, at)
+			pen = 'L'
+		}
+		drawn[counting[i]], last = true, at
 	}
 	c.stretched(plotHeight, "line "+lineClass(index), path.String())
+	if apart.Len() > 0 {
+		c.stretched(plotHeight, "line apart "+lineClass(index), apart.String())
+	}
+	if index == 0 {
+		t.breaks(c, line)
+	}
 	for i, p := range line {
-		if p.Boundary != "" && index == 0 {
-			x, anchor, dx := t.x(float64(p.Slot)-0.5), "start", 5
-			if x > 70 {
-				anchor, dx = "end", -5
-			}
-			c.add(`<line class="boundary" x1="%.2f%%" x2="%.2[1]f%%" y2="%d"/><text x="%.2[1]f%%" y="10" dx="%[3]d" text-anchor="%s">%s</text>`, x, plotHeight, dx, anchor, p.Boundary)
-		}
 		class, shape := lineClass(index), shapes[index%MostLines]
 		switch {
 		case p.Mark != Ordinary:
 			class, shape = marks[p.Mark].class, marks[p.Mark].shape
+		case p.Apart && drawn[i]:
+			class += " apart"
 		case !drawn[i]:
 			continue
 		case len(line) > crowded && (len(t.Lines) == 1 || i%(len(line)/20) != 0):
@@ -178,6 +192,31 @@ func (t *Timeline) line(c *canvas, a axis, index int, line []Point) {
 		}
 		title, url := p.Describe()
 		c.dot(t.x(float64(p.Slot)), a.y(p.Value), "mark "+class, shape, title, url)
+	}
+}
+
+// breaks draws the boundaries and the steps. Their names take turns on four rows, so that neighbours can be read.
+func (t *Timeline) breaks(c *canvas, line []Point) {
+	const rows, room = 4, 12
+	row, last := 0, math.Inf(-1)
+	for _, p := range line {
+		class, text := "boundary", strings.Trim(p.Step.Text+", "+p.Boundary, ", ")
+		if text == "" {
+			continue
+		} else if p.Boundary == "" {
+			class = "step " + Class(p.Step.Style)
+		}
+		x, anchor, dx := t.x(float64(p.Slot)-0.5), "start", 5
+		if x > 85 {
+			anchor, dx = "end", -5
+		}
+		row = (row + 1) % rows
+		if x-last > room {
+			row = 0
+		}
+		last = x
+		c.add(`<line class="%s" x1="%.2f%%" x2="%.2[2]f%%" y2="%d"/><text class="%[1]s" x="%.2[2]f%%" y="%[4]d" dx="%d" text-anchor="%s">%s</text>`,
+			class, x, plotHeight, 10+14*row, dx, anchor, clip(text, 40))
 	}
 }
 
@@ -208,21 +247,21 @@ func thin(values []float64, buckets int) (kept []int) {
 	return kept
 }
 
-// Sample is the time taken at a problem's size. Both are above zero.
+// Sample is the score at a problem's size. Both are above zero.
 type Sample struct {
-	Size, Seconds float64
-	Title, URL    string
+	Size, Score float64
+	Title, URL  string
 }
 
-// Scaling draws time against the parameter that is named, on logarithmic axes. Lines are sorted by size.
-func Scaling(parameter string, lines [][]Sample) template.HTML {
+// Scaling draws a score against the parameter that is named, on logarithmic axes. Lines are sorted by size.
+func Scaling(parameter, unit string, lines [][]Sample) template.HTML {
 	var sizes, times []float64
 	for _, s := range slices.Concat(lines...) {
-		sizes, times = append(sizes, s.Size), append(times, s.Seconds)
+		sizes, times = append(sizes, s.Size), append(times, s.Score)
 	}
 	across, up := newAxis(sizes, 1), newAxis(times, 1)
 	var c canvas
-	c.begin(up, "s", "Time against "+parameter+", on logarithmic axes")
+	c.begin(up, unit, "The score against "+parameter+", on logarithmic axes")
 	slices.Sort(sizes)
 	last := -100.0
 	for _, size := range sizes {
@@ -235,11 +274,11 @@ func Scaling(parameter string, lines [][]Sample) template.HTML {
 	for i, line := range lines {
 		steps := make([]string, len(line))
 		for j, s := range line {
-			steps[j] = fmt.Sprintf("%.2f %.1f", 100*across.share(s.Size), up.y(s.Seconds))
+			steps[j] = fmt.Sprintf("%.2f %.1f", 100*across.share(s.Size), up.y(s.Score))
 		}
 		c.stretched(plotHeight, "line "+lineClass(i), "M"+strings.Join(steps, "L"))
 		for _, s := range line {
-			c.dot(100*across.share(s.Size), up.y(s.Seconds), "mark large "+lineClass(i), shapes[i%MostLines], s.Title, s.URL)
+			c.dot(100*across.share(s.Size), up.y(s.Score), "mark large "+lineClass(i), shapes[i%MostLines], s.Title, s.URL)
 		}
 	}
 	c.add(`</svg>`)

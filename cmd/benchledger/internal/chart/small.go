@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -39,6 +40,33 @@ func Sparkline(values []float64, last render.Style) template.HTML {
 		c.add(`<circle class="mark %s" cx="%.1f" cy="%.1f" r="2.5"/>`, Class(last), x, y)
 	}
 	c.add(`</svg>`)
+	return c.html()
+}
+
+// Distribution draws sorted samples as a histogram, from the least to the greatest, with a line at their median.
+func Distribution(sorted []float64) template.HTML {
+	const bins, width, height = 24, 5, 24
+	low, span := sorted[0], sorted[len(sorted)-1]-sorted[0]
+	share := func(v float64) float64 {
+		if s := (v - low) / span; finite(s) {
+			return s
+		}
+		return 0.5
+	}
+	var counts [bins]float64
+	for _, v := range sorted {
+		counts[min(int(share(v)*bins), bins-1)]++
+	}
+	var bars strings.Builder
+	for i, n := range counts {
+		if n > 0 {
+			fmt.Fprintf(&bars, "M%d %dv-%.1fh%dV%[2]dz", i*width, height, max(2, height*n/slices.Max(counts[:])), width-1)
+		}
+	}
+	var c canvas
+	median := share(sorted[(len(sorted)-1)/2]/2 + sorted[len(sorted)/2]/2)
+	c.add(`<svg class="distribution" width="%d" height="%d" aria-hidden="true"><path class="bar" d="%s"/><path class="whisker" d="M%.1f 0V%[2]d"/></svg>`,
+		bins*width, height, bars.String(), 1+median*(bins*width-2))
 	return c.html()
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
+	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger/server"
 	"github.com/benchledger/benchledger/ledger/sheet"
@@ -35,6 +36,9 @@ type model struct {
 	template, section string
 	// Fuller is the URL of the same page with what takes long, which its script puts in its place.
 	Fuller string
+	// subject says what the page's files hold, if its title does not say all. self is the page's address in full, if the visit's may be less.
+	subject string
+	self    *address
 
 	json func() (any, error)
 	csv  func(*sheet.Writer) error
@@ -108,8 +112,22 @@ func (v *visit) answer(m *model) (page server.Page, err error) {
 	default:
 		err = notFoundf("there is no such page in that format")
 	}
+	if v.at.format != asHTML && m.Title != "" {
+		page.FileName = v.fileName(m, v.at.format)
+	}
 	page.Body = body.Bytes()
 	return page, err
+}
+
+func (v *visit) fileName(m *model, f format) string {
+	words := notInSlug.ReplaceAllString(strings.ToLower(events.Untoken(v.scope.Project)+" "+cmp.Or(m.subject, m.Title)), "-")
+	return cmp.Or(strings.Trim(words[:min(len(words), 100)], "-"), v.at.view) + "." + string(f)
+}
+
+// download is a link to a file, and the name to save it under.
+type download struct {
+	link
+	Name string
 }
 
 // frame is what surrounds every page.
@@ -120,7 +138,8 @@ type frame struct {
 	Assets  string
 
 	Home, Project link
-	Menu, Data    []link
+	Menu          []link
+	Data          []download
 	// Embeds are images for a README.
 	Embeds []link
 
@@ -129,12 +148,12 @@ type frame struct {
 	Past, Present, Permalink string
 	// Travel is the form that goes to another moment.
 	Travel *form
-	// Events is the stream to follow, if the page is live.
-	Events string
+	// Events is the stream to follow, if the page is live. Self is the address to load it from again.
+	Events, Self string
 
-	Behind  bool
-	Damage  string
-	Request server.Visit
+	Behind, Searching bool
+	Damage            string
+	Request           server.Visit
 	// Next is where signing in leads.
 	Next string
 }
@@ -154,7 +173,8 @@ func (v *visit) formFor(a address, field string) *form {
 }
 
 func (v *visit) writePage(out io.Writer, m *model) error {
-	f := frame{model: m, Policy: pagePolicy, Assets: "assets/", Home: link{URL: "./"}, Position: v.position, Past: v.past, Behind: v.behind, Request: v.request}
+	f := frame{model: m, Policy: pagePolicy, Assets: "assets/", Position: v.position, Past: v.past, Behind: v.behind, Searching: v.searching, Request: v.request}
+	f.Home.URL = to("./", "as_of", v.past).url()
 	if v.scope.Project != "" {
 		f.Project = link{Text: name(v.scope.Project), URL: v.link(to("overview"))}
 		for _, item := range v.sections() {
@@ -168,13 +188,14 @@ func (v *visit) writePage(out io.Writer, m *model) error {
 		f.Next = address{view: v.request.Name, query: v.request.Query}.url()
 	}
 	if v.site == nil && views[v.at.view] != nil {
-		f.Present, f.Permalink = v.at.with("as_of", "").url(), v.at.with("project", v.scope.Project, "as_of", strconv.FormatUint(v.position, 10)).url()
-		f.Travel = v.formFor(v.at, "as_of")
+		at := *cmp.Or(m.self, &v.at)
+		f.Self, f.Travel = v.link(at), v.formFor(at, "as_of")
+		f.Present, f.Permalink = at.with("project", v.scope.Project, "as_of", "").url(), at.with("project", v.scope.Project, "as_of", strconv.FormatUint(v.position, 10)).url()
 		if v.past == "" {
 			f.Events = to("api/v1/watch", "project", v.scope.Project).url()
 		}
 	}
-	if v.request.Name == "sign-in" {
+	if v.request.Name == "sign-in" || v.request.Name == "correct" {
 		f.Next = v.request.Query.Get("next")
 	}
 	if d := v.ledger.Damage(); d != nil && views[v.at.view] != nil {
@@ -190,7 +211,7 @@ func (v *visit) writePage(out io.Writer, m *model) error {
 
 // sections lists the menu's titles and views.
 func (v *visit) sections() [][2]string {
-	all := [][2]string{{"Overview", "overview"}, {"Series", "search"}, {"Runs", "runs"}, {"Standings", "standings"}}
+	all := [][2]string{{"Overview", "overview"}, {"Changes", "changes"}, {"Series", "search"}, {"Runs", "runs"}, {"Standings", "standings"}}
 	if v.ctx == nil { // a refusal asks the ledger nothing
 		return all
 	}
@@ -200,20 +221,22 @@ func (v *visit) sections() [][2]string {
 	return all
 }
 
-// offer links to the page's other formats.
+// offer links to the page's other formats. Its data is whole, whatever part of it the page shows.
 func (v *visit) offer(f *frame) {
-	whole := v.at.with("page", "")
-	if f.json != nil {
-		f.Data = append(f.Data, link{Text: "JSON", URL: v.link(whole.as(asJSON))})
+	shown := cmp.Or(f.self, &v.at).with("page", "", "before", "", "limit", "", "why", "", "decide", "")
+	add := func(exists bool, text string, a address) {
+		if exists {
+			f.Data = append(f.Data, download{link{Text: text, URL: v.link(a)}, v.fileName(f.model, a.format)})
+		}
 	}
-	if f.csv != nil {
-		f.Data = append(f.Data, link{Text: "CSV", URL: v.link(whole.as(asCSV))})
-	}
+	add(f.json != nil, "JSON", shown.with("last", "").as(asJSON))
+	add(f.csv != nil, "CSV", shown.with("last", "").as(asCSV))
+	add(f.svg != nil, "SVG", shown.as(asSVG))
 	if f.badge != nil {
 		f.Embeds = append(f.Embeds, link{Text: "Badge", URL: v.link(f.badge.as(asSVG))})
 	}
 	if f.svg != nil {
-		f.Embeds = append(f.Embeds, link{Text: "Chart", URL: v.link(whole.as(asSVG))})
+		f.Embeds = append(f.Embeds, link{Text: "Chart", URL: v.link(shown.as(asSVG))})
 	}
 }
 
@@ -222,7 +245,22 @@ var functions = template.FuncMap{
 	"count": figure.Count[int], "figure": optional, "moment": report.Moment, "when": report.Minute, "join": strings.Join, "key": chart.Key,
 	"class": chart.Class, "label": report.Label, "verdict": report.Verdict, "caseVerdict": report.CaseVerdict, "state": report.State,
 	"pointState": report.PointState, "correction": sheet.CorrectionText, "checkout": report.Checkout, "metrics": metrics, "decision": decisionTag,
+	"tone":     tone,
 	"position": func(p uint64) string { return strings.Fields(figure.Count(p, "event"))[0] },
+}
+
+// tone is the class of a cell of a report.
+func tone(s render.Style) string {
+	switch s {
+	case render.Plain:
+		return ""
+	case render.Bold:
+		return "strong"
+	case render.Code:
+		return "mono"
+	default:
+		return chart.Class(s)
+	}
 }
 
 // safeLines is [render.Safe] for text that keeps its lines.

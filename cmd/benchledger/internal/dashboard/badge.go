@@ -46,7 +46,7 @@ func (v *visit) seriesBadge() (string, render.Cell, error) {
 		return "", render.Cell{}, cmp.Or(err, invalidf("several series have that name; choose with quantity, machine or id"))
 	}
 	label := name(s.Workload.Name)
-	s, err = v.history(subjectOf(s), s.Fingerprint, sparkPoints)
+	s, err = v.history(subjectOf(s), s.Fingerprint, "", sparkPoints)
 	if s != nil {
 		for _, p := range slices.Backward(s.Points) {
 			switch state := report.PointState(p); {
@@ -62,7 +62,7 @@ func (v *visit) seriesBadge() (string, render.Cell, error) {
 }
 
 func (v *visit) rankBadge() (string, render.Cell, error) {
-	_, b, err := v.findBoard()
+	b, err := v.findBoard()
 	if b == nil {
 		return "", render.Cell{}, cmp.Or(err, notFoundf("there is no such board"))
 	}
@@ -72,7 +72,7 @@ func (v *visit) rankBadge() (string, render.Cell, error) {
 	}
 	for _, u := range b.Unranked {
 		if u.Implementation == implementation {
-			return label, report.States[u.State], nil
+			return label, report.ShortState(&u), nil
 		}
 	}
 	return "", render.Cell{}, notFoundf("the board has no implementation %.100q", implementation)

@@ -1,150 +1,109 @@
 package dashboard
 
 import (
-	"context"
+	"html/template"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
-	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/projections/analysis"
-	"github.com/benchledger/benchledger/projections/feed"
+	"github.com/benchledger/benchledger/projections/changes"
 )
 
-// changeIndex indexes the verdict events of comparisons, so that no page compares the
-// runs of the past again. It reads each event once, when a page first needs it.
-type changeIndex struct {
-	sync.Mutex
-	cursor feed.Cursor
-	// reading is the catching up that is under way, if any.
-	reading *reading
-	// byRun has what each project's runs changed.
-	byRun map[[2]string][]*change
+// steps is a list of moves to a new level.
+type steps struct {
+	// Summary is empty while nothing is known.
+	Summary string
+	Rows    []stepRow
+	Total   int
+	Gaps    []string
+	// Stale is the position that was searched, if the search of this one is not done.
+	Stale uint64
+	Pages []link
 }
 
-type reading struct {
-	done chan struct{}
-	err  error
+type stepRow struct {
+	report.ListedChange
+	Label    label
+	Tag      render.Cell
+	Note     string
+	From, To link
+	Spark    template.HTML
+	Form     *correction
 }
 
-// change is a series' verdict in a run.
-type change struct {
-	subject
-	Series    string           `json:"series"`
-	Unit      string           `json:"unit"`
-	Run       string           `json:"run"`
-	Revision  string           `json:"revision"`
-	Verdict   analysis.Verdict `json:"verdict"`
-	Reference *float64         `json:"reference_estimate"`
-	Value     *float64         `json:"value"`
-	Effect    *float64         `json:"effect"`
-	Threshold *float64         `json:"threshold"`
-	// position is where the log caused it.
-	position uint64
-	// Band says which effects would have been no change, and band has those values. Only a comparison gives them.
-	Band string `json:"-"`
-	band *chart.Span
-}
-
-// catchUpWait is how long a served page waits for verdict events, before it says that it lacks some.
-const catchUpWait = 40 * time.Millisecond
-
-// catchUp reads the verdict events up to the visit's position, or notes that the visit is behind.
-func (v *visit) catchUp() error {
-	var timeUp <-chan time.Time
-	if v.site == nil && v.at.format == asHTML { // no other format has a place to say so
-		timeUp = time.After(catchUpWait)
+// listSteps gives rows to the changes that choose picks from their number.
+func (v *visit) listSteps(choose func(total int, pages *[]link) (first, end int, err error)) (*steps, error) {
+	found, err := v.searchChanges()
+	if found == nil {
+		return &steps{}, err
 	}
-	for !v.behind {
-		r := v.changes.read(v)
-		if r == nil {
-			return nil
-		}
-		select {
-		case <-r.done:
-			if r.err != nil {
-				return r.err
-			}
-		case <-timeUp:
-			v.behind = true
-		case <-v.ctx.Done():
-			return context.Cause(v.ctx)
-		}
+	list := report.ListChanges(found.Report, 0, v.hints())
+	all := list.Rows()
+	s := &steps{Summary: list.Summary(), Total: len(all), Gaps: list.Gaps()}
+	if found.position != v.position {
+		s.Stale = found.position
 	}
-	return nil
-}
-
-// read starts reading the events that a visit lacks, or joins the reading that is under way. It returns nil
-// if none are lacking. A reading goes on when the request that began it has ended.
-func (x *changeIndex) read(v *visit) *reading {
-	x.Lock()
-	defer x.Unlock()
-	if x.cursor.Compare(feed.After(v.position)) >= 0 {
-		return nil
-	}
-	if x.reading != nil {
-		return x.reading
-	}
-	r, ctx := &reading{done: make(chan struct{})}, context.Background()
-	o := ledger.WatchOptions{Filter: feed.Filter{Types: []feed.Type{feed.Regressed, feed.Improved}}, From: new(x.cursor), NoFollow: true}
-	x.reading = r
-	if v.site != nil {
-		ctx, o.Project = v.ctx, v.scope.Project
-	}
-	go func(source Ledger, end feed.Cursor) {
-		defer close(r.done)
-		r.err = source.Watch(ctx, o, x.add)
-		x.Lock()
-		defer x.Unlock()
-		x.reading = nil
-		if r.err == nil && x.cursor.Compare(end) < 0 {
-			x.cursor = end
-		}
-	}(v.ledger, feed.After(v.position))
-	return r
-}
-
-func (x *changeIndex) add(e *feed.Event) error {
-	x.Lock()
-	defer x.Unlock()
-	if x.byRun == nil {
-		x.byRun = map[[2]string][]*change{}
-	}
-	c := e.Comparison
-	one := &change{
-		subject: subject{c.Workload, c.Quantity, analysis.Place{Suite: c.Suite, Machine: e.Machine}}, Series: c.Series, Unit: c.Unit,
-		Run: e.Run, Revision: c.Revision, Verdict: analysis.Verdict(e.Verdict),
-		Reference: c.Reference, Value: c.Value, Effect: &c.Effect, Threshold: &c.Threshold, position: e.Position,
-	}
-	key := [2]string{e.Project, e.Run}
-	x.cursor, x.byRun[key] = e.Cursor, append(x.byRun[key], one)
-	return nil
-}
-
-// announced returns the changes that a run was found to have when it was last sealed. It needs [visit.catchUp].
-func (v *visit) announced(run string) (found []*change) {
-	v.changes.Lock()
-	defer v.changes.Unlock()
-	for _, c := range slices.Backward(v.changes.byRun[[2]string{v.scope.Project, run}]) {
-		if c.position <= v.position && (found == nil || c.position == found[0].position) {
-			found = append(found, c)
-		}
-	}
-	return found
-}
-
-// openRegressions returns those of the default branch, worst first, or none while the visit is behind.
-func (v *visit) openRegressions() (open []*change, _ error) {
-	if err := v.catchUp(); err != nil || v.behind {
+	first, end, err := choose(len(all), &s.Pages)
+	if err != nil {
 		return nil, err
 	}
-	all, err := v.ledger.OpenRegressions(v.ctx, v.scope)
-	for _, r := range all {
-		open = append(open, &change{
-			subject: subject{r.Workload, r.Quantity, r.Place}, Series: r.Series, Unit: r.Unit, Run: r.Run, Revision: r.Revision,
-			Verdict: analysis.Regressed, Reference: &r.Reference, Value: &r.Value, Effect: &r.Effect, Threshold: &r.Threshold,
-		})
+	all = all[first:end]
+	labels := v.labeller(len(all), func(i int) subject { return subjectOfChange(&all[i].Change) })
+	for _, c := range all {
+		own := subjectOfChange(&c.Change)
+		row := stepRow{
+			ListedChange: c, Label: labels.label(own, c.Series), Tag: c.Label, Note: report.ChangeNote(&c.Change), Spark: chart.Sparkline(c.Nearby, c.Label.Style),
+			From: link{Text: revision(c.From, ""), URL: report.CommitURL(c.Repository, c.From)}, To: link{Text: revision(c.To, ""), URL: report.CommitURL(c.Repository, c.To)},
+		}
+		row.Label.URL = v.link(seriesAddress(own, c.Series).with("last", "0"))
+		if c.Accept != "" {
+			row.Form = v.acceptForm(c.Run, "", c.Stored.String())
+		}
+		s.Rows = append(s.Rows, row)
 	}
-	return open, err
+	return s, nil
+}
+
+func (s *steps) listed() (all []report.ListedChange) {
+	for _, row := range s.Rows {
+		all = append(all, row.ListedChange)
+	}
+	return all
+}
+
+func subjectOfChange(c *changes.Change) subject {
+	return subject{analysis.Workload{Name: c.Workload.Name, Parameters: c.Workload.Parameters}, c.Quantity, analysis.Place{Suite: c.Suite, Machine: c.Machine}}
+}
+
+func changesView(v *visit) (*model, error) {
+	m := &model{Title: "Changes", template: "changes-page", section: "changes"}
+	m.offerData(func() (report.Answer, error) {
+		found, err := v.searchChanges()
+		if err != nil {
+			return report.Answer{}, err
+		}
+		return report.ListChanges(found.Report, 0, v.hints()).Answer(), nil
+	})
+	var err error
+	if v.at.format == asHTML {
+		m.Body, err = v.listSteps(v.page)
+	}
+	return m, err
+}
+
+// stepsOf returns a series' changes on a branch, by the run that brought each.
+func (v *visit) stepsOf(fingerprint, branch string) (map[string]changes.Change, error) {
+	o := changes.Options{Branch: branch, MinEffect: changes.UsualMinEffect}
+	o.Pattern = fingerprint
+	found, err := v.ledger.Changes(v.ctx, v.scope, o)
+	if err != nil {
+		return nil, err
+	}
+	byRun := map[string]changes.Change{}
+	for _, c := range slices.DeleteFunc(found.Changes, func(c changes.Change) bool { return c.Series != fingerprint }) {
+		byRun[c.Run] = c
+	}
+	return byRun, nil
 }

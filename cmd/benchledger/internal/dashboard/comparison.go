@@ -10,8 +10,9 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
-	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/analysis/gate"
+	"github.com/benchledger/benchledger/projections/checks"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/runs"
 )
@@ -26,12 +27,14 @@ type comparison struct {
 	// LeftOut counts the excluded results by reason.
 	LeftOut             map[string]int
 	Baseline, Contender string
-	beside              *report.Beside
+	// beside says what came of measuring it again, and rounds is the run that has those.
+	beside []render.Block
+	rounds string
 
-	// Decision, Reasons and open come from the gate, if it was asked.
-	Decision gate.Decision
-	Reasons  []gate.Reason
-	open     []analysis.Regression
+	// These come from the gate, if it was asked.
+	Decision                gate.Decision
+	findings, next, earlier []render.Block
+	waived                  map[string]render.Cell
 }
 
 type unitDetail struct {
@@ -49,36 +52,67 @@ const (
 	withDecision
 )
 
+// compare judges a run by its own settings or, at the depths of its own page, by those of its newest logged check.
 func (v *visit) compare(run string, d depth) (*comparison, error) {
-	key := cacheKey{v.scope.Project, run, v.position, d}
+	key := cacheKey{v.scope.Project, run, v.position, d, v.hints() == nil}
 	if c, ok := v.comparisons.Get(key); ok {
 		return c, nil
 	}
 	var c *comparison
+	o := comparator.Options{Brief: true}
+	if d != verdictsOnly {
+		detail, err := v.ledger.Run(v.ctx, v.scope, run)
+		if err != nil {
+			return nil, err
+		}
+		o = asChecked(detail)
+	}
 	switch d {
 	case withDecision:
-		result, err := v.ledger.Check(v.ctx, v.scope, run, comparator.Options{})
+		result, err := v.ledger.Check(v.ctx, v.scope, run, o)
 		if err != nil {
 			return nil, err
 		}
-		if sides := result.Sides; sides != nil {
-			c = newComparison(report.OfSides(sides), &sides.Run)
-			c.Baseline, c.Contender = render.Safe(sides.BaselineName), render.Safe(sides.ContenderName)
-		} else {
-			c = newComparison(report.OfHistory(result.Report), &result.Run)
-			c.open, c.beside = result.Open, report.BesideOf(result.Report)
-		}
-		c.Decision, c.Reasons = result.Decision, result.Reasons
+		c = v.decided(result)
 	default:
-		history, err := v.ledger.CompareHistory(v.ctx, v.scope, run, comparator.Options{Brief: d == verdictsOnly})
+		history, err := v.ledger.CompareHistory(v.ctx, v.scope, run, o)
 		if err != nil {
 			return nil, err
 		}
-		c = newComparison(report.OfHistory(history), &history.Run)
-		c.beside = report.BesideOf(history)
+		c = ofHistory(history, report.OfHistory(history))
 	}
 	v.comparisons.put(key, c)
 	return c, nil
+}
+
+func asChecked(run *ledger.RunDetail) comparator.Options {
+	return checks.AsChecked(&run.Run, run.Checks)
+}
+
+func (v *visit) decided(result *checks.Result) (c *comparison) {
+	var whole *report.Comparison
+	if sides := result.Sides; sides != nil {
+		whole = report.OfSides(sides)
+		c = newComparison(whole, &sides.Run)
+		c.Baseline, c.Contender, c.rounds = render.Safe(sides.BaselineName), render.Safe(sides.ContenderName), sides.Run.Key
+	} else {
+		whole = report.OfHistory(result.Report)
+		c = ofHistory(result.Report, whole)
+	}
+	t := report.TriageOf(result, whole, v.hints())
+	c.Decision, c.waived = result.Decision, t.Waived
+	c.findings, c.next, c.earlier = t.Findings.Blocks(mostFindings), t.Next.Blocks(mostRows), t.Earlier.Blocks(mostRows)
+	return c
+}
+
+const mostFindings = 10
+
+func ofHistory(history *comparator.Report, whole *report.Comparison) *comparison {
+	c := newComparison(whole, &history.Run)
+	if beside := report.BesideOf(history); beside != nil {
+		c.beside, c.rounds = report.Confirmed(history, whole).Blocks(mostRows), beside.Run
+	}
+	return c
 }
 
 func newComparison(whole *report.Comparison, run *runs.Run) *comparison {
@@ -119,6 +153,8 @@ type cacheKey struct {
 	project, run string
 	position     uint64
 	depth        depth
+	// bare says that its commands name no project.
+	bare bool
 }
 
 // cache keeps the comparisons that were used last, up to a number of units in all.

@@ -24,15 +24,20 @@ const (
 
 type comparisonPage struct {
 	*comparison
-	Run     runRow
-	Tabs    []link
-	Decide  string
-	Beside  *besideCard
-	Counts  []render.Cell
-	Rows    []changeRow
-	Earlier []changeRow
-	Pages   []link
-	Facts   facts
+	Run    runRow
+	Tabs   []link
+	Decide string
+	Counts []render.Cell
+	// Against says what the run was compared with.
+	Against                         facts
+	Findings, Next, Beside, Earlier *section
+	// Rounds leads to the run that has those of Beside.
+	Rounds link
+	Flames []flame
+	Why    *why
+	Rows   []changeRow
+	Pages  []link
+	Facts  facts
 }
 
 func decisionTag(d events.Decision) render.Cell {
@@ -49,6 +54,10 @@ type changeRow struct {
 	By         link
 	Bar, Spark template.HTML
 	Notes      []string
+	Waived     render.Cell
+	// Why leads to its explanation.
+	Why  string
+	Form *correction
 }
 
 func comparisonView(v *visit) (*model, error) {
@@ -69,20 +78,32 @@ func comparisonView(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &comparisonPage{comparison: c, Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Counts: tally(c.units), Beside: v.besideCard(c)}
+	p := &comparisonPage{comparison: c, Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Counts: tally(c.units)}
+	p.Findings, p.Next, p.Beside, p.Earlier = v.section(c.findings), v.section(c.next), v.section(c.beside), v.section(c.earlier)
 	p.Run.Revision.URL = commitOf(run)
 	if d == withSources {
 		p.Decide = v.link(v.at.with("decide", "1"))
+		m.Fuller = p.Decide
+	}
+	if err := p.explain(v, run, d == withDecision); err != nil {
+		return nil, err
 	}
 	first, end, err := v.page(len(c.units), &p.Pages)
 	if err != nil {
 		return nil, err
 	}
 	labels := v.labeller(len(c.units), func(i int) subject { return c.units[i].subject })
+	labels.branch = v.branchOf(&run.Run)
 	limit := effectLimit(c.units[first:end])
 	for i := first; i < end; i++ {
 		u, detail := c.units[i], c.details[i]
-		row := changeRow{change: u, Label: labels.label(u.subject, u.Series), Tag: report.Label(u.Verdict), Notes: detail.notes}
+		row := changeRow{change: u, Label: labels.label(u.subject, u.Series), Tag: report.Label(u.Verdict), Notes: detail.notes, Waived: c.waived[u.Series]}
+		if v.site == nil && u.Verdict != report.Missing && u.Verdict != report.Added {
+			row.Why = v.link(v.at.with("why", strconv.Itoa(i+1), "decide", "1")) + "#why"
+		}
+		if marks[u.Verdict] != chart.Ordinary && row.Waived.Text == "" && run.Pairing == nil {
+			row.Form = v.acceptForm(run.Key, run.Author, u.Series)
+		}
 		if len(detail.evidence) > 1 {
 			row.Spark = chart.Sparkline(detail.evidence, row.Tag.Style)
 		}
@@ -91,7 +112,6 @@ func comparisonView(v *visit) (*model, error) {
 		}
 		p.Rows = append(p.Rows, row)
 	}
-	p.addEarlier(labels)
 	p.Facts.add("Method", c.MethodText(), "")
 	p.Facts.add("Configuration", report.Members(c.Method.Configuration.Members()), "")
 	p.Facts.add("Shared parameters", report.Members(labels.Shared), "")
@@ -99,27 +119,48 @@ func comparisonView(v *visit) (*model, error) {
 	return m, nil
 }
 
-func (p *comparisonPage) addEarlier(labels *labeller) {
-	for _, r := range p.open[:min(len(p.open), unitsPerPage)] {
-		s := subject{r.Workload, r.Quantity, r.Place}
-		row := changeRow{change: &change{Effect: &r.Effect}, Label: labels.label(s, r.Series), By: labels.runLink("compare", r.Run), Tag: render.Text("still open").In(render.Bad)}
-		if r.Fixed {
-			row.Tag = render.Text("fixed by this run").In(render.Good)
-		}
-		p.Earlier = append(p.Earlier, row)
+// explain says what the run was compared with and, if the page is whole, how one verdict came about: the worst, unless the visit chose another.
+func (p *comparisonPage) explain(v *visit, run *ledger.RunDetail, whole bool) (err error) {
+	var repository string
+	var base events.Base
+	if len(run.Contexts) > 0 {
+		c := run.Contexts[0]
+		p.Against.add("Commit", cmp.Or(c.Commit, &events.Commit{}).Subject, commitOf(run))
+		repository = c.Source.URI
+		base = *cmp.Or(asChecked(run).Base, c.Placement.Base, &events.Base{Revision: cmp.Or(run.Seal, &events.RunSealed{}).Base})
 	}
+	nameBase := func(b events.Base) {
+		p.Against.add("Base", b.Branch+" "+report.Revision(b.Revision), report.CommitURL(repository, b.Revision))
+	}
+	nameBase(base)
+	if p.rounds != run.Key {
+		p.Rounds = v.runLink("compare", p.rounds)
+	}
+	chosen, err := v.number("why", 1+slices.IndexFunc(p.units, func(u *change) bool { return u.Verdict != report.Missing && u.Verdict != report.Added }))
+	if err != nil || !whole || chosen < 1 || chosen > len(p.units) {
+		return err
+	}
+	p.Why, err = v.explain(run, p.units[chosen-1], p.rounds)
+	if err != nil {
+		return err
+	}
+	if base == (events.Base{}) { // it names none, so it is judged against what precedes it
+		nameBase(events.Base{Revision: p.Why.nearest})
+	}
+	p.Flames, err = v.flames(p.rounds)
+	return err
 }
 
 // comparisonData asks again for the whole document, which is too large to keep.
 func (v *visit) comparisonData(run *ledger.RunDetail) (report.Answer, error) {
 	if run.Pairing != nil {
-		sides, err := v.ledger.CompareRun(v.ctx, v.scope, run.Key, comparator.RunOptions{})
+		sides, err := v.ledger.CompareRun(v.ctx, v.scope, run.Key, comparator.RunOptions{Options: asChecked(run)})
 		if err != nil {
 			return report.Answer{}, err
 		}
 		return report.Sides(sides), nil
 	}
-	history, err := v.ledger.CompareHistory(v.ctx, v.scope, run.Key, comparator.Options{})
+	history, err := v.ledger.CompareHistory(v.ctx, v.scope, run.Key, asChecked(run))
 	if err != nil {
 		return report.Answer{}, err
 	}
@@ -131,7 +172,7 @@ func (v *visit) page(units int, links *[]link) (first, end int, err error) {
 	pages := max(1, (units+unitsPerPage-1)/unitsPerPage)
 	page, err := v.number("page", 1)
 	if err != nil || page < 1 || page > pages {
-		return 0, 0, cmp.Or(err, notFoundf("the comparison has %s", figure.Count(pages, "page")))
+		return 0, 0, cmp.Or(err, notFoundf("the list has %s", figure.Count(pages, "page")))
 	}
 	for _, n := range slices.Compact([]int{1, max(page-1, 1), page, min(page+1, pages), pages}) {
 		at := v.at.with("page", "")

@@ -34,10 +34,10 @@ type contestPage struct {
 type entrantRow struct {
 	Link link
 	// Rank is 0 for an entrant who is not ranked on every board.
-	Rank  int
-	Score string
-	Bar   template.HTML
-	Cells []gridCell
+	Rank        int
+	Score, Note string
+	Bar         template.HTML
+	Cells       []gridCell
 }
 
 type queueRow struct {
@@ -108,22 +108,17 @@ func (p *contestPage) rank(v *visit, s *standings.Contest) {
 		}
 		p.Boards = append(p.Boards, link{Text: render.Safe(title), URL: v.link(addressOf(b))})
 	}
-	cost := func(o standings.Overall) float64 {
-		if s.Category == events.Offline {
-			return 1 / o.Score
-		}
-		return o.Score
-	}
 	var order []string
+	var limit float64
 	for _, o := range s.Overall {
-		order = append(order, o.Implementation)
+		order, limit = append(order, o.Implementation), max(limit, o.Score)
 	}
 	for i, row := range v.grid(order, s.Boards) {
 		e := entrantRow{Link: v.entrantLink(s.Contest, row.Implementation), Cells: row.Cells}
 		if i < len(s.Overall) {
 			o := s.Overall[i]
-			e.Rank, e.Score = o.Rank, report.OverallScore(s, o.Score)
-			e.Bar = chart.Score(cost(o), chart.Span{}, cost(s.Overall[len(s.Overall)-1]))
+			e.Rank, e.Score, e.Note = o.Rank, report.OverallScore(s, o.Score), report.OverallNote(o)
+			e.Bar = chart.Score(o.Score, chart.Span{}, limit)
 		}
 		p.Entrants = append(p.Entrants, e)
 	}

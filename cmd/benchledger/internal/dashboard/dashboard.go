@@ -18,10 +18,14 @@ import (
 	"strconv"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
+	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/server"
+	"github.com/benchledger/benchledger/projections/standings"
 )
 
 // Ledger is what the pages read.
@@ -38,17 +42,22 @@ type Ledger interface {
 type Dashboard struct {
 	ledger      Ledger
 	changes     changeIndex
+	searches    *searches
 	comparisons *cache
+	standings   *lru.Cache[boardsKey, []standings.Board]
 }
 
 var _ server.Pages = (*Dashboard)(nil)
 
 // New returns the dashboard of a ledger.
-func New(l Ledger) *Dashboard { return &Dashboard{ledger: l, comparisons: newCache()} }
+func New(l Ledger) *Dashboard {
+	boards, _ := lru.New[boardsKey, []standings.Board](64) // the size is valid
+	return &Dashboard{ledger: l, searches: newSearches(), comparisons: newCache(), standings: boards}
+}
 
 // views has what each name shows.
 var views = map[string]func(*visit) (*model, error){
-	"overview": overview, "search": search, "series": seriesView, "runs": runList, "run": runView,
+	"overview": overview, "changes": changesView, "search": search, "series": seriesView, "runs": runList, "run": runView,
 	"compare": comparisonView, "standings": standingsView, "badge": badge, "contest": contestView, "entrant": entrantView,
 }
 
@@ -58,6 +67,9 @@ func (d *Dashboard) Page(ctx context.Context, request server.Visit) (server.Page
 	v := &visit{Dashboard: d, ctx: ctx, request: request, at: address{name, format(extension), request.Query}}
 	if name == "sign-in" && request.CanSignIn {
 		return v.signIn(http.StatusOK, "")
+	}
+	if request.Name == "reader.json" {
+		return v.answer(&model{json: func() (any, error) { return request.SignedIn, nil }})
 	}
 	if err := v.begin(); err != nil {
 		return server.Page{}, err
@@ -72,12 +84,15 @@ func (d *Dashboard) Page(ctx context.Context, request server.Visit) (server.Page
 func (d *Dashboard) Refusal(request server.Visit, p *ledger.Problem) (server.Page, error) {
 	v := &visit{Dashboard: d, request: request, at: address{view: "refusal"}}
 	if p.Status == http.StatusUnauthorized {
-		if request.Name != "sign-in" {
+		if request.Name != "sign-in" && request.Name != "correct" {
 			return v.signIn(p.Status, "")
 		}
 		return v.signIn(p.Status, p.Detail)
 	}
 	v.scope.Project = request.Project
+	if _, err := ledger.ParseAsOf(v.asOfText()); err == nil {
+		v.past = v.asOfText()
+	}
 	page, err := v.answer(&model{Title: http.StatusText(p.Status), template: "refusal", Body: p.Detail})
 	page.Status = p.Status
 	return page, err
@@ -131,11 +146,26 @@ type visit struct {
 	projects []string
 	// behind says that the page lacks verdict events which are still being derived.
 	behind bool
+	// searching says likewise that it lacks the latest changes.
+	searching bool
+}
+
+// asOfText takes a position with its digits grouped, as pages print it.
+func (v *visit) asOfText() string {
+	return strings.TrimSpace(strings.ReplaceAll(v.request.Query.Get("as_of"), ",", ""))
+}
+
+// hints name the project unless a command would find it by itself.
+func (v *visit) hints() report.Hints {
+	if len(v.projects) == 1 && !v.request.Confined {
+		return nil
+	}
+	return report.Hints{"--project", events.Untoken(v.scope.Project)}
 }
 
 // begin chooses the position in the log and the project.
 func (v *visit) begin() (err error) {
-	v.past = strings.ReplaceAll(v.param("as_of"), ",", "") // pages print positions with their digits grouped
+	v.past = v.asOfText()
 	asOf, err := ledger.ParseAsOf(v.past)
 	if err != nil {
 		return invalidf("%v", err)

@@ -9,7 +9,6 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
-	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
@@ -17,6 +16,7 @@ const (
 	latestRuns  = 10
 	mostOpen    = 20
 	mostMovers  = 8
+	mostSteps   = 8
 	sparkPoints = 40
 	// overviewBudget is how many series the overview may compare, for what verdict events leave out:
 	// imported and local runs, and what could not be judged.
@@ -26,6 +26,8 @@ const (
 type overviewPage struct {
 	Open, Movers []changeRow
 	OpenCount    int
+	Steps        *steps
+	AllSteps     string
 	// Judging says that some of the latest runs could have opened a regression.
 	Judging bool
 	Runs    []runRow
@@ -41,8 +43,13 @@ func overview(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &overviewPage{OpenCount: len(open), Judging: slices.ContainsFunc(latest, canOpen), AllRuns: v.link(to("runs"))}
+	p := &overviewPage{OpenCount: len(open), Judging: slices.ContainsFunc(latest, canOpen), AllRuns: v.link(to("runs")), AllSteps: v.link(to("changes"))}
+	p.Steps, err = v.listSteps(func(total int, _ *[]link) (first, end int, _ error) { return 0, min(total, mostSteps), nil })
+	if err != nil {
+		return nil, err
+	}
 	var moved []*change
+	seen := map[[2]string]bool{}
 	budget := overviewBudget
 	for i := range latest {
 		changes, err := v.changesOf(&latest[i], &budget)
@@ -56,14 +63,15 @@ func overview(v *visit) (*model, error) {
 			row.Changes = v.tallySides(r.Key)
 		}
 		p.Runs = append(p.Runs, row)
-		if onDefaultLine(&latest[i].Run) {
-			moved = append(moved, changes...)
+		// What moved in an earlier run and stayed is a step, and what came back was a spike.
+		if r := &latest[i]; onDefaultLine(&r.Run) && r.Retraction == nil && !seen[[2]string{r.Suite, r.Machine}] {
+			seen[[2]string{r.Suite, r.Machine}], moved = true, append(moved, changes...)
 		}
 	}
 	movers := largest(moved)
-	m := &model{Title: name(v.scope.Project), template: "overview", section: "overview", Body: p, badge: new(to("badge"))}
+	m := &model{Title: name(v.scope.Project), template: "overview", section: "overview", Body: p, subject: "overview", badge: new(to("badge"))}
 	m.json = func() (any, error) {
-		return map[string]any{"position": v.position, "open_regressions": open, "movers": movers, "runs": latest}, nil
+		return map[string]any{"position": v.position, "open_regressions": open, "changes": p.Steps.listed(), "movers": movers, "runs": latest}, nil
 	}
 	if len(latest) == 0 {
 		m.template, m.badge = "empty", nil
@@ -72,7 +80,12 @@ func overview(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Movers, err = v.changeRows(movers)
+	for i := range p.Open {
+		p.Open[i].Form = v.acceptForm(open[i].acceptIn, "", open[i].acceptAs)
+	}
+	p.Movers, err = v.changeRows(slices.DeleteFunc(slices.Clone(movers), func(c *change) bool {
+		return slices.ContainsFunc(open, func(o *change) bool { return o.subject == c.subject && o.Run == c.Run })
+	}))
 	return m, err
 }
 
@@ -107,23 +120,11 @@ func (v *visit) changesOf(r *ledger.RunSummary, budget *int) ([]*change, error) 
 	return c.units, nil
 }
 
-// largest returns the series that moved most, each once, and those beyond their noise first.
-func largest(changes []*change) (movers []*change) {
-	quiet := func(c *change) int {
-		if c.Verdict == analysis.NoChangeDetected {
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(changes, func(a, b *change) int {
-		return cmp.Or(cmp.Compare(quiet(a), quiet(b)), cmp.Compare(report.Size(b.Effect), report.Size(a.Effect)))
-	})
-	for _, c := range changes {
-		if len(movers) < mostMovers && report.Size(c.Effect) > 0 && !slices.ContainsFunc(movers, func(m *change) bool { return m.subject == c.subject }) {
-			movers = append(movers, c)
-		}
-	}
-	return movers
+// largest returns the series that moved most, of those beyond their noise.
+func largest(changes []*change) []*change {
+	movers := slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return marks[c.Verdict] == chart.Ordinary || c.Effect == nil })
+	slices.SortStableFunc(movers, func(a, b *change) int { return cmp.Compare(report.Size(b.Effect), report.Size(a.Effect)) })
+	return movers[:min(len(movers), mostMovers)]
 }
 
 func (v *visit) changeRows(changes []*change) (rows []changeRow, _ error) {
@@ -131,7 +132,7 @@ func (v *visit) changeRows(changes []*change) (rows []changeRow, _ error) {
 	for _, c := range changes {
 		row := changeRow{change: c, Label: labels.label(c.subject, c.Series), Tag: report.Label(c.Verdict), By: v.runLink("compare", c.Run)}
 		row.By.Text = revision(c.Revision, "")
-		s, err := v.history(c.subject, c.Series, sparkPoints)
+		s, err := v.history(c.subject, c.Series, "", sparkPoints)
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,7 @@
 package dashboard
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -13,8 +13,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/sheet"
-	"github.com/benchledger/benchledger/projections/analysis"
-	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
@@ -26,13 +25,26 @@ type runPage struct {
 	Attachments                  facts
 	Warnings                     []string
 	Bar                          string
-	Beside                       *besideCard
+	Beside                       *section
+	Forms                        []*correction
+	Corrections                  []correctionRow
+	replays                      map[caseKey]string
 	Points                       []pointRow
 	Results                      []resultRow
 	Detail                       *ledger.RunDetail
 	// Changes are the worst that were announced, of Changed.
 	Changes []changeRow
 	Changed int
+}
+
+type caseKey struct {
+	point string
+	seed  uint64
+}
+
+type correctionRow struct {
+	*corrections.Correction
+	Form *correction
 }
 
 type pointRow struct {
@@ -70,6 +82,7 @@ func runView(v *visit) (*model, error) {
 	} else if err := p.measured(v, run); err != nil {
 		return nil, err
 	}
+	p.offerCorrections(v, run)
 	p.Log.add("Positions", fmt.Sprintf("%d to %d", run.Position, run.LastPosition), "")
 	p.Log.add("Recorded", report.Moment(run.RecordedAt), "")
 	p.Log.add("Author", run.Author, "")
@@ -77,6 +90,16 @@ func runView(v *visit) (*model, error) {
 		p.Log.add("Then", "The project just after this run", to("overview", "project", v.scope.Project, "as_of", strconv.FormatUint(run.LastPosition, 10)).url())
 	}
 	return m, nil
+}
+
+func (p *runPage) offerCorrections(v *visit, run *ledger.RunDetail) {
+	if run.Kind == runs.Measured && run.Retraction == nil && !run.Paired {
+		p.Forms = append(p.Forms, v.acceptForm(run.Key, run.Author, ""))
+	}
+	p.Forms = slices.DeleteFunc(append(p.Forms, v.retractForm(&run.RunSummary)), func(c *correction) bool { return c == nil })
+	for i := range run.Corrections {
+		p.Corrections = append(p.Corrections, correctionRow{&run.Corrections[i], v.revokeForm(&run.Corrections[i])})
+	}
 }
 
 func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
@@ -96,8 +119,14 @@ func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
 	}
 	p.Provenance.add("Submission", run.Submission, "")
 	p.Provenance.add("Bundle", run.Bundle.ID, "")
-	p.Provenance.add("Note", run.Note, "")
-	p.Bar = report.Bar(run)
+	if !run.Unbuilt { // or else the page leads with it
+		p.Provenance.add("Note", run.Note, "")
+		p.Bar = report.Bar(run)
+	}
+	p.replays = map[caseKey]string{}
+	for _, c := range report.FailedCases(run) {
+		p.replays[caseKey{c.Point, c.Seed}] = c.Replay
+	}
 	for i := range run.Points {
 		point := &run.Points[i]
 		row := pointRow{Point: point, Board: link{Text: point.Name}, Note: report.PointNote(point)}
@@ -111,6 +140,9 @@ func (p *runPage) judged(v *visit, run *ledger.RunDetail) {
 		p.Points = append(p.Points, row)
 	}
 }
+
+// Replay returns the line that tries a case again, or "" if it passed.
+func (p *runPage) Replay(point string, seed uint64) string { return p.replays[caseKey{point, seed}] }
 
 // metrics shortens digests as it would a commit's id. The JSON has them whole.
 func metrics(all events.Object) string {
@@ -150,7 +182,7 @@ func (p *runPage) measured(v *visit, run *ledger.RunDetail) (err error) {
 		if err != nil {
 			return err
 		}
-		p.Beside = v.besideCard(c)
+		p.Beside = v.section(c.beside)
 	}
 	if err := v.catchUp(); err != nil || run.Retraction != nil {
 		return err
@@ -178,6 +210,7 @@ func (p *runPage) addProvenance(c *events.Context) {
 	f := &p.Provenance
 	f.add("Suite", events.Untoken(c.Subject.Name), "")
 	f.add("Revision", events.Untoken(c.Revision.Key), report.CommitURL(c.Source.URI, c.Revision.Key))
+	f.add("Commit", cmp.Or(c.Commit, &events.Commit{}).Subject, "")
 	f.add("Checkout", string(c.Provenance.SubjectDirty), "")
 	f.add("Branch", c.Placement.Branch, "")
 	if base := c.Placement.Base; base != nil {
@@ -194,56 +227,4 @@ func (p *runPage) addProvenance(c *events.Context) {
 			p.Warnings = append(p.Warnings, warning)
 		}
 	}
-}
-
-// resultsListed is the most results on a run's page. Its CSV has them all.
-const resultsListed = 100
-
-type resultRow struct {
-	Name, Parameters, Quantity, Unit, Note string
-	Tag                                    render.Cell
-	Samples                                int
-	Median                                 *float64
-}
-
-// listResults returns the first of a measured run's results, those that did not succeed before the others.
-func (v *visit) listResults(run *ledger.RunDetail) ([]resultRow, error) {
-	var sound, unsound []resultRow
-	enough := errors.New("enough")
-	err := v.ledger.Results(v.ctx, v.scope, run.Key, func(d *events.Document) error {
-		if d.Measurement.Status != events.StatusSuccess {
-			unsound = append(unsound, newResultRow(d))
-		} else if len(sound) < resultsListed {
-			sound = append(sound, newResultRow(d))
-		}
-		if len(sound)+len(unsound) >= resultsListed && len(unsound) >= min(resultsListed, run.Counts.Failed+run.Counts.Skipped) {
-			return enough
-		}
-		return nil
-	})
-	if err != nil && !errors.Is(err, enough) {
-		return nil, err
-	}
-	rows := slices.Concat(unsound, sound)
-	return rows[:min(len(rows), resultsListed)], nil
-}
-
-func newResultRow(d *events.Document) resultRow {
-	m, w := &d.Measurement, &d.Coordinates.Workload
-	row := resultRow{
-		Name: name(w.Name), Parameters: report.Members(slices.Concat(w.Parameters.Members(), d.Provenance.Labels.Members())),
-		Quantity: name(m.Quantity.Name), Unit: m.Quantity.Unit, Tag: render.Text(string(m.Status)).In(render.Faint),
-	}
-	if m.Status != events.StatusSuccess {
-		row.Tag.Style, row.Note = render.Bad, m.Reason+" "+report.Members(d.Provenance.Info.Members())
-	}
-	samples := m.Observations.AppendIncluded(nil)
-	row.Samples = len(samples)
-	if analysis.IsTiming(row.Unit) && comparator.TakenTogether(d.Procedure) {
-		row.Note += " It shared a core, so only its ratio to the other side means anything."
-	} else if row.Samples > 0 {
-		slices.Sort(samples)
-		row.Median = new(samples[(row.Samples-1)/2]/2 + samples[row.Samples/2]/2)
-	}
-	return row
 }

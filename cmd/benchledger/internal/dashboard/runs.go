@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -20,6 +21,8 @@ type runRow struct {
 	Link, Revision link
 	Subject        string
 	State          render.Cell
+	// OnBranch leads to the runs of its branch.
+	OnBranch link
 	// Changes counts its verdicts, as far as they are known. Comparison leads to them all.
 	Changes    []render.Cell
 	Comparison string
@@ -30,9 +33,14 @@ func revision(key string, tree events.TreeState) string {
 }
 
 func (v *visit) runRow(r *ledger.RunSummary) runRow {
+	undecided := *r
+	undecided.Decision = "" // which has a place of its own
 	row := runRow{
-		RunSummary: r, Link: v.runLink("run", r.Key), Subject: name(r.Suite), State: report.RunState(r),
+		RunSummary: r, Link: v.runLink("run", r.Key), Subject: name(r.Suite), State: report.RunState(&undecided),
 		Revision: link{Text: render.Safe(report.RunCheckout(&r.Run))},
+	}
+	if r.Branch != "" {
+		row.OnBranch = link{Text: render.Safe(r.Branch), URL: v.link(to("runs", "branch", r.Branch))}
 	}
 	row.State.Style = cmp.Or(row.State.Style, render.Faint)
 	if r.Kind == runs.Judged {
@@ -44,8 +52,8 @@ func (v *visit) runRow(r *ledger.RunSummary) runRow {
 }
 
 type runsPage struct {
-	Runs  []runRow
-	Pages []link
+	Runs                       []runRow
+	Pages, Branches, Decisions []link
 }
 
 func runList(v *visit) (*model, error) {
@@ -53,17 +61,30 @@ func runList(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := v.ledger.Runs(v.ctx, v.scope, ledger.RunFilter{Before: uint64(before), Limit: runsPerPage + 1})
+	f := ledger.RunFilter{Branch: v.param("branch"), Decision: events.Decision(v.param("decision")), Before: uint64(before)}
+	p, first := &runsPage{}, to("runs", "branch", f.Branch, "decision", string(f.Decision))
+	m := &model{Title: "Runs", template: "runs", section: "runs", Body: p, subject: fmt.Sprint("runs ", f.Branch, " ", f.Decision)}
+	m.offerData(func() (report.Answer, error) {
+		all, err := v.ledger.Runs(v.ctx, v.scope, f)
+		return report.Runs(all, 0), err
+	})
+	if v.at.format != asHTML {
+		return m, nil
+	}
+	f.Limit = runsPerPage + 1
+	found, err := v.ledger.Runs(v.ctx, v.scope, f)
 	if err := cmp.Or(err, v.catchUp()); err != nil {
 		return nil, err
 	}
-	p := &runsPage{}
+	for _, d := range []events.Decision{"", events.Pass, events.Reject, events.Undecided} {
+		p.Decisions = append(p.Decisions, link{cmp.Or(report.Decisions[d].Text, "All"), v.link(first.with("decision", string(d))), d == f.Decision})
+	}
 	if before > 0 {
-		p.Pages = append(p.Pages, link{Text: "Newest", URL: v.link(to("runs"))})
+		p.Pages = append(p.Pages, link{Text: "Newest", URL: v.link(first)})
 	}
 	if len(found) > runsPerPage {
 		found = slices.Clip(found[:runsPerPage])
-		p.Pages = append(p.Pages, link{Text: "Older", URL: v.link(to("runs", "before", strconv.FormatUint(found[runsPerPage-1].Position, 10)))})
+		p.Pages = append(p.Pages, link{Text: "Older", URL: v.link(first.with("before", strconv.FormatUint(found[runsPerPage-1].Position, 10)))})
 	}
 	for i := range found {
 		row := v.runRow(&found[i])
@@ -72,6 +93,6 @@ func runList(v *visit) (*model, error) {
 		}
 		p.Runs = append(p.Runs, row)
 	}
-	m := &model{Title: "Runs", template: "runs", section: "runs", Body: p}
-	return m.offerData(func() (report.Answer, error) { return report.Runs(found, 0), nil }), nil
+	p.Branches, err = v.branchChoices("All", f.Branch, first, func(*runs.Run) bool { return true })
+	return m, err
 }

@@ -11,11 +11,10 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/projections/standings"
 )
 
-// scaling is time against a problem's size.
+// scaling is the score against a problem's size.
 type scaling struct {
 	Parameter string
 	// Parameters lead to the other choices of a size.
@@ -118,7 +117,7 @@ func (v *visit) scaling(boards []standings.Board, chosen *standings.Board) (*sca
 			case i < 0:
 				i, s.Lines, lines = len(lines), append(s.Lines, line), append(lines, nil)
 			}
-			sample := chart.Sample{Size: size, Seconds: cost(&r), Title: figure.Quantity(cost(&r), "s") + "\n" + render.Safe(r.Implementation) + "\n" + b.Point}
+			sample := chart.Sample{Size: size, Score: r.Value(), Title: scoreOf(&r) + "\n" + render.Safe(r.Implementation) + "\n" + b.Point}
 			if v.at.format == asHTML {
 				sample.URL = v.runLink("run", r.Run).URL
 			}
@@ -128,6 +127,6 @@ func (v *visit) scaling(boards []standings.Board, chosen *standings.Board) (*sca
 	for _, line := range lines {
 		slices.SortFunc(line, func(a, b chart.Sample) int { return cmp.Compare(a.Size, b.Size) })
 	}
-	s.Chart = chart.Scaling(s.Parameter, lines)
+	s.Chart = chart.Scaling(s.Parameter, unitOf(chosen), lines)
 	return s, nil
 }

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"html/template"
 	"strconv"
+	"strings"
 
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/chart"
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/render"
@@ -33,7 +34,7 @@ type seriesRow struct {
 }
 
 func search(v *visit) (*model, error) {
-	return v.seriesList(series.Selector{Pattern: v.param("q"), Quantity: v.param("quantity"), Suite: v.param("suite"), Machine: v.param("machine")})
+	return v.seriesList(series.Selector{Pattern: strings.TrimSpace(v.param("q")), Quantity: v.param("quantity"), Suite: v.param("suite"), Machine: v.param("machine")})
 }
 
 func (v *visit) seriesList(pick series.Selector) (*model, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -24,9 +25,12 @@ const (
 
 type seriesPage struct {
 	*series.Series
-	Facts                        facts
-	Quantities, Ranges, Overlays []link
-	Chart                        template.HTML
+	Facts                                  facts
+	Quantities, Ranges, Overlays, Branches []link
+	// Branch is empty for the default one. Apart says that some points have not landed.
+	Branch string
+	Apart  bool
+	Chart  template.HTML
 	// Lines names the series of an overlay, and Crowded says that more would belong there.
 	Lines   []link
 	Crowded bool
@@ -52,10 +56,12 @@ func (v *visit) findSeries() (found *series.Series, siblings []series.Series, er
 	if token+id == "" {
 		return nil, nil, invalidf("name a series with name or id")
 	}
-	siblings, err = v.histories(ledger.SeriesFilter{Selector: series.Selector{Pattern: cmp.Or(token, id)}, Limit: mostSiblings, Last: 1})
+	f := ledger.SeriesFilter{Selector: series.Selector{Pattern: cmp.Or(token, id)}, Branch: v.param("branch"), Limit: mostSiblings, Last: 1}
+	siblings, err = v.histories(f)
 	identified := func(s series.Series) bool { return id != "" && strings.HasPrefix(s.Fingerprint, id) }
-	if err == nil && len(siblings) == mostSiblings && !slices.ContainsFunc(siblings, identified) {
-		siblings, err = v.histories(ledger.SeriesFilter{Selector: series.Selector{Pattern: cmp.Or(token, id), Quantity: quantity}, Last: 1})
+	if err == nil && (len(siblings) == mostSiblings || id != "") && !slices.ContainsFunc(siblings, identified) {
+		f.Quantity, f.Branch, f.Limit = quantity, series.AllBranches, 0
+		siblings, err = v.histories(f)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -94,7 +100,11 @@ func seriesView(v *visit) (*model, error) {
 	if found == nil {
 		return v.seriesList(series.Selector{Pattern: siblings[0].Workload.Name, Quantity: v.param("quantity")})
 	}
-	last, err := v.number("last", defaultRange)
+	usual := defaultRange
+	if v.at.format == asJSON || v.at.format == asCSV {
+		usual = 0
+	}
+	last, err := v.number("last", usual)
 	if err != nil {
 		return nil, err
 	}
@@ -104,17 +114,14 @@ func seriesView(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	var lines []series.Series
-	for _, s := range append([]series.Series{*found}, others...) {
-		whole, err := v.history(subjectOf(&s), s.Fingerprint, last)
-		if whole == nil {
-			return nil, cmp.Or(err, notFoundf("series %s has no points", s.Fingerprint))
-		}
-		lines = append(lines, *whole)
+	lines, err := p.fetch(v, found, others, last)
+	if err != nil {
+		return nil, err
 	}
 	p.Series = &lines[0]
 	own := seriesAddress(subjectOf(found), found.Fingerprint)
 	m := withSeries(&model{Title: name(found.Workload.Name), template: "series", section: "search", Body: p, badge: &address{view: "badge", query: own.query}}, lines)
+	m.subject = m.Title + " " + name(found.Quantity)
 	if v.at.format == asJSON || v.at.format == asCSV {
 		return m, nil
 	}
@@ -131,7 +138,9 @@ func seriesView(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.draw(v, lines, judged)
+	if err := p.draw(v, lines, judged); err != nil {
+		return nil, err
+	}
 	m.svg = func() []byte {
 		var names []string
 		for _, line := range p.Lines {
@@ -144,7 +153,30 @@ func seriesView(v *visit) (*model, error) {
 	}
 	p.describe(v, siblings, last)
 	p.list(v, latest, judged)
-	return m, nil
+	if v.site == nil {
+		p.Branches, err = v.branchChoices("Default", p.Branch, v.at, func(r *runs.Run) bool { return v.branchOf(r) != "" && r.Suite == p.Suite })
+	}
+	return m, err
+}
+
+// fetch returns a series and its overlay on one branch: the visit's or, for a series that is not on it, that of its last point.
+func (p *seriesPage) fetch(v *visit, s *series.Series, others []series.Series, last int) (lines []series.Series, _ error) {
+	for _, p.Branch = range []string{v.param("branch"), s.Points[len(s.Points)-1].Branch, series.AllBranches} { // the sides of a paired run are on no branch
+		for i, one := range append([]series.Series{*s}, others...) {
+			whole, err := v.history(subjectOf(&one), one.Fingerprint, p.Branch, last)
+			if err != nil {
+				return nil, err
+			} else if whole != nil {
+				lines = append(lines, *whole)
+			} else if i == 0 {
+				break
+			}
+		}
+		if lines != nil {
+			return lines, nil
+		}
+	}
+	return nil, notFoundf("series %s has no points", s.Fingerprint)
 }
 
 // chooseOverlay offers the overlays that there are, and returns the other series of the one that is chosen.
@@ -189,7 +221,8 @@ func (p *seriesPage) describe(v *visit, siblings []series.Series, last int) {
 	own := subjectOf(p.Series)
 	for i := range siblings {
 		if s := subjectOf(&siblings[i]); s.Workload == own.Workload && s.Place == own.Place && (s.Quantity != own.Quantity || siblings[i].Fingerprint == p.Fingerprint) {
-			p.Quantities = append(p.Quantities, link{name(s.Quantity), v.link(seriesAddress(s, siblings[i].Fingerprint)), s == own})
+			tab := seriesAddress(s, siblings[i].Fingerprint).with("last", v.param("last"), "overlay", v.param("overlay"), "branch", v.param("branch"))
+			p.Quantities = append(p.Quantities, link{name(s.Quantity), v.link(tab), s == own})
 		}
 	}
 	p.offerRanges(v, last)

@@ -15,6 +15,7 @@ import (
 	"github.com/benchledger/benchledger/events/figure"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/changes"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -69,7 +70,11 @@ var legend = []legendItem{
 	{chart.Changed, report.Label(analysis.Changed).Text}, {chart.Failed, "failed"}, {chart.Excluded, "does not count"},
 }
 
-func (p *seriesPage) draw(v *visit, lines []series.Series, judged map[string]*change) {
+func (p *seriesPage) draw(v *visit, lines []series.Series, judged map[string]*change) (err error) {
+	var steps map[string]changes.Change
+	if p.Branch != series.AllBranches {
+		steps, err = v.stepsOf(p.Fingerprint, p.Branch)
+	}
 	t := chart.Timeline{Label: name(p.Quantity) + " over revisions. The table below lists the latest points.", Unit: p.Unit}
 	slots := align(&t, lines)
 	labels := v.labeller(len(lines), func(i int) subject { return subjectOf(&lines[i]) })
@@ -87,7 +92,14 @@ func (p *seriesPage) draw(v *visit, lines []series.Series, judged map[string]*ch
 				verdict = judged[s.Points[j].Run]
 			}
 			line[j] = v.chartPoint(s, j, verdict, title)
-			line[j].Slot = slots[i][j]
+			line[j].Slot, line[j].Apart = slots[i][j], p.Branch != "" && s.Points[j].Unlanded
+			if line[j].Apart && !p.Apart {
+				p.Apart, line[j].Boundary = true, cmp.Or(line[j].Boundary, render.Safe(s.Points[j].Branch))
+			}
+			if step, ok := steps[s.Points[j].Run]; ok && i == 0 {
+				line[j].Step = report.StepLabel(&step)
+				delete(steps, step.Run)
+			}
 		}
 		t.Lines = append(t.Lines, line)
 	}
@@ -99,6 +111,7 @@ func (p *seriesPage) draw(v *visit, lines []series.Series, judged map[string]*ch
 		}
 	}
 	p.Chart = t.Draw()
+	return err
 }
 
 // widenBand draws the earliest band back over some of the points that it was worked out from.

@@ -87,7 +87,7 @@ func (s *site) chooseRuns(v *visit, most int) error {
 	for _, r := range open {
 		s.runs[r.Run] = true
 	}
-	boards, _, err := v.findBoard()
+	boards, err := v.boards(ledger.SpecFilter{})
 	for _, b := range boards {
 		for _, r := range b.Ranked {
 			s.runs[r.Run] = true

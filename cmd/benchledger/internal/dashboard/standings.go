@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"fmt"
 	"html/template"
 	"slices"
@@ -22,6 +21,7 @@ type standingsPage struct {
 	Specs, Machines, Points []link
 	Ranked                  []rankedRow
 	Unranked                []unrankedRow
+	Badges                  []badgeRow
 	Grid                    []gridRow
 	Scaling                 *scaling
 }
@@ -32,8 +32,9 @@ type rankedRow struct {
 	Tied  bool
 	Bar   template.HTML
 	Ratio string
-	Badge string
-	Notes []string
+	// Spread bounds the score, in its own unit.
+	Score, Spread string
+	Notes         []string
 	// Timed says whose clock it was.
 	Timed string
 }
@@ -42,6 +43,8 @@ type unrankedRow struct {
 	Link link
 	Tag  render.Cell
 }
+
+type badgeRow struct{ Implementation, Image, Board string }
 
 type gridRow struct {
 	Implementation string
@@ -56,43 +59,12 @@ type gridCell struct {
 	URL   string
 }
 
-func boardAddress(spec, machine string, category events.Category, timing, point string) address {
-	return to("standings", "spec", spec, "machine", machine, "category", string(category), "timing", timing, "point", point)
-}
-
-func addressOf(b *standings.Board) address {
-	return boardAddress(b.Spec, b.Machine, b.Category, b.Timing, b.Point).with("contest", b.Contest)
-}
-
-// findBoard returns all boards, and the one that the visit asks for: of those that fit, the last that ranks the most.
-func (v *visit) findBoard() (all []standings.Board, found *standings.Board, err error) {
-	all, err = v.ledger.Standings(v.ctx, v.scope, ledger.SpecFilter{})
-	if err != nil {
-		return nil, nil, err
-	}
-	fits := func(parameter, value string) bool { return cmp.Or(v.param(parameter), value) == value }
-	// A board's own address leaves out what it lacks, so that fits others too.
-	named := func(b *standings.Board) bool {
-		return v.param("machine") != "" && v.param("category") == string(b.Category) && v.param("timing") == b.Timing && v.param("contest") == b.Contest
-	}
-	better := func(b, than *standings.Board) bool {
-		if named(b) != named(than) {
-			return named(b)
-		}
-		return len(b.Ranked) > len(than.Ranked) || (len(b.Ranked) == len(than.Ranked) && b.Category == than.Category)
-	}
-	for i := range all {
-		b := &all[i]
-		if fits("spec", b.Spec) && fits("machine", b.Machine) && fits("point", b.Point) && fits("category", string(b.Category)) &&
-			fits("contest", b.Contest) && fits("timing", b.Timing) && (found == nil || better(b, found)) {
-			found = b
-		}
-	}
-	return all, found, nil
-}
-
 func standingsView(v *visit) (*model, error) {
-	all, board, err := v.findBoard()
+	all, err := v.boards(ledger.SpecFilter{})
+	if err != nil {
+		return nil, err
+	}
+	board, err := v.findBoard()
 	if err != nil {
 		return nil, err
 	}
@@ -100,6 +72,9 @@ func standingsView(v *visit) (*model, error) {
 	var peers []standings.Board
 	m := &model{Title: "Standings", template: "standings", section: "standings", Body: p}
 	m.offerData(func() (report.Answer, error) { return report.Standings(peers), nil })
+	if board != nil && !slices.ContainsFunc(all, func(b standings.Board) bool { return sameTable(&b, board) && b.Point == board.Point }) {
+		board = nil // a command shows an empty board for a point that nobody ran
+	}
 	if board == nil && len(all) > 0 {
 		return nil, notFoundf("none of the project's %d boards has that spec, machine, point and category", len(all))
 	}
@@ -120,14 +95,18 @@ func standingsView(v *visit) (*model, error) {
 		if b.Spec != board.Spec {
 			continue
 		}
-		peer := b.Machine == board.Machine && b.Category == board.Category && b.Contest == board.Contest && b.Timing == board.Timing
-		offer(&p.Machines, machineOf(b), addressOf(b).with("point", ""), peer)
-		if peer {
-			offer(&p.Points, b.Point, addressOf(b), b == board)
+		// Another machine's board at this point, or else at its best.
+		kept := addressOf(b).with("point", "")
+		if slices.ContainsFunc(all, func(o standings.Board) bool { return o.Point == board.Point && sameTable(&o, b) }) {
+			kept = kept.with("point", board.Point)
+		}
+		offer(&p.Machines, machineOf(b), kept, sameTable(b, board))
+		if sameTable(b, board) {
+			offer(&p.Points, b.Point, addressOf(b), b.Point == board.Point)
 			peers = append(peers, *b)
 		}
 	}
-	m.Title = render.Safe(board.Spec)
+	m.Title, m.subject, m.self = render.Safe(board.Spec), "standings "+board.Spec+" "+machineOf(board), new(addressOf(board).with("size", v.param("size")))
 	p.rank(v)
 	var order []string
 	for _, r := range board.Ranked {
@@ -157,7 +136,23 @@ func scoreOf(r *standings.Ranked) string {
 	return figure.Quantity(r.Value(), "s")
 }
 
-// cost is the seconds for each input, which is what a score's interval bounds.
+// span bounds a score, in its own unit.
+func span(r *standings.Ranked) chart.Span {
+	if r.Throughput > 0 && r.Low > 0 {
+		return chart.Span{Low: 1 / r.High, High: 1 / r.Low}
+	}
+	return chart.Span{Low: r.Low, High: r.High}
+}
+
+// unitOf is that of a board's scores.
+func unitOf(b *standings.Board) string {
+	if b.Category == events.Offline {
+		return "1/s"
+	}
+	return "s"
+}
+
+// cost is the seconds for each input.
 func cost(r *standings.Ranked) float64 {
 	if r.Throughput > 0 {
 		return 1 / r.Throughput
@@ -170,22 +165,34 @@ func (p *standingsPage) rank(v *visit) {
 	var limit float64
 	sharing := map[int]int{}
 	for i := range ranked {
-		limit = max(limit, cost(&ranked[i]), min(ranked[i].High, 1.5*cost(&ranked[i])))
+		limit = max(limit, ranked[i].Value(), min(span(&ranked[i]).High, 1.5*ranked[i].Value()))
 		sharing[ranked[i].Rank]++
 	}
 	for i := range ranked {
 		r := &ranked[i]
 		row := rankedRow{
 			Ranked: r, Link: link{Text: render.Safe(r.Implementation), URL: v.runLink("run", r.Run).URL}, Tied: sharing[r.Rank] > 1,
-			Bar: chart.Score(cost(r), chart.Span{Low: r.Low, High: r.High}, limit), Ratio: fmt.Sprintf("%.2f×", cost(r)/cost(&ranked[0])),
+			Bar: chart.Score(r.Value(), span(r), limit), Ratio: fmt.Sprintf("%.2f×", cost(r)/cost(&ranked[0])),
 		}
 		row.Notes, row.Timed = sheet.RankNotes(r), sheet.ClockText(r.Clock)
-		row.Badge = v.link(address{"badge", asSVG, addressOf(p.Board).with("implementation", r.Implementation).query})
+		row.Score = scoreOf(r)
+		if s := span(r); s.High > s.Low {
+			row.Spread = figure.Quantity(s.Low, unitOf(p.Board)) + " to " + figure.Quantity(s.High, unitOf(p.Board))
+		}
+		p.addBadge(v, r.Implementation)
 		p.Ranked = append(p.Ranked, row)
 	}
 	for _, u := range p.Board.Unranked {
+		if !slices.ContainsFunc(ranked, func(r standings.Ranked) bool { return r.Implementation == u.Implementation }) {
+			p.addBadge(v, u.Implementation)
+		}
 		p.Unranked = append(p.Unranked, unrankedRow{link{Text: render.Safe(u.Implementation), URL: v.runLink("run", u.Run).URL}, report.State(u.State, u.Reason)})
 	}
+}
+
+func (p *standingsPage) addBadge(v *visit, implementation string) {
+	at := addressOf(p.Board)
+	p.Badges = append(p.Badges, badgeRow{implementation, v.link(address{"badge", asSVG, at.with("implementation", implementation).query}), v.link(at)})
 }
 
 // grid has a column for each board. Its first rows are those in order.
@@ -203,7 +210,7 @@ func (v *visit) grid(order []string, boards []standings.Board) (grid []gridRow) 
 	for column, b := range boards {
 		// An implementation that is ranked may also be listed apart, for a newer run that is too small.
 		for _, u := range b.Unranked {
-			*cell(u.Implementation, column) = gridCell{Tag: report.States[u.State], URL: v.runLink("run", u.Run).URL}
+			*cell(u.Implementation, column) = gridCell{Tag: report.ShortState(&u), URL: v.runLink("run", u.Run).URL}
 		}
 		for _, r := range b.Ranked {
 			*cell(r.Implementation, column) = gridCell{Rank: r.Rank, Score: scoreOf(&r), URL: v.runLink("run", r.Run).URL}

@@ -32,23 +32,19 @@ func seriesAddress(s subject, fingerprint string) address {
 	return to("series", "name", s.Name, "quantity", s.Quantity, "id", fingerprint[:min(len(fingerprint), 12)])
 }
 
-// histories returns series on the default branch or, if that has none of them, on any.
+// histories returns series on the filter's branch or, if the default one has none of them, on any.
 func (v *visit) histories(f ledger.SeriesFilter) ([]series.Series, error) {
 	found, err := v.ledger.History(v.ctx, v.scope, f)
-	if err != nil || len(found) > 0 {
+	if err != nil || len(found) > 0 || f.Branch != "" {
 		return found, err
 	}
 	f.Branch = series.AllBranches
 	return v.ledger.History(v.ctx, v.scope, f)
 }
 
-// history returns a series with its last points, or nil. A badge speaks of the default branch alone.
-func (v *visit) history(s subject, fingerprint string, last int) (*series.Series, error) {
-	f := ledger.SeriesFilter{Selector: s.selector(), Last: last}
-	all, err := v.ledger.History(v.ctx, v.scope, f)
-	if err == nil && len(all) == 0 && v.at.view != "badge" {
-		all, err = v.histories(f)
-	}
+// history returns a series with its last points on a branch, or nil.
+func (v *visit) history(s subject, fingerprint, branch string, last int) (*series.Series, error) {
+	all, err := v.ledger.History(v.ctx, v.scope, ledger.SeriesFilter{Selector: s.selector(), Branch: branch, Last: last})
 	i := slices.IndexFunc(all, func(one series.Series) bool { return one.Fingerprint == fingerprint })
 	if i < 0 {
 		i = slices.IndexFunc(all, func(one series.Series) bool { return subjectOf(&one) == s })
@@ -69,6 +65,8 @@ type label struct {
 type labeller struct {
 	*visit
 	report.Names
+	// branch is the one whose charts its labels lead to.
+	branch string
 }
 
 func (v *visit) labeller(count int, at func(int) subject) *labeller {
@@ -86,5 +84,5 @@ func (l *labeller) describe(token string, s subject) string {
 }
 
 func (l *labeller) label(s subject, fingerprint string) label {
-	return label{link{Text: name(s.Name), URL: l.link(seriesAddress(s, fingerprint))}, l.describe(s.Quantity, s)}
+	return label{link{Text: name(s.Name), URL: l.link(seriesAddress(s, fingerprint).with("branch", l.branch))}, l.describe(s.Quantity, s)}
 }

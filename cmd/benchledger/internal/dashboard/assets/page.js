@@ -31,7 +31,7 @@ function offerTheme() {
 }
 
 // explore shows the figures of the point that is nearest the pointer, or that the arrow keys reach.
-function explore(plot) {
+function explore(plot, chosen) {
   const tip = Object.assign(document.createElement("div"), { className: "tip", role: "status", hidden: true });
   plot.append(tip);
   const dots = [...plot.querySelectorAll(".dot")].map((element) => {
@@ -82,37 +82,62 @@ function explore(plot) {
     event.preventDefault();
     show(dots[Math.min(Math.max(next, 0), last)]);
   });
+  if (chosen) show(dots.find((dot) => identify(dot.element) === chosen));
 }
 
-function enliven() {
-  document.querySelectorAll(".plot").forEach(explore);
+// identify tells a point from the others on a newer page, where its place and its verdict may differ.
+const identify = (dot) => dot && `${dot.closest("a")?.getAttribute("href")} ${dot.ariaLabel.split("\n", 2)[0]}`;
+
+function enliven(chosen) {
+  document.querySelectorAll(".plot").forEach((plot) => explore(plot, chosen));
   for (const code of document.querySelectorAll("[data-embed]")) {
-    code.textContent = `[![${code.dataset.embed}](${code.previousElementSibling.href})](${location.href})`;
+    const page = new URL(code.dataset.leads ?? find("main").dataset.self ?? location.href, location.href);
+    code.textContent = `[![${code.dataset.embed}](${code.previousElementSibling.href})](${page})`;
   }
-  find("[data-filter]")?.addEventListener("input", (event) => {
-    const wanted = event.target.value.toLowerCase();
-    for (const row of document.querySelectorAll("#found tbody tr")) {
-      row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
+}
+
+// filter searches a site, where nothing answers a form. The text is kept in the address, so that Back finds it there.
+function filter(input) {
+  const apply = () => {
+    const wanted = input.value.trim().toLowerCase();
+    const glob = new RegExp(`^${wanted.replace(/[^\w\s*?]/g, (c) => (c < "\x7f" ? `\\${c}` : c)).replace(/\*+/g, ".*").replaceAll("?", ".")}$`, "s");
+    const rows = [...document.querySelectorAll("#found tbody tr")];
+    for (const row of rows) {
+      const [name, all] = [row.cells[0].firstChild, row.cells[0]].map((node) => node.textContent.toLowerCase());
+      row.hidden = !glob.test(name) && !all.includes(wanted);
     }
+    find("#unmatched")?.toggleAttribute("hidden", rows.some((row) => !row.hidden));
+  };
+  input.addEventListener("input", () => {
+    history.replaceState(null, "", `#${new URLSearchParams({ q: input.value })}`);
+    apply();
   });
+  input.value = new URLSearchParams(location.hash.slice(1)).get("q") ?? "";
+  apply();
 }
 
 async function get(address) {
   const answer = await fetch(address);
+  if (answer.status === 401) location.reload(); // which asks for a token
   if (!answer.ok) throw new Error(answer.statusText);
   return answer.text();
 }
 
 const getPage = async (address) => new DOMParser().parseFromString(await get(address), "text/html");
 
-// replace puts in a newer page, keeping what the reader has opened, typed and focused.
+// replace puts in a newer page, keeping what the reader has opened, typed, focused, scrolled to and pointed at.
 function replace(fresh) {
   const old = find("main"), focused = old.contains(document.activeElement) ? document.activeElement : null;
   const twin = (element) => element.id && fresh.querySelector(`#${element.id}`);
   for (const details of old.querySelectorAll("details")) twin(details)?.toggleAttribute("open", details.open);
+  const chosen = identify(old.querySelector(".pointed")), { scrollX, scrollY } = window;
+  const place = (element) => element.closest("[id]").id;
+  const scrolled = new Map([...old.querySelectorAll(".scroll")].filter((e) => e.scrollLeft).map((e) => [place(e), e.scrollLeft]));
   old.replaceWith(fresh);
+  for (const element of fresh.querySelectorAll(".scroll")) element.scrollLeft = scrolled.get(place(element)) ?? 0;
+  scrollTo(scrollX, scrollY);
   for (const input of old.querySelectorAll("input[id]")) if (twin(input)) twin(input).value = input.value;
-  enliven();
+  enliven(chosen);
   if (focused) {
     const same = twin(focused) || [...fresh.querySelectorAll("a")].find((a) => a.getAttribute("href") === focused.getAttribute("href"));
     same?.focus({ preventScroll: true });
@@ -121,8 +146,9 @@ function replace(fresh) {
 
 // follow keeps the page current. A verdict event updates it at once; a run that
 // changes nothing causes none, so the log's position is asked for now and then too.
+// Without a url, the page is of the past, and only waits for what is still being worked out.
 function follow(url, address) {
-  const status = find("#live");
+  const status = find("#live") ?? document.createElement("span");
   const say = (on) => {
     status.textContent = on ? "Live" : "Offline";
     status.classList.toggle("on", on);
@@ -137,7 +163,8 @@ function follow(url, address) {
     if (busy) return void (again = true);
     busy = true;
     try {
-      const { position, behind } = find("main").dataset;
+      const { position, behind } = find("main").dataset, { reader } = document.body.dataset;
+      if (reader && JSON.parse(await get("reader.json")) !== reader) return location.reload(); // signed out, where anyone may read
       if (behind !== undefined || (await get("position.json")) !== position) {
         const page = await getPage(address);
         if (!page.querySelector("header nav") !== !find("header nav")) return location.reload(); // the ledger's first project has come
@@ -157,9 +184,10 @@ function follow(url, address) {
     if (document.hidden) return;
     source = new EventSource(url);
     source.onopen = () => (say(true), soon(0));
-    source.onerror = () => say(false);
+    source.onerror = () => (say(false), soon(500));
     source.onmessage = () => soon(200);
   }
+  if (!url) return soon(1000);
   document.addEventListener("visibilitychange", listen);
   addEventListener("pagehide", () => source?.close());
   setInterval(() => soon(0), 5000);
@@ -169,9 +197,10 @@ function follow(url, address) {
 addEventListener("DOMContentLoaded", async () => {
   offerTheme();
   enliven();
-  const { fuller } = find("main").dataset, { events } = document.body.dataset;
+  if (find("[data-filter]")) filter(find("[data-filter]"));
+  const { fuller, self } = find("main").dataset, { events } = document.body.dataset;
   try {
     if (fuller) replace((await getPage(fuller)).querySelector("main"));
   } catch {} // the page still has a link to it
-  if (events) follow(events, fuller ?? location.href);
+  if (events || "behind" in find("main").dataset) follow(events, fuller ?? self ?? location.href);
 });
