@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
@@ -58,7 +59,7 @@ func Examine(ctx context.Context, l Examiner, scope ledger.Scope, s ledger.Submi
 		} else if !job.Output.IsZero() {
 			output, err := l.Private(ctx, scope.Project, job.Output)
 			if err == nil {
-				judged.Outputs[job.Machine] = string(output)
+				_, judged.Outputs[job.Machine], _ = strings.Cut(string(output), "\n")
 			} else if !errors.Is(err, ledger.ErrForbidden) && !errors.Is(err, ledger.ErrNotFound) {
 				return nil, err
 			}

@@ -128,6 +128,8 @@ func (j *Judge) do(ctx context.Context, a *ledger.Assignment) error {
 
 func (j *Judge) report(ctx context.Context, done *bundle.JobDone) error {
 	if done.Output != nil {
+		// The first line makes the file this project's own, though another's build may say the same.
+		done.Output = fmt.Appendf(nil, "The build's messages, in project %s:\n%s", j.Project, done.Output)
 		done.Report.Output = hashOf(done.Output)
 	}
 	b, err := batchOf(j.Project, append(done.Run, &done.Report)...)

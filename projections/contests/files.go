@@ -75,13 +75,12 @@ func Uses(v *projections.View, project string, hash events.Digest) []File {
 	return filesAt(v, files.Key().Text(hash.String()).Text(project))
 }
 
-// Borrowed reports whether a new reference would open a file that is kept for another purpose or project. The same
-// messages may come of a build in any project.
+// Borrowed reports whether a new reference would open a file that is kept for another purpose or project.
 func (f File) Borrowed(v *projections.View) bool {
 	known := false
 	for row := range v.Facts(files.Key().Text(f.Hash.String())) {
 		use := projections.Decode[File](v, row.Value)
-		if use.Kind == f.Kind && (use.Project == f.Project || f.Kind == MessagesFile) {
+		if use.Kind == f.Kind && use.Project == f.Project {
 			return false
 		}
 		known = true

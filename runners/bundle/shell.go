@@ -86,10 +86,9 @@ func describe(end child.Ending, limit time.Duration, memory int64) string {
 }
 
 // providePython makes "python", by which FHERMA starts its solutions, mean python3 on a
-// system that has only that.
+// system, or in a sandbox, that has only that. It comes last on the PATH.
 func (s *shell) providePython(bin string) error {
-	_, noPython := exec.LookPath("python")
-	if _, noPython3 := exec.LookPath("python3"); noPython == nil || noPython3 != nil {
+	if _, err := exec.LookPath("python3"); err != nil {
 		return nil //nolint:nilerr // there is nothing to provide
 	}
 	s.env = append(s.env, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+bin)
