@@ -31,11 +31,10 @@ func (a *arena) everythingPublic(who string) string {
 		require.Equal(a.t, http.StatusOK, status, "%s: %s", link, text)
 		return text
 	})
-	all := fmt.Sprint(pages)
 	for _, args := range [][]string{{"log"}, {"watch", "--from", "start", "--no-follow"}, {"contest", "show", "spring"}, {"contest", "submissions", "spring"}, {"prove", "--contest", "spring"}} {
-		all += a.by(who, 0, args...).text
+		pages[strings.Join(args, " ")] = a.by(who, 0, args...).text
 	}
-	return all
+	return fmt.Sprint(pages)
 }
 
 func (a *arena) privateFile(who, hash string) int {

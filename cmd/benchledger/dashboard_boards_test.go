@@ -25,14 +25,15 @@ type boards struct {
 // add appends a run at the points N8 and N64, with three cases at each. more has further fields of its start.
 func (l *boards) add(implementation, more, verdict string, seconds float64) {
 	l.runs++
-	text := fmt.Sprintf(`{"type":"spec.declared","spec":"sum@1.0.0","signature":"kernel sum<N: u32>(%%a: tensor<N x i64>) -> %%c: i64"}
+	var text strings.Builder
+	fmt.Fprintf(&text, `{"type":"spec.declared","spec":"sum@1.0.0","signature":"kernel sum<N: u32>(%%a: tensor<N x i64>) -> %%c: i64"}
 {"type":"implementation.declared","spec":"sum@1.0.0","implementation":%q}
 {"type":"run.started","run":"r%d","spec":"sum@1.0.0","implementation":%[1]q,"submission":"s","machine":"m1","started_at":"2026-01-05T10:%02[2]d:00Z",`+
 		`"bundle":{"id":"b"},"plan":[{"point":{"N":8},"seeds":[1,2,3]},{"point":{"N":64},"seeds":[1,2,3]}]%s}`+"\n", implementation, l.runs, more)
 	for i := range 6 {
-		text += fmt.Sprintf(`{"type":"case.finished","run":"r%d","point":{"N":%d},"seed":%d,"verdict":%q,"seconds":%g}`+"\n", l.runs, 8+56*(i/3), 1+i%3, verdict, seconds*float64(10+i))
+		fmt.Fprintf(&text, `{"type":"case.finished","run":"r%d","point":{"N":%d},"seed":%d,"verdict":%q,"seconds":%g}`+"\n", l.runs, 8+56*(i/3), 1+i%3, verdict, seconds*float64(10+i))
 	}
-	l.ask("append", l.write("run.jsonl", text+fmt.Sprintf(`{"type":"run.finished","run":"r%d","finished_at":"2026-01-05T11:00:00Z"}`, l.runs)))
+	l.ask("append", l.write("run.jsonl", text.String()+fmt.Sprintf(`{"type":"run.finished","run":"r%d","finished_at":"2026-01-05T11:00:00Z"}`, l.runs)))
 }
 
 const inLatency = `,"category":"latency"`

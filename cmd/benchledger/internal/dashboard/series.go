@@ -166,7 +166,8 @@ func (p *seriesPage) fetch(v *visit, s *series.Series, others []series.Series, l
 			whole, err := v.history(subjectOf(&one), one.Fingerprint, p.Branch, last)
 			if err != nil {
 				return nil, err
-			} else if whole != nil {
+			}
+			if whole != nil {
 				lines = append(lines, *whole)
 			} else if i == 0 {
 				break
