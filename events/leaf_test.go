@@ -67,12 +67,12 @@ func TestGoldenBackfilledPart(t *testing.T) {
 }
 
 var (
-	unbuiltRun = &RunStarted{Clock: HarnessClock, Timing: "t", Folder: "f", Unbuilt: true}
+	unbuiltRun = &RunStarted{Clock: HarnessClock, Timing: "t", Folder: "f", Unbuilt: true, Contest: "c"}
 	foulCase   = &CaseFinished{Run: "r", Verdict: Failed, Foul: true}
 )
 
 func TestGoldenTimingFields(t *testing.T) {
-	for want, body := range map[string]Body{"\xa5clock\xa7harness\xa6timing\xa1t\xa6folder\xa1f\xa7unbuilt\xc3": unbuiltRun, "\xa4foul\xc3": foulCase} {
+	for want, body := range map[string]Body{"\xa7contest\xa1c\xa5clock\xa7harness\xa6timing\xa1t\xa6folder\xa1f\xa7unbuilt\xc3": unbuiltRun, "\xa4foul\xc3": foulCase} {
 		r := encode(t, Record{Event: Event{ID: "id", Author: "ada", Time: noon, Project: "p", Body: body}, Batch: "b"})
 		assert.Contains(t, string(r.Content), want)
 		assert.Equal(t, r, decode(t, r.Leaf))

@@ -80,9 +80,9 @@ func TestAPublicHashOpensNoPrivateFile(t *testing.T) {
 			assert.ErrorIs(t, err, ledger.ErrForbidden)
 		}
 	}
-	for _, in := range []*Store{s, other} {
-		assert.NoError(t, reportTo(team[0], in, annsReport(1, events.JobResult{State: events.JobUnbuilt, Output: events.Digest{1}})), "builds may say the same")
-	}
+	failed := annsReport(1, events.JobResult{State: events.JobUnbuilt, Output: events.Digest{1}})
+	assert.NoError(t, reportTo(team[0], s, failed))
+	assert.ErrorIs(t, reportTo(team[0], other, failed), ledger.ErrForbidden)
 	_, err := team[1].Append(Background, other.MustBatch(&events.ContestRejudged{OfContest: spring, Round: 2, Judging: own.Judging}))
 	assert.NoError(t, err)
 }

@@ -107,7 +107,7 @@ func (t *thread) refusal(response *http.Response, text []byte) error {
 	if seconds, absent := strconv.ParseUint(h.Get("Retry-After"), 10, 31); absent == nil {
 		wait = time.Duration(seconds) * time.Second
 	} else if reset, absent := strconv.ParseInt(h.Get("X-Ratelimit-Reset"), 10, 64); absent == nil && h.Get("X-Ratelimit-Remaining") == "0" {
-		wait = max(0, time.Until(time.Unix(reset, 0))) + time.Second
+		wait = min(max(0, time.Until(time.Unix(reset, 0))), time.Hour) + time.Second // a far time would overflow
 	}
 	limited := status == http.StatusTooManyRequests ||
 		(status == http.StatusForbidden && (h.Get("Retry-After") != "" || h.Get("X-Ratelimit-Remaining") == "0" || strings.Contains(said.Message, "rate limit")))
