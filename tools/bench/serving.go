@@ -193,6 +193,7 @@ func (b *bench) timePages(ctx context.Context, base string) error {
 		{"run of 1,000", "run?run=last", measured, "/case=0"},
 		{"comparison of 1,000 series", "compare?run=last", measured, "/case="},
 		{"the same, with the policy applied", "compare?run=last&decide=1", measured, "/case="},
+		{"the same, with one verdict explained", "compare?run=last&decide=1&why=1", measured, `id="why"`},
 		{"standings of 50 implementations at 4 points", "standings?", judged, work.Entrant(work.Standings.Entrants - 1)},
 	} {
 		var cold, warm []time.Duration

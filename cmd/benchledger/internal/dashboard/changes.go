@@ -9,6 +9,7 @@ import (
 	"github.com/benchledger/benchledger/cmd/benchledger/internal/report"
 	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/changes"
+	"github.com/benchledger/benchledger/projections/series"
 )
 
 // steps is a list of moves to a new level.
@@ -94,15 +95,14 @@ func changesView(v *visit) (*model, error) {
 }
 
 // stepsOf returns a series' changes on a branch, by the run that brought each.
-func (v *visit) stepsOf(fingerprint, branch string) (map[string]changes.Change, error) {
-	o := changes.Options{Branch: branch, MinEffect: changes.UsualMinEffect}
-	o.Pattern = fingerprint
+func (v *visit) stepsOf(s *series.Series, branch string) (map[string]changes.Change, error) {
+	o := changes.Options{Selector: subjectOf(s).selector(), Branch: branch, MinEffect: changes.UsualMinEffect}
 	found, err := v.ledger.Changes(v.ctx, v.scope, o)
 	if err != nil {
 		return nil, err
 	}
 	byRun := map[string]changes.Change{}
-	for _, c := range slices.DeleteFunc(found.Changes, func(c changes.Change) bool { return c.Series != fingerprint }) {
+	for _, c := range slices.DeleteFunc(found.Changes, func(c changes.Change) bool { return c.Series != s.Fingerprint }) {
 		byRun[c.Run] = c
 	}
 	return byRun, nil

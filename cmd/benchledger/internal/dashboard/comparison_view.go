@@ -18,7 +18,7 @@ import (
 
 const (
 	unitsPerPage = 100
-	// mostDecided is the largest run that the gate judges without the parameter decide: it reads each series' whole history.
+	// mostDecided is the largest run whose page comes whole at once.
 	mostDecided = 300
 )
 
@@ -65,8 +65,9 @@ func comparisonView(v *visit) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := withSources
-	if run.Pairing != nil || run.Counts.Results <= mostDecided || v.param("decide") != "" || v.site != nil {
+	// A large run's page comes in three steps: the verdicts, the decision, and the explanation.
+	d, whole := withSources, run.Pairing != nil || run.Counts.Results <= mostDecided || v.site != nil
+	if whole || v.param("decide") != "" {
 		d = withDecision
 	}
 	m := &model{Title: "Comparison of " + render.Safe(run.Key), template: "comparison", section: "runs"}
@@ -81,11 +82,18 @@ func comparisonView(v *visit) (*model, error) {
 	p := &comparisonPage{comparison: c, Run: v.runRow(&run.RunSummary), Tabs: v.runTabs(run), Counts: tally(c.units)}
 	p.Findings, p.Next, p.Beside, p.Earlier = v.section(c.findings), v.section(c.next), v.section(c.beside), v.section(c.earlier)
 	p.Run.Revision.URL = commitOf(run)
+	worst := 1 + slices.IndexFunc(p.units, func(u *change) bool { return u.Verdict != report.Missing && u.Verdict != report.Added })
+	chosen, err := v.number("why", worst)
+	if err != nil {
+		return nil, err
+	}
 	if d == withSources {
 		p.Decide = v.link(v.at.with("decide", "1"))
-		m.Fuller = p.Decide
+		m.Fuller, chosen = p.Decide, 0
+	} else if !whole && v.param("why") == "" {
+		m.Fuller, chosen = v.link(v.at.with("why", strconv.Itoa(worst))), 0
 	}
-	if err := p.explain(v, run, d == withDecision); err != nil {
+	if err := p.explain(v, run, chosen); err != nil {
 		return nil, err
 	}
 	first, end, err := v.page(len(c.units), &p.Pages)
@@ -119,8 +127,8 @@ func comparisonView(v *visit) (*model, error) {
 	return m, nil
 }
 
-// explain says what the run was compared with and, if the page is whole, how one verdict came about: the worst, unless the visit chose another.
-func (p *comparisonPage) explain(v *visit, run *ledger.RunDetail, whole bool) (err error) {
+// explain says what the run was compared with and how the chosen verdict, counted from 1, came about.
+func (p *comparisonPage) explain(v *visit, run *ledger.RunDetail, chosen int) (err error) {
 	var repository string
 	var base events.Base
 	if len(run.Contexts) > 0 {
@@ -136,9 +144,8 @@ func (p *comparisonPage) explain(v *visit, run *ledger.RunDetail, whole bool) (e
 	if p.rounds != run.Key {
 		p.Rounds = v.runLink("compare", p.rounds)
 	}
-	chosen, err := v.number("why", 1+slices.IndexFunc(p.units, func(u *change) bool { return u.Verdict != report.Missing && u.Verdict != report.Added }))
-	if err != nil || !whole || chosen < 1 || chosen > len(p.units) {
-		return err
+	if chosen < 1 || chosen > len(p.units) {
+		return nil
 	}
 	p.Why, err = v.explain(run, p.units[chosen-1], p.rounds)
 	if err != nil {

@@ -73,7 +73,7 @@ var legend = []legendItem{
 func (p *seriesPage) draw(v *visit, lines []series.Series, judged map[string]*change) (err error) {
 	var steps map[string]changes.Change
 	if p.Branch != series.AllBranches {
-		steps, err = v.stepsOf(p.Fingerprint, p.Branch)
+		steps, err = v.stepsOf(p.Series, p.Branch)
 	}
 	t := chart.Timeline{Label: name(p.Quantity) + " over revisions. The table below lists the latest points.", Unit: p.Unit}
 	slots := align(&t, lines)

@@ -198,9 +198,13 @@ addEventListener("DOMContentLoaded", async () => {
   offerTheme();
   enliven();
   if (find("[data-filter]")) filter(find("[data-filter]"));
-  const { fuller, self } = find("main").dataset, { events } = document.body.dataset;
+  const { self } = find("main").dataset, { events } = document.body.dataset;
+  let fuller;
   try {
-    if (fuller) replace((await getPage(fuller)).querySelector("main"));
+    while (find("main").dataset.fuller && find("main").dataset.fuller !== fuller) {
+      fuller = find("main").dataset.fuller;
+      replace((await getPage(fuller)).querySelector("main"));
+    }
   } catch {} // the page still has a link to it
   if (events || "behind" in find("main").dataset) follow(events, fuller ?? self ?? location.href);
 });
