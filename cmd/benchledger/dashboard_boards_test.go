@@ -120,3 +120,18 @@ func TestASiteKeepsTheBadgeOfAnEntryThatFails(t *testing.T) {
 	b.click(`header nav a[href^="standings"]`)
 	b.holds(`[...document.querySelectorAll("#badges code")].filter((c) => /^\[!\[Rank\]\(http.*badge-.*svg\)\]\(http.*standings-.*html\)$/.test(c.textContent)).length === 3`)
 }
+
+func TestAContestFitsAPhone(t *testing.T) {
+	t.Parallel()
+	b, a := newBrowser(t), newArena(t, "{ N = 1 }, { N = 2 }")
+	a.by("operator", 0, "contest", "open", "spring", "bundle", "--machine", "m")
+	a.submit("<cy>", a.solution("waiting", 0.01, "$value", ""))
+	b.signIn(a.url, a.tokens["ann"])
+	const fits = `document.documentElement.scrollWidth <= 360`
+	b.do(chromedp.EmulateViewport(360, 700), chromedp.Navigate(a.url+"/contest"))
+	b.shows("#overall h2", "not judged yet")
+	b.holds(fits)
+	b.click("#queue a")
+	b.shows("h1", "<cy>")
+	b.holds(fits)
+}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"html"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -74,6 +75,53 @@ func showsItsCause(t *testing.T, w workspace, run string) {
 	b.shows("#beside", "example.org/codec.planted")
 	b.holds(`[...document.querySelectorAll(".flame .grew text")].some((label) => label.textContent.startsWith("codec.planted"))`)
 	b.holds(`document.querySelectorAll("#rounds tbody tr").length > 2`)
+	b.click("#beside .aside")
+	b.shows(".lead .mono", "and another")
+	b.do(chromedp.EmulateViewport(1000, 700), chromedp.Navigate(base))
+	b.holds(`[...document.querySelectorAll("#runs .short .mono")].every((e) => e.getClientRects().length <= e.innerText.split(" ").length)`)
+	assert.Empty(t, b.complaints())
+}
+
+func TestALargeComparisonFillsItselfIn(t *testing.T) {
+	t.Parallel()
+	b, s := newBrowser(t), &shop{workspace: newWorkspace(t)}
+	s.write(".gitignore", "*\n")
+	s.sh("git init -qb main")
+	record := func(run string, slow int) {
+		text := fmt.Sprintf("name,value,unit\nslow,%d,ms\n", slow)
+		for n := range 300 {
+			text += fmt.Sprintf("b%d,100,ms\n", n)
+		}
+		s.sh("git commit -q --allow-empty -m change")
+		s.ask("record", s.write("large.csv", text), "--run", run)
+	}
+	for i, slow := range []int{100, 101, 100, 101, 100, 9000} {
+		record(fmt.Sprint("r", i+1), slow)
+	}
+	_, base := s.serve()
+
+	var steps []string
+	for link := "compare?run=r6"; link != "" && len(steps) < 4; {
+		_, _, text := fetchPage(t, http.MethodGet, base+"/"+link, "")
+		steps = append(steps, strings.Join(regexp.MustCompile(`id="(findings|units|why)"`).FindAllString(text, -1), " "))
+		_, link, _ = strings.Cut(regexp.MustCompile(`data-fuller="[^"]*`).FindString(text), `"`)
+		link = html.UnescapeString(link)
+	}
+	assert.Equal(t, []string{`id="units"`, `id="findings" id="units"`, `id="findings" id="units" id="why"`}, steps)
+
+	b.do(chromedp.Navigate(base + "/compare?run=r6"))
+	b.shows("#why h3", "slow")
+	b.shows("#summary h2", "rejected")
+	b.shows("#against", "r5")
+	record("r7", 9000)
+	b.holds(`document.querySelector("main").dataset.position === "` + s.ask("verify").at("events") + `"`)
+	b.shows("#why h3", "slow") // a live update takes nothing back
+	b.click(`[aria-label="Pages"] a:last-child`)
+	b.shows("#why h3", "slow")
+
+	b.do(chromedp.EmulateViewport(390, 700), chromedp.Navigate(base+"/series?name=slow&as_of="+s.ask("show", "r6").at("last_position")))
+	b.holds(`[...document.querySelectorAll(".plot text")].find((e) => e.textContent === "log scale").getBoundingClientRect().right <=
+		document.querySelector(".plot .major text:last-child").getBoundingClientRect().left`)
 	assert.Empty(t, b.complaints())
 }
 

@@ -104,7 +104,7 @@ func (c *canvas) begin(a axis, unit, label string) {
 	}
 	c.add(`<line class="axis" x2="100%%" y1="%d" y2="%[1]d"/>`, plotHeight)
 	if a.logarithmic {
-		c.add(`<text x="-8" y="%d" text-anchor="end">log scale</text>`, plotHeight+34)
+		c.add(`<text x="-20" y="%d" text-anchor="end">log scale</text>`, plotHeight+34) // on a phone, the first label across juts out
 	}
 }
 

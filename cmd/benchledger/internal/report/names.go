@@ -35,8 +35,14 @@ func Checkout(key string, tree events.TreeState) string {
 	return Revision(key)
 }
 
-// RunCheckout is the code that a run measured.
-func RunCheckout(r *runs.Run) string { return Checkout(cmp.Or(r.Revision.Key, r.Submission), r.Tree) }
+// RunCheckout is the code that a run measured. A run of two revisions names only its first, which must not get the blame.
+func RunCheckout(r *runs.Run) string {
+	first := Checkout(cmp.Or(r.Revision.Key, r.Submission), r.Tree)
+	if r.Pairing != nil && r.Pairing.Profile == events.Revisions {
+		return first + " and another"
+	}
+	return first
+}
 
 // Time writes a time in UTC by a layout of package time, or nothing for the zero time.
 func Time(t events.Time, layout string) string {
