@@ -134,6 +134,7 @@ func TestDashboardInABrowser(t *testing.T) {
 		b.do(chromedp.Navigate(base + "/" + page))
 		b.holds(`document.documentElement.scrollWidth <= 360 && getComputedStyle(document.documentElement).colorScheme === "dark"`)
 	}
+	b.holds(`getComputedStyle(document.querySelector(".plot .spread")).display !== "none"`) // which its legend names
 	b.do(chromedp.Navigate(base + "/series.svg?name=%3D1%2B1"))
 	b.holds(`getComputedStyle(document.querySelector(".line")).fill === "none"`)
 
