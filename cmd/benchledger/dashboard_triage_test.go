@@ -119,6 +119,9 @@ func TestALargeComparisonFillsItselfIn(t *testing.T) {
 	b.click(`[aria-label="Pages"] a:last-child`)
 	b.shows("#why h3", "slow")
 
+	b.click(`header nav a[href^="changes"]`)
+	b.shows("#steps", "too recent to tell from a spike")
+
 	b.do(chromedp.EmulateViewport(390, 700), chromedp.Navigate(base+"/series?name=slow&as_of="+s.ask("show", "r6").at("last_position")))
 	b.holds(`[...document.querySelectorAll(".plot text")].find((e) => e.textContent === "log scale").getBoundingClientRect().right <=
 		document.querySelector(".plot .major text:last-child").getBoundingClientRect().left`)

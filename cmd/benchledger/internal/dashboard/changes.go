@@ -19,6 +19,8 @@ type steps struct {
 	Rows    []stepRow
 	Total   int
 	Gaps    []string
+	// Caveat explains the rows that are unconfirmed, if there are any.
+	Caveat string
 	// Stale is the position that was searched, if the search of this one is not done.
 	Stale uint64
 	Pages []link
@@ -51,6 +53,9 @@ func (v *visit) listSteps(choose func(total int, pages *[]link) (first, end int,
 		return nil, err
 	}
 	all = all[first:end]
+	if end > len(list.Changes) {
+		s.Caveat = report.WhyUnconfirmed()
+	}
 	labels := v.labeller(len(all), func(i int) subject { return subjectOfChange(&all[i].Change) })
 	for _, c := range all {
 		own := subjectOfChange(&c.Change)

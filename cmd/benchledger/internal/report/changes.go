@@ -32,10 +32,13 @@ type ListedChange struct {
 
 // ListChanges lists at most limit changes, or all for 0.
 func ListChanges(found *changes.Report, limit int, h Hints) *ChangeList {
-	sorted := slices.Clone(found.Changes)
-	sortByLabel(sorted, worstFirst, changeLabel, func(c changes.Change) float64 { return math.Abs(c.Effect) })
-	shown, more := cut(sorted, limit)
-	l := &ChangeList{More: more, Report: found}
+	sorted := *found
+	for _, list := range []*[]changes.Change{&sorted.Changes, &sorted.Unconfirmed} {
+		*list = slices.Clone(*list)
+		sortByLabel(*list, worstFirst, changeLabel, func(c changes.Change) float64 { return math.Abs(c.Effect) })
+	}
+	shown, more := cut(sorted.Changes, limit)
+	l := &ChangeList{More: more, Report: &sorted}
 	for _, c := range shown {
 		listed := ListedChange{Change: c, Label: changeLabel(c)}
 		if !c.Accepted {
@@ -136,7 +139,7 @@ func (l *ChangeList) page(p *render.Page) {
 		p.Line(render.Faint, "There are more changes; give a pattern, or --limit 0 to list all.")
 	}
 	if len(l.Unconfirmed) > 0 {
-		p.Line(render.Faint, "An unconfirmed change is too recent to tell from a spike; that takes %d points.", changes.MinPoints/2)
+		p.Line(render.Faint, "%s", WhyUnconfirmed())
 	}
 	if l.Spikes > 0 {
 		p.Line(render.Faint, "Passed over: %s.", figure.Count(l.Spikes, "spike"))
@@ -144,6 +147,11 @@ func (l *ChangeList) page(p *render.Page) {
 	for _, gap := range l.Gaps() {
 		p.Line(render.Warn, "%s", gap)
 	}
+}
+
+// WhyUnconfirmed goes under a list that has such changes.
+func WhyUnconfirmed() string {
+	return fmt.Sprintf("An unconfirmed change is too recent to tell from a spike; that takes %d points.", changes.MinPoints/2)
 }
 
 // ChangeNote says what is special about a change, if anything.

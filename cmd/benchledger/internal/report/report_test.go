@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/analysis"
+	"github.com/benchledger/benchledger/projections/changes"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -84,4 +85,16 @@ func TestHintsQuoteAndKeepTheLedger(t *testing.T) {
 	h := Hints{"--store", "my store"}
 	assert.Equal(t, `benchledger show 'it'\''s' --store 'my store'`, h.OnRun("show", nil, "it's"))
 	assert.Equal(t, `benchledger show --store 'my store' -- -r1`, h.OnRun("show", nil, "-r1"))
+}
+
+func TestUnconfirmedChangesAreWorstFirstToo(t *testing.T) {
+	found := &changes.Report{Unconfirmed: []changes.Change{
+		{Verdict: analysis.Improved, Effect: -0.9}, {Verdict: analysis.Regressed, Effect: 0.7}, {Verdict: analysis.Regressed, Effect: 60},
+	}}
+	var effects []float64
+	for _, row := range ListChanges(found, 0, nil).Rows() {
+		effects = append(effects, row.Effect)
+	}
+	assert.Equal(t, []float64{60, 0.7, -0.9}, effects)
+	assert.Negative(t, found.Unconfirmed[0].Effect, "pages share the report")
 }
