@@ -152,7 +152,7 @@ func (l *Ledger) salvageFiles(ctx context.Context, old *Ledger, backup string) (
 func vacant(path string) (string, error) {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		path = filepath.Clean(path)
-		return path, os.MkdirAll(filepath.Dir(path), 0o777)
+		return path, folder.MakeDir(filepath.Dir(path))
 	}
 	if entries, err := os.ReadDir(path); err != nil || len(entries) > 0 {
 		return "", fmt.Errorf("%s is not an empty folder: name a new one for the salvaged ledger", path)

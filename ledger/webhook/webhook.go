@@ -99,7 +99,7 @@ func (s *Sender) Begin(ctx context.Context, l ledger.Watcher) error {
 	if _, err := s.cursor(); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(s.cursorFile), folder.DirMode); err != nil {
+	if err := folder.MakeDir(filepath.Dir(s.cursorFile)); err != nil {
 		return err
 	}
 	if from := s.endpoint.From; from != nil {

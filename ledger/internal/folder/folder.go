@@ -117,7 +117,7 @@ func checkFormat(path string) error {
 // claim makes the directory, and refuses one that holds someone else's files:
 // a store hides all of its directory from git.
 func claim(path string) error {
-	if err := os.MkdirAll(path, DirMode); err != nil {
+	if err := MakeDir(path); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(path)

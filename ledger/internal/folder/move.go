@@ -21,7 +21,7 @@ func Move(ctx context.Context, from, to string, p LockWait) (err error) {
 	if runtime.GOOS == "windows" { // it renames no folder with an open file, which also keeps others' stores in place
 		err = f.Close()
 	}
-	if err := errors.Join(err, os.MkdirAll(filepath.Dir(to), DirMode)); err != nil {
+	if err := errors.Join(err, MakeDir(filepath.Dir(to))); err != nil {
 		return err
 	}
 	if _, err := os.Readlink(from); err == nil {

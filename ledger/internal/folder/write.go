@@ -46,6 +46,21 @@ func writeThrough(temp, path string, data []byte, mode os.FileMode) error {
 	return atomicfile.SyncDir(filepath.Dir(path))
 }
 
+// MakeDir makes a folder and those above it, durably: a loss of power that took one's name would take all below it.
+func MakeDir(path string) error {
+	parent := filepath.Dir(filepath.Clean(path))
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || parent == path {
+		return os.MkdirAll(path, DirMode) // which says if it is no folder
+	}
+	if err := MakeDir(parent); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(path, DirMode); err != nil {
+		return err
+	}
+	return atomicfile.SyncDir(parent)
+}
+
 // SyncTree makes a new folder and all in it durable and private.
 func SyncTree(dir string) error {
 	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
@@ -56,12 +71,17 @@ func SyncTree(dir string) error {
 		if entry.IsDir() {
 			return atomicfile.SyncDir(path)
 		}
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(file.Sync(), file.Close())
+		return SyncFile(path)
 	})
+}
+
+// SyncFile makes durable what someone else wrote to a file.
+func SyncFile(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
 }
 
 // ErrUnwritable is wrapped when a store's disk is full, read-only or failing.

@@ -98,6 +98,9 @@ func (j *Journal) startJetStream(ctx context.Context, k *checker) error {
 	if err == nil {
 		err = s.endsAt(ctx, j.head)
 	}
+	if err == nil {
+		err = k.syncStart()
+	}
 	if err != nil {
 		s.close()
 		k.close(true)
@@ -268,6 +271,9 @@ func (j *Journal) put(ctx context.Context, raw []byte) error {
 	var failure error
 	err := j.use(ctx, j.head.Sequence, func(s *stream) error {
 		failure = s.publish(ctx, raw, j.head.Sequence)
+		if failure == nil && !j.clustered {
+			failure = j.checker.syncNewBlock()
+		}
 		return failure
 	}, func(*Survey) error {
 		if d := j.Damage(); d != nil {

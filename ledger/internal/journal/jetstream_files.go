@@ -22,6 +22,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/minio/highwayhash"
 
+	"github.com/benchledger/benchledger/events/atomicfile"
 	"github.com/benchledger/benchledger/ledger/internal/folder"
 )
 
@@ -86,6 +87,8 @@ type checker struct {
 	logDir, stampFile string
 	// opened is the stamp that the files matched at the start, or nil.
 	opened stamp
+	// newest is the number of the last block file whose name is durable. Only the writer uses it.
+	newest uint64
 
 	mu sync.Mutex
 	// checked holds the sequence numbers of the blocks that were found sound since.
@@ -133,6 +136,35 @@ func (k *checker) isSound(sequence uint64) bool {
 		k.checked = append(k.checked, [2]uint64{first, last})
 	}
 	return covered()
+}
+
+// syncStart makes durable what JetStream has just started on: its folders, which it does not sync,
+// and the last block, whose writer may have died before it could. A matching stamp shows that this was done.
+func (k *checker) syncStart() error {
+	blocks, err := listBlocks(k.logDir)
+	if n := len(blocks); n > 0 {
+		k.newest = blocks[n-1].index
+		if k.opened == nil {
+			err = folder.SyncFile(blocks[n-1].path)
+		}
+	}
+	for dir := blocksDir(k.logDir); k.opened == nil && err == nil; dir = filepath.Dir(dir) {
+		err = atomicfile.SyncDir(dir)
+		if dir == filepath.Dir(k.logDir) {
+			break
+		}
+	}
+	return err
+}
+
+// syncNewBlock follows each write, for which JetStream may have made a block file. It syncs that file's bytes, but not its name.
+func (k *checker) syncNewBlock() error {
+	dir := blocksDir(k.logDir)
+	if _, err := os.Stat(filepath.Join(dir, fmt.Sprint(k.newest+1, ".blk"))); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	k.newest++
+	return atomicfile.SyncDir(dir)
 }
 
 // close saves the stamp, after JetStream has stopped. Without one, the next start checks all of the log.

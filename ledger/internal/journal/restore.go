@@ -159,7 +159,7 @@ func (j *Journal) keepDamagedFiles(s *Survey) error {
 	for _, path := range slices.Concat(s.bad, s.torn) {
 		data, _ := os.ReadFile(path) // as much as can be read
 		kept := filepath.Join(j.path(damagedDir), fmt.Sprint("at-entry-", s.sound.Sequence, "-", filepath.Base(path)))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(kept), 0o777), folder.WriteFile(kept, data)); err != nil {
+		if err := errors.Join(folder.MakeDir(filepath.Dir(kept)), folder.WriteFile(kept, data)); err != nil {
 			return err
 		}
 	}
