@@ -46,11 +46,18 @@ func Backup(ctx context.Context, from Auditor, dir string, o Options) (BackedUp,
 }
 
 func updateBackup(ctx context.Context, w *backup.Writer, from Auditor, soundFiles map[events.Digest]bool) (BackedUp, error) {
+	// Files go in before the events that name them, so that a backup which is cut short still restores.
+	early := 0
+	w.BeforeSegment = func() {
+		copied, _ := backUpFiles(ctx, from, w.Dir, soundFiles) // the last call reports what is still lacking
+		early += copied
+	}
 	log, err := w.Update(ctx, from.Entries)
 	done := BackedUp{LogEnd: endOf(log.Head), NewEvents: log.Events, NewSegments: log.Segments, NewBytes: log.Bytes, Mended: log.Mended}
 	if err == nil {
 		done.NewFiles, err = backUpFiles(ctx, from, w.Dir, soundFiles)
 	}
+	done.NewFiles += early
 	return done, err
 }
 

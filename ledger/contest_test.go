@@ -1,7 +1,10 @@
 package ledger_test
 
 import (
+	"context"
 	"crypto/sha256"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -110,6 +113,23 @@ func lostPrivateFiles(s *Store) int {
 	v, err := s.Verify(Background, ledger.VerifyOptions{})
 	require.NoError(s.T, err)
 	return len(v.LostFiles)
+}
+
+// cutShort ends each reading of the log with an error.
+type cutShort struct{ *ledger.Ledger }
+
+func (l cutShort) Entries(ctx context.Context, after uint64, visit func([]byte) error) error {
+	return errors.Join(l.Ledger.Entries(ctx, after, visit), io.ErrUnexpectedEOF)
+}
+
+func TestABackupThatIsCutShortHasTheFilesThatItNames(t *testing.T) {
+	s, backup := NewStore(t), filepath.Join(t.TempDir(), "backup")
+	openSpring(s)
+	_, err := ledger.Backup(Background, cutShort{s.Ledger}, backup, ledger.Options{})
+	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
+	restored, err := ledger.Restore(Background, backup, t.TempDir(), ledger.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, 3, restored.Files)
 }
 
 func TestAMergedContestStaysWithItsOwnLedger(t *testing.T) {

@@ -126,7 +126,6 @@ func (l *Ledger) lostFiles(ctx context.Context) (lost []contests.File, _ error) 
 }
 
 // backUpFiles copies the private files that a backup lacks. It does not read those in sound again, and adds to them.
-// It follows the log's copy, so the backup has every file that its log names.
 func backUpFiles(ctx context.Context, from Auditor, dir string, sound map[events.Digest]bool) (copied int, failure error) {
 	all, err := from.PrivateFiles(ctx)
 	if err != nil {

@@ -33,6 +33,8 @@ type Writer struct {
 	Dir      string
 	LockWait folder.LockWait
 	Progress func(journal.Head)
+	// BeforeSegment, if set, is called when entries have been read and are about to be written.
+	BeforeSegment func()
 
 	folder *Folder
 	// left is when the folder's list of files last changed, as of the last update.
@@ -66,7 +68,7 @@ func (w *Writer) Update(ctx context.Context, source Source) (_ Update, err error
 
 // claim makes the folder, and refuses one that holds only other people's files.
 func claim(dir string) error {
-	if err := os.MkdirAll(dir, folder.DirMode); err != nil {
+	if err := folder.MakeDir(dir); err != nil {
 		return err
 	}
 	line, _ := (&Folder{dir: dir}).read(headFile)
@@ -210,6 +212,9 @@ func (w *Writer) copy(ctx context.Context, source Source, from journal.Head, to 
 
 func (w *Writer) write(s segment, data []byte) error {
 	f := w.folder
+	if w.BeforeSegment != nil {
+		w.BeforeSegment()
+	}
 	if err := folder.WriteFinal(f.path(s.name()), data); err != nil {
 		return err
 	}
