@@ -205,13 +205,63 @@ var (
 	errBadReplica = errors.New("the replica has a corrupt message")
 )
 
+// fromLeader reports whether a stream's state comes from its true leader. Without one, any replica answers. One that is
+// cut off claims to lead for up to 20 seconds, so it counts only while it has heard from a majority too lately for them to have elected another.
+func fromLeader(info *jetstream.StreamInfo) bool {
+	const lease = 3 * time.Second // NATS beats each second, and elects after four at the earliest
+	if info.Config.Replicas <= 1 {
+		return true
+	}
+	if info.Cluster == nil || info.Cluster.Leader == "" {
+		return false
+	}
+	heard := 1
+	for _, peer := range info.Cluster.Replicas {
+		if peer.Active > 0 && peer.Active < lease {
+			heard++
+		}
+	}
+	return heard > info.Config.Replicas/2
+}
+
+// detour is a handle whose reads go to the leader.
+type detour struct {
+	jetstream.Stream
+	until time.Time
+}
+
+// getOnce asks any replica. A paused one swallows its share of the requests, so after a silence the leader is asked for a while.
+func (s *stream) getOnce(ctx context.Context, sequence uint64) (*jetstream.RawStreamMsg, error) {
+	const silence, while = 250 * time.Millisecond, 10 * time.Second
+	d := s.detour.Load()
+	if d == nil || time.Now().After(d.until) {
+		brief, cancel := context.WithTimeout(ctx, silence)
+		defer cancel()
+		if msg, err := s.handle.GetMsg(brief, sequence); !errors.Is(err, context.DeadlineExceeded) {
+			return msg, err
+		}
+		handle, err := s.js.Stream(ctx, s.name)
+		if err != nil {
+			return nil, err
+		}
+		handle.CachedInfo().Config.AllowDirect = false // which is how the handle chooses
+		d = &detour{handle, time.Now().Add(while)}
+		s.detour.Store(d)
+	}
+	msg, err := d.GetMsg(ctx, sequence)
+	if err != nil || !intact(msg.Data) { // another replica may do better
+		s.detour.Store(nil)
+	}
+	return msg, err
+}
+
 // getReplicated asks again for a message that one replica lacks, since requests are
 // spread over them all: it may be behind, or damaged.
 func (s *stream) getReplicated(ctx context.Context, sequence uint64, limit time.Duration) (*jetstream.RawStreamMsg, error) {
 	pauses := &backoff.ExponentialBackOff{InitialInterval: time.Millisecond / 4, MaxInterval: limit / 50, Multiplier: 2}
 	msg, err := backoff.Retry(ctx, func() (msg *jetstream.RawStreamMsg, err error) {
 		err = s.retry(ctx, func(attempt context.Context) error {
-			msg, err = s.handle.GetMsg(attempt, sequence)
+			msg, err = s.getOnce(attempt, sequence)
 			return err
 		})
 		switch {

@@ -8,12 +8,30 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/benchledger/benchledger/events"
 )
+
+func TestALeaderCountsOnlyWhileAMajorityAnswersIt(t *testing.T) {
+	led := func(leader string, silences ...time.Duration) bool {
+		info := &jetstream.StreamInfo{Config: jetstream.StreamConfig{Replicas: len(silences) + 1}, Cluster: &jetstream.ClusterInfo{Leader: leader}}
+		for _, silence := range silences {
+			info.Cluster.Replicas = append(info.Cluster.Replicas, &jetstream.PeerInfo{Active: silence})
+		}
+		return fromLeader(info)
+	}
+	assert.True(t, led(""), "a lone replica needs no election")
+	assert.True(t, led("n1", time.Second, time.Hour))
+	assert.False(t, led("", time.Second, time.Second))
+	assert.False(t, led("n1", 4*time.Second, 4*time.Second), "the others may have a new leader")
+	assert.False(t, led("n1", 0, time.Hour), "zero is never")
+	assert.False(t, led("n1", time.Second, time.Hour, time.Hour, time.Hour))
+}
 
 func mustOpen(t *testing.T, dir string) *Journal {
 	t.Helper()

@@ -36,6 +36,8 @@ type stream struct {
 	js   jetstream.JetStream
 	// handle is nil while the stream does not exist.
 	handle jetstream.Stream
+	// detour is set while reads avoid a silent replica.
+	detour atomic.Pointer[detour]
 	// sideStreams has the jetstream.Stream of each side stream that was read, by name.
 	sideStreams sync.Map
 }
@@ -132,7 +134,7 @@ func (s *stream) extent(ctx context.Context) (last uint64, holes bool, err error
 			return err
 		}
 		info := fresh.CachedInfo()
-		if info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") { // then any replica answers
+		if !fromLeader(info) {
 			return errNoLeader
 		}
 		last, holes = info.State.LastSeq, info.State.Msgs != info.State.LastSeq
