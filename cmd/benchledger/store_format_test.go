@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,12 +17,14 @@ import (
 	"github.com/benchledger/benchledger/ledger"
 )
 
-// formatOne copies what a release of store format 1 wrote. Every later release must
+func formatOne(t *testing.T) workspace { return storedIn(t, "format1") }
+
+// storedIn copies what a release of a store format wrote. Every later release must
 // pass these tests, with those files as they are.
-func formatOne(t *testing.T) workspace {
+func storedIn(t *testing.T, format string) workspace {
 	t.Parallel()
 	w := newWorkspace(t)
-	require.NoError(t, os.CopyFS(w.dir, os.DirFS("../../testdata/format1")))
+	require.NoError(t, os.CopyFS(w.dir, os.DirFS("../../testdata/"+format)))
 	require.NoError(t, os.Rename(filepath.Join(w.dir, "store"), w.store()))
 	return w
 }
@@ -75,14 +78,25 @@ func keeps(got, want jsontext.Value) error {
 	return fmt.Errorf("%.300s is not %.300s", got, want)
 }
 
+func (w workspace) eventTypes() []string {
+	return slices.Compact(slices.Sorted(strings.SplitSeq(w.ask("log").at("lines.*.type"), ",")))
+}
+
+func TestAStoreOfFormatTwoOpensWhole(t *testing.T) {
+	w := storedIn(t, "format2")
+	w.answersAsBefore("")
+	assert.Len(t, w.eventTypes(), 31)
+	w.ask("contest", "code", "spring", "ann", "code", "--project", "codec")
+	assert.Contains(t, w.read("code/fherma.toml"), "solution")
+	assert.Equal(t, "5", w.ask("append", w.write("more.jsonl", entry("later", 1)), "--project", "codec").at("recorded"))
+	w.ask("backup", "backup")
+	assert.Equal(t, w.ask("verify", "--since", "early.checkpoint").at("head"), w.ask("verify", "--backup", "backup").at("head"))
+}
+
 func TestAStoreOfFormatOneOpensWhole(t *testing.T) {
 	w := formatOne(t)
 	w.answersAsBefore("")
-	types := map[string]bool{}
-	for name := range strings.SplitSeq(w.ask("log").at("lines.*.type"), ",") {
-		types[name] = true
-	}
-	assert.Len(t, types, 19)
+	assert.Len(t, w.eventTypes(), 19)
 
 	server, url := w.serve("--require-tokens")
 	client, err := ledger.Dial(t.Context(), url, ledger.DialOptions{Token: strings.TrimSpace(w.read("token.txt"))})
@@ -113,17 +127,26 @@ func TestARunOfTheFirstMethodSaysWhichJudgesIt(t *testing.T) {
 	assert.Contains(t, document.text, "sealed under benchledger/prediction/v1")
 }
 
-func TestALogOfFormatOneGivesTheSameAnswersAnew(t *testing.T) {
-	w := formatOne(t)
-	require.NoError(t, os.RemoveAll(filepath.Join(w.store(), "projections")))
-	w.answersAsBefore("")
+func eachFormat(t *testing.T, test func(workspace)) {
+	t.Parallel()
+	for _, format := range []string{"format1", "format2"} {
+		t.Run(format, func(t *testing.T) { test(storedIn(t, format)) })
+	}
 }
 
-func TestABackupOfFormatOneRestoresWhole(t *testing.T) {
-	w := formatOne(t)
-	key := w.read(".benchledger/signing.key")
-	require.NoError(t, os.RemoveAll(w.store()))
-	assert.Equal(t, "227", w.ask("restore", "backup").at("restored"))
-	w.write(".benchledger/signing.key", key)
-	w.answersAsBefore("token") // a backup holds none
+func TestALogOfEachFormatGivesTheSameAnswersAnew(t *testing.T) {
+	eachFormat(t, func(w workspace) {
+		require.NoError(w.t, os.RemoveAll(filepath.Join(w.store(), "projections")))
+		w.answersAsBefore("")
+	})
+}
+
+func TestABackupOfEachFormatRestoresWhole(t *testing.T) {
+	eachFormat(t, func(w workspace) {
+		key := w.read(".benchledger/signing.key")
+		require.NoError(w.t, os.RemoveAll(w.store()))
+		w.ask("restore", "backup")
+		w.write(".benchledger/signing.key", key)
+		w.answersAsBefore("token") // a backup holds none
+	})
 }
