@@ -89,7 +89,7 @@ func Find(r *series.Reader, project string, branch *series.Branch, o Options) *R
 	numbers := r.Select(o.Selector, 0)
 	used, leftOut := searchable(r, project, branch)
 	report := &Report{Matched: len(numbers), LeftOut: leftOut}
-	// A series that another continues is searched twice, and the longer view wins.
+	// A series that another continues only in part is searched twice, and the longer view wins.
 	type result struct{ origin, series uint64 }
 	links := map[result]int{}
 	for track := range r.Tracks(numbers, func(o *series.Origin) bool { return used[o] }) {

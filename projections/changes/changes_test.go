@@ -91,6 +91,7 @@ func TestChangesFollowLinksAndAreReportedOnce(t *testing.T) {
 	unlinked := s.Add(Measured{Key: "other", Order: 1}.With(Timed("w", 1))).Position
 	s.Add(s.Link(Named("old"), Named("new")))
 	assert.Equal(t, []string{"new c3..c4 1→2", "new c6..c7 2→3"}, changesFound(s, changes.Options{}))
+	assert.Equal(t, 1, Answer(s, s.Changes, changes.Options{}).Searched, "the old series is searched only as a part of the new")
 	assert.Equal(t, []string{"old c3..c4 1→2"}, changesFound(s.At(unlinked), changes.Options{}))
 
 	first := Answer(s, s.Changes, changes.Options{}).Changes[0]

@@ -29,19 +29,30 @@ type Reading struct {
 }
 
 // Tracks yields the series that hold some stored ones, with the results of the
-// origins that admit accepts. Neighbours are read together, so the order is by number.
+// origins that admit accepts. The newest come first, and one whose results were all in a track that continues it is left out.
 func (r *Reader) Tracks(numbers []uint64, admit func(*Origin) bool) iter.Seq[*Track] {
 	return func(yield func(*Track) bool) {
 		t := &tracker{Reader: r, admit: admit}
-		done := map[uint64]bool{}
-		for _, number := range slices.Sorted(slices.Values(numbers)) {
+		type result struct{ origin, series uint64 }
+		done, continued := map[uint64]bool{}, map[result]bool{}
+		isNew := func(f found) bool { return !continued[result{f.origin.Position, f.Series}] }
+		for _, number := range slices.Backward(slices.Sorted(slices.Values(numbers))) {
 			family := r.Family(number)
 			if done[family[0]] {
 				continue
 			}
 			done[family[0]] = true
 			for _, own := range r.byVariant(t.usable(family)) {
-				if !yield(t.track(own, r.Predecessors(number))) {
+				if !slices.ContainsFunc(own, isNew) {
+					continue
+				}
+				track := t.track(own, r.Predecessors(number))
+				for _, reading := range track.Readings {
+					if reading.Links > 0 {
+						continued[result{reading.Origin.Position, reading.Series}] = true
+					}
+				}
+				if !yield(track) {
 					return
 				}
 			}
