@@ -12,7 +12,7 @@ import (
 )
 
 // Projection registers the read model. Its version also covers what [Advance] writes.
-var Projection = projections.Projection{Name: "feed", Version: 2, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "feed", Version: 3, New: func() projections.Folder { return folder{} }}
 
 const (
 	causes  projections.Table = "feed/cause" // position → cause

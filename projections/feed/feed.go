@@ -69,9 +69,11 @@ type Event struct {
 	Replay         bool             `json:"replay,omitzero"`
 	Point          *verdicts.Point  `json:"point,omitzero"`
 	Points         []verdicts.Point `json:"points,omitempty"`
-	// Board is as it now stands, and Previous is its ranks before.
-	Board    *standings.Board   `json:"board,omitzero"`
-	Previous []standings.Ranked `json:"previous,omitempty"`
+	// Board is as it now stands, and Previous is its ranks before. Each list has only its first
+	// ten rows and those whose run or state changed. RankedInAll counts the whole board's ranks.
+	Board       *standings.Board   `json:"board,omitzero"`
+	Previous    []standings.Ranked `json:"previous,omitempty"`
+	RankedInAll int                `json:"ranked_in_all,omitzero"`
 
 	Comparison *Comparison `json:"comparison,omitzero"`
 }

@@ -1,6 +1,7 @@
 package feed_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/projections/feed"
+	"github.com/benchledger/benchledger/projections/standings"
 	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
@@ -62,6 +64,24 @@ func TestVerdictEventsOfJudgedRuns(t *testing.T) {
 	assert.Len(t, s.Feed(feed.Cursor{}, feed.Filter{Types: []feed.Type{"standings"}}), 5)
 	assert.Len(t, s.Feed(feed.Cursor{}, feed.Filter{Types: []feed.Type{feed.RunJudged}, Implementation: "heap", Spec: "sort"}), 2)
 	assert.Empty(t, s.Feed(feed.Cursor{}, feed.Filter{Project: "other"}))
+}
+
+func TestAnEventHasTheTopOfALargeBoardAndWhoMoved(t *testing.T) {
+	s := NewStore(t)
+	s.Add(SortSpec)
+	for i := 1; i <= 14; i++ {
+		s.Add(Declare(fmt.Sprint("e", i)), Judged{Key: fmt.Sprint("r", i), By: fmt.Sprint("e", i), Points: []string{fmt.Sprint(i)}})
+	}
+	lastRanks := func() (now, before []int, inAll int) {
+		all := s.Feed(feed.Cursor{}, feed.Filter{Types: []feed.Type{feed.StandingsChanged}})
+		e, rank := all[len(all)-1], func(r standings.Ranked) int { return r.Rank }
+		return Each(e.Board.Ranked[9:], rank), Each(e.Previous[9:], rank), e.RankedInAll
+	}
+	s.Add(Judged{Key: "slower", By: "e12", Minute: 1, Points: []string{"99"}})
+	now, before, inAll := lastRanks()
+	assert.Equal(t, []int{10, 14}, now)
+	assert.Equal(t, []int{10, 12}, before)
+	assert.Equal(t, 14, inAll)
 }
 
 func TestVerdictEventsOfComparisons(t *testing.T) {

@@ -60,11 +60,16 @@ func (d *derivation) boards(id string) {
 			before[boardName(&b)] = b
 		}
 		for _, b := range standings.Boards(d.view, c.Project, spec, f) {
-			if name := boardName(&b); !slices.Equal(places(b), places(before[name])) {
-				d.emit(StandingsChanged, Event{
-					Run: run.Key, Implementation: run.Implementation, Machine: b.Machine, Spec: id, Category: b.Category, Contest: b.Contest, Board: &b, Previous: before[name].Ranked,
-				}, slices.Concat([]string{id}, name[:3], strings.Fields(b.Contest), strings.Fields(b.Timing))...)
+			name := boardName(&b)
+			moved := movers(places(before[name]), places(b))
+			if len(moved) == 0 {
+				continue
 			}
+			e := Event{Run: run.Key, Implementation: run.Implementation, Machine: b.Machine, Spec: id, Category: b.Category, Contest: b.Contest, Board: &b, RankedInAll: len(b.Ranked)}
+			rankMoved := func(r *standings.Ranked) bool { return moved[r.Implementation] }
+			b.Ranked, e.Previous = excerpt(b.Ranked, rankMoved), excerpt(before[name].Ranked, rankMoved)
+			b.Unranked = excerpt(b.Unranked, func(u *standings.Unranked) bool { return moved[u.Implementation] })
+			d.emit(StandingsChanged, e, slices.Concat([]string{id}, name[:3], strings.Fields(b.Contest), strings.Fields(b.Timing))...)
 		}
 	}
 	d.view.Fail(earlier.Err())
@@ -74,21 +79,46 @@ func boardName(b *standings.Board) [5]string {
 	return [5]string{b.Point, b.Machine, string(b.Category), b.Contest, b.Timing}
 }
 
-// place is what of an implementation's row makes a change. Never having run there is none.
+// excerpt keeps an event from growing with its board.
+func excerpt[Row any](all []Row, moved func(*Row) bool) []Row {
+	const leading = 10
+	kept := slices.Clone(all[:min(len(all), leading)])
+	for i := leading; i < len(all); i++ {
+		if moved(&all[i]) {
+			kept = append(kept, all[i])
+		}
+	}
+	return kept
+}
+
+// place is what of an implementation's row makes a change; its rank follows from all of these. Never having run there is none.
 type place struct {
 	implementation, run string
 	state               standings.State
-	rank                int
 }
 
-func places(b standings.Board) (all []place) {
-	for _, r := range b.Ranked {
-		all = append(all, place{r.Implementation, r.Run, standings.StateRanked, r.Rank})
+func places(b standings.Board) map[place]bool {
+	all := make(map[place]bool, len(b.Ranked))
+	for i := range b.Ranked {
+		all[place{b.Ranked[i].Implementation, b.Ranked[i].Run, standings.StateRanked}] = true
 	}
 	for _, u := range b.Unranked {
 		if u.State != standings.StateNotRun && u.State != standings.StateNotClaimed {
-			all = append(all, place{u.Implementation, u.Run, u.State, 0})
+			all[place{u.Implementation, u.Run, u.State}] = true
 		}
 	}
 	return all
+}
+
+// movers returns the implementations that have gained or lost a place.
+func movers(before, after map[place]bool) map[string]bool {
+	moved := map[string]bool{}
+	for _, side := range []map[place]bool{before, after} {
+		for p := range side {
+			if before[p] != after[p] {
+				moved[p.implementation] = true
+			}
+		}
+	}
+	return moved
 }
