@@ -1,5 +1,6 @@
 // Package torture tries to make the built binary lose an event or give a wrong answer: its tests kill it,
-// damage its files, fill its disk and fuzz its parsers. They need a Unix system, and take hours,
+// cut its power, break its cluster, damage its files, fill its disk and fuzz its parsers.
+// They need a Unix system, and take hours,
 // so they skip unless -bin names the binary, as "make torture" does.
 package torture
 
@@ -20,6 +21,8 @@ var (
 	binary   = flag.String("bin", "", "the built `binary`")
 	seed     = flag.Uint64("seed", uint64(time.Now().Unix()), "what the random choices follow from")
 	kills    = flag.Int("kills", 500, "how many processes to kill")
+	cuts     = flag.Int("cuts", 500, "how often to cut the power")
+	faults   = flag.Int("faults", 32, "how many faults to inflict on a cluster")
 	damages  = flag.Int("damages", 500, "how many stores to damage")
 	fillDisk = flag.Bool("disk", true, "fill a small tmpfs, if one can be mounted")
 	fuzzEach = flag.Duration("fuzz", 5*time.Minute, "how long to fuzz each target")
@@ -30,6 +33,8 @@ var (
 func TestKills(t *testing.T)     { runTrial(t, 0, *kills > 0, (*torture).kill) }
 func TestDamage(t *testing.T)    { runTrial(t, 1, *damages > 0, (*torture).damage) }
 func TestAFullDisk(t *testing.T) { runTrial(t, 2, *fillDisk, (*torture).fillDisk) }
+func TestPowerLoss(t *testing.T) { runTrial(t, 4, *cuts > 0, (*torture).cutPower) }
+func TestACluster(t *testing.T)  { runTrial(t, 5, *faults > 0, (*torture).breakCluster) }
 func TestFuzzing(t *testing.T)   { runTrial(t, 3, *fuzzEach > 0, (*torture).fuzz) }
 
 type torture struct {
