@@ -10,6 +10,7 @@ import (
 	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/analysis/changepoint"
 	"github.com/benchledger/benchledger/projections/internal/stats"
+	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -39,7 +40,7 @@ type Report struct {
 	Matched  int `json:"matched"`
 	Searched int `json:"searched"`
 	TooShort int `json:"too_short"`
-	// Spikes counts the points that stood out, and were followed by a return.
+	// Spikes counts the points that stood out, and were followed by a return or did not hold when measured again.
 	Spikes  int     `json:"spikes"`
 	LeftOut LeftOut `json:"runs_left_out"`
 }
@@ -149,9 +150,27 @@ func (h *history) search(report *Report, minEffect float64) {
 	for _, step := range found.Steps {
 		report.Changes = append(report.Changes, h.change(step))
 	}
-	if found.Unconfirmed != nil {
-		report.Unconfirmed = append(report.Unconfirmed, h.change(*found.Unconfirmed))
+	if found.Unconfirmed == nil {
+		return
 	}
+	if c := h.change(*found.Unconfirmed); h.ruledOut(&c) {
+		report.Spikes++
+	} else {
+		report.Unconfirmed = append(report.Unconfirmed, c)
+	}
+}
+
+// ruledOut reports whether measuring a change's run again, beside its base, left no room for half of it.
+func (h *history) ruledOut(c *Change) (out bool) {
+	id := events.WorkloadID{Workload: c.Workload.Name, Parameters: c.Workload.Parameters}
+	for _, again := range runs.Confirmations(h.reader.View, new(runs.At(h.reader.View, c.at.Origin.Run))) {
+		for _, f := range again.Findings {
+			if !again.Retracted && f.WorkloadID == id && f.Quantity == c.Quantity {
+				out = again.OwnTrees && ((c.Effect > 0 && f.High < c.Effect/2) || (c.Effect < 0 && f.Low > c.Effect/2))
+			}
+		}
+	}
+	return out
 }
 
 func (h *history) change(step changepoint.Step) Change {

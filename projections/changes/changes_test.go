@@ -120,6 +120,22 @@ func TestAttemptsOfARunAreOnePoint(t *testing.T) {
 	assert.Equal(t, []float64{9}, Each(report.Unconfirmed, func(c changes.Change) float64 { return c.After }))
 }
 
+func TestALastPointThatWasClearedIsASpike(t *testing.T) {
+	s := NewStore(t)
+	s.Trend(Times(1, 1, 1, 1, 1, 1)...)
+	s.Add(Measured{Key: "newest", Order: 7}.With(Timed("w", 2)))
+	unconfirmedAfter := func(ownTrees bool, high float64) int {
+		c := Answer(s, s.Changes, changes.Options{}).Unconfirmed[0]
+		finding := events.Finding{WorkloadID: events.WorkloadID{Workload: "w", Parameters: c.Workload.Parameters}, Quantity: c.Quantity, Rounds: 5, Baseline: 1, Low: -0.1, High: high}
+		s.Add(&events.RunConfirmed{RunNote: events.RunNote{Run: "newest"}, Base: "c6", OwnTrees: ownTrees, Findings: []events.Finding{finding}})
+		return len(Answer(s, s.Changes, changes.Options{}).Unconfirmed)
+	}
+	assert.Equal(t, 1, unconfirmedAfter(true, 0.9), "the rounds were too noisy to say")
+	assert.Equal(t, 1, unconfirmedAfter(false, 0.1), "both sides may have run the same code")
+	assert.Equal(t, 0, unconfirmedAfter(true, 0.1))
+	assert.Equal(t, 1, Answer(s, s.Changes, changes.Options{}).Spikes)
+}
+
 func TestChangesInManySeries(t *testing.T) {
 	const count = 200 // more than the reader keeps at once
 	s := NewStore(t)
