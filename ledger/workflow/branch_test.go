@@ -18,6 +18,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/workflow"
+	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/runners/git"
 	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
@@ -361,6 +362,9 @@ func TestARunIsPublishedWithTheRoundsThatConfirmIt(t *testing.T) {
 	a := newRemote(t).peer()
 	a.Add(twoSides(), commitRun(2), &events.RunConfirmed{RunNote: events.RunNote{Run: "c2"}, By: "duel", Base: "c1", Failures: []string{"it crashed"}})
 	assert.Equal(t, []string{"duel", "c2"}, a.push().Runs)
+	sides, err := a.CompareRun(Background, a.Scope, "duel", comparator.RunOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, "c2", sides.Confirms)
 }
 
 func TestNothingPrivateIsPublished(t *testing.T) {

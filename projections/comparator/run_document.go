@@ -101,6 +101,8 @@ type RunReport struct {
 	// BaselineName and ContenderName are the sides as people know them.
 	BaselineName  string `json:"baseline_name"`
 	ContenderName string `json:"contender_name,omitzero"`
+	// Confirms is the key of the run that these rounds were measured for, if any.
+	Confirms string `json:"confirms,omitzero"`
 	// Details has an item for each of the document's units.
 	Details []RunDetail `json:"details"`
 	// Absent has an item for each of the document's missing units.

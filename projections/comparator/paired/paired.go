@@ -69,6 +69,9 @@ func Compare(reader *series.Reader, run *runs.Run, documents Documents, o compar
 		SchemaVersion: comparator.DocumentVersion, Mode: "run", Method: plan.Method.Declared, Estimator: c.Estimator.Declaration(),
 		RunKey: run.Key, Pairing: "procedure.round",
 	}}
+	if confirmed, ok := runs.Confirms(c.View, run.Position); ok {
+		c.report.Confirms = runs.At(c.View, confirmed).Key
+	}
 	if err := c.chooseSides(o, *cmp.Or(run.Pairing, &events.Pairing{})); err != nil {
 		return nil, err
 	}
