@@ -202,14 +202,19 @@ func whilePaused(p *os.Process, do func() error) error {
 }
 
 // pauseFollower reads the whole log meanwhile, through a server that knows of the paused replica only by its silence.
+// The first reading may also wait for an election, since the replica's server may lead NATS's list of streams.
 func (c *clusterTrial) pauseFollower(ctx context.Context, leader int) error {
 	return whilePaused(c.servers[(leader+1)%3].cmd.Process, func() error {
-		o, err := c.try(ctx, c.nodeStore((leader+2)%3), "", "verify")
-		if err == nil && o.status != 0 {
-			err = errors.New(o.String())
+		var took [2]float64
+		for i := range took {
+			start := time.Now()
+			if _, err := c.must(ctx, c.nodeStore((leader+2)%3), "", "verify"); err != nil {
+				return err
+			}
+			took[i] = time.Since(start).Seconds()
 		}
-		fmt.Printf("  verify took %.1f s beside a paused follower\n", o.took.Seconds())
-		return err
+		fmt.Printf("  verify took %.1f s beside a paused follower, and then %.1f s\n", took[0], took[1])
+		return nil
 	})
 }
 
