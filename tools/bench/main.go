@@ -49,12 +49,16 @@ func main() {
 	flag.StringVar(&s.keep, "keep", "", "work in `folder`, use the stores and files that are there, and leave them")
 	flag.StringVar(&s.profile, "cpuprofile", "", "write a CPU profile of this process to `file`, and those of scale's processes beside it")
 	alone := flag.String("alone", "", "do only this `job`, for the section scale")
+	counted := flag.Bool("usage", false, "run the arguments and print what that took, for the section growth")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
-	if *alone != "" {
+	switch {
+	case *alone != "":
 		err = profiled(s.profile, func() error { return workAlone(ctx, job(*alone), flag.Arg(0), s.runs()) })
-	} else {
+	case *counted && flag.NArg() > 0:
+		err = printUsage(ctx, flag.Args())
+	default:
 		err = run(ctx, s)
 	}
 	stop()
@@ -153,6 +157,7 @@ var sections = []section{
 	{"repositories", (*bench).repositories, nil},
 	{"branch", (*bench).branch, nil},
 	{"serving", (*bench).serving, nil},
+	{"growth", (*bench).growth, nil},
 	{"scale", (*bench).scale, nil},
 }
 

@@ -204,10 +204,7 @@ func peakResident() (int64, error) {
 	if runtime.GOOS != "linux" {
 		var usage syscall.Rusage
 		err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-		if runtime.GOOS == "darwin" {
-			return usage.Maxrss, err
-		}
-		return usage.Maxrss << 10, err
+		return residentBytes(&usage), err
 	}
 	status, err := os.ReadFile("/proc/self/status")
 	if err != nil {
