@@ -88,12 +88,12 @@ func TestALargeComparisonFillsItselfIn(t *testing.T) {
 	s.write(".gitignore", "*\n")
 	s.sh("git init -qb main")
 	record := func(run string, slow int) {
-		text := fmt.Sprintf("name,value,unit\nslow,%d,ms\n", slow)
+		text := fmt.Appendf(nil, "name,value,unit\nslow,%d,ms\n", slow)
 		for n := range 300 {
-			text += fmt.Sprintf("b%d,100,ms\n", n)
+			text = fmt.Appendf(text, "b%d,100,ms\n", n)
 		}
 		s.sh("git commit -q --allow-empty -m change")
-		s.ask("record", s.write("large.csv", text), "--run", run)
+		s.ask("record", s.write("large.csv", string(text)), "--run", run)
 	}
 	for i, slow := range []int{100, 101, 100, 101, 100, 9000} {
 		record(fmt.Sprint("r", i+1), slow)

@@ -207,7 +207,7 @@ func pasteSome(p *render.Page, lead, language, before string, entries []string, 
 
 // nextStep gives text to paste. A proposed change declares what it expects in its policy, and a landed one is corrected in the ledger.
 func (c *Comment) nextStep(p *render.Page, comparison *Comparison, h Hints) {
-	if sides := c.Result.Sides; sides != nil && sides.Confirms != "" { // accepting the rounds would close nothing
+	if sides := c.Sides; sides != nil && sides.Confirms != "" { // accepting the rounds would close nothing
 		p.Line(render.Plain, "These rounds were measured for run %s, whose comparison says what to do.", sides.Confirms)
 		return
 	}
