@@ -146,29 +146,44 @@ func (l *Ledger) TakeJob(ctx context.Context, q JobQueue) (Assignment, error) {
 	if err != nil {
 		return Assignment{}, err
 	}
-	var due []events.Job
-	var archives []events.Digest
-	a, err := query(ctx, l, AsOf{}, func(v *projections.View) (Assignment, error) {
-		c, err := findContest(v, q.Project, q.Contest)
-		due, archives = c.Queue(v, q.Machine, 1), nil
-		for _, job := range due {
-			s, _ := c.Submission(v, job.Entrant, job.Submission)
-			archives = append(archives, s.Archive)
+	due, err := l.dueJobs(ctx, q)
+	for err == nil && due.Due > 0 {
+		var name, lease string
+		name, lease, err = l.journal.Lease(ctx, q.inJournal(), due.names)
+		if err != nil || name == "" {
+			break
 		}
-		return Assignment{Due: len(due), Contest: c}, err
+		// Another judge may have reported it, and given it back, since the log was asked.
+		due, err = l.dueJobs(ctx, q)
+		if i := slices.Index(due.names, name); i >= 0 {
+			due.Job, due.Archive, due.Lease = &due.jobs[i], due.archives[i], lease
+			break
+		}
+		err = errors.Join(err, l.journal.Renew(ctx, q.inJournal(), lease, true))
+	}
+	return due.Assignment, l.closedOr(err)
+}
+
+// dueJobs is an assignment without its job yet, and the jobs that it may get, with their names in the queue.
+type dueJobs struct {
+	Assignment
+	jobs     []events.Job
+	names    []string
+	archives []events.Digest
+}
+
+func (l *Ledger) dueJobs(ctx context.Context, q JobQueue) (dueJobs, error) {
+	return query(ctx, l, AsOf{}, func(v *projections.View) (dueJobs, error) {
+		c, err := findContest(v, q.Project, q.Contest)
+		due := dueJobs{jobs: c.Queue(v, q.Machine, 1)}
+		due.Due, due.Contest = len(due.jobs), c
+		for _, job := range due.jobs {
+			s, _ := c.Submission(v, job.Entrant, job.Submission)
+			due.names = append(due.names, shortHash(job.Entrant, fmt.Sprint(job.Submission, job.Round, job.Final)))
+			due.archives = append(due.archives, s.Archive)
+		}
+		return due, err
 	})
-	if err != nil || due == nil {
-		return a, err
-	}
-	names := make([]string, len(due))
-	for i, job := range due {
-		names[i] = shortHash(job.Entrant, fmt.Sprint(job.Submission, job.Round, job.Final))
-	}
-	name, lease, err := l.journal.Lease(ctx, q.inJournal(), names)
-	if i := slices.Index(names, name); i >= 0 {
-		a.Job, a.Archive, a.Lease = &due[i], archives[i], lease
-	}
-	return a, l.closedOr(err)
 }
 
 // RenewJob keeps a job with its judge for another [JobHold], or gives it back.
