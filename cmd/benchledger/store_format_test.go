@@ -2,7 +2,11 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -111,6 +115,47 @@ func TestAStoreOfFormatOneOpensWhole(t *testing.T) {
 	assert.Equal(t, "5", w.ask("append", w.write("more.jsonl", entry("later", 1)), "--project", "codec").at("recorded"))
 	w.ask("backup", "backup")
 	assert.Equal(t, w.ask("verify", "--since", "early.checkpoint").at("head"), w.ask("verify", "--backup", "backup").at("head"))
+}
+
+func TestCursorsOfFormatOneResumeWhereTheyWere(t *testing.T) {
+	w := formatOne(t)
+	now := w.ask("watch", "--no-follow")
+	ids, cursors, types := strings.Split(now.at("lines.*.id"), ","), strings.Split(now.at("lines.*.cursor"), ","), strings.Split(now.at("lines.*.type"), ",")
+	for _, then := range strings.Fields(w.read("cursors/events.csv"))[1:] {
+		id, _, _ := strings.Cut(then, ",")
+		i := slices.Index(ids, id)
+		require.GreaterOrEqual(t, i, 0, then)
+		assert.Equal(t, then, id+","+cursors[i]+","+types[i])
+	}
+
+	kept := strings.TrimSpace(w.read("cursors/chat.cursor"))
+	owed := ids[slices.Index(cursors, kept)+1:]
+	var posted collector
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { posted.add(r.Header.Get("Webhook-Id")) }))
+	defer receiver.Close()
+	require.NoError(t, os.Mkdir(filepath.Join(w.store(), "webhooks"), 0o700))
+	w.write(".benchledger/webhooks/chat.cursor", w.read("cursors/chat.cursor"))
+	hooks := w.write("hooks.toml", fmt.Sprintf("[[webhook]]\nname = 'chat'\nurl = '%s'\nsecret = 'whsec_dHdlbnR5LWZvdXIgYnl0ZXMgb2YgaXQu'\n", receiver.URL))
+	_, url := w.serve("--public-read", "--webhooks", hooks)
+	assert.Equal(t, owed, posted.until(t, owed[len(owed)-1]))
+	for name, take := range map[string]resume{"watch": w.watching(), "SSE": serverSent(t, url)} {
+		var got []string
+		for _, line := range take(kept, len(owed)) {
+			got = append(got, answer{t, line}.at("id"))
+		}
+		assert.Equal(t, owed, got, name)
+	}
+
+	for line := range strings.Lines(w.read("cursors/pages.txt")) {
+		list, want, _ := strings.Cut(strings.TrimSpace(line), " ")
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url+"/api/v1/projects/codec/"+list, nil)
+		require.NoError(t, err)
+		response, err := http.DefaultClient.Do(request)
+		require.NoError(t, err)
+		got, err := io.ReadAll(response.Body)
+		require.NoError(t, errors.Join(err, response.Body.Close()))
+		assert.NoError(t, keeps(got, jsontext.Value(want)), list)
+	}
 }
 
 func TestAStoreKeepsItsFormatUntilItIsWrittenTo(t *testing.T) {
