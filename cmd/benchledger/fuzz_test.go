@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,6 +28,10 @@ func FuzzSettings(f *testing.F) {
 		"[[check.rule]]\npattern = 'A*'\nmax = '1.5 ms'\nmin = 1_0\ndirection = 'lower'\nparameters = { n = 1 }\n[[check.accept]]\npattern = 'B'\nreason = 'r'\n",
 		"[check]\nset = { min_effect = 0.1 }\n",
 		"[[webhook]]\nname = 'a'\nurl = 'http://127.0.0.1/a'\nsecret = 'whsec_dHdlbnR5LWZvdXIgYnl0ZXMgb2YgaXQu'\nfrom = '3-1'\ntypes = ['comparison']\n",
+		"[[check.rename]]\nfrom = 'A'\nto = 'B'\n[[check.retire]]\npattern = 'C*'\nreason = 'r'\n[measure]\ncommand = ['a', 'b']\nbuild = 'make'\n",
+		"[measure]\ncommand = 'sh bench.sh'\n",
+		"[[webhook]]\nname = 'a'\nurl = 'http://127.0.0.1/a'\nformat = 'slack'\n",
+		"72h", "2027-03-31", "2.5 %",
 		"2026-01-05 10:00:00 +0100", "2/4", "key=a=b", "a*b?c\naxbxbéc", "BenchmarkA-8 10 5 ns/op\n",
 	} {
 		f.Add(seed)
@@ -58,7 +63,12 @@ func FuzzSettings(f *testing.F) {
 // fuzzConfig checks that a policy which is accepted can be stored with a run.
 func fuzzConfig(t *testing.T, path string) {
 	var c config
-	if _, err := c.read(path); err != nil || c.Check == nil {
+	_, err := c.read(path)
+	if err == nil && c.Measure != nil {
+		_, wrong := c.Measure.argv()
+		require.True(t, wrong == nil || strings.HasPrefix(wrong.Error(), "measure.command "), wrong)
+	}
+	if err != nil || c.Check == nil {
 		require.True(t, err == nil || strings.HasPrefix(err.Error(), path), err)
 		return
 	}
@@ -84,6 +94,12 @@ func fuzzFlags(t *testing.T, text string) {
 		again, err := events.ParseShard(shard.String())
 		require.NoError(t, err)
 		require.Equal(t, shard, again)
+	}
+	if effect, err := parseEffect(text); err == nil {
+		require.True(t, effect >= 0 && !math.IsInf(effect, 0) && (effect < 1 || strings.Contains(text, "%")))
+	}
+	if deadline, err := parseDeadline(text); err == nil {
+		require.Equal(t, text == "", deadline == events.Time{}, "a deadline that is given is kept")
 	}
 	pairs, _ := parsePairs("--label", []string{text})
 	for key, value := range pairs {

@@ -34,7 +34,7 @@ func parseCachegrind(output string) (map[line]uint64, error) {
 			return lines, nil
 		default:
 			n, err := strconv.ParseUint(rest, 10, 64)
-			if err != nil {
+			if err != nil || total+n < total {
 				return nil, fmt.Errorf("%.80q is not a line's number and its count", text)
 			}
 			at.number = first

@@ -104,6 +104,9 @@ func reread(packed []byte) (*Profile, error) {
 	if err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(file.Sample, func(s *profile.Sample) bool { return len(s.Value) == 0 || weight(s) < 0 }) {
+		return nil, errors.New("the profile has a sample of less than no cost")
+	}
 	for _, comment := range file.Comments {
 		var iterations float64
 		if _, err := fmt.Sscanf(comment, "%f iterations", &iterations); err == nil {

@@ -37,7 +37,7 @@ func Read(pprof []byte, iterations float64) (*Profile, error) {
 }
 
 func ofSamples(file *profile.Profile, iterations float64) (*Profile, error) {
-	if !(iterations > 0) || math.IsInf(iterations, 0) {
+	if !(iterations >= 1) || math.IsInf(iterations, 0) {
 		return nil, fmt.Errorf("a profile cannot cover %v iterations", iterations)
 	}
 	last := len(file.SampleType) - 1

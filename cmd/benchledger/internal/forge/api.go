@@ -84,7 +84,7 @@ func (t *thread) exchange(request *http.Request, answer any) (next string, err e
 		return "", nil
 	}
 	if m := nextLink.FindStringSubmatch(strings.Join(response.Header.Values("Link"), ",")); m != nil {
-		if link, err := request.URL.Parse(m[1]); err == nil { // the token goes nowhere else
+		if link, err := request.URL.Parse(m[1]); err == nil && link.Opaque == "" { // the token goes nowhere else
 			link.Scheme, link.Host = request.URL.Scheme, request.URL.Host
 			next = link.String()
 		}
