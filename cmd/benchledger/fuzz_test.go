@@ -46,6 +46,9 @@ func FuzzSettings(f *testing.F) {
 		} else {
 			require.NotEmpty(t, senders)
 		}
+		if p, err := parsePolicy("base", text); err == nil {
+			require.NoError(t, p.Check())
+		}
 		fuzzFlags(t, text)
 		fuzzGlob(t, text)
 		open := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }

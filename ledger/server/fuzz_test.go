@@ -1,9 +1,11 @@
 package server
 
 import (
+	"io"
 	"net/http"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/stretchr/testify/require"
 
@@ -13,7 +15,7 @@ import (
 
 // FuzzRequest takes text for the parts of a request that package wire leaves to the server.
 func FuzzRequest(f *testing.F) {
-	for _, seed := range []string{"12-100", "12", "2026-01-05", "2026-01-05T10:00:00.5+01:00", "Bearer secret", "A%20B", gzipped(gzipped("body"))} {
+	for _, seed := range []string{"12-100", "12", "2026-01-05", "2026-01-05T10:00:00.5+01:00", "Bearer secret", "series?name=a", "//other.invalid", "{\"a\":[1]}\n{}", "A%20B", gzipped(gzipped("body"))} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -33,6 +35,14 @@ func FuzzRequest(f *testing.F) {
 		if author, err := statedAuthor(r); err == nil {
 			require.NotEmpty(t, author)
 		}
+
+		name, _ := nextOf(text)
+		require.False(t, strings.ContainsAny(name, `:\?#`) || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "."), "a form would lead away")
+
+		var whole, piecemeal sizeEstimate
+		must(whole.Write([]byte(text)))
+		must(io.Copy(&piecemeal, iotest.OneByteReader(strings.NewReader(text))))
+		require.Equal(t, whole, piecemeal)
 
 		var body strings.Builder
 		err := packedBody{[]byte(text)}.copyTo(&body, 1<<20) // what precedes a fault counts too

@@ -66,7 +66,7 @@ type cache struct {
 
 type entry struct{ name, kind, value string }
 
-var entryLine = regexp.MustCompile(`(?m)^(?:"([^"\n]+)"|([^#/"\s][^:\n]*)):([A-Z]+)=(?:'(.*\s)'|(.*?))\r?$`)
+var entryLine = regexp.MustCompile(`(?m)^(?:"([^"\n]+)"|([^#/"\s][^:\n]*)):([A-Z]+)=(?:'(.*[ \t])'|(.*?))\r?$`)
 
 // findCache reads the nearest one above an executable.
 func findCache(path string) (c cache, found bool) {

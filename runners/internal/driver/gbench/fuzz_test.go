@@ -13,6 +13,7 @@ import (
 // FuzzCache takes text for CMake's cache. Entries that are written as CMake would must come back the same.
 func FuzzCache(f *testing.F) {
 	f.Add("# a\n//b\nCMAKE_HOME_DIRECTORY:INTERNAL=/src\r\n\"a:b\":STRING='c '\nEMPTY:PATH=\n")
+	f.Add("A:STRING='0\n'")
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
 		read := func(text string) []entry {

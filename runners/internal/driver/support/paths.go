@@ -2,6 +2,7 @@ package support
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -70,8 +71,8 @@ func Mover(moves ...Move) func(string) string {
 	var folders []string
 	for _, m := range moves {
 		for _, from := range []string{m.From, Real(m.From), filepath.ToSlash(m.From)} {
-			if to[from] == "" {
-				to[from], folders = m.To, append(folders, regexp.QuoteMeta(from))
+			if m.From != "" && to[from] == "" { // a pattern matches a byte that is not UTF-8 as U+FFFD, and cannot hold one
+				to[from], folders = m.To, append(folders, regexp.QuoteMeta(string([]rune(from))))
 			}
 		}
 	}
@@ -79,14 +80,15 @@ func Mover(moves ...Move) func(string) string {
 	var move func(string) string
 	move = func(text string) string {
 		m := path.FindStringSubmatchIndex(text)
-		if m == nil {
+		if m == nil || folders == nil {
 			return text
 		}
 		end := m[5]
 		if end < len(text) && os.IsPathSeparator(text[end]) {
 			end++ // so that the rest of the path is not taken for a whole one
 		}
-		return text[:m[4]] + to[text[m[4]:m[5]]] + text[m[5]:end] + move(text[end:])
+		found := text[m[4]:m[5]]
+		return text[:m[4]] + cmp.Or(to[found], found) + text[m[5]:end] + move(text[end:])
 	}
 	return move
 }

@@ -1,6 +1,7 @@
 package support_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,4 +21,20 @@ func TestMover(t *testing.T) {
 	} {
 		assert.Equal(t, want, move(text))
 	}
+}
+
+// FuzzMover takes any bytes for a folder, as a checkout's name or CMake's cache may have them.
+func FuzzMover(f *testing.F) {
+	f.Add("/home/a", "-I/home/a/include:/home/ab")
+	f.Add("/home/caf\xe9", "/home/caf\xe8")
+	f.Add("", "a b")
+	f.Fuzz(func(t *testing.T, from, text string) {
+		move := support.Mover(support.Move{From: from, To: "/tree"})
+		if from == "" || !strings.Contains(text, from) && !strings.Contains(text, support.Real(from)) {
+			assert.Equal(t, text, move(text))
+		}
+		if strings.HasPrefix(from, "/") {
+			assert.True(t, strings.HasPrefix(move(from+"/a"), "/tree"))
+		}
+	})
 }
