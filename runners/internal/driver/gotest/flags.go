@@ -1,10 +1,11 @@
 package gotest
 
 import (
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/benchledger/benchledger/runners/internal/driver/support"
 )
 
 // The flags of go test that a driver can honour. Those of a build go to the build, those that are kept go
@@ -27,7 +28,7 @@ type invocation struct {
 }
 
 func parse(argv []string) (in invocation, ok bool) {
-	if len(argv) < 3 || strings.TrimSuffix(filepath.Base(argv[0]), ".exe") != "go" || argv[1] != "test" {
+	if len(argv) < 3 || support.Program(argv[0]) != "go" || argv[1] != "test" {
 		return in, false
 	}
 	in.tool, in.values = argv[0], map[string]string{}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/runners/internal/driver"
+	"github.com/benchledger/benchledger/runners/internal/driver/support"
 	"github.com/benchledger/benchledger/runners/internal/goname"
 )
 
@@ -91,7 +92,7 @@ func (s *suite) testedPackages(ctx context.Context) (tested []binary, err error)
 	}
 	for line := range strings.Lines(string(out)) {
 		dir, importPath, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
-		holds := func(top string) bool { return within(dir, strings.TrimSpace(top)) }
+		holds := func(top string) bool { return support.Within(strings.TrimSpace(top), dir) }
 		if holds(s.HomeTop) && !holds(s.Top) && !slices.ContainsFunc(slices.Collect(strings.Lines(string(cache))), holds) {
 			return nil, fmt.Errorf("it would be built with %s of your checkout; use relative paths in the command, go.mod and GOWORK", dir)
 		}
@@ -102,14 +103,9 @@ func (s *suite) testedPackages(ctx context.Context) (tested []binary, err error)
 	return tested, nil
 }
 
-func within(path, top string) bool {
-	rest, err := filepath.Rel(top, path)
-	return err == nil && filepath.IsLocal(rest)
-}
-
 // copyWorkspace brings along a go.work that git ignores. Without it, the other modules would be their published versions.
 func (s *suite) copyWorkspace() error {
-	for home, dir := s.HomeDir, s.Dir; within(dir, s.Top) && s.Top != s.HomeTop; home, dir = filepath.Dir(home), filepath.Dir(dir) {
+	for home, dir := s.HomeDir, s.Dir; support.Within(s.Top, dir) && !support.IsHome(s.Tree); home, dir = filepath.Dir(home), filepath.Dir(dir) {
 		for _, name := range []string{"go.work", "go.work.sum"} {
 			content, err := os.ReadFile(filepath.Join(home, name))
 			if _, lacking := os.Lstat(filepath.Join(dir, name)); err != nil || lacking == nil {
