@@ -46,7 +46,7 @@ compare them round by round, and decide by the policy in benchledger.toml, as
 
 If the command prints a harness's results, those are compared; otherwise its own
 wall time is. Each benchmark is measured until it is decided or the budget is spent;
---rounds alone asks for just so many. A time-out or Ctrl-C keeps what was measured.
+--rounds alone asks for exactly that many. A time-out or Ctrl-C keeps what was measured.
 
 Commands are recorded, without the logins and queries of their URLs. A variable's
 value is recorded if it is a runtime setting such as GOGC, a short number, or all

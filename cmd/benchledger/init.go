@@ -17,7 +17,8 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init bundle|solution [DIR]",
 		Short: "Write a testing bundle, a solution or a CI workflow to start from",
 		Long: `Write a working testing bundle for a dot product, or a solution that passes it in
-every category. DIR is by default "bundle" or "solution". Nothing is overwritten.`,
+every category. DIR is by default "bundle" or "solution". Nothing is overwritten.
+"init ci" writes a workflow that gates pull requests.`,
 		Example: `  benchledger init bundle
   benchledger init solution my-solution --language go
   benchledger run bundle my-solution`,

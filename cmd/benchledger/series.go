@@ -12,7 +12,7 @@ import (
 	"github.com/benchledger/benchledger/projections/series"
 )
 
-const patternHelp = `PATTERN is a benchmark's name, as this command prints it or with Go's -N suffix; a glob
+const patternHelp = `PATTERN is a benchmark's name, as "series" prints it or with Go's -N suffix; a glob
 with * and ?; part of a name; or the first eight or more digits of a fingerprint.`
 
 // seriesFlags pick series.
