@@ -73,8 +73,8 @@ func (ps Params) names() string {
 	return strings.Join(names, ", ")
 }
 
-// Parsed is a parameter with a syntax of its own.
-func Parsed[T comparable](name string, v *T, parse func(string) (T, error), format func(T) string, help string) Param {
+// parsed is a parameter with a syntax of its own.
+func parsed[T comparable](name string, v *T, parse func(string) (T, error), format func(T) string, help string) Param {
 	return Param{name, help, "string", func(s string) (err error) { *v, err = parse(s); return err }, func() []string {
 		if *v == *new(T) {
 			return nil
@@ -90,12 +90,12 @@ func (p Param) as(kind string) Param {
 
 // Text is a string.
 func Text[T ~string](name string, v *T, help string) Param {
-	return Parsed(name, v, func(s string) (T, error) { return T(s), nil }, func(t T) string { return string(t) }, help)
+	return parsed(name, v, func(s string) (T, error) { return T(s), nil }, func(t T) string { return string(t) }, help)
 }
 
 // Count is a whole number.
 func Count[T int | uint64](name string, v *T, help string) Param {
-	return Parsed(name, v, func(s string) (T, error) {
+	return parsed(name, v, func(s string) (T, error) {
 		n, err := strconv.ParseUint(s, 10, 64)
 		if err != nil || T(n) < 0 {
 			return 0, fmt.Errorf("%.40q is not a whole number", s)
@@ -117,7 +117,7 @@ func Ratio(name string, v *float64, help string) Param {
 
 // Flag is true or false.
 func Flag(name string, v *bool, help string) Param {
-	p := Parsed(name, v, func(s string) (bool, error) {
+	p := parsed(name, v, func(s string) (bool, error) {
 		if b, err := strconv.ParseBool(s); err == nil {
 			return b, nil
 		}
@@ -161,7 +161,7 @@ func Pairs(name string, v *map[string]string, help string) Param {
 
 // Object is a JSON object, or a word that short makes one of.
 func Object[T any](name string, v **T, short func(string) T, help string) Param {
-	return Parsed(name, v, func(s string) (*T, error) {
+	return parsed(name, v, func(s string) (*T, error) {
 		if !strings.HasPrefix(s, "{") {
 			return new(short(s)), nil
 		}
@@ -223,7 +223,7 @@ func Fixed(name, value string) Param { return Text(name, &value, "") }
 func Since(c *proof.Checkpoint) Params {
 	return Params{
 		Count("since", &c.Events, "Also show that the log extends a checkpoint of this many events"),
-		Parsed("since_root", &c.Root, func(s string) (d events.Digest, err error) {
+		parsed("since_root", &c.Root, func(s string) (d events.Digest, err error) {
 			err = d.UnmarshalText([]byte(s))
 			return d, err
 		}, events.Digest.String, "That checkpoint's root, in hex"),
@@ -244,7 +244,7 @@ func Watch(f *feed.Filter, from **feed.Cursor, noFollow *bool) Params {
 		return all
 	}}
 	return Params{
-		Parsed("from", from, feed.ParseCursor, func(c *feed.Cursor) string { return c.String() },
+		parsed("from", from, feed.ParseCursor, func(c *feed.Cursor) string { return c.String() },
 			`Start after this cursor, or at "start"; by default at the present. The header Last-Event-ID overrides it`),
 		Flag("no_follow", noFollow, "End at the present"),
 		Text("project", &f.Project, "Only this project"), types, Text("run", &f.Run, "Only this run"),

@@ -76,13 +76,13 @@ func ParseCursor(s string) (c Cursor, err error) {
 func Paging(limit *int, start *Cursor) Params {
 	return Params{
 		Count("limit", limit, "The most items on a page, or 0 for all; by default 100 as JSON, and all as CSV"),
-		Parsed("cursor", start, ParseCursor, Cursor.String, `The "next" of the page before`),
+		parsed("cursor", start, ParseCursor, Cursor.String, `The "next" of the page before`),
 	}
 }
 
 // Format chooses between JSON and CSV.
 func Format(csv *bool) Param {
-	return Parsed("format", csv, func(s string) (bool, error) {
+	return parsed("format", csv, func(s string) (bool, error) {
 		if s != "csv" && s != "json" {
 			return false, errors.New("choose json or csv")
 		}
@@ -95,5 +95,5 @@ func AsOf[T interface {
 	comparable
 	fmt.Stringer
 }](v *T, parse func(string) (T, error)) Param {
-	return Parsed("as_of", v, parse, T.String, "Answer as the ledger stood at a position, a time or the end of a date")
+	return parsed("as_of", v, parse, T.String, "Answer as the ledger stood at a position, a time or the end of a date")
 }

@@ -40,7 +40,7 @@ func bisectedPage(p *render.Page, b *workflow.Bisected) {
 	table := p.Table("Commit", "Beside", ">Change", ">Surely within", ">Rounds", "Run", "Passed over, since")
 	for _, s := range b.Steps {
 		table.Row(render.Text(Revision(s.To)), render.Text(Revision(s.From)), changeCell(s.Effect, Label(s.Verdict).Style),
-			render.Text(IntervalText(s.Interval)), intCell(s.Rounds), render.Text(s.Run), render.Text(s.Failure))
+			render.Text(intervalText(s.Interval)), intCell(s.Rounds), render.Text(s.Run), render.Text(s.Failure))
 	}
 	causeTables(p, b.Causes, &names)
 }

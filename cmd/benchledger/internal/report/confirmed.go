@@ -97,8 +97,8 @@ func (r remeasured) label() render.Cell {
 	return unchanged
 }
 
-// IntervalText gives the ends of an interval of effects.
-func IntervalText(b *analysis.Band) string {
+// intervalText gives the ends of an interval of effects.
+func intervalText(b *analysis.Band) string {
 	if b == nil || b.Low == b.High {
 		return ""
 	}
@@ -177,7 +177,7 @@ func confirmedPage(p *render.Page, r *comparator.Report, names *Names) {
 			quiet++
 		}
 		table.Row(label, names.benchmark(u.history.Workload.Name, u.history.Workload.Parameters), nameCell(u.history.Quantity),
-			changeCell(u.Effect, label.Style), render.Text(IntervalText(u.Basis.Interval)), intCell(u.Rounds), changeCell(u.history.Effect, render.Faint))
+			changeCell(u.Effect, label.Style), render.Text(intervalText(u.Basis.Interval)), intCell(u.Rounds), changeCell(u.history.Effect, render.Faint))
 	}
 	rest.Fold = fmt.Sprint(quiet, " ", unchanged.Text)
 	for _, line := range b.Lines {

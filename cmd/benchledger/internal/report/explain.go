@@ -119,7 +119,7 @@ func explainPrediction(p *render.Page, u *comparator.Unit, d *comparator.Detail,
 }
 
 func sureChange(effect float64, interval *analysis.Band) string {
-	if text := IntervalText(interval); text != "" {
+	if text := intervalText(interval); text != "" {
 		return figure.Change(effect) + " (surely " + text + ")"
 	}
 	return figure.Change(effect)

@@ -128,8 +128,8 @@ func CaseVerdict(v events.Verdict) render.Cell {
 	return Verdict(v)
 }
 
-// States labels each reason to be left unranked, in short.
-var States = map[standings.State]render.Cell{
+// stateLabels has each reason to be left unranked, in short.
+var stateLabels = map[standings.State]render.Cell{
 	standings.StateMeasured:     render.Text("measured").In(render.Warn),
 	standings.StateLostCases:    render.Text("lost cases").In(render.Warn),
 	standings.StateFailed:       failed,
@@ -145,12 +145,12 @@ func ShortState(u *standings.Unranked) render.Cell {
 	if u.Unbuilt {
 		return buildFailed
 	}
-	return States[u.State]
+	return stateLabels[u.State]
 }
 
 // State says why an implementation is unranked, or nothing if it is ranked.
 func State(state standings.State, reason string) render.Cell {
-	label := States[state]
+	label := stateLabels[state]
 	switch state {
 	case standings.StateNotRun, standings.StateLostCases:
 		label.Text = reason

@@ -28,8 +28,8 @@ func Coverage(all []standings.Coverage) Answer {
 	return list("implementations", all, coveragePage, ledger.CoverageCSV)
 }
 
-// BoardTitle names a board in full.
-func BoardTitle(b *standings.Board) string {
+// boardTitle names a board in full.
+func boardTitle(b *standings.Board) string {
 	title := fmt.Sprintf("%s at %s on %s", b.Spec, b.Point, sheet.MachineText(b.Machine, b.Category, b.Timing))
 	if b.Contest != "" {
 		title += ", in contest " + b.Contest
@@ -42,7 +42,7 @@ func boardsPage(p *render.Page, all []standings.Board) {
 		p.Line(render.Plain, "No standings: no finished, judged run matches.")
 	}
 	for _, b := range all {
-		p.Heading("%s", BoardTitle(&b))
+		p.Heading("%s", boardTitle(&b))
 		table := p.Table(">Rank", "Implementation", ">Median", ">Throughput", ">Passed", "Run", "Reported by", "Clock", "Note")
 		for _, r := range b.Ranked {
 			note := render.Text(strings.Join(sheet.RankNotes(&r), "; ")).In(render.Faint)

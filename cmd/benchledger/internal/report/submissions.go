@@ -28,7 +28,7 @@ func JobState(s *ledger.Submission, j *ledger.JobStatus) render.Cell {
 	case j.State == events.JobJudged:
 		return Verdict(j.Verdict)
 	case j.State == events.JobWaiting && s.Disqualified:
-		return States[standings.StateDisqualified]
+		return stateLabels[standings.StateDisqualified]
 	}
 	return jobStates[j.State]
 }
