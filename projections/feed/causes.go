@@ -12,7 +12,7 @@ import (
 )
 
 // Projection registers the read model. Its version also covers what [Advance] writes.
-var Projection = projections.Projection{Name: "feed", Version: 3, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "feed", Version: 4, New: func() projections.Folder { return folder{} }}
 
 const (
 	causes  projections.Table = "feed/cause" // position → cause
@@ -61,7 +61,8 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 	case *events.ImplementationDeclared:
 		specs = []string{e.Spec}
 	case events.ContestEvent:
-		if report, ok := e.(*events.JobReported); !ok || report.Run == "" { // otherwise its run's end is the cause
+		// Where a report comes with its run, the run's end is the cause.
+		if report, ok := e.(*events.JobReported); !ok || report.Run == "" || runs.Number(v, r.Project, report.Run) < tx.BatchStart() {
 			specs = specOfContest(v, r.Project, e.InContest())
 		}
 	case *events.RunRetracted, *events.BundleRetracted, *events.CorrectionRevoked:

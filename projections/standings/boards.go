@@ -116,7 +116,7 @@ func Boards(v *projections.View, project string, spec catalog.Spec, f Filter) (b
 		for len(found) > 0 && found[0].Name == first.Name && found[0].Machine == first.Machine && found[0].Category == first.Category && found[0].Timing == first.Timing {
 			byName[found[0].Implementation], found = &found[0], found[1:]
 		}
-		board := Board{Spec: spec.ID, Point: first.Name, Machine: first.Machine, Category: first.Category, Timing: first.Timing}
+		board := first.board(spec.ID)
 		for _, claim := range claims {
 			board.add(claim, first.Point, byName[claim.Implementation], codes[claim.Implementation])
 		}
@@ -185,47 +185,4 @@ func (b *Board) add(claim catalog.Claim, point events.Point, c *cell, newest cod
 	if c.Measured != nil {
 		b.Unranked = append(b.Unranked, Unranked{name, StateMeasured, belowSample(c.Measured), c.Measured.Run, false})
 	}
-}
-
-// wholeFirst compares two scores by whether they are partial.
-func wholeFirst(x, y bool) int {
-	switch {
-	case x == y:
-		return 0
-	case x:
-		return 1
-	}
-	return -1
-}
-
-func (b *Board) order() {
-	compare := func(x, y Ranked) int {
-		if b.Category == events.Offline {
-			return cmp.Or(wholeFirst(x.Partial, y.Partial), cmp.Compare(y.Value(), x.Value()))
-		}
-		return cmp.Or(wholeFirst(x.Partial, y.Partial), cmp.Compare(x.Value(), y.Value()))
-	}
-	slices.SortStableFunc(b.Ranked, compare)
-	for i := range b.Ranked {
-		this := &b.Ranked[i]
-		this.Rank = i + 1
-		if i == 0 {
-			continue
-		}
-		above := &b.Ranked[i-1]
-		if compare(*above, *this) == 0 {
-			this.Rank = above.Rank
-		}
-		if this.Rank == above.Rank || (this.Partial == above.Partial && this.Low <= above.High && above.Low <= this.High) {
-			above.Indistinguishable = append(above.Indistinguishable, this.Implementation)
-			this.Indistinguishable = append(this.Indistinguishable, above.Implementation)
-		}
-	}
-	worstFirst := []State{StateDisqualified, StateFailed, StateLostCases, StateMeasured, StateNotRun, StateNotClaimed}
-	slices.SortStableFunc(b.Unranked, func(x, y Unranked) int {
-		return cmp.Compare(slices.Index(worstFirst, x.State), slices.Index(worstFirst, y.State))
-	})
-	slices.Sort(b.Bundles)
-	b.Bundles = slices.Compact(b.Bundles)
-	b.MixedBundles = len(b.Bundles) > 1
 }

@@ -9,18 +9,27 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/catalog"
+	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "standings", Version: 3, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "standings", Version: 4, New: func() projections.Folder { return folder{} }}
 
 // Both tables start with: project, spec, point, machine, category, timing, implementation.
 const (
 	cells    projections.Table = "standings/cell"    // → versions of cell
 	attempts projections.Table = "standings/attempt" // run number → attempt
 )
+
+// boardsRun has the key of a cell without its implementation → an empty cell
+const boardsRun projections.Table = "standings/board"
+
+// key returns what the keys of a board's cells start with.
+func (b *Board) key(table projections.Table, project string) projections.Key {
+	return table.Key().Text(project).Text(b.Spec).Text(b.Point).Text(b.Machine).Text(string(b.Category)).Text(b.Timing)
+}
 
 // attempt is how one finished run fared at one point.
 type attempt struct {
@@ -61,6 +70,11 @@ type cell struct {
 	Confirmed *attempt `json:"confirmed"`
 }
 
+// board returns the one that a cell is on, without rows.
+func (c *cell) board(spec string) Board {
+	return Board{Spec: spec, Point: c.Name, Machine: c.Machine, Category: c.Category, Timing: c.Timing}
+}
+
 func (c *cell) absorb(a *attempt) {
 	switch {
 	case a.Outcome.Verdict == events.Undefined && a.after(c.Measured):
@@ -83,14 +97,24 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 	case *events.RunFinished:
 		number := runs.Number(&tx.View, r.Project, e.Run)
 		if runs.At(&tx.View, number).Contest == "" {
+			touchRun(tx, r, number)
 			noteFinished(tx, number)
 			update(tx, number, map[string]bool{})
 		}
 	case *events.RunRetracted, *events.BundleRetracted, *events.CorrectionRevoked:
 		redone := map[string]bool{}
 		for _, number := range runs.Touched(&tx.View, r) {
+			touchRun(tx, r, number)
 			update(tx, number, redone)
 		}
+		if revoked, ok := e.(*events.CorrectionRevoked); ok {
+			c, _ := corrections.Find(&tx.View, revoked.Correction)
+			touchEntrant(tx, r, c.Contest, c.Entrant)
+		}
+	case *events.ImplementationDeclared:
+		touch(tx, r, e.Spec, "", e.Implementation)
+	case events.ContestEvent:
+		touchEntrant(tx, r, e.InContest(), entrantOf(e))
 	}
 }
 
@@ -105,10 +129,15 @@ func update(tx *projections.Tx, number uint64, redone map[string]bool) {
 	}
 	updateCode(tx, &run)
 	for _, p := range outcome.Points {
-		keyIn := func(table projections.Table) projections.Key {
-			return table.Key().Text(run.Project).Text(run.Spec).Text(p.Name).Text(run.Machine).Text(string(run.Category)).Text(run.Timing).Text(run.Implementation)
+		c := cell{Name: p.Name, Point: p.Point, Machine: run.Machine, Category: run.Category, Timing: run.Timing}
+		board := c.board(run.Spec)
+		if _, known := tx.Fact(board.key(boardsRun, run.Project)); !known {
+			projections.SetFact(tx, board.key(boardsRun, run.Project), c)
 		}
-		c := cell{Name: p.Name, Point: p.Point, Machine: run.Machine, Category: run.Category, Timing: run.Timing, Implementation: run.Implementation}
+		c.Implementation = run.Implementation
+		keyIn := func(table projections.Table) projections.Key {
+			return board.key(table, run.Project).Text(run.Implementation)
+		}
 		a := attemptOf(&run, p)
 		if _, known := tx.Fact(keyIn(attempts).Uint(run.Position)); !known {
 			projections.SetFact(tx, keyIn(attempts).Uint(run.Position), a)
@@ -139,18 +168,23 @@ type Filter struct {
 	Machine string
 }
 
-var sharedCells projections.Decoded[cell]
-
-// loadCells returns cells by point, then machine, category, timing and implementation.
-func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter) (found []cell) {
-	prefix := cells.Key().Text(project).Text(spec.ID)
+// prefix returns what the keys of all that a filter picks start with.
+func (f Filter) prefix(table projections.Table, project string, spec catalog.Spec) projections.Key {
+	prefix := table.Key().Text(project).Text(spec.ID)
 	if f.Point != nil {
 		prefix = prefix.Text(spec.Signature.PointName(f.Point))
 		if f.Machine != "" {
 			prefix = prefix.Text(f.Machine)
 		}
 	}
-	for row := range v.Versions(prefix) {
+	return prefix
+}
+
+var sharedCells projections.Decoded[cell]
+
+// loadCells returns cells by point, then machine, category, timing and implementation.
+func loadCells(v *projections.View, project string, spec catalog.Spec, f Filter) (found []cell) {
+	for row := range v.Versions(f.prefix(cells, project, spec)) {
 		if c := sharedCells.Of(v, row); f.Machine == "" || c.Machine == f.Machine {
 			found = append(found, c)
 		}
@@ -176,29 +210,34 @@ func noteFinished(tx *projections.Tx, number uint64) {
 	}
 }
 
-// claimsInEffect lists each implementation's newest claim, by name. It passes over
-// provisional claims that no finished run follows, so that a run which is cut short
-// changes nothing, not even through the claim that it came with.
+// claimsInEffect lists that of each implementation, by name.
 func claimsInEffect(v *projections.View, project, spec string) (found []catalog.Claim) {
 	for _, newest := range catalog.Claims(v, project, spec) {
-		var finished uint64
-		if newest.Provisional {
-			finished, _ = projections.Latest[uint64](v, finishedKey(project, spec, newest.Implementation))
-		}
-		counts := func(c catalog.Claim) bool { return !c.Provisional || c.Position < finished }
-		if counts(newest) {
-			found = append(found, newest)
-			continue
-		}
-		var best *catalog.Claim
-		for _, c := range catalog.Declarations(v, project, spec, newest.Implementation) {
-			if counts(c) && (best == nil || best.DeclaredAt.Compare(c.DeclaredAt) <= 0) {
-				best = &c
-			}
-		}
-		if best != nil {
-			found = append(found, *best)
-		}
+		found = appendInEffect(found, v, project, spec, newest)
 	}
 	return found
+}
+
+// appendInEffect appends an implementation's newest claim, if any. It passes over
+// provisional claims that no finished run follows, so that a run which is cut short
+// changes nothing, not even through the claim that it came with.
+func appendInEffect(found []catalog.Claim, v *projections.View, project, spec string, newest catalog.Claim) []catalog.Claim {
+	var finished uint64
+	if newest.Provisional {
+		finished, _ = projections.Latest[uint64](v, finishedKey(project, spec, newest.Implementation))
+	}
+	counts := func(c catalog.Claim) bool { return !c.Provisional || c.Position < finished }
+	if counts(newest) {
+		return append(found, newest)
+	}
+	var best *catalog.Claim
+	for _, c := range catalog.Declarations(v, project, spec, newest.Implementation) {
+		if counts(c) && (best == nil || best.DeclaredAt.Compare(c.DeclaredAt) <= 0) {
+			best = &c
+		}
+	}
+	if best == nil {
+		return found
+	}
+	return append(found, *best)
 }

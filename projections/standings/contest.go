@@ -52,8 +52,7 @@ type entry struct {
 func OfContest(v *projections.View, c *contests.Contest, spec catalog.Spec, f Filter) Contest {
 	s := Contest{Contest: c.Contest, Category: c.Category, Closed: c.Closed()}
 	entrants, entries := c.Entrants(v), map[string][]entry{}
-	machines := slices.DeleteFunc(slices.Sorted(slices.Values(c.Machines)), func(m string) bool { return f.Machine != "" && m != f.Machine })
-	for _, machine := range machines {
+	for _, machine := range contestMachines(c, f) {
 		for _, entrant := range entrants {
 			e := findEntry(v, c, entrant, machine)
 			entries[machine] = append(entries[machine], e)
@@ -62,22 +61,33 @@ func OfContest(v *projections.View, c *contests.Contest, spec catalog.Spec, f Fi
 			}
 		}
 	}
+	for _, h := range contestHeadings(c, spec, f) {
+		for i := range entries[h.Machine] {
+			h.addEntry(&entries[h.Machine][i], h.point)
+		}
+		h.order()
+		s.Boards = append(s.Boards, h.Board)
+	}
+	s.Final, s.Overall = s.Closed && s.Waiting == 0, overall(s.Boards, c.Category)
+	return s
+}
+
+func contestMachines(c *contests.Contest, f Filter) []string {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(c.Machines)), func(m string) bool { return f.Machine != "" && m != f.Machine })
+}
+
+func contestHeadings(c *contests.Contest, spec catalog.Spec, f Filter) (all []heading) {
 	plan := slices.SortedFunc(slices.Values(c.Plan), func(a, b events.Sample) int { return spec.Signature.ComparePoints(a.Point, b.Point) })
 	for _, sample := range plan {
 		if f.Point != nil && spec.Signature.ComparePoints(f.Point, sample.Point) != 0 {
 			continue
 		}
-		for _, machine := range machines {
+		for _, machine := range contestMachines(c, f) {
 			b := Board{Spec: spec.ID, Point: spec.Signature.PointName(sample.Point), Machine: machine, Category: c.Category, Contest: c.Contest}
-			for i := range entries[machine] {
-				b.addEntry(&entries[machine][i], sample.Point)
-			}
-			b.order()
-			s.Boards = append(s.Boards, b)
+			all = append(all, heading{b, sample.Point})
 		}
 	}
-	s.Final, s.Overall = s.Closed && s.Waiting == 0, overall(s.Boards, c.Category)
-	return s
+	return all
 }
 
 // findEntry takes the final entry in a closed contest, and otherwise the last submission that has a run.
