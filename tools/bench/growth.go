@@ -30,6 +30,7 @@ type axis struct {
 	jobs []growthJob
 }
 
+// growthJob is a command or, if args start with a slash, a page.
 type growthJob struct {
 	args  string
 	check func(size int) check
@@ -46,6 +47,7 @@ var axes = []axis{
 	{"runs, with regressions open", 100, fillRegressed, []growthJob{
 		{firstWatch, func(int) check { return shows("comparison.opened") }},
 		{"check --policy permissive", func(int) check { return judgedInText(narrow.PerRun) }},
+		{"/compare ?run=last", func(int) check { return shows(`id="why"`) }},
 	}},
 	{"implementations", 100, fillEntrants, []growthJob{
 		{firstWatch, func(size int) check { return occurs(`"run.judged"`, size) }},
@@ -135,7 +137,7 @@ func fillChain(ctx context.Context, l *ledger.Ledger, links int) error {
 	return err
 }
 
-// usage is what a process took.
+// usage is what a process took. A page has no memory of its own.
 type usage struct {
 	Processor time.Duration
 	Resident  int64
@@ -156,8 +158,13 @@ func (b *bench) growth(ctx context.Context) error {
 				return medianOf(all[size], func(u []usage) time.Duration { return u[i].Processor })
 			}
 			resident := func(size int) int64 { return medianOf(all[size], func(u []usage) int64 { return u[i].Resident }) }
-			fmt.Fprintf(b.table, "%s, from %d\t%s\t%s\t%s\t%s\t%d MiB\t%d MiB\t%s\n", a.title, a.small, strings.Fields(j.args)[0],
-				span(processor(0)), span(processor(1)), ratio(processor(1), processor(0)), resident(0)>>20, resident(1)>>20, ratio(resident(1), resident(0)))
+			fmt.Fprintf(b.table, "%s, from %d\t%s\t%s\t%s\t%s", a.title, a.small, strings.Fields(j.args)[0],
+				span(processor(0)), span(processor(1)), ratio(processor(1), processor(0)))
+			if resident(0) == 0 {
+				fmt.Fprintln(b.table, "\t\t\t")
+				continue
+			}
+			fmt.Fprintf(b.table, "\t%d MiB\t%d MiB\t%s\n", resident(0)>>20, resident(1)>>20, ratio(resident(1), resident(0)))
 		}
 	}
 	return nil
@@ -179,6 +186,14 @@ func (b *bench) grown(ctx context.Context, a axis, size int) ([]usage, error) {
 			return nil, err
 		}
 		for _, j := range a.jobs {
+			if strings.HasPrefix(j.args, "/") {
+				u, err := b.pageUsage(ctx, filepath.Join(dir, "store"), j, size)
+				if err != nil {
+					return nil, err
+				}
+				all = append(all, u)
+				continue
+			}
 			cmd := program(ctx, self, append([]string{"-usage", b.binary, "--store", "store", "--project", project}, strings.Fields(j.args)...)...)
 			cmd.Dir = dir
 			u, err := decoded[usage](cmd)
@@ -190,6 +205,39 @@ func (b *bench) grown(ctx context.Context, a axis, size int) ([]usage, error) {
 		}
 		return all, nil
 	})
+}
+
+// pageUsage returns the processor time of a page that the server has not kept: that of a
+// server which shows it as of each of the last runs, less that of one which shows it once.
+func (b *bench) pageUsage(ctx context.Context, store string, j growthJob, runs int) (usage, error) {
+	const pages = 40
+	serving := func(count int) (time.Duration, error) {
+		before, unknown := childrenTime()
+		err := b.serve(ctx, store, func(address string) error {
+			for back := range count {
+				_, page, err := get(ctx, fmt.Sprintf("%s%s&project=%s&as_of=%d", address, strings.ReplaceAll(j.args, " ", ""), project, narrow.Events(runs-back)))
+				if err := cmp.Or(err, j.check(runs)([]byte(page))); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		after, unread := childrenTime()
+		return after - before, cmp.Or(err, unknown, unread)
+	}
+	one, err := serving(1)
+	if err != nil {
+		return usage{}, err
+	}
+	more, err := serving(1 + pages)
+	return usage{Processor: (more - one) / pages}, err
+}
+
+// childrenTime returns the processor time of this process' children that have ended.
+func childrenTime() (time.Duration, error) {
+	var u syscall.Rusage
+	err := syscall.Getrusage(syscall.RUSAGE_CHILDREN, &u)
+	return time.Duration(u.Utime.Nano() + u.Stime.Nano()), err
 }
 
 // usageOutput is the file that gets what such a command prints.
