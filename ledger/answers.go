@@ -27,6 +27,8 @@ import (
 // SeriesFilter picks series, and says how much of each is wanted.
 type SeriesFilter struct {
 	series.Selector
+	// Fingerprint keeps only the series whose fingerprints start with it.
+	Fingerprint string
 	// Branch is the line of history to show: by default the default branch, and [series.AllBranches] for every run.
 	Branch string
 	// Limit is the most series to return, and Last the most points of each. Zero means all.
@@ -42,7 +44,11 @@ func seriesHistory(v *projections.View, q question[SeriesFilter]) ([]series.Seri
 		return nil, err
 	}
 	branch.CountedOnly = f.Counted
-	return reader.History(f.Selector, branch, f.Limit, min(f.Last, 1<<30)), nil
+	last := min(f.Last, 1<<30)
+	if f.Fingerprint != "" {
+		return reader.Identified(f.Selector, f.Fingerprint, branch, f.Limit, last), nil
+	}
+	return reader.History(f.Selector, branch, f.Limit, last), nil
 }
 
 func changePoints(v *projections.View, q question[changes.Options]) (*changes.Report, error) {

@@ -140,6 +140,7 @@ var listSeries = declare(&list[SeriesFilter, series.Series]{
 	Route: wire.Route{ID: "listSeries", Path: wire.ProjectPath + "/series", Summary: "List series with their points"},
 	params: func(f *SeriesFilter) wire.Params {
 		return append(wire.Selector("", &f.Selector),
+			wire.Text("fingerprint", &f.Fingerprint, "Only the series whose fingerprints start with this"),
 			wire.Count("last", &f.Last, "The most points of each series; by default all"),
 			wire.Flag("counted", &f.Counted, "Leave out the points that are retracted, superseded or replays"),
 			wire.Text("branch", &f.Branch, "The branch to follow, or * for the runs of all; by default the repository's default branch"))

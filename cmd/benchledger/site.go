@@ -43,7 +43,7 @@ an earlier one wrote, and never any others.`,
 			return r, err
 		}
 		defer func() { err = errors.Join(err, folder.close()) }()
-		if err := dashboard.New(s.API).Export(ctx, s.Scope, int(runs), folder.write); err != nil {
+		if err := dashboard.Export(ctx, s.API, s.Scope, int(runs), folder.write); err != nil {
 			return r, err
 		}
 		removed, err := folder.sweep()

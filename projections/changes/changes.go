@@ -88,12 +88,11 @@ type Change struct {
 // Find searches the series that the options pick, on the branch that they name.
 func Find(r *series.Reader, project string, branch *series.Branch, o Options) *Report {
 	numbers := r.Select(o.Selector, 0)
-	used, leftOut := searchable(r, project, branch)
-	report := &Report{Matched: len(numbers), LeftOut: leftOut}
+	report := &Report{Matched: len(numbers), LeftOut: countLeftOut(r, project, o.Branch, branch)}
 	// A series that another continues only in part is searched twice, and the longer view wins.
 	type result struct{ origin, series uint64 }
 	links := map[result]int{}
-	for track := range r.Tracks(numbers, func(o *series.Origin) bool { return used[o] }) {
+	for track := range r.Tracks(numbers, searchable(r, branch)) {
 		series.SortByDescent(track.Readings, branch, func(r series.Reading) *series.Origin { return r.Origin })
 		newHistory(r, track).search(report, o.MinEffect)
 		for _, reading := range track.Readings {

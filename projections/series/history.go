@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/analysis"
@@ -166,6 +167,22 @@ func (r *Reader) History(s Selector, on *Branch, limit, last int) (all []Series)
 			return all
 		}
 	}
+}
+
+// Identified is [Reader.History] for those of the series whose fingerprints start with a prefix.
+// Where the pattern is the whole name of one, it reads no others.
+func (r *Reader) Identified(s Selector, prefix string, on *Branch, limit, last int) (all []Series) {
+	if !r.policy.custom { // or the stored fingerprints are not those that people see
+		for _, number := range r.Namesakes(s.Pattern).startingWith(prefix) {
+			if r.passes(number, s) {
+				all = append(all, r.histories(number, on, last)...)
+			}
+		}
+	}
+	if all == nil {
+		all = slices.DeleteFunc(r.History(s, on, 0, last), func(one Series) bool { return !strings.HasPrefix(one.Fingerprint, prefix) })
+	}
+	return all[:min(len(all), cmp.Or(limit, len(all)))]
 }
 
 // histories returns the series that hold a stored series' results.

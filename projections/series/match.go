@@ -34,7 +34,11 @@ func (r *Reader) Select(s Selector, limit int) []uint64 {
 	}
 	var named []uint64
 	for _, token := range p.Names() { // these need no scan
-		named = append(named, r.scanNames(token+"\x00", limit, fits)...)
+		for _, number := range r.namedAt(token, analysis.Place{Suite: s.Suite, Machine: s.Machine}) {
+			if fits(token, number) {
+				named = append(named, number)
+			}
+		}
 	}
 	if named != nil {
 		return pattern.Best(named, func(number uint64) pattern.Fit { return fit(r.Definition(number).Workload.Name, number) })

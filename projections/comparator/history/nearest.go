@@ -3,10 +3,10 @@ package history
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
-	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/series"
 )
 
@@ -14,52 +14,79 @@ import (
 type candidate struct {
 	series uint64
 	origin *series.Origin
-	ref    events.Digest
 }
 
-// candidates are those of one workload name, in an order that arrival does not affect.
+// candidates are those of one workload name. They are looked for only as far as they are asked for.
 type candidates struct {
-	byQuantity map[string][]candidate
-	byWorkload map[[2]string][]candidate // by quantity and parameters
+	*series.Namesakes
+	byQuantity map[string]*shortlist
+	byWorkload map[[2]string]*shortlist // by quantity and parameters
 }
 
-func (c *comparison) candidatesOf(name string) *candidates {
-	if c.candidates[name] != nil {
-		return c.candidates[name]
+// shortlist has the candidates that were found in a list of series, and the rest of that list.
+type shortlist struct {
+	found []candidate
+	rest  []uint64
+}
+
+// weighed yields the first candidates with a target's parameters, then those with any, and then the one that it may have been renamed from.
+func (c *comparison) weighed(t *target, missing []missingSeries) iter.Seq[candidate] {
+	const mostWeighed = 16
+	d := t.subject
+	name, workload := d.Workload.Name, [2]string{d.Quantity, d.Workload.Parameters.String()}
+	if c.candidates[name] == nil {
+		c.candidates[name] = &candidates{c.Namesakes(name), map[string]*shortlist{}, map[[2]string]*shortlist{}}
 	}
-	var all []candidate
-	for _, number := range c.Named(name) {
-		if o := c.LatestOutside(number, c.run.Position); o != nil {
-			all = append(all, candidate{number, o, c.Ref(number).Series})
+	all := c.candidates[name]
+	if all.byWorkload[workload] == nil {
+		all.byWorkload[workload] = &shortlist{rest: all.OfWorkload(d.Quantity, d.Workload.Parameters)}
+	}
+	if all.byQuantity[d.Quantity] == nil {
+		all.byQuantity[d.Quantity] = &shortlist{rest: all.OfQuantity(d.Quantity)}
+	}
+	return func(yield func(candidate) bool) {
+		if c.yieldFirst(all.byWorkload[workload], 4*mostWeighed, yield) && c.yieldFirst(all.byQuantity[d.Quantity], mostWeighed, yield) {
+			slices.Values(c.renamedFrom(t, missing))(yield)
 		}
 	}
-	slices.SortFunc(all, func(a, b candidate) int { return slices.Compare(a.ref[:], b.ref[:]) })
-	found := &candidates{map[string][]candidate{}, map[[2]string][]candidate{}}
-	for _, one := range all {
-		d := c.Definition(one.series)
-		workload := [2]string{d.Quantity, d.Workload.Parameters.String()}
-		found.byQuantity[d.Quantity] = append(found.byQuantity[d.Quantity], one)
-		found.byWorkload[workload] = append(found.byWorkload[workload], one)
+}
+
+func (c *comparison) yieldFirst(list *shortlist, most int, yield func(candidate) bool) bool {
+	for i := range most {
+		for ; i == len(list.found) && len(list.rest) > 0; list.rest = list.rest[1:] {
+			if o := c.LatestOutside(list.rest[0], c.run.Position); o != nil {
+				list.found = append(list.found, candidate{list.rest[0], o})
+			}
+		}
+		if i < len(list.found) && !yield(list.found[i]) {
+			return false
+		}
 	}
-	c.candidates[name] = found
-	return found
+	return true
+}
+
+// separating returns the facts that keep a candidate from being a target's own series.
+func (c *comparison) separating(t *target, one candidate) []series.Difference {
+	return slices.DeleteFunc(slices.Clone(c.Differences(t.origin, t.series, one.origin, one.series)), func(x series.Difference) bool { return !x.Separates })
 }
 
 // nearest explains an empty reference: it names the facts in which the nearest
 // series that has a history differs.
 func (c *comparison) nearest(t *target, missing []missingSeries) (caveats []string) {
-	const mostWeighed, mostNamed = 16, 4
-	d, all := t.subject, c.candidatesOf(t.subject.Workload.Name)
-	same, others := all.byWorkload[[2]string{d.Quantity, d.Workload.Parameters.String()}], all.byQuantity[d.Quantity]
-	weighed := slices.Concat(same[:min(len(same), 4*mostWeighed)], others[:min(len(others), mostWeighed)], c.renamedFrom(t, missing))
+	const mostNamed = 4
+	if slices.ContainsFunc(c.Family(t.series), func(number uint64) bool {
+		o := c.LatestOutside(number, c.run.Position)
+		return o != nil && len(c.separating(t, candidate{number, o})) == 0
+	}) {
+		caveats = []string{"The series has other points, but they are later, on other branches, paired or of uncommitted code."}
+	}
 	var best []series.Difference
-	for _, one := range weighed {
-		differences := slices.DeleteFunc(slices.Clone(c.Differences(t.origin, t.series, one.origin, one.series)),
-			func(x series.Difference) bool { return !x.Separates })
-		if len(differences) == 0 {
-			caveats = []string{"The series has other points, but they are later, on other branches, paired or of uncommitted code."}
-		} else if best == nil || len(differences) < len(best) {
+	for one := range c.weighed(t, missing) {
+		if differences := c.separating(t, one); len(differences) > 0 && (best == nil || len(differences) < len(best)) {
 			best = differences
+		}
+		if len(best) == 1 { // none can be nearer
+			break
 		}
 	}
 	if best == nil {

@@ -53,9 +53,9 @@ type change struct {
 // catchUpWait is how long a served page waits for verdict events, before it says that it lacks some.
 const catchUpWait = 40 * time.Millisecond
 
-// patience ends when a served page should go without what is still being worked out. No other format has a place to say so, and gets nil.
+// patience ends when a served page or badge should go without what is still being worked out. Nothing else has a place to say so, and gets nil.
 func (v *visit) patience() <-chan time.Time {
-	if v.site != nil || v.at.format != asHTML {
+	if v.site != nil || (v.at.format != asHTML && v.at.view != "badge") {
 		return nil
 	}
 	return time.After(catchUpWait)

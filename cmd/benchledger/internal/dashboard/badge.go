@@ -29,9 +29,16 @@ func badge(v *visit) (*model, error) {
 // projectBadge is never green, since no open regression does not mean that all was judged.
 func (v *visit) projectBadge() (string, render.Cell, error) {
 	const label = "open regressions"
-	open, err := v.openRegressions()
-	if err != nil || len(open) > 0 {
-		return label, render.Text(strconv.Itoa(len(open))).In(render.Bad), err
+	open, whole, err := v.knownOpen()
+	switch {
+	case err != nil:
+		return "", render.Cell{}, err
+	case open > 0 && whole:
+		return label, render.Text(strconv.Itoa(open)).In(render.Bad), nil
+	case open > 0:
+		return label, render.Text(fmt.Sprint(open, ", judging")).In(render.Bad), nil
+	case !whole:
+		return label, render.Text("judging").In(render.Faint), nil
 	}
 	latest, err := v.ledger.Runs(v.ctx, v.scope, ledger.RunFilter{Limit: latestRuns})
 	if !slices.ContainsFunc(latest, canOpen) {
@@ -40,11 +47,36 @@ func (v *visit) projectBadge() (string, render.Cell, error) {
 	return label, render.Text("none"), err
 }
 
-func (v *visit) seriesBadge() (string, render.Cell, error) {
-	s, _, err := v.findSeries()
-	if s == nil {
-		return "", render.Cell{}, cmp.Or(err, invalidf("several series have that name; choose with quantity, machine or id"))
+// knownOpen counts the open regressions. While verdicts are behind, it counts those as far as they have come, and whole is false.
+func (v *visit) knownOpen() (count int, whole bool, err error) {
+	judged := v.position
+	err = v.catchUp()
+	if err == nil && v.behind {
+		judged, err = v.judgedUpTo()
 	}
+	if err != nil {
+		return 0, false, err
+	}
+	open, err := v.ledger.OpenRegressions(v.ctx, ledger.Scope{Project: v.scope.Project, AsOf: ledger.AtPosition(min(judged, v.position))})
+	return len(open), judged >= v.position, err
+}
+
+// judgedUpTo returns a position up to which verdicts are derived. A write between its two questions only makes that earlier.
+func (v *visit) judgedUpTo() (uint64, error) {
+	head, err := v.ledger.Position(v.ctx, ledger.AsOf{})
+	if err != nil {
+		return 0, err
+	}
+	lag, err := v.feedLag(v.ctx)
+	return head - min(head, lag), err
+}
+
+func (v *visit) seriesBadge() (string, render.Cell, error) {
+	fitting, _, err := v.findSeries()
+	if len(fitting) != 1 {
+		return "", render.Cell{}, cmp.Or(err, errSeveralSeries)
+	}
+	s := &fitting[0]
 	label := name(s.Workload.Name)
 	s, err = v.history(subjectOf(s), s.Fingerprint, "", sparkPoints)
 	if s != nil {

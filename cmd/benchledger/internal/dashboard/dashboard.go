@@ -3,7 +3,7 @@
 // An [address] names a view and a format. A view is a function of a [visit], which
 // holds every query to one position in the log; it returns a model, from which come
 // the page, and the same as JSON, CSV or SVG. Views link through [visit.link] alone,
-// so [Dashboard.Export] finds a whole site by following the links from its first page.
+// so [Export] finds a whole site by following the links from its first page.
 //
 // Labels, names and the data behind the JSON and CSV links come from package report, so a page says what a command says.
 package dashboard
@@ -38,9 +38,16 @@ type Ledger interface {
 	Damage() *ledger.Damage
 }
 
+// Served is a ledger whose pages do not wait for verdicts.
+type Served interface {
+	Ledger
+	FeedLag(ctx context.Context) (uint64, error)
+}
+
 // Dashboard is the pages of a ledger. It is safe for concurrent use.
 type Dashboard struct {
 	ledger      Ledger
+	feedLag     func(context.Context) (uint64, error) // nil for a site
 	changes     changeIndex
 	searches    *searches
 	comparisons *cache
@@ -50,7 +57,13 @@ type Dashboard struct {
 var _ server.Pages = (*Dashboard)(nil)
 
 // New returns the dashboard of a ledger.
-func New(l Ledger) *Dashboard {
+func New(l Served) *Dashboard {
+	d := newDashboard(l)
+	d.feedLag = l.FeedLag
+	return d
+}
+
+func newDashboard(l Ledger) *Dashboard {
 	boards, _ := lru.New[boardsKey, []standings.Board](64) // the size is valid
 	return &Dashboard{ledger: l, searches: newSearches(), comparisons: newCache(), standings: boards}
 }

@@ -50,56 +50,67 @@ type historyRow struct {
 	Effect        *float64
 }
 
-// findSeries returns the series that the visit asks for, if it names just one, and all of its benchmark.
-func (v *visit) findSeries() (found *series.Series, siblings []series.Series, err error) {
+// findSeries returns the series that the visit asks for, or all that fit if it does not name just one.
+// branch is the one that they were found on.
+func (v *visit) findSeries() (fitting []series.Series, branch string, err error) {
 	token, id, quantity := v.param("name"), v.param("id"), v.param("quantity")
 	if token+id == "" {
-		return nil, nil, invalidf("name a series with name or id")
+		return nil, "", invalidf("name a series with name or id")
 	}
-	f := ledger.SeriesFilter{Selector: series.Selector{Pattern: cmp.Or(token, id)}, Branch: v.param("branch"), Limit: mostSiblings, Last: 1}
-	siblings, err = v.histories(f)
-	identified := func(s series.Series) bool { return id != "" && strings.HasPrefix(s.Fingerprint, id) }
-	if err == nil && (len(siblings) == mostSiblings || id != "") && !slices.ContainsFunc(siblings, identified) {
-		f.Quantity, f.Branch, f.Limit = quantity, series.AllBranches, 0
-		siblings, err = v.histories(f)
+	find := func(f ledger.SeriesFilter) ([]series.Series, error) {
+		f.Pattern, f.Last = cmp.Or(token, id), 1
+		for _, f.Branch = range slices.Compact([]string{v.param("branch"), series.AllBranches}) {
+			found, err := v.ledger.History(v.ctx, v.scope, f)
+			// A selector would take part of a name too.
+			found = slices.DeleteFunc(found, func(s series.Series) bool {
+				return token != "" && s.Workload.Name != token && s.Workload.Name != events.Token(token)
+			})
+			if err != nil || len(found) > 0 || (id == "" && f.Branch != "") {
+				branch = f.Branch
+				return found, err
+			}
+		}
+		return nil, nil
 	}
-	if err != nil {
-		return nil, nil, err
+	if id != "" {
+		fitting, err = find(ledger.SeriesFilter{Fingerprint: id, Limit: 1})
 	}
-	// A selector would take part of a name too.
-	siblings = slices.DeleteFunc(siblings, func(s series.Series) bool {
-		return token != "" && s.Workload.Name != token && s.Workload.Name != events.Token(token)
-	})
-	if i := slices.IndexFunc(siblings, identified); i >= 0 && token == "" { // its siblings go by its name
-		v.at = v.at.with("name", siblings[i].Workload.Name)
-		return v.findSeries()
-	} else if i >= 0 {
-		return &siblings[i], siblings, nil
+	if err == nil && len(fitting) == 0 { // an id from another estimator or identity policy fits nothing, and the name must do
+		fitting, err = find(ledger.SeriesFilter{Selector: series.Selector{Quantity: quantity, Machine: v.param("machine")}, Limit: mostSiblings})
 	}
-	// An id from another estimator or identity policy fits nothing, and the name must do.
-	fitting := slices.DeleteFunc(slices.Clone(siblings), func(s series.Series) bool {
-		return (quantity != "" && s.Quantity != quantity) || (v.param("machine") != "" && s.Machine != v.param("machine"))
-	})
-	switch len(fitting) {
-	case 0:
-		return nil, nil, notFoundf("project %s has no series %.100q", name(v.scope.Project), cmp.Or(token, id))
-	case 1:
-		found = &fitting[0]
+	if err != nil || len(fitting) == 0 {
+		return nil, "", cmp.Or(err, notFoundf("project %s has no series %.100q", name(v.scope.Project), cmp.Or(token, id)))
 	}
-	return found, siblings, nil
+	if token == "" {
+		v.at = v.at.with("name", fitting[0].Workload.Name)
+	}
+	return fitting, branch, nil
 }
 
+// siblings returns the series of a benchmark in a series' own suite, on a branch.
+func (v *visit) siblings(s *series.Series, branch string) ([]series.Series, error) {
+	f := ledger.SeriesFilter{Selector: series.Selector{Pattern: s.Workload.Name, Suite: s.Suite}, Branch: branch, Limit: mostSiblings, Last: 1}
+	all, err := v.ledger.History(v.ctx, v.scope, f)
+	if err != nil || slices.ContainsFunc(all, func(o series.Series) bool { return o.Fingerprint == s.Fingerprint }) {
+		return all, err
+	}
+	f.Quantity, f.Limit = s.Quantity, 0
+	return v.ledger.History(v.ctx, v.scope, f)
+}
+
+var errSeveralSeries = invalidf("several series have that name; choose with quantity, machine or id")
+
 func seriesView(v *visit) (*model, error) {
-	found, siblings, err := v.findSeries()
-	if err != nil {
+	fitting, branch, err := v.findSeries()
+	switch {
+	case err != nil:
 		return nil, err
+	case len(fitting) > 1 && v.at.format == asSVG:
+		return nil, errSeveralSeries
+	case len(fitting) > 1:
+		return v.seriesList(series.Selector{Pattern: fitting[0].Workload.Name, Quantity: v.param("quantity")})
 	}
-	if found == nil && v.at.format == asSVG {
-		return nil, invalidf("several series have that name; choose with quantity, machine or id")
-	}
-	if found == nil {
-		return v.seriesList(series.Selector{Pattern: siblings[0].Workload.Name, Quantity: v.param("quantity")})
-	}
+	found := &fitting[0]
 	usual := defaultRange
 	if v.at.format == asJSON || v.at.format == asCSV {
 		usual = 0
@@ -110,7 +121,13 @@ func seriesView(v *visit) (*model, error) {
 	}
 	p, band := &seriesPage{}, v.param("band") != ""
 	v.at = v.at.with("band", "")
-	others, err := p.chooseOverlay(v, found, siblings)
+	var siblings, others []series.Series
+	if v.at.format == asHTML || v.param("overlay") != "" { // only a page offers overlays
+		siblings, err = v.siblings(found, branch)
+		if err == nil {
+			others, err = p.chooseOverlay(v, found, siblings)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

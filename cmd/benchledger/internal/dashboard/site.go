@@ -36,11 +36,10 @@ func (s *site) link(a address) string {
 // Export calls write for each file of a project's site, the first page first. Names are of
 // lower-case letters, digits, hyphens and an extension. Only the latest so many runs get pages,
 // or all for 0, and those that open regressions or boards cite.
-func (d *Dashboard) Export(ctx context.Context, scope ledger.Scope, mostRuns int, write func(name string, body []byte) error) (err error) {
+func Export(ctx context.Context, l Ledger, scope ledger.Scope, mostRuns int, write func(name string, body []byte) error) (err error) {
 	s := &site{known: map[string]bool{}, runs: map[string]bool{}}
-	// It has an index of its own, as that holds only this project's verdict events.
-	base := visit{Dashboard: New(d.ledger), ctx: ctx, site: s, past: scope.AsOf.String(), request: server.Visit{Project: scope.Project, Confined: true}}
-	base.position, err = d.ledger.Position(ctx, scope.AsOf)
+	base := visit{Dashboard: newDashboard(l), ctx: ctx, site: s, past: scope.AsOf.String(), request: server.Visit{Project: scope.Project, Confined: true}}
+	base.position, err = l.Position(ctx, scope.AsOf)
 	if err != nil {
 		return err
 	}
