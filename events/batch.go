@@ -193,19 +193,22 @@ func (b *Batch) Close() error {
 	return b.closePart()
 }
 
-// Drafts yields the events of a closed batch in order, with their ids.
+// Drafts yields the events of a closed batch in order, with their ids. There are many results, so
+// the next event may overwrite the [Draft] and the [Result] of one, though not what those refer to.
 func (b *Batch) Drafts() iter.Seq2[*Draft, error] {
 	return func(yield func(*Draft, error) bool) {
 		var dec Decoder
 		var context ID
+		var d *Draft
 		for i, stored := range b.drafts {
-			record, err := dec.Decode(stored.leaf)
-			if err != nil {
+			if d == nil || d.Body != &dec.result {
+				d = new(Draft)
+			}
+			if err := dec.decode(stored.leaf, &d.Record); err != nil {
 				yield(nil, err)
 				return
 			}
-			d := &Draft{Record: record, Named: stored.named}
-			d.ID, d.Batch, d.Leaf = b.idOf(d.ID, i), b.id, nil
+			d.ID, d.Batch, d.Position, d.Leaf, d.Named = b.idOf(d.ID, i), b.id, 0, nil, stored.named
 			d.Origin = Origin{b.files[stored.file], int(stored.line)}
 			switch body := d.Body.(type) {
 			case *PartOpened:

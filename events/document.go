@@ -89,7 +89,7 @@ type Joiner struct {
 	context *Context
 	count   int
 	// The current attempt: its first result, and that result's number.
-	attempt   *Result
+	attempt   Workload
 	attemptAt int
 	// lastIn holds, for each quantity of the part, the last attempt that had it.
 	lastIn map[string]int
@@ -102,7 +102,7 @@ func (j *Joiner) Add(e Event) error {
 		j.part, j.prefix, j.context, j.count = body, body.KeyPrefix(), nil, 0
 		j.lastIn = map[string]int{}
 	case *Context:
-		j.context, j.attempt = body, nil
+		j.context, j.attempt = body, Workload{}
 	case *Result:
 		if j.part == nil || j.context == nil {
 			return errors.New("a result came before its part and context")
@@ -126,8 +126,8 @@ func DerivedKey(prefix string, n int) string { return prefix + strconv.Itoa(n) }
 // attemptOf groups neighbouring results of one workload until a quantity repeats.
 func (j *Joiner) attemptOf(r *Result) int {
 	quantity := r.Measurement.Quantity.Name
-	if j.attempt == nil || !j.attempt.Workload.Equal(r.Workload) || j.lastIn[quantity] == j.attemptAt {
-		j.attempt, j.attemptAt = r, j.count
+	if !j.attempt.Equal(r.Workload) || j.lastIn[quantity] == j.attemptAt {
+		j.attempt, j.attemptAt = r.Workload, j.count
 	}
 	j.lastIn[quantity] = j.attemptAt
 	return j.attemptAt

@@ -2,6 +2,7 @@ package events
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -32,8 +33,15 @@ func (id ID) Index(batch string) (uint64, bool) {
 	if !ok || len(rest) < 2 || rest[0] != '.' || rest[1] == '0' {
 		return 0, false
 	}
-	n, err := strconv.ParseUint(rest[1:], 10, 64)
-	return n, err == nil
+	var n uint64
+	for _, c := range []byte(rest[1:]) {
+		digit := uint64(c - '0')
+		if digit > 9 || n > (math.MaxUint64-digit)/10 {
+			return 0, false
+		}
+		n = 10*n + digit
+	}
+	return n, true
 }
 
 func derivedID(batch string, index uint64) ID {

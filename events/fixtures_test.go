@@ -187,7 +187,11 @@ func fill(bodies ...Body) (*Batch, error) {
 func drafts(t require.TestingT, b *Batch) (all []*Draft) {
 	for d, err := range b.Drafts() {
 		require.NoError(t, err)
-		all = append(all, d)
+		kept := *d
+		if result, ok := d.Body.(*Result); ok {
+			kept.Body = new(*result)
+		}
+		all = append(all, &kept)
 	}
 	return all
 }

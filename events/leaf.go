@@ -23,7 +23,8 @@ var ErrNewer = errors.New("written by a newer benchledger")
 
 // Encoder makes leaves. The zero Encoder is ready to use.
 type Encoder struct {
-	p packer
+	p    packer
+	kind *kind // the last event's
 	// arena lets many leaves share an allocation.
 	arena []byte
 }
@@ -49,38 +50,49 @@ func (e *Encoder) encode(r *Record) (leaf []byte, content int, err error) {
 	if r.Body == nil {
 		return nil, 0, r.Origin.Errorf("the event has no body")
 	}
-	p := &e.p
+	p, typ := &e.p, r.Body.Type()
+	if e.kind == nil || e.kind.typ != typ {
+		e.kind = kinds[typ]
+	}
 	p.reset()
-	p.do(p.enc.EncodeArrayLen(leafFields))
-	p.str(string(r.Body.Type()))
-	p.do(p.enc.EncodeUint(kinds[r.Body.Type()].version))
+	p.array(leafFields)
+	p.str(string(typ))
+	p.uint(e.kind.version)
 	p.str(r.Batch)
-	p.do(r.Time.EncodeMsgpack(p.enc))
+	p.time(r.Time)
 	p.str(r.Author)
 	p.str(r.Project)
 	p.id(r.Context, r.Batch)
 	p.id(r.ID, r.Batch)
-	content = p.buf.Len()
+	content = len(p.buf)
 	if r.Content != nil {
-		p.buf.Write(r.Content)
+		p.buf = append(p.buf, r.Content...)
 	} else {
 		p.body(r.Body)
 	}
-	if p.buf.Len() > MaxEventBytes {
-		p.do(r.Origin.Errorf("%s takes %d bytes; the limit for an event is %d", r.Body.Type(), p.buf.Len(), MaxEventBytes))
-	} else if p.buf.Len() > MaxSamples { // long enough to hold a list that Decode would refuse
-		if err := checkPacked(p.buf.Bytes()); err != nil {
-			p.do(r.Origin.Errorf("%s: %w", r.Body.Type(), err))
+	if len(p.buf) > MaxEventBytes {
+		p.do(r.Origin.Errorf("%s takes %d bytes; the limit for an event is %d", typ, len(p.buf), MaxEventBytes))
+	} else if len(p.buf) > MaxSamples { // long enough to hold a list that Decode would refuse
+		if err := checkPacked(p.buf, 0); err != nil {
+			p.do(r.Origin.Errorf("%s: %w", typ, err))
 		}
 	}
-	return p.buf.Bytes(), content, p.err
+	return p.buf, content, p.err
+}
+
+func (p *packer) time(t Time) {
+	if t.IsZero() {
+		p.absent()
+	} else {
+		p.do(t.EncodeMsgpack(p.library()))
+	}
 }
 
 func (p *packer) id(id ID, batch string) {
 	if id == "" {
-		p.do(p.enc.EncodeNil())
+		p.absent()
 	} else if index, ok := id.Index(batch); ok {
-		p.do(p.enc.EncodeUint(index))
+		p.uint(index)
 	} else {
 		p.str(string(id))
 	}
@@ -90,55 +102,71 @@ func (p *packer) body(b Body) {
 	if result, ok := b.(*Result); ok {
 		p.result(result)
 	} else {
-		p.do(p.enc.Encode(b))
+		p.do(p.library().Encode(b))
 	}
 }
 
 // Decoder reads leaves. The zero Decoder is ready to use.
 type Decoder struct {
-	u          unpacker
-	last       Record
-	lastType   string
-	lastResult Result
+	u unpacker
+	// The last event's strings are shared with the next, where they are equal.
+	kind                   *kind
+	batch, author, project string
+	context                ID
+	result                 Result
 }
 
-// Decode reads a leaf, after checking its lengths and depth. The record refers
-// to leaf, and has no position.
-func (d *Decoder) Decode(leaf []byte) (Record, error) {
+// Decode reads a leaf, and checks its lengths and depth. The record refers to leaf, and has no position.
+func (d *Decoder) Decode(leaf []byte) (r Record, err error) {
+	if err := d.decode(leaf, &r); err != nil {
+		return Record{}, err
+	}
+	if r.Body == &d.result {
+		r.Body = new(d.result)
+	}
+	return r, nil
+}
+
+// decode leaves a result in the decoder, where the next overwrites it.
+func (d *Decoder) decode(leaf []byte, r *Record) error {
+	if len(leaf) > MaxEventBytes {
+		return fmt.Errorf("not an event: it is %d bytes long; the limit is %d", len(leaf), MaxEventBytes)
+	}
 	u := &d.u
-	u.reset(leaf)
+	u.rest, u.err = leaf, nil
 	u.array(leafFields)
-	d.lastType = u.str(d.lastType)
-	version := u.uint()
+	typ, version := u.bytes(), u.uint()
 	if version == 0 {
 		u.do(errors.New("it has no version"))
 	}
 	if u.err != nil {
-		return Record{}, fmt.Errorf("not an event: %w", u.err)
+		return fmt.Errorf("not an event: %w", u.err)
 	}
-	k := kinds[Type(d.lastType)]
-	if k == nil || version > k.version {
-		return Record{}, fmt.Errorf("event %.40q version %d was %w", d.lastType, version, ErrNewer)
+	if d.kind == nil || string(d.kind.typ) != string(typ) {
+		d.kind = kinds[Type(typ)]
 	}
-	r := Record{Leaf: leaf, Batch: u.str(d.last.Batch)}
-	u.do(r.Time.DecodeMsgpack(u.dec))
-	r.Author = u.str(d.last.Author)
-	r.Project = u.str(d.last.Project)
-	r.Context = u.id(r.Batch, d.last.Context)
-	r.ID = u.id(r.Batch, "")
-	r.Content = u.rest()
-	r.Body = k.new()
-	if result, ok := r.Body.(*Result); ok {
-		u.result(result, &d.lastResult)
-		d.lastResult = *result
+	if d.kind == nil || version > d.kind.version {
+		return fmt.Errorf("event %.40q version %d was %w", typ, version, ErrNewer)
+	}
+	d.batch, r.Time = u.str(d.batch), Time{}
+	if !u.absent() {
+		r.Time = AtUnixNano(int64(u.uint()))
+	}
+	d.author, d.project = u.str(d.author), u.str(d.project)
+	d.context = u.id(d.batch, d.context)
+	r.Leaf, r.Batch, r.Author, r.Project, r.Context, r.ID = leaf, d.batch, d.author, d.project, d.context, u.id(d.batch, "")
+	r.Content = u.rest
+	if d.kind.typ == TypeResultRecorded {
+		r.Body = &d.result
+		u.result(&d.result)
 	} else {
-		u.do(u.dec.Decode(r.Body))
+		r.Body = d.kind.new()
+		u.last(r.Body, 1)
 	}
 	if u.err != nil {
-		return Record{}, fmt.Errorf("malformed %s event: %w", k.typ, u.err)
+		return fmt.Errorf("malformed %s event: %w", d.kind.typ, u.err)
 	}
-	d.last = r
-	return r, nil
+	return nil
 }
 
 func (u *unpacker) id(batch string, like ID) ID {

@@ -2,32 +2,35 @@ package events
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
-// packer writes msgpack. Structs become maps keyed by their JSON names, with
-// empty fields left out. It keeps the first error.
+// packer writes msgpack. Structs become maps keyed by their JSON names, with empty fields left out.
+// What every result has is written by hand, and gives the library's bytes. It keeps the first error.
 type packer struct {
-	buf bytes.Buffer
+	buf []byte
 	enc *msgpack.Encoder
 	err error
 }
 
-func (p *packer) reset() {
-	if p.enc == nil {
-		p.enc = msgpack.NewEncoder(&p.buf)
-		p.enc.SetCustomStructTag("json")
-		p.enc.SetOmitEmpty(true)
-		p.enc.UseCompactInts(true)
-	}
-	p.buf.Reset()
-	p.err = nil
+func (p *packer) reset() { p.buf, p.err = p.buf[:0], nil }
+
+func (p *packer) Write(b []byte) (int, error) {
+	p.buf = append(p.buf, b...)
+	return len(b), nil
+}
+
+func (p *packer) WriteByte(c byte) error {
+	p.buf = append(p.buf, c)
+	return nil
 }
 
 func (p *packer) do(err error) {
@@ -36,13 +39,56 @@ func (p *packer) do(err error) {
 	}
 }
 
-// str writes short strings, of which every result has a dozen, without the library's indirection.
-func (p *packer) str(s string) {
-	if len(s) > int(msgpcode.FixedStrMask) {
-		p.do(p.enc.EncodeString(s))
-		return
+func (p *packer) library() *msgpack.Encoder {
+	if p.enc == nil {
+		p.enc = msgpack.NewEncoder(p)
+		p.enc.SetCustomStructTag("json")
+		p.enc.SetOmitEmpty(true)
+		p.enc.UseCompactInts(true)
 	}
-	p.buf.Write(append(append(p.buf.AvailableBuffer(), msgpcode.FixedStrLow|byte(len(s))), s...))
+	return p.enc
+}
+
+// array starts one of under 16 items.
+func (p *packer) array(items byte) { p.buf = append(p.buf, msgpcode.FixedArrayLow|items) }
+
+func (p *packer) absent() { p.buf = append(p.buf, msgpcode.Nil) }
+
+func (p *packer) uint(n uint64) {
+	switch {
+	case n <= math.MaxInt8:
+		p.buf = append(p.buf, byte(n))
+	case n <= math.MaxUint32:
+		p.number(msgpcode.Uint8, int(n))
+	default:
+		p.buf = binary.BigEndian.AppendUint64(append(p.buf, msgpcode.Uint64), n)
+	}
+}
+
+// number writes n in 1, 2 or 4 bytes. The codes for those follow each other, from first.
+func (p *packer) number(first byte, n int) {
+	switch {
+	case n <= math.MaxUint8:
+		p.buf = append(p.buf, first, byte(n))
+	case n <= math.MaxUint16:
+		p.buf = binary.BigEndian.AppendUint16(append(p.buf, first+1), uint16(n))
+	default:
+		p.buf = binary.BigEndian.AppendUint32(append(p.buf, first+2), uint32(n))
+	}
+}
+
+func (p *packer) str(s string) {
+	if len(s) <= int(msgpcode.FixedStrMask) {
+		p.buf = append(p.buf, msgpcode.FixedStrLow|byte(len(s)))
+	} else {
+		p.number(msgpcode.Str8, len(s))
+	}
+	p.buf = append(p.buf, s...)
+}
+
+func (p *packer) bytes(b []byte) {
+	p.number(msgpcode.Bin8, len(b))
+	p.buf = append(p.buf, b...)
 }
 
 // encodeSorted gives a map the same bytes every time, which the library does not.
@@ -54,66 +100,85 @@ func encodeSorted[V any](enc *msgpack.Encoder, m map[string]V) error {
 	return err
 }
 
-// unpacker reads what a packer wrote. It keeps the first error.
+// unpacker reads what a packer wrote. It keeps the first error, after which it reads only empty values.
 type unpacker struct {
-	src []byte
-	in  bytes.Reader
-	dec *msgpack.Decoder
-	err error
-}
-
-func (u *unpacker) reset(src []byte) {
-	if u.dec == nil {
-		u.dec = msgpack.NewDecoder(&u.in)
-		u.dec.SetCustomStructTag("json")
-		u.dec.DisallowUnknownFields(true)
-	}
-	u.src = src
-	u.in.Reset(src)
-	u.err = checkPacked(src)
-	if u.err != nil {
-		u.in.Reset(nil)
-	}
+	rest []byte
+	err  error
+	in   bytes.Reader
+	dec  *msgpack.Decoder
 }
 
 func (u *unpacker) do(err error) {
 	if u.err == nil && err != nil {
-		u.err = err
-		u.in.Reset(nil)
+		u.err, u.rest = err, nil
 	}
 }
 
-func (u *unpacker) rest() []byte { return u.src[len(u.src)-u.in.Len():] }
-
-func (u *unpacker) array(want int) {
-	n, err := u.dec.DecodeArrayLen()
-	if err == nil && n != want {
-		err = fmt.Errorf("an array has %d items, not %d", n, want)
+// next takes a value without its children, if it is of a wanted kind, and counts those.
+func (u *unpacker) next(what string, wanted bool) (value []byte, children uint64) {
+	size, children, err := packedHeader(u.rest)
+	switch {
+	case err != nil:
+		u.do(err)
+	case size > uint64(len(u.rest)):
+		u.do(errCutShort)
+	case !wanted:
+		u.do(fmt.Errorf("msgpack code %#x is not that of %s", u.rest[0], what))
+	default:
+		value, u.rest = u.rest[:size], u.rest[size:]
 	}
-	u.do(err)
+	return value, children
 }
 
-func (u *unpacker) uint() uint64 {
-	n, err := u.dec.DecodeUint64()
-	u.do(err)
+// array starts one of under 16 items.
+func (u *unpacker) array(want byte) {
+	c := u.peek()
+	_, items := u.next("an array", msgpcode.IsFixedArray(c) || c == msgpcode.Array16 || c == msgpcode.Array32)
+	if items != uint64(want) && u.err == nil {
+		u.do(fmt.Errorf("an array has %d items, not %d", items, want))
+	}
+}
+
+// absent takes a nil, if that is next.
+func (u *unpacker) absent() bool {
+	found := len(u.rest) > 0 && u.rest[0] == msgpcode.Nil
+	if found {
+		u.rest = u.rest[1:]
+	}
+	return found
+}
+
+// uint returns the bits of any integer.
+func (u *unpacker) uint() (n uint64) {
+	c := u.peek()
+	value, _ := u.next("an integer", msgpcode.IsFixedNum(c) || (c >= msgpcode.Uint8 && c <= msgpcode.Int64))
+	if len(value) <= 1 {
+		return uint64(int8(c))
+	}
+	if c >= msgpcode.Int8 && int8(value[1]) < 0 {
+		n = math.MaxUint64
+	}
+	for _, digit := range value[1:] {
+		n = n<<8 | uint64(digit)
+	}
 	return n
 }
 
 // bytes returns a string's or a byte string's content without copying it.
 func (u *unpacker) bytes() []byte {
-	if rest := u.rest(); len(rest) > 0 && msgpcode.IsFixedString(rest[0]) && int(rest[0]&msgpcode.FixedStrMask) < len(rest) {
-		end := 1 + int(rest[0]&msgpcode.FixedStrMask)
-		u.in.Reset(rest[end:])
+	c, rest := u.peek(), u.rest
+	if end := 1 + int(c&msgpcode.FixedStrMask); msgpcode.IsFixedString(c) && end <= len(rest) {
+		u.rest = rest[end:]
 		return rest[1:end]
 	}
-	n, err := u.dec.DecodeBytesLen()
-	u.do(err)
-	if u.err != nil || n <= 0 {
+	value, _ := u.next("a string", c == msgpcode.Nil || msgpcode.IsString(c) || msgpcode.IsBin(c))
+	switch {
+	case len(value) <= 1:
 		return nil
+	case msgpcode.IsBin(c):
+		return value[1+1<<(c-msgpcode.Bin8):]
 	}
-	rest := u.rest()
-	u.in.Reset(rest[n:])
-	return rest[:n]
+	return value[1+1<<(c-msgpcode.Str8):]
 }
 
 // str reads a string. It returns like if that is equal, which saves allocating
@@ -126,10 +191,26 @@ func (u *unpacker) str(like string) string {
 }
 
 func (u *unpacker) peek() byte {
-	if rest := u.rest(); len(rest) > 0 {
-		return rest[0]
+	if len(u.rest) > 0 {
+		return u.rest[0]
 	}
 	return msgpcode.Nil
+}
+
+// last has the library decode all that is left, which is one value inside some arrays.
+func (u *unpacker) last(into any, depth int) {
+	u.do(checkPacked(u.rest, depth))
+	if u.err != nil {
+		return
+	}
+	if u.dec == nil {
+		u.dec = msgpack.NewDecoder(&u.in)
+		u.dec.SetCustomStructTag("json")
+		u.dec.DisallowUnknownFields(true)
+	}
+	u.in.Reset(u.rest)
+	u.rest = nil
+	u.do(u.dec.Decode(into))
 }
 
 func skipNil(dec *msgpack.Decoder) (bool, error) {
@@ -142,16 +223,13 @@ func skipNil(dec *msgpack.Decoder) (bool, error) {
 
 var errCutShort = errors.New("a length runs past the end of the event")
 
-// checkPacked verifies that b is exactly one msgpack value, with true lengths
-// and bounded depth. The library trusts both: eight false bytes can make it
+// checkPacked verifies that b is exactly one msgpack value, with true lengths and
+// bounded depth, counted from outer. The library trusts both: eight false bytes can make it
 // allocate gigabytes, and deep nesting overflows its stack.
-func checkPacked(b []byte) error {
-	if len(b) > MaxEventBytes {
-		return fmt.Errorf("the event is %d bytes long; the limit is %d", len(b), MaxEventBytes)
-	}
+func checkPacked(b []byte, outer int) error {
 	var open [MaxDepth + 1]uint64 // values still to come at each depth
-	open[0] = 1
-	for depth := 0; depth >= 0; {
+	open[outer] = 1
+	for depth := outer; depth >= outer; {
 		if open[depth] == 0 {
 			depth--
 			continue

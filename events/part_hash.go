@@ -31,14 +31,14 @@ func (ph *PartHash) AddContext(c *Context) {
 		p.str(component.Source)
 		p.str(component.Revision)
 	}
-	ph.write(p.buf.Bytes())
+	ph.write(p.buf)
 }
 
 // AddResult hashes a result.
 func (ph *PartHash) AddResult(r *Result) {
 	ph.p.reset()
 	ph.p.result(r)
-	ph.write(ph.p.buf.Bytes())
+	ph.write(ph.p.buf)
 }
 
 // Sum returns the digest of what was added.

@@ -3,8 +3,6 @@ package events
 import (
 	"errors"
 	"slices"
-
-	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
 // Nearly every event in a log is a result, so its common fields are an array,
@@ -34,6 +32,8 @@ type resultRest struct {
 	Quality       *Quality             `json:"quality"`
 }
 
+var noRest resultRest
+
 func hasRest(r *Result, details []*ObservationDetail) bool {
 	m, t := &r.Measurement, &r.Trace
 	return r.IngestKey != "" || r.AttemptKey != "" || r.Workload.Dataset != nil || r.Quality != nil ||
@@ -44,7 +44,7 @@ func hasRest(r *Result, details []*ObservationDetail) bool {
 
 func (p *packer) result(r *Result) {
 	m, t := &r.Measurement, &r.Trace
-	p.do(p.enc.EncodeArrayLen(resultFields))
+	p.array(resultFields)
 	p.str(r.Workload.Name)
 	p.str(r.Workload.Parameters.text)
 	p.str(m.Quantity.Name)
@@ -54,44 +54,43 @@ func (p *packer) result(r *Result) {
 	p.str(t.OriginalUnit)
 	p.str(r.Procedure.text)
 	var scratch [128]byte
-	samples := appendSamples(scratch[:0], m.Observations.Values)
-	p.do(p.enc.EncodeBytesLen(len(samples)))
-	p.buf.Write(samples)
+	p.bytes(appendSamples(scratch[:0], m.Observations.Values))
 	details := m.Observations.Details
 	if !slices.ContainsFunc(details, func(d *ObservationDetail) bool { return d != nil }) {
 		details = nil // as JSON reads it back, or the part's digest would not survive a merge
 	}
 	if !hasRest(r, details) {
-		p.do(p.enc.EncodeNil())
+		p.absent()
 		return
 	}
-	p.do(p.enc.Encode(&resultRest{
+	p.do(p.library().Encode(&resultRest{
 		r.IngestKey, r.AttemptKey, r.Workload.Dataset, m.Quantity.Deterministic, m.Kind, m.Reason,
 		details, m.Summaries, m.Constraint, m.Derivation,
 		t.NativeID, t.References, t.Artifacts, t.Info, r.Quality,
 	}))
 }
 
-func (u *unpacker) result(r, like *Result) {
+// result overwrites r, and keeps those of its strings that are equal.
+func (u *unpacker) result(r *Result) {
 	m, t := &r.Measurement, &r.Trace
 	u.array(resultFields)
-	r.Workload.Name = u.str(like.Workload.Name)
-	r.Workload.Parameters.text = u.str(like.Workload.Parameters.text)
-	m.Quantity.Name = u.str(like.Measurement.Quantity.Name)
-	m.Quantity.Unit = u.str(like.Measurement.Quantity.Unit)
-	m.Quantity.Direction = Direction(u.str(string(like.Measurement.Quantity.Direction)))
+	r.Workload.Name = u.str(r.Workload.Name)
+	r.Workload.Parameters.text = u.str(r.Workload.Parameters.text)
+	m.Quantity.Name = u.str(m.Quantity.Name)
+	m.Quantity.Unit = u.str(m.Quantity.Unit)
+	m.Quantity.Direction = Direction(u.str(string(m.Quantity.Direction)))
 	m.Status = Status(u.str(string(StatusSuccess)))
-	t.OriginalUnit = u.str(like.Trace.OriginalUnit)
-	r.Procedure.text = u.str(like.Procedure.text)
+	t.OriginalUnit = u.str(t.OriginalUnit)
+	r.Procedure.text = u.str(r.Procedure.text)
 	values, err := parseSamples(u.bytes())
 	u.do(err)
 	m.Observations.Values = values
-	if u.peek() == msgpcode.Nil {
-		return
+	rest := &noRest
+	if len(u.rest) != 1 || !u.absent() {
+		rest = new(resultRest)
+		u.last(rest, 2)
 	}
-	var rest resultRest
-	u.do(u.dec.Decode(&rest))
-	if rest.Details != nil && len(rest.Details) != len(values) {
+	if rest.Details != nil && len(rest.Details) != len(m.Observations.Values) {
 		u.do(errors.New("the observations and their details differ in number"))
 	}
 	r.IngestKey, r.AttemptKey, r.Workload.Dataset, r.Quality = rest.IngestKey, rest.AttemptKey, rest.Dataset, rest.Quality

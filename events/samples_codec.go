@@ -34,9 +34,22 @@ func mantissa(v float64, scale int) (int64, bool) {
 	return m, math.Float64bits(float64(m)/power) == math.Float64bits(v)
 }
 
+// fitsAnyScale tries only the largest in reach: what a smaller one gives back, so does that.
+func fitsAnyScale(v float64) bool {
+	scale := maxScale
+	for scale > 0 && math.Round(math.Abs(float64(v*math.Pow10(scale)))) > maxMantissa {
+		scale--
+	}
+	_, ok := mantissa(v, scale)
+	return ok
+}
+
 func appendSamples(dst []byte, values []float64) []byte {
 	if len(values) == 0 {
 		return dst
+	}
+	if !fitsAnyScale(values[0]) {
+		return appendRawSamples(dst, values)
 	}
 	scale := 0
 	for _, v := range values {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,5 +54,24 @@ func TestMalformedSamples(t *testing.T) {
 	} {
 		_, err := parseSamples(b)
 		assert.ErrorIs(t, err, errBadSamples)
+	}
+}
+
+// Digests hash these bytes, so the short cut must choose as trying every scale does.
+func TestOneScaleTellsWhetherAnyFits(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 100_000 {
+		v := float64(rng.Int64N(1<<(1+rng.IntN(52)))) / math.Pow10(rng.IntN(maxScale+3))
+		if rng.IntN(4) == 0 {
+			v = -math.Nextafter(v, 0)
+		}
+		fits := false
+		for scale := range maxScale + 1 {
+			_, ok := mantissa(v, scale)
+			fits = fits || ok
+		}
+		if fits != fitsAnyScale(v) {
+			t.Fatalf("some scale fits %v: %t", v, fits)
+		}
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/benchledger/benchledger/events"
-	"github.com/benchledger/benchledger/ledger/internal/ahead"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/runs"
@@ -93,7 +92,7 @@ func (s *Session) Admit(ctx context.Context, batches []*events.Batch, receipt *R
 }
 
 func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
-	const stride, envelopeSize = 1024, 64
+	const stride = 1024
 	s.batch = batchState{Batch: b, hasPart: map[runRef]bool{}, grown: map[runRef]bool{}}
 	s.batch.reusesID = s.caller != nil && stemTaken(&s.Tx.View, b.ID())
 	if first, seen := s.Tx.FindBatch(b.Digest()); seen {
@@ -102,13 +101,8 @@ func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
 			s.receipt.Position = max(s.receipt.Position, first)
 		}
 	}
-	s.Pack.Grow(b.Size() + envelopeSize*b.Len())
 	before, count := s.Pack.Len(), 0
-	drafts := b.Drafts()
-	if b.Len() > ahead.ChunkSize {
-		drafts = ahead.Of(drafts)
-	}
-	for d, err := range drafts {
+	for d, err := range b.Drafts() {
 		if err == nil {
 			err = s.admit(d)
 		}
