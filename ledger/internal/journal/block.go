@@ -1,17 +1,20 @@
 package journal
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/benchledger/benchledger/events"
 )
 
-// A block is an s2-compressed run of whole events. Each is
+// A block is a run of whole events, in one or more Zstandard frames. Format 1 used one s2 block,
+// which cannot start as a frame does. Each event is
 //
 //	uvarint  length of the leaf × 2, plus 1 if it is the last of its batch
 //	         the leaf
@@ -39,65 +42,29 @@ type block struct {
 	events uint32
 }
 
-// Pack gathers whole batches that are to become visible together.
-type Pack struct {
-	blocks []block
-	open   []byte
-	events uint32 // in open
-	last   int    // offset in open of the last event
-	batch  int    // events since the last EndBatch
-	total  int
-}
-
-// Len returns the number of events added.
-func (p *Pack) Len() int { return p.total }
-
-// Grow makes room for about n more bytes of leaves.
-func (p *Pack) Grow(n int) { p.open = slices.Grow(p.open, min(n, blockTarget)) }
-
-// Add adds an event to the current batch.
-func (p *Pack) Add(leaf []byte) {
-	if len(p.open) >= blockTarget {
-		p.compress()
-	}
-	p.last = len(p.open)
-	p.open = append(binary.AppendUvarint(p.open, uint64(len(leaf))<<1), leaf...)
-	p.events++
-	p.batch++
-	p.total++
-}
-
-// EndBatch ends the current batch, which must not be empty.
-func (p *Pack) EndBatch(digest events.Digest) {
-	p.open[p.last] |= 1
-	p.open = append(binary.AppendUvarint(p.open, uint64(p.batch)), digest[:]...)
-	p.batch = 0
-}
-
-func (p *Pack) compress() {
-	if p.events > 0 {
-		p.blocks = append(p.blocks, block{append([]byte(nil), s2.Encode(nil, p.open)...), p.events})
-		p.open, p.events = p.open[:0], 0
-	}
-}
-
-// storedSize is about what the compressed blocks will take on disk.
-func (p *Pack) storedSize() (size int64) {
-	for _, b := range p.blocks {
-		size += int64(len(b.data)) + 1024
-	}
-	return size
-}
-
 var errBadBlock = errors.New("holds a malformed block")
+
+const frameMagic = "\x28\xb5\x2f\xfd"
+
+var decompressor = sync.OnceValue(func() *zstd.Decoder {
+	d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxBlock), zstd.WithDecoderConcurrency(0)) // the options are constants
+	return d
+})
+
+func (b block) decompress() ([]byte, error) {
+	if bytes.HasPrefix(b.data, []byte(frameMagic)) {
+		return decompressor().DecodeAll(b.data, make([]byte, 0, min(4*len(b.data), maxBlock)))
+	}
+	if size, err := s2.DecodedLen(b.data); err != nil || size > maxBlock {
+		return nil, errBadBlock
+	}
+	return s2.Decode(nil, b.data)
+}
 
 // items unpacks a block whose first event is at the given position.
 func (b block) items(first uint64) ([]Item, error) {
-	if size, err := s2.DecodedLen(b.data); err != nil || size > maxBlock || int64(b.events) > int64(size) {
-		return nil, errBadBlock
-	}
-	data, err := s2.Decode(nil, b.data)
-	if err != nil {
+	data, err := b.decompress()
+	if err != nil || int64(b.events) > int64(len(data)) {
 		return nil, errBadBlock
 	}
 	items := make([]Item, 0, min(b.events, 1<<14))

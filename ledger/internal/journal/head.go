@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/benchledger/benchledger/events/atomicfile"
 )
@@ -20,7 +21,14 @@ import (
 type headFile struct {
 	path string
 	file *os.File
+	// synced is when the file last was, and behind says that it has been written since.
+	synced time.Time
+	behind bool
 }
+
+// headSyncPause spares a stream of writes its second sync. The log has each of them for good: a head that
+// a power cut sets back loses nothing, since entries beyond it are taken in at the next start.
+const headSyncPause = time.Second
 
 const headLayout = "%020d %020d %020d %x"
 
@@ -61,6 +69,12 @@ func HeadLine(dir string) []byte {
 }
 
 func (w *headFile) write(h Head) error {
+	w.synced = time.Time{}
+	return w.follow(h)
+}
+
+// follow is write for a head that has only moved on, and syncs at most once in a pause and at the end.
+func (w *headFile) follow(h Head) error {
 	line := h.Line()
 	if w.file == nil {
 		file, err := os.OpenFile(w.path, os.O_WRONLY|os.O_CREATE, 0o666)
@@ -75,6 +89,18 @@ func (w *headFile) write(h Head) error {
 	if _, err := w.file.WriteAt(line, 0); err != nil {
 		return err
 	}
+	w.behind = true
+	if time.Since(w.synced) < headSyncPause {
+		return nil
+	}
+	return w.sync()
+}
+
+func (w *headFile) sync() error {
+	if !w.behind {
+		return nil
+	}
+	w.synced, w.behind = time.Now(), false
 	return w.file.Sync()
 }
 
@@ -83,5 +109,5 @@ func (w *headFile) close() error {
 		return nil
 	}
 	defer func() { w.file = nil }()
-	return w.file.Close()
+	return errors.Join(w.sync(), w.file.Close())
 }

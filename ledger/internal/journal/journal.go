@@ -3,10 +3,10 @@
 //
 // # Writing
 //
-// The ledger adds whole batches of leaves to a [Pack], which compresses them into blocks (block.go).
+// The ledger adds whole batches of leaves to a [Pack], which compresses them into blocks (pack.go, block.go).
 // [Journal.Append] puts the blocks in entries (entry.go). An entry is one JetStream message, and holds
 // the hash of the entry before it. Each is published with the sequence number that it expects to
-// follow, so two writers can never both succeed. Last, the new [Head] is synced to the head file.
+// follow, so two writers can never both succeed. Last, the new [Head] goes to the head file.
 //
 // # Reading
 //
@@ -173,7 +173,7 @@ func (j *Journal) Append(ctx context.Context, p *Pack, at int64) (Head, error) {
 	if d := j.Damage(); d != nil {
 		return Head{}, d
 	}
-	p.compress()
+	p.endBlock()
 	if !j.clustered {
 		if err := folder.CheckRoom(j.dir, p.storedSize()); err != nil {
 			return Head{}, err
@@ -192,7 +192,7 @@ func (j *Journal) Append(ctx context.Context, p *Pack, at int64) (Head, error) {
 	if err := j.publish(ctx, last); err != nil {
 		return Head{}, err
 	}
-	return j.head, j.saveHead()
+	return j.head, folder.Unwritable(j.dir, j.headFile.follow(j.head))
 }
 
 func (j *Journal) appendFragments(ctx context.Context, blocks []block, at int64) (refs []byte, err error) {

@@ -71,7 +71,7 @@ func TestFragmentsThatAreNeverClosedMeanNothing(t *testing.T) {
 	j := mustOpen(t, dir)
 	mustAppend(t, j, "a")
 	lost := packOf("lost")
-	lost.compress()
+	lost.endBlock()
 	_, err := j.appendFragments(t.Context(), append(lost.blocks, lost.blocks...), 5)
 	require.NoError(t, err)
 	require.NoError(t, j.Close())
