@@ -3,31 +3,12 @@ package series
 import (
 	"encoding/binary"
 	"errors"
-	"math"
 )
 
 // Entries and definitions are many, so they are coded by hand.
 
 func appendText(b []byte, s string) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
-}
-
-// appendFloats writes up to eight numbers, of which NaN means absent. Two leading
-// bytes have two bits for each: absent, equal to the first, or written out.
-func appendFloats(b []byte, values ...float64) []byte {
-	at := len(b)
-	b = append(b, 0, 0)
-	for i, v := range values {
-		switch {
-		case math.IsNaN(v):
-		case i > 0 && math.Float64bits(v) == math.Float64bits(values[0]):
-			b[at+i/4] |= 1 << (i % 4 * 2)
-		default:
-			b[at+i/4] |= 2 << (i % 4 * 2)
-			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(v))
-		}
-	}
-	return b
 }
 
 // reader keeps the first error, after which it returns zeros.
@@ -68,17 +49,3 @@ func (r *reader) uint() uint64 {
 func (r *reader) bytes() []byte { return r.take(r.uint()) }
 
 func (r *reader) text() string { return string(r.bytes()) }
-
-func (r *reader) floats(into []float64) {
-	mask := binary.LittleEndian.Uint16(r.take(2))
-	for i := range into {
-		switch mask >> (2 * i) & 3 {
-		case 0:
-			into[i] = math.NaN()
-		case 1:
-			into[i] = into[0]
-		default:
-			into[i] = math.Float64frombits(binary.LittleEndian.Uint64(r.take(8)))
-		}
-	}
-}

@@ -1,9 +1,7 @@
 package series
 
 import (
-	"encoding/binary"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
@@ -18,9 +16,10 @@ type Entry struct {
 	// IngestKey is empty for harness output; see [Origin.Ref].
 	IngestKey string
 	Traits
-	estimates [analysis.EstimatorCount]float64
-	highest   float64
-	samples   int
+	typical float64
+	// others has the other estimates and then the highest sample. Few readers want them, so they stay packed.
+	others  packedFloats
+	samples int
 	// spread is that of [analysis.Spread]. It needs few digits.
 	spread float32
 }
@@ -36,7 +35,17 @@ type Traits struct {
 
 // Estimate returns the result's value under an estimator, if it has one.
 func (e *Entry) Estimate(by analysis.Estimator) (float64, bool) {
-	return e.estimates[by], !math.IsNaN(e.estimates[by])
+	value := e.typical
+	if by != analysis.Typical {
+		value = e.others.at(int(by)-1, e.typical)
+	}
+	return value, !math.IsNaN(value)
+}
+
+// highest returns the highest included sample, if there is one.
+func (e *Entry) highest() (float64, bool) {
+	value := e.others.at(int(analysis.EstimatorCount)-1, e.typical)
+	return value, !math.IsNaN(value)
 }
 
 // summaryDF is the degrees of freedom granted to a spread whose samples are not
@@ -81,33 +90,4 @@ func (t Traits) pack() byte {
 
 func unpackTraits(b byte) Traits {
 	return Traits{statuses[b&7], directions[b>>3&3], b&(1<<5) != 0, b&(1<<6) != 0}
-}
-
-func (e *Entry) append(b []byte) []byte {
-	b = append(b, byte(e.Series%bandSize), e.pack())
-	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(e.Index)), uint64(e.samples))
-	v := &e.estimates
-	b = binary.LittleEndian.AppendUint32(b, math.Float32bits(e.spread))
-	return appendText(appendFloats(b, v[analysis.Typical], v[analysis.Median], v[analysis.Mean], v[analysis.Min], e.highest), e.IngestKey)
-}
-
-// read reads the next entry of a band's tile.
-func (e *Entry) read(band uint64, in *reader) {
-	var values [analysis.EstimatorCount + 1]float64
-	head := in.take(2)
-	e.Series, e.Traits, e.Index, e.samples = band*bandSize+uint64(head[0]), unpackTraits(head[1]), int(in.uint()), int(in.uint())
-	e.spread = math.Float32frombits(binary.LittleEndian.Uint32(in.take(4)))
-	in.floats(values[:])
-	e.estimates, e.highest, e.IngestKey = [analysis.EstimatorCount]float64(values[:]), values[analysis.EstimatorCount], in.text()
-}
-
-// skipEntry is [Entry.read] for an entry that is not wanted.
-func skipEntry(in *reader) {
-	const writtenOut = 0xaaaa // in the mask of appendFloats
-	in.take(2)
-	in.uint()
-	in.uint()
-	mask := binary.LittleEndian.Uint16(in.take(6)[4:])
-	in.take(8 * uint64(bits.OnesCount16(mask&writtenOut)))
-	in.bytes()
 }

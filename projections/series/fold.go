@@ -17,8 +17,8 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "series", Version: 7, New: func() projections.Folder {
-	return &folder{numbers: map[string]uint64{}, tiles: map[uint64][]byte{}}
+var Projection = projections.Projection{Name: "series", Version: 8, New: func() projections.Folder {
+	return &folder{numbers: map[string]uint64{}, tiles: map[uint64]*tileWriter{}}
 }}
 
 // maxRemembered bounds the memory spent on saving a lookup for each result.
@@ -29,8 +29,9 @@ type folder struct {
 	next    Origin
 	origin  *Origin
 	project string
-	count   int               // the origin's results so far
-	tiles   map[uint64][]byte // their entries, by band
+	count   int                    // the origin's results so far
+	tiles   map[uint64]*tileWriter // their entries, by band
+	spare   []*tileWriter
 
 	numbers map[string]uint64
 	// complete is a setting all of whose series are in numbers, so that a new one needs no lookup.
@@ -39,6 +40,7 @@ type folder struct {
 	grew     bool
 
 	value   []byte
+	entry   Entry
 	samples []float64
 }
 
@@ -87,10 +89,11 @@ func (f *folder) flush(tx *projections.Tx) {
 	var list []byte
 	for _, band := range slices.Sorted(maps.Keys(f.tiles)) {
 		list = binary.AppendUvarint(list, band)
-		tx.SetFactAt(f.origin.tileKey(band), f.tiles[band], f.origin.Position)
+		tx.SetFactAt(f.origin.tileKey(band), f.tiles[band].tile, f.origin.Position)
+		f.spare = append(f.spare, f.tiles[band])
 	}
 	tx.SetFactAt(tileLists.Key().Uint(f.origin.Position), list, f.origin.Position)
-	f.tiles = map[uint64][]byte{}
+	f.tiles = map[uint64]*tileWriter{}
 }
 
 func (f *folder) open(tx *projections.Tx, r *events.Record, o Origin, c *events.Context) {
@@ -126,14 +129,28 @@ func (f *folder) add(tx *projections.Tx, r *events.Result) {
 		slices.Sort(f.samples)
 		highest = f.samples[len(f.samples)-1]
 	}
-	e := Entry{f.number(tx, r), f.count, r.IngestKey, TraitsOf(m), analysis.Estimates(m, f.samples, mean), highest, len(f.samples), 0}
+	e, values := &f.entry, analysis.Estimates(m, f.samples, mean)
+	e.Series, e.Index, e.IngestKey, e.Traits, e.samples = f.number(tx, r), f.count, r.IngestKey, TraitsOf(m), len(f.samples)
+	e.typical = values[analysis.Typical]
+	e.others.pack(&[...]float64{values[analysis.Median], values[analysis.Mean], values[analysis.Min], highest}, e.typical)
 	e.spread = float32(min(analysis.Spread(m, f.samples), math.MaxFloat32))
-	tile := f.tiles[e.Series/bandSize]
-	if tile == nil {
-		tile = make([]byte, 0, 256)
-	}
-	f.tiles[e.Series/bandSize] = e.append(tile)
+	f.tileOf(e.Series / bandSize).add(e)
 	f.count++
+}
+
+func (f *folder) tileOf(band uint64) *tileWriter {
+	w := f.tiles[band]
+	if w != nil {
+		return w
+	}
+	if last := len(f.spare) - 1; last >= 0 {
+		w, f.spare = f.spare[last], f.spare[:last]
+		w.tile = w.tile[:0]
+	} else {
+		w = new(tileWriter)
+	}
+	f.tiles[band] = w
+	return w
 }
 
 // number returns the number of a result's series, defining it if it is new.

@@ -3,7 +3,6 @@ package series
 import (
 	"cmp"
 	"iter"
-	"math"
 	"slices"
 	"strings"
 
@@ -71,24 +70,23 @@ func (r *Reader) latestIn(band uint64, from []byte, wanted func(series uint64) b
 	return func(yield func(found) bool) {
 		prefix := tiles.Key().Uint(band)
 		var own []found
+		var e Entry
 		for row := range r.FactsBefore(prefix, append(slices.Clip(prefix), from...).End()) {
 			var origin *Origin
 			var order string
 			own = own[:0]
-			in := reader{rest: row.Value}
-			for len(in.rest) > 0 {
-				if !wanted(band*bandSize + uint64(in.rest[0])) {
-					skipEntry(&in)
-					continue
+			err := readTile(row.Value, band, &e, func() bool {
+				if wanted(e.Series) {
+					if origin == nil {
+						origin, order = r.Origin(row.Position), string(row.Key[len(prefix):])
+					}
+					own = append(own, found{e, origin, order})
+					own[len(own)-1].others.written = slices.Clone(e.others.written) // it outlives the row
 				}
-				if origin == nil {
-					origin, order = r.Origin(row.Position), string(row.Key[len(prefix):])
-				}
-				own = append(own, found{origin: origin, order: order})
-				own[len(own)-1].read(band, &in)
-			}
-			r.Fail(in.err)
-			if in.err != nil {
+				return true
+			})
+			r.Fail(err)
+			if err != nil {
 				return
 			}
 			for _, f := range slices.Backward(own) {
@@ -230,7 +228,7 @@ func (r *Reader) point(f found, linked bool) Point {
 	p := Point{
 		Run: o.RunKey, Revision: o.Revision.Key, Order: unshared(o.Revision.NativeOrder), Time: o.Revision.NativeTime,
 		StartedAt: o.StartedAt, Tree: o.Tree, Status: f.Status, Branch: o.Placement.Branch, Unlanded: !o.Placement.Landed(),
-		Value: present(f.estimates[analysis.Typical]), Min: present(f.estimates[analysis.Min]), Max: present(f.highest), Samples: f.samples,
+		Value: present(f.Estimate(analysis.Typical)), Min: present(f.Estimate(analysis.Min)), Max: present(f.highest()), Samples: f.samples,
 		Excluded: r.Excluded(o, f.Series),
 	}
 	if p.Excluded == "" && r.Paired(o) {
@@ -254,8 +252,8 @@ func unshared[T any](p *T) *T {
 	return new(*p)
 }
 
-func present(v float64) *float64 {
-	if math.IsNaN(v) {
+func present(v float64, ok bool) *float64 {
+	if !ok {
 		return nil
 	}
 	return &v

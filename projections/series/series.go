@@ -1,9 +1,9 @@
 // Package series is the projection of measurement results as series of points.
 //
 // Results are kept without their samples, in tiles: a row holds what one context
-// has of 32 neighbouring series, and rows sort by those series and then by
+// has of 64 neighbouring series, and rows sort by those series and then by
 // revision. A series' history is one scan, a whole run a few seeks, and Pebble
-// sorts and compacts a thirtieth of the keys that a row for each result would need.
+// sorts and compacts a sixtieth of the keys that a row for each result would need.
 //
 // Stored series are those of the default identity policy. A project's own policy
 // and its links are applied as rows are read, so they reach all results, old and

@@ -9,7 +9,7 @@ import (
 )
 
 // bandSize is how many series share tiles.
-const bandSize = 32
+const bandSize = 64
 
 type tileID struct{ band, origin uint64 }
 
@@ -44,12 +44,14 @@ func (r *Reader) Entries(o *Origin, near Near) iter.Seq[*Entry] {
 			if near != nil && !near[band] {
 				continue
 			}
-			for in := (reader{rest: r.tile(o, band, ahead)}); len(in.rest) > 0; {
-				e.read(band, &in)
-				r.Fail(in.err)
-				if in.err != nil || !yield(&e) {
-					return
-				}
+			more := true
+			err := readTile(r.tile(o, band, ahead), band, &e, func() bool {
+				more = yield(&e)
+				return more
+			})
+			r.Fail(err)
+			if err != nil || !more {
+				return
 			}
 		}
 	}

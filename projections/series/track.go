@@ -107,7 +107,7 @@ func (t *tracker) track(own []found, earlier []Generation) *Track {
 		before := oldest
 		for i := range results {
 			if f := &results[i]; links == 0 || f.order < before {
-				track.Readings, oldest = append(track.Readings, Reading{f.origin, f.Series, links, f.estimates[analysis.Typical]}), f.order
+				track.Readings, oldest = append(track.Readings, Reading{f.origin, f.Series, links, f.typical}), f.order
 			}
 		}
 	}

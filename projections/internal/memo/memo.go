@@ -3,6 +3,7 @@
 package memo
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -17,30 +18,48 @@ type Memo[K comparable, T any] struct {
 	_ byte // so that each has an address of its own
 }
 
-// Store has the values of all memos. When it is full, it drops those that were used longest ago.
+// Store has the values of all memos. When it is full, the largest memo drops those that were used longest ago.
 type Store struct {
-	mu     sync.Mutex
-	values *simplelru.LRU[any, entry]
+	mu      sync.Mutex
+	shelves []shelf
+	size    int
+}
+
+// shelf has the values of one memo.
+type shelf interface {
+	bytes() int
+	dropOldest()
+}
+
+type shelfOf[K comparable, T any] struct {
+	memo   *Memo[K, T]
+	values *simplelru.LRU[K, entry[T]]
 	size   int
 }
 
-type entry struct {
-	value any
+func (s *shelfOf[K, T]) bytes() int  { return s.size }
+func (s *shelfOf[K, T]) dropOldest() { s.values.RemoveOldest() }
+
+type entry[T any] struct {
+	value T
 	since uint64
 	size  int
 }
 
-// ownKey keeps the keys of one memo apart from those of the others.
-type ownKey[K comparable, T any] struct {
-	memo *Memo[K, T]
-	key  K
-}
-
 // NewStore returns an empty store.
-func NewStore() *Store {
-	s := &Store{}
+func NewStore() *Store { return &Store{} }
+
+// shelfIn is called with the store's lock held.
+func (m *Memo[K, T]) shelfIn(store *Store) *shelfOf[K, T] {
+	for _, other := range store.shelves {
+		if s, ok := other.(*shelfOf[K, T]); ok && s.memo == m {
+			return s
+		}
+	}
+	s := &shelfOf[K, T]{memo: m}
 	// The library counts entries, and its limit is never reached: Keep evicts by size.
-	s.values, _ = simplelru.NewLRU(maxBytes, func(_ any, old entry) { s.size -= old.size })
+	s.values, _ = simplelru.NewLRU(maxBytes, func(_ K, old entry[T]) { s.size, store.size = s.size-old.size, store.size-old.size })
+	store.shelves = append(store.shelves, s)
 	return s
 }
 
@@ -61,9 +80,8 @@ func (m *Memo[K, T]) Find(v View, key K) (T, bool) {
 	s := v.Memory()
 	s.Store.mu.Lock()
 	defer s.Store.mu.Unlock()
-	kept, ok := s.Store.values.Get(ownKey[K, T]{m, key})
-	value, _ := kept.value.(T)
-	return value, ok && kept.since <= s.AsOf
+	kept, ok := m.shelfIn(s.Store).values.Get(key)
+	return kept.value, ok && kept.since <= s.AsOf
 }
 
 // Keep remembers a value whose rows all exist from a position on, unless they may yet
@@ -77,11 +95,12 @@ func (m *Memo[K, T]) Keep(v View, key K, since uint64, value T, size int) {
 	s := scope.Store
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.values.Remove(ownKey[K, T]{m, key}) // Add would replace it without calling back
-	s.values.Add(ownKey[K, T]{m, key}, entry{value, since, overhead + size})
-	s.size += overhead + size
+	own := m.shelfIn(s)
+	own.values.Remove(key) // Add would replace it without calling back
+	own.values.Add(key, entry[T]{value, since, overhead + size})
+	own.size, s.size = own.size+overhead+size, s.size+overhead+size
 	for s.size > maxBytes {
-		s.values.RemoveOldest()
+		slices.MaxFunc(s.shelves, func(a, b shelf) int { return a.bytes() - b.bytes() }).dropOldest()
 	}
 }
 
