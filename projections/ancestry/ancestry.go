@@ -98,22 +98,24 @@ func Frontier(v *projections.View, project, commit string) string {
 // Walk yields a commit and then its first-parent ancestors, as far as the log has them.
 func Walk(v *projections.View, project, commit string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for seen := map[string]bool{}; commit != ""; {
+		// seen counts what was yielded of each segment, by its last commit.
+		for seen := map[string]int{}; commit != ""; {
 			s, ok := from(v, project, commit)
 			if !ok {
 				yield(commit)
 				return
 			}
 			last := s.Commits[len(s.Commits)-1]
-			if seen[last] {
-				return
-			}
-			for _, c := range s.Commits {
+			again := seen[last]
+			for _, c := range s.Commits[:max(0, len(s.Commits)-again)] {
 				if !yield(c) {
 					return
 				}
 			}
-			seen[last], commit = true, s.Parent
+			if again > 0 {
+				return
+			}
+			seen[last], commit = len(s.Commits), s.Parent
 		}
 	}
 }

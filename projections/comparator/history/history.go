@@ -48,6 +48,8 @@ type comparison struct {
 	// acceptLines remembers what runs accept, and accepts says that any does.
 	acceptLines map[uint64][]policy.Line
 	accepts     bool
+	// inLogOrder says that it is one of those by which a whole log is judged, run after run.
+	inLogOrder bool
 	// arena is set while evidence is gathered and used, and metUnclean says that some may be of uncommitted code.
 	arena      *arena
 	metUnclean bool
@@ -64,7 +66,7 @@ func newComparison(reader *series.Reader, run *runs.Run, o comparator.Options) (
 	c := &comparison{
 		Reader: reader, Plan: p, run: run, options: o,
 		candidates: map[string]*candidates{}, jobs: map[[2]uint64]int{}, acceptLines: map[uint64][]policy.Line{},
-		accepts: anyAccepts(reader.View),
+		accepts: anyAccepts(reader.View), inLogOrder: o.Brief && o.AsRecorded,
 	}
 	return c, c.resolveBase()
 }

@@ -111,8 +111,8 @@ func (c *comparison) placeOf(base *events.Base, target *series.Origin) events.Re
 // revision returns a revision at which the project has results, as the earliest run there has it.
 func (c *comparison) revision(key string) (events.Revision, bool) {
 	var origins []*series.Origin
-	for row := range c.Facts(placeKey(c.run.Project, comparator.Ancestry, events.Revision{Key: key})) {
-		origins = append(origins, c.Origin(row.Position))
+	for _, p := range placingsIn(c.Facts(placeKey(c.run.Project, comparator.Ancestry, events.Revision{Key: key}))) {
+		origins = append(origins, c.Origin(p.position))
 	}
 	if visits := visitsOf(origins); len(visits) > 0 {
 		return visits[len(visits)-1].first().Revision, true

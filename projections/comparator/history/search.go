@@ -210,8 +210,9 @@ func (c *comparison) narrow(p *openSearches, searches []*search) {
 
 // walk goes back until every search is done or nothing is left.
 func (c *comparison) walk(r *route, searches []*search) {
-	settings := map[uint64]bool{}
+	settings, noVoid := map[uint64]bool{}, c.options.Brief
 	for _, s := range searches {
+		noVoid = noVoid && !s.linked && len(s.later) == 0 // a link goes on before the oldest attempt, usable or not
 		for _, number := range s.series {
 			settings[c.Definition(number).Setting] = true
 		}
@@ -219,7 +220,7 @@ func (c *comparison) walk(r *route, searches []*search) {
 			settings[s.oldest.Setting] = true
 		}
 	}
-	p := &openSearches{interest: interest{wanted: func(setting uint64) bool { return settings[setting] }}}
+	p := &openSearches{interest: interest{noVoid: noVoid, wanted: func(setting uint64) bool { return settings[setting] }}}
 	c.narrow(p, searches)
 	if len(p.near) == 0 {
 		return

@@ -44,10 +44,12 @@ type SeriesStep struct {
 
 // Trace finds the same nearest points as [Compare], at a fraction of its cost. A run whose revision has no order follows nothing.
 func Trace(reader *series.Reader, run *runs.Run, o comparator.Options) (*Lineage, error) {
+	o.Brief = true
 	c, err := newComparison(reader, run, o)
 	if err != nil {
 		return nil, err
 	}
+	c.inLogOrder = true
 	window, reach := c.Method.Window, *c.Method.Reach
 	reach.Window, c.Method.Reach = reach.MinPoints, &reach // enough to choose the same route
 	visits, targets, _ := c.targets()
@@ -100,10 +102,10 @@ func (c *comparison) lineStep(from *visit, best *route) LineStep {
 	return step
 }
 
-// lineBefore yields the origins that count of each earlier run of a visit's suite and machine, nearest first.
+// lineBefore yields the origins that count of each earlier run of a visit's suite and machine, nearest first. No void one may count.
 func (c *comparison) lineBefore(from *visit, counts func(*series.Origin) bool) iter.Seq2[*route, []*series.Origin] {
 	own := from.first().Setting
-	sameLine := &interest{wanted: func(setting uint64) bool { return setting == own || c.Line(setting) == c.Line(own) }}
+	sameLine := &interest{noVoid: true, wanted: func(setting uint64) bool { return setting == own || c.Line(setting) == c.Line(own) }}
 	return func(yield func(*route, []*series.Origin) bool) {
 		for _, r := range c.routes(from) {
 			for v := range c.visits(r, sameLine) {

@@ -1,0 +1,94 @@
+package history
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections/comparator"
+)
+
+// interest says which origins a walk needs: those of the wanted settings, at
+// places that have one from position since on. A place is read whole, so that its
+// visits have the same order whenever their origins arrived. since may be raised
+// during the walk.
+type interest struct {
+	since  uint64
+	wanted func(setting uint64) bool
+	// noVoid leaves out the origins that are void.
+	noVoid bool
+}
+
+func (in *interest) covers(p placing) bool { return !(p.void && in.noVoid) && in.wanted(p.setting) }
+
+// places yields the positions of the origins at each place, from one back to the first.
+func (c *comparison) places(ordering comparator.Ordering, from events.Revision, in *interest) iter.Seq2[bool, []uint64] {
+	return func(yield func(atStart bool, positions []uint64) bool) {
+		start := placeKey(c.run.Project, ordering, from)
+		place, pending, last := slices.Clone(start), []uint64(nil), uint64(0)
+		for row := range c.FactsBefore(timelineKey(c.run.Project, ordering), start.End()) {
+			if !slices.Equal(row.Key[:len(start)], place) {
+				if !yield(slices.Equal(place, start), pending) {
+					return
+				}
+				copy(place, row.Key)
+				pending = pending[:0]
+			}
+			p, _ := cutPlacing(row.Value)
+			if p.position != last && in.covers(p) {
+				pending = append(pending, p.position)
+			}
+			last = p.position
+		}
+		yield(slices.Equal(place, start), pending)
+	}
+}
+
+// ancestors is [comparison.places] along a chain of commits.
+func (c *comparison) ancestors(chain iter.Seq[string], in *interest) iter.Seq2[bool, []uint64] {
+	return func(yield func(atStart bool, positions []uint64) bool) {
+		w := c.newTrailWalk(in)
+		defer w.close()
+		// Past some commits it may be cheaper to list the revisions that have
+		// results than to look for each, as in a large repository that is new to us.
+		var left map[string]bool
+		steps, listAt := 0, 512
+		for commit := range w.commits(chain) {
+			steps++
+			if steps == listAt && left == nil {
+				left, listAt = c.measuredRevisions(in, 4*steps), 4*steps
+			}
+			if left != nil && !left[commit] {
+				if len(left) == 0 {
+					return
+				}
+				continue
+			}
+			delete(left, commit)
+			var positions []uint64
+			for _, p := range w.placings(commit) {
+				if in.covers(p) {
+					positions = append(positions, p.position)
+				}
+			}
+			if positions != nil && !yield(steps == 1, positions) {
+				return
+			}
+		}
+	}
+}
+
+// measuredRevisions returns nil if that takes more than some rows.
+func (c *comparison) measuredRevisions(in *interest, rows int) map[string]bool {
+	revisions := map[string]bool{}
+	for row := range c.FactsFrom(arrivalKey(c.run.Project, in.since), arrivalKey(c.run.Project, c.Position()+1)) {
+		rows--
+		if rows < 0 {
+			return nil
+		}
+		if p, revision := cutPlacing(row.Value); p.position >= in.since && in.covers(p) {
+			revisions[string(revision)] = true
+		}
+	}
+	return revisions
+}
