@@ -130,6 +130,8 @@ type Ledger struct {
 	clockBehind bool
 	// deriving is held by the one subscriber that derives verdict events for all. It is taken first.
 	deriving sync.Mutex
+	// rebuiltToDerive says that deriving found the projections damaged, and has not caught up since. deriving guards it.
+	rebuiltToDerive bool
 	// keying is held to make the signing key.
 	keying sync.Mutex
 	// hadTokens remembers that a token was seen to exist.

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -143,7 +144,16 @@ func (l *Ledger) derive(ctx context.Context, from uint64) error {
 		if feed.Progress(v) != from {
 			return none{}, nil
 		}
-		return none{}, l.advanceFeed(ctx, l.worker, math.MaxUint64)
+		err := l.advanceFeed(ctx, l.worker, math.MaxUint64)
+		switch {
+		case errors.Is(err, projections.ErrDamaged) && l.rebuiltToDerive:
+			return none{}, errors.New("verdicts cannot be derived, even after a rebuild: " + err.Error()) // not wrapped, or rebuilds would never end
+		case errors.Is(err, projections.ErrDamaged):
+			l.rebuiltToDerive = true
+		case feed.Progress(v) >= v.Position():
+			l.rebuiltToDerive = false
+		}
+		return none{}, err
 	})
 	return err
 }
