@@ -85,8 +85,8 @@ func (m *pairedLog) judgeAll(all []*Pairs) {
 
 func (m *pairedLog) conclude(c *logRatios) {
 	j := judgement{value: c.from(c.to(c.baseline) + c.fit.Mean), reference: c.baseline, minEffect: c.Basis.MinEffect, zeroEffect: 1, noiseSource: "paired-rounds"}
-	_, j.noise = c.reach(c.fit.Noise, j.reference)
-	j.fall, j.rise = c.reach(c.fit.Threshold, j.reference)
+	j.noise = c.rise(c.fit.Noise, j.reference)
+	j.fall, j.rise = c.fall(c.fit.Threshold, j.reference), c.rise(c.fit.Threshold, j.reference)
 	j.give(&c.Measure)
 	if c.fit.Spikes > 0 {
 		c.note("The effect leaves out %d of %d rounds, which are far from the others.", c.fit.Spikes, len(c.Rounds))

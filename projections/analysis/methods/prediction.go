@@ -118,16 +118,18 @@ func (m *prediction) forecast(t *Series) *forecast {
 	if t.Deterministic || len(points)-len(f.fit.Breaks) < m.MinPoints {
 		return nil
 	}
-	values := make([]float64, len(points), len(points)+1)
-	for i, p := range points {
-		values[i] = p.Value
+	values := make([]float64, 0, UsualWindow+1)
+	for i := range points {
+		values = append(values, points[i].Value)
 	}
-	f.scale, f.fit.Past = newScale(append(values, t.Now.Value), t.Direction), make([]predict.Point, len(points))
-	for i, p := range points {
-		f.fit.Past[len(points)-1-i] = predict.Point{Value: f.to(values[i]), Job: p.Job}
+	values = append(values, t.Now.Value)
+	f.scale, f.fit.Past = newScale(values, t.Direction), make([]predict.Point, len(points))
+	scaled := f.eachTo(make([]float64, 0, UsualWindow+1), values)
+	for i := range points {
+		f.fit.Past[len(points)-1-i] = predict.Point{Value: scaled[i], Job: points[i].Job}
 	}
 	f.evenOutProcessors(points)
-	f.fit.Now, f.fit.MinEffect = predict.Point{Value: f.to(t.Now.Value), Job: t.Now.Job}, stats.Log(1+t.Basis.MinEffect)
+	f.fit.Now, f.fit.MinEffect = predict.Point{Value: scaled[len(points)], Job: t.Now.Job}, stats.Log(1+t.Basis.MinEffect)
 	if !f.logarithmic {
 		f.fit.MinEffect = t.Basis.MinEffect * math.Abs(f.to(values[0]))
 	}
@@ -138,9 +140,9 @@ func (m *prediction) conclude(f *forecast) {
 	t, e := f.Series, &f.fit.Expectation
 	j := m.judgement(t, f.from(e.Level))
 	j.noiseSource = "reference-points"
-	_, j.noise = f.reach(e.Noise, j.reference)
+	j.noise = f.rise(e.Noise, j.reference)
 	if e.Threshold > f.fit.MinEffect {
-		j.fall, j.rise = f.reach(e.Threshold, j.reference)
+		j.fall, j.rise = f.fall(e.Threshold, j.reference), f.rise(e.Threshold, j.reference)
 	}
 	j.give(&t.Measure)
 	b := &t.Basis

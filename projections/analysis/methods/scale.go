@@ -2,7 +2,6 @@ package methods
 
 import (
 	"math"
-	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/analysis"
@@ -21,11 +20,15 @@ type scale struct {
 
 // newScale suits values, and is anchored at the first.
 func newScale(values []float64, direction events.Direction) scale {
-	s := scale{logarithmic: slices.Min(values) > 0, anchor: values[0], sign: 1}
+	low, high := values[0], values[0]
+	for _, v := range values {
+		low, high = min(low, v), max(high, v)
+	}
+	s := scale{logarithmic: low > 0, anchor: values[0], sign: 1}
 	if direction == events.HigherIsBetter {
 		s.sign = -1
 	}
-	_, s.exponent = math.Frexp(max(-slices.Min(values), slices.Max(values)))
+	_, s.exponent = math.Frexp(max(-low, high))
 	return s
 }
 
@@ -33,10 +36,33 @@ func (s scale) to(value float64) float64 {
 	switch ratio := value / s.anchor; {
 	case !s.logarithmic:
 		return s.sign * math.Ldexp(value, -s.exponent)
-	case ratio > 1e-300 && ratio < 1e300:
+	case isTame(ratio):
 		return s.sign * stats.Log(ratio)
 	}
 	return s.sign * (stats.Log(value) - stats.Log(s.anchor))
+}
+
+func isTame(ratio float64) bool { return ratio > 1e-300 && ratio < 1e300 }
+
+// eachTo is [scale.to] for many values, whose results it appends.
+func (s scale) eachTo(dst, values []float64) []float64 {
+	together := s.logarithmic
+	for _, v := range values {
+		ratio := v / s.anchor
+		dst, together = append(dst, ratio), together && isTame(ratio)
+	}
+	results := dst[len(dst)-len(values):]
+	if together {
+		stats.LogEach(results)
+	}
+	for i, v := range values {
+		if together {
+			results[i] *= s.sign
+		} else {
+			results[i] = s.to(v)
+		}
+	}
+	return dst
 }
 
 func (s scale) from(x float64) float64 {
@@ -56,13 +82,20 @@ type scaled struct {
 func (s scaled) Len() int         { return len(s.points) }
 func (s scaled) At(i int) float64 { return s.from(s.points[i] + s.offset) }
 
-// reach returns how far a value falls and rises from a reference when it moves by x on the scale.
-func (s scale) reach(x, reference float64) (fall, rise float64) {
+// rise returns how far a value rises from a reference when it moves by x on the scale.
+func (s scale) rise(x, reference float64) float64 {
 	if !s.logarithmic {
-		rise = stats.Finite(math.Ldexp(x, s.exponent))
-		return rise, rise
+		return stats.Finite(math.Ldexp(x, s.exponent))
 	}
-	return reference * (1 - stats.Exp(-x)), stats.Finite(reference * (stats.Exp(x) - 1))
+	return stats.Finite(reference * (stats.Exp(x) - 1))
+}
+
+// fall is the same the other way.
+func (s scale) fall(x, reference float64) float64 {
+	if !s.logarithmic {
+		return s.rise(x, reference)
+	}
+	return reference * (1 - stats.Exp(-x))
 }
 
 // judgement is a value and its reference. The noise, and the fall and the rise that it explains, are in their unit.

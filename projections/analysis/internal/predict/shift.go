@@ -12,20 +12,34 @@ type shifts struct {
 	// centres has each series' usual value, and votes each job's departures from those, after [sortMiddle].
 	centres []float64
 	votes   [][]float64
+	// middles has the median of each job's votes.
+	middles []float64
 }
 
 // newShifts polishes a table of series by jobs with medians. The centres end up
 // as those of the last few points, so that old steps do not scatter today's votes.
 func newShifts(suite []*Series) *shifts {
 	const recent = 10
-	jobs := 0
+	var voters []int // by job
+	total := 0
+	enrol := func(job int) {
+		for job >= len(voters) {
+			voters = append(voters, 0)
+		}
+		voters[job]++
+		total++
+	}
 	for _, series := range suite {
-		jobs = max(jobs, series.Now.Job+1)
+		enrol(series.Now.Job)
 		for _, p := range series.Past {
-			jobs = max(jobs, p.Job+1)
+			enrol(p.Job)
 		}
 	}
-	s := &shifts{centres: make([]float64, len(suite)), votes: make([][]float64, jobs)}
+	s := &shifts{centres: make([]float64, len(suite)), votes: make([][]float64, len(voters)), middles: make([]float64, len(voters))}
+	room := make([]float64, total)
+	for job, n := range voters {
+		s.votes[job], room = room[:0:n], room[n:]
+	}
 	for _, reach := range []int{0, recent} {
 		parallel.Each(len(suite), func(i int) {
 			points, values := suite[i].Past, make([]float64, 0, 64)
@@ -48,21 +62,20 @@ func (s *shifts) vote(suite []*Series) {
 		s.votes[job] = votes[:0]
 	}
 	for i, series := range suite {
+		centre := s.centres[i]
 		for _, p := range series.Past {
-			s.votes[p.Job] = append(s.votes[p.Job], p.Value-s.centres[i])
+			s.votes[p.Job] = append(s.votes[p.Job], p.Value-centre)
 		}
-		s.votes[series.Now.Job] = append(s.votes[series.Now.Job], series.Now.Value-s.centres[i])
+		s.votes[series.Now.Job] = append(s.votes[series.Now.Job], series.Now.Value-centre)
 	}
-	for _, votes := range s.votes {
+	for job, votes := range s.votes {
 		sortMiddle(votes)
+		s.middles[job] = (at(votes, (len(votes)-1)/2) + at(votes, len(votes)/2)) / 2
 	}
 }
 
 // of returns a job's shift.
-func (s *shifts) of(job int) float64 {
-	votes := s.votes[job]
-	return (at(votes, (len(votes)-1)/2) + at(votes, len(votes)/2)) / 2
-}
+func (s *shifts) of(job int) float64 { return s.middles[job] }
 
 // others returns the shift of a point's job without the vote of its own series.
 func (s *shifts) others(series int, p Point) float64 {
@@ -71,12 +84,7 @@ func (s *shifts) others(series int, p Point) float64 {
 	if left == 0 {
 		return 0
 	}
-	skipping := func(i int) float64 {
-		if votes[i] >= own {
-			return votes[i+1]
-		}
-		return votes[i]
-	}
+	skipping := func(i int) float64 { return votes[i+count(votes[i] >= own)] } // a branch would be a coin toss
 	return (skipping((left-1)/2) + skipping(left/2)) / 2
 }
 

@@ -152,9 +152,9 @@ func (s *Series) clearLatest(m model) {
 
 // adjusted fits what is left of a series once its share of each shift is taken out.
 func (s *Series) adjusted(index int, shifts *shifts) model {
-	values, past := s.values(), make([]float64, len(s.Past))
-	for i, p := range s.Past {
-		past[i] = shifts.others(index, p)
+	values, past := s.values(), make([]float64, 0, 64)
+	for _, p := range s.Past {
+		past = append(past, shifts.others(index, p))
 	}
 	share, variance := following(values, past)
 	for i := range values {
