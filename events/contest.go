@@ -63,8 +63,8 @@ func (j *Judging) checkJudging(r *rules) {
 	}
 }
 
-// MaxContestMachines bounds a contest's machines.
-const MaxContestMachines = 64
+// maxContestMachines bounds a contest's machines.
+const maxContestMachines = 64
 
 // ContestOpened pins a contest's rules.
 type ContestOpened struct {
@@ -89,8 +89,8 @@ func (e *ContestOpened) check(r *rules) {
 	r.token("spec", e.Spec)
 	oneOf(r, "category", e.Category, Latency, Offline)
 	r.require("machines", len(e.Machines) > 0)
-	if len(e.Machines) > MaxContestMachines {
-		r.failf("machines", "lists more than %d", MaxContestMachines)
+	if len(e.Machines) > maxContestMachines {
+		r.failf("machines", "lists more than %d", maxContestMachines)
 		return
 	}
 	for i, machine := range e.Machines {

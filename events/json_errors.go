@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"strings"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/benchledger/benchledger/schemas"
 )
 
 // unmarshalStrict refuses unknown and repeated members, and words its errors
@@ -43,20 +45,8 @@ func explainJSON(err error) error {
 	return fmt.Errorf("%s must be %s", field, want)
 }
 
-// fieldPath writes a JSON Pointer as plan[0].seeds.
 func fieldPath(pointer jsontext.Pointer) string {
-	var path strings.Builder
-	for step := range pointer.Tokens() {
-		if step != "" && strings.TrimFunc(step, isDigit) == "" {
-			fmt.Fprintf(&path, "[%s]", step)
-		} else {
-			fmt.Fprintf(&path, ".%.80s", step)
-		}
-	}
-	if path.Len() == 0 {
-		return "the value"
-	}
-	return strings.TrimPrefix(path.String(), ".")
+	return schemas.FieldPath(slices.Collect(pointer.Tokens()))
 }
 
 func expectedJSON(t reflect.Type) string {

@@ -87,7 +87,7 @@ func decodeNumber(dec *jsontext.Decoder, text string) (json.Number, error) {
 		for step := range dec.StackPointer().Tokens() {
 			path = append(path, step)
 		}
-		return "", fmt.Errorf("%s must be finite, not %.40s", fieldPath(path), text)
+		return "", fmt.Errorf("%s must be finite, not %.40s", FieldPath(path), text)
 	}
 	if strings.ContainsAny(text, ".eE") {
 		text = strconv.FormatFloat(f, 'g', -1, 64)

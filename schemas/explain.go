@@ -41,7 +41,7 @@ func explain(err error) error {
 func (f fault) depth() int { return strings.Count(f.field, ".") }
 
 func appendFaults(faults []fault, e *jsonschema.ValidationError) []fault {
-	at := func(name string) string { return fieldPath(append(slices.Clip(e.InstanceLocation), name)) }
+	at := func(name string) string { return FieldPath(append(slices.Clip(e.InstanceLocation), name)) }
 	switch k := e.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf, *kind.AnyOf:
 		for _, cause := range e.Causes {
@@ -53,9 +53,9 @@ func appendFaults(faults []fault, e *jsonschema.ValidationError) []fault {
 	case *kind.AdditionalProperties:
 		return append(faults, fault{at(slices.Min(k.Properties)), "is not a known field", false})
 	case *kind.FalseSchema:
-		return append(faults, fault{fieldPath(e.InstanceLocation), "is not allowed here", true})
+		return append(faults, fault{FieldPath(e.InstanceLocation), "is not allowed here", true})
 	}
-	return append(faults, fault{fieldPath(e.InstanceLocation), problem(e.ErrorKind), false})
+	return append(faults, fault{FieldPath(e.InstanceLocation), problem(e.ErrorKind), false})
 }
 
 func problem(k jsonschema.ErrorKind) string {
@@ -98,8 +98,8 @@ func problem(k jsonschema.ErrorKind) string {
 	return "has a value that is not allowed"
 }
 
-// fieldPath writes the steps of a JSON Pointer as plan[0].seeds.
-func fieldPath(steps []string) string {
+// FieldPath writes the steps of a JSON Pointer as plan[0].seeds.
+func FieldPath(steps []string) string {
 	if len(steps) == 0 {
 		return "the value"
 	}
