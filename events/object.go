@@ -110,7 +110,7 @@ func (o Object) Members() []Member {
 // Flat returns the object as workload parameters need it: each value that is not
 // a primitive or a list of primitives is replaced by its canonical JSON text.
 func (o Object) Flat() Object {
-	if o.text == "" || !strings.ContainsAny(o.text[1:], "{[") {
+	if o.text == "" || (strings.IndexByte(o.text[1:], '{') < 0 && strings.IndexByte(o.text, '[') < 0) {
 		return o
 	}
 	out := []byte{'{'}

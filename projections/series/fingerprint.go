@@ -41,7 +41,7 @@ func (r *Reader) storedFingerprint(number uint64, by analysis.Estimator) string 
 		around := r.identities.get(d.Setting, func() [2]string { return r.identityAround(r.Setting(d.Setting)) })
 		return fingerprint(events.DefaultIdentity, around[0]+r.canonicalWorkload(&d.Workload)+around[1], d.Quantity, by), 2 * sha256.Size
 	}
-	return r.fingerprints.get(key, func() string { return sharedFingerprints.Get(r.View, key, d.Since, derive) })
+	return sharedFingerprints.Get(r.View, key, d.Since, derive)
 }
 
 // identityAround returns a series' canonical identity before and after its workload.

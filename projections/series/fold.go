@@ -18,7 +18,7 @@ import (
 
 // Projection registers the read model.
 var Projection = projections.Projection{Name: "series", Version: 8, New: func() projections.Folder {
-	return &folder{numbers: map[string]uint64{}, tiles: map[uint64]*tileWriter{}}
+	return &folder{numbers: map[string]*numbered{}, tiles: map[uint64]*tileWriter{}}
 }}
 
 // maxRemembered bounds the memory spent on saving a lookup for each result.
@@ -33,7 +33,8 @@ type folder struct {
 	tiles   map[uint64]*tileWriter // their entries, by band
 	spare   []*tileWriter
 
-	numbers map[string]uint64
+	numbers map[string]*numbered
+	last    *numbered
 	// complete is a setting all of whose series are in numbers, so that a new one needs no lookup.
 	complete uint64
 	highest  uint64 // 0 until loaded
@@ -42,6 +43,14 @@ type folder struct {
 	value   []byte
 	entry   Entry
 	samples []float64
+}
+
+// numbered is a series' identity and number.
+type numbered struct {
+	identity string
+	number   uint64
+	// next came after it last time, and mostly does again.
+	next *numbered
 }
 
 func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
@@ -161,9 +170,29 @@ func (f *folder) number(tx *projections.Tx, r *events.Result) uint64 {
 		rest = append(rest, projections.Encode(&tx.View, w.Dataset)...)
 	}
 	f.value = appendText(rest, w.Name)
-	if number, ok := f.numbers[string(f.value)]; ok {
-		return number
+	if f.last != nil && f.last.next != nil && f.last.next.identity == string(f.value) {
+		f.last = f.last.next
+		return f.last.number
 	}
+	found := f.numbers[string(f.value)]
+	if found == nil {
+		found = &numbered{identity: string(f.value), number: f.find(tx, r)}
+		if len(f.numbers) == maxRemembered {
+			clear(f.numbers)
+			f.complete, f.last = 0, nil
+		}
+		f.numbers[found.identity] = found
+	}
+	if f.last != nil {
+		f.last.next = found
+	}
+	f.last = found
+	return found.number
+}
+
+// find is [folder.number] for an identity that is not remembered.
+func (f *folder) find(tx *projections.Tx, r *events.Result) uint64 {
+	w, q := &r.Workload, &r.Measurement.Quantity
 	digest := sha256.Sum256(f.value)
 	key := append(names.Key().Text(f.project).Text(w.Name), digest[:16]...)
 	var number uint64
@@ -182,10 +211,5 @@ func (f *folder) number(tx *projections.Tx, r *events.Result) uint64 {
 		d := Definition{f.origin.Setting, *w, q.Name, q.Unit, q.Better(), f.origin.Position}
 		tx.SetFact(definitions.Key().Uint(number), d.append(&tx.View, nil))
 	}
-	if len(f.numbers) == maxRemembered {
-		clear(f.numbers)
-		f.complete = 0
-	}
-	f.numbers[string(f.value)] = number
 	return number
 }

@@ -103,10 +103,17 @@ func (r *Reader) Variant(o *Origin) string {
 
 // Line names a setting's suite and machine, as the policy sees them. The runs of one line follow each other.
 func (r *Reader) Line(setting uint64) string {
-	return r.lines.get(setting, func() string {
+	derive := func() (string, int) {
 		var f facts
 		f.Coordinates.Subject.Name, f.Coordinates.Environment = r.Setting(setting).Subject.Name, r.Setting(setting).Environment
-		return fmt.Sprintf("%.12x", sha256.Sum256([]byte(r.policy.identity(r.canonical(f)))))
+		return fmt.Sprintf("%.12x", sha256.Sum256([]byte(r.policy.identity(r.canonical(f))))), sha256.Size
+	}
+	return r.lines.get(setting, func() string {
+		if r.policy.custom {
+			line, _ := derive()
+			return line
+		}
+		return sharedLines.Get(r.View, setting, setting, derive)
 	})
 }
 

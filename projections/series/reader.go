@@ -18,14 +18,13 @@ type Reader struct {
 	// corrected says that the project has corrections, without which none is looked for.
 	corrected bool
 
-	fingerprints lazy[fingerprintKey, string]
-	settings     lazy[uint64, *Setting]
-	machines     lazy[uint64, string]
-	origins      lazy[uint64, *Origin]
-	contexts     lazy[uint64, *events.Context]
-	definitions  lazy[uint64, *Definition]
-	parameters   lazy[string, events.Object]
-	named        lazy[string, []uint64]
+	settings    lazy[uint64, *Setting]
+	machines    lazy[uint64, string]
+	origins     lazy[uint64, *Origin]
+	contexts    lazy[uint64, *events.Context]
+	definitions lazy[uint64, *Definition]
+	parameters  lazy[string, events.Object]
+	named       lazy[string, []uint64]
 
 	identities   lazy[uint64, [2]string]
 	settingParts lazy[uint64, string]
@@ -54,6 +53,7 @@ func NewReader(v *projections.View, project string) *Reader {
 var (
 	sharedSettings     memo.Memo[uint64, *Setting]
 	sharedMachines     memo.Memo[uint64, string]
+	sharedLines        memo.Memo[uint64, string]
 	sharedOrigins      memo.Memo[uint64, *Origin]
 	sharedDefinitions  memo.Memo[uint64, *Definition]
 	sharedFingerprints memo.Memo[fingerprintKey, string]

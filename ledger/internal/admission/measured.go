@@ -196,6 +196,9 @@ func (s *Session) checkDates(d *events.Draft, c *events.Context) error {
 }
 
 func (s *Session) checkUnit(d *events.Draft, q events.Quantity) error {
+	if s.knownUnit == [3]string{d.Project, q.Name, q.Unit} {
+		return nil
+	}
 	unit, ok := s.units[[2]string{d.Project, q.Name}]
 	if !ok {
 		unit, ok = catalog.Unit(&s.Tx.View, d.Project, q.Name)
@@ -207,6 +210,7 @@ func (s *Session) checkUnit(d *events.Draft, q events.Quantity) error {
 		}
 		s.units[[2]string{d.Project, q.Name}] = unit
 	}
+	s.knownUnit = [3]string{d.Project, q.Name, unit}
 	if unit != q.Unit {
 		return refuse(d, "quantity %s has the unit %q in project %s, not %q; convert it, or give it another name", q.Name, unit, d.Project, q.Unit)
 	}

@@ -59,6 +59,8 @@ type Session struct {
 	batch   batchState
 	judged  *judgedRun
 	units   map[[2]string]string
+	// knownUnit is the last of those: project, quantity and unit.
+	knownUnit [3]string
 }
 
 type batchState struct {

@@ -85,8 +85,9 @@ func (p point) value() float64 {
 	return stats.MedianOf(values)
 }
 
-func (p point) forMethod() methods.Point {
-	return methods.Point{Value: p.value(), Spread: float64(p[0].spread), SpreadDF: int(p[0].spreadDF), Job: int(p[0].job), Processor: p[0].origin.Processor}
+func (p point) fillIn(m *methods.Point) {
+	a := &p[0]
+	m.Value, m.Spread, m.SpreadDF, m.Job, m.Processor = p.value(), float64(a.spread), int(a.spreadDF), int(a.job), a.origin.Processor
 }
 
 // evidence is what precedes a target in its series, nearest first.
@@ -105,15 +106,6 @@ type evidence struct {
 	accepted int
 }
 
-// values returns those of the points, oldest first.
-func (e *evidence) values() []float64 {
-	values := make([]float64, len(e.points))
-	for i, p := range e.points {
-		values[len(values)-1-i] = p.value()
-	}
-	return values
-}
-
 // target is the run's last attempt in a series.
 type target struct {
 	attempt
@@ -126,16 +118,32 @@ type target struct {
 	judged methods.Series
 }
 
+// values returns those of the points, oldest first.
+func (t *target) values() []float64 {
+	values := make([]float64, len(t.evidence.points))
+	for i := range values {
+		if t.judged.Past != nil { // which has them closer together
+			values[len(values)-1-i] = t.judged.Past[i].Value
+		} else {
+			values[len(values)-1-i] = t.evidence.points[i].value()
+		}
+	}
+	return values
+}
+
 func (t *target) fillInSeries(a *arena, unit string) {
 	s, e := &t.judged, &t.evidence
 	s.Subject, s.Unit, s.Direction, s.Deterministic = t.subject, unit, t.traits.Direction, t.traits.Deterministic
-	points := a.values.take(len(e.points) + len(e.earlier))
-	for _, list := range [][]point{e.points, e.earlier} {
-		for _, p := range list {
-			points = append(points, p.forMethod())
-		}
+	n := len(e.points) + len(e.earlier)
+	points := a.values.take(n)[:n]
+	for i, p := range e.points {
+		p.fillIn(&points[i])
 	}
-	s.Now, s.Past, s.Earlier, s.Breaks = point{t.attempt}.forMethod(), points[:len(e.points)], points[len(e.points):], e.breaks
+	for i, p := range e.earlier {
+		p.fillIn(&points[len(e.points)+i])
+	}
+	point{t.attempt}.fillIn(&s.Now)
+	s.Past, s.Earlier, s.Breaks = points[:len(e.points)], points[len(e.points):], e.breaks
 }
 
 // gather finds the evidence for targets that share a visit, by its best route.

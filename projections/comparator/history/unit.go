@@ -19,7 +19,7 @@ func (c *comparison) addUnit(t *target, missing []missingSeries) {
 	}
 	slices.Reverse(unit.Boundaries)
 	detail := comparator.Detail{
-		Unit: c.Definition(t.series).Unit, Place: t.subject.Place, Points: t.evidence.values(), Basis: t.judged.Basis, AcceptedBy: t.evidence.accepted,
+		Unit: c.Definition(t.series).Unit, Place: t.subject.Place, Points: t.values(), Basis: t.judged.Basis, AcceptedBy: t.evidence.accepted,
 	}
 	detail.Needed, _ = c.Method.Needs(t.traits.Deterministic)
 	if e := &t.evidence; len(e.points) > 0 {

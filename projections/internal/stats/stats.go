@@ -76,9 +76,10 @@ func StdDev(values []float64) float64 {
 	}
 	// Scaling by a power of two is exact, and keeps the squares within range.
 	_, exponent := math.Frexp(largest)
-	squares := 0.0
+	exponent = max(-1000, min(exponent, 1000))
+	squares, factor := 0.0, math.Ldexp(1, -exponent)
 	for _, v := range values {
-		d := math.Ldexp(Finite(v-mean), -exponent)
+		d := float64(Finite(v-mean) * factor)
 		squares += float64(d * d)
 	}
 	return Finite(math.Ldexp(math.Sqrt(squares/float64(len(values)-1)), exponent))

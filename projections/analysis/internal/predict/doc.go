@@ -39,10 +39,12 @@ func (t *Test) Deviations(df float64) float64 {
 // beyondChance reports whether one more parameter, which lowers a sum of squares
 // by gain and leaves rest, does so with less than the given chance under noise alone.
 func beyondChance(gain, rest float64, df int, chance float64) bool {
-	if gain*float64(df) < 9*rest && chance < 0.001 { // t is under 3, as it mostly is, which has more chance than that
-		return false
+	if rest <= 0 {
+		return true
 	}
-	return rest <= 0 || stats.StudentTail(math.Sqrt(gain/rest*float64(df)), float64(df)) < chance
+	// Student's tail is above the normal one, which is quicker. The margin keeps the processor's last bits out of the answer.
+	t := math.Sqrt(gain / rest * float64(df))
+	return math.Erfc(t/math.Sqrt2)/2 < 1.01*chance && stats.StudentTail(t, float64(df)) < chance
 }
 
 func square(x float64) float64 { return float64(x * x) }
