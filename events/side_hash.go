@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"hash"
 	"sync"
+
+	"github.com/benchledger/benchledger/events/side"
 )
 
 // sideHash is SHA-256 that works on another core while its input is being made.
@@ -11,7 +13,7 @@ import (
 type sideHash struct {
 	h              hash.Hash
 	pending, spare []byte
-	busy           sync.WaitGroup
+	worker         side.Worker
 	// summing lets several callers ask for the sum at once, though it takes in what is pending.
 	summing sync.Mutex
 }
@@ -22,11 +24,10 @@ func (s *sideHash) write(b []byte) {
 		s.h = sha256.New()
 	}
 	s.pending = append(s.pending, b...)
-	if len(s.pending) >= chunkSize {
-		s.busy.Wait()
+	if len(s.pending) >= chunkSize && s.worker.Idle() {
 		chunk, h := s.pending, s.h
 		s.pending, s.spare = s.spare[:0], chunk
-		s.busy.Go(func() { h.Write(chunk) })
+		s.worker.Start(func() { h.Write(chunk) })
 	}
 }
 
@@ -34,7 +35,7 @@ func (s *sideHash) sum() (d Digest) {
 	s.summing.Lock()
 	defer s.summing.Unlock()
 	s.write(nil)
-	s.busy.Wait()
+	s.worker.Wait()
 	if len(s.pending) > 0 {
 		s.h.Write(s.pending)
 		s.pending = s.pending[:0]

@@ -115,7 +115,7 @@ func (f *follower) subscribe(ctx context.Context, server Watcher) error {
 
 // visit reads from a ledger for a moment, closes it, and then delivers.
 func (f *follower) visit(ctx context.Context, l *Ledger) (more bool, err error) {
-	const most = 10_000
+	const most = 2_000
 	var found []*feed.Event
 	var reached feed.Cursor
 	o, enough, until := f.WatchOptions, errors.New("enough"), time.Now().Add(time.Second)

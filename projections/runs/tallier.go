@@ -1,31 +1,29 @@
 package runs
 
 import (
-	"sync"
-
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/events/side"
 )
 
 // tallier adds leaves to a tally on another core, since hashing is a third of folding a result.
 type tallier struct {
 	pending [][]byte
-	busy    sync.WaitGroup
+	worker  side.Worker
 }
 
 // add takes a leaf that will not change. The tally is off limits until finish.
 func (t *tallier) add(to *events.Tally, leaf []byte) {
-	const chunkSize = 128
+	const chunkSize = 64
 	t.pending = append(t.pending, leaf)
-	if len(t.pending) == chunkSize {
-		t.busy.Wait()
+	if len(t.pending) >= chunkSize && t.worker.Idle() {
 		chunk := t.pending
-		t.pending = make([][]byte, 0, chunkSize)
-		t.busy.Go(func() { addAll(to, chunk) })
+		t.pending = make([][]byte, 0, 2*chunkSize)
+		t.worker.Start(func() { addAll(to, chunk) })
 	}
 }
 
 func (t *tallier) finish(to *events.Tally) {
-	t.busy.Wait()
+	t.worker.Wait()
 	addAll(to, t.pending)
 	clear(t.pending)
 	t.pending = t.pending[:0]

@@ -35,10 +35,13 @@ func (a *attempt) unusable() string {
 	return a.remarks.unusable
 }
 
-func (c *comparison) attempt(o *series.Origin, job int, e *series.Entry) attempt {
+// note overwrites an attempt with a result. Doing so in place is much quicker than returning one.
+func (c *comparison) note(a *attempt, o *series.Origin, job int, e *series.Entry) {
 	value, estimated := e.Estimate(c.Estimator)
 	spread, df := e.Spread()
-	a, unusable := attempt{o, e.Series, value, float32(spread), int32(df), int32(e.Index), int32(job), nil}, c.Excluded(o, e.Series)
+	a.origin, a.series, a.value, a.spread, a.spreadDF = o, e.Series, value, float32(spread), int32(df)
+	a.index, a.job, a.remarks = int32(e.Index), int32(job), nil
+	unusable := c.Excluded(o, e.Series)
 	switch {
 	case unusable != "":
 	case e.Status != events.StatusSuccess:
@@ -49,7 +52,6 @@ func (c *comparison) attempt(o *series.Origin, job int, e *series.Entry) attempt
 	if unusable != "" || e.IngestKey != "" {
 		a.remarks = &remarks{e.IngestKey, unusable}
 	}
-	return a
 }
 
 func (a *attempt) ref() events.ResultRef {

@@ -208,7 +208,8 @@ func (c *comparison) targets() (visits []*visit, targets []*target, excluded []a
 					continue
 				}
 				c.Spend(512)
-				a := c.attempt(o, 0, e) // judge numbers the jobs
+				var a attempt
+				c.note(&a, o, 0, e) // judge numbers the jobs
 				if a.unusable() != "" {
 					excluded = append(excluded, a)
 				}

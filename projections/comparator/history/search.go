@@ -260,7 +260,8 @@ func (c *comparison) meet(p *openSearches, v *visit) {
 				if len(s.fresh) == 0 {
 					p.met = append(p.met, s)
 				}
-				s.fresh = append(s.fresh, c.attempt(o, job, e))
+				s.fresh = slices.Grow(s.fresh, 1)[:len(s.fresh)+1]
+				c.note(&s.fresh[len(s.fresh)-1], o, job, e)
 			}
 		}
 	}
