@@ -13,7 +13,7 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "ancestry", Version: 1, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "ancestry", Version: 2, New: func() projections.Folder { return folder{} }}
 
 const (
 	commits  projections.Table = "gc" // project, commit → its index in its segment, and the last commit of that
@@ -30,6 +30,8 @@ type segment struct {
 	// Frontier is the first ancestor whose own parent was unknown when the segment
 	// was folded, or empty if the chain reached a root. It saves walking to find out.
 	Frontier string
+	// Position is that of the event that declared it.
+	Position uint64
 }
 
 type folder struct{}
@@ -44,7 +46,7 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 		for rest := chain.Commits; len(rest) > 0; {
 			cut := max(0, len(rest)-segmentSize)
 			own, last := rest[cut:], rest[len(rest)-1]
-			projections.SetFact(tx, segments.Key().Text(r.Project).Text(last), segment{own, parent, frontier})
+			projections.SetFact(tx, segments.Key().Text(r.Project).Text(last), segment{own, parent, frontier, r.Position})
 			for i, commit := range own {
 				tx.SetFact(commits.Key().Text(r.Project).Text(commit), append(binary.AppendUvarint(nil, uint64(i)), last...))
 			}
@@ -77,7 +79,7 @@ func from(v *projections.View, project, commit string) (segment, bool) {
 		return segment{}, false
 	}
 	s.Commits = slices.Clone(s.Commits[offset:])
-	sharedSegments.Keep(v, [2]string{project, commit}, v.Position(), s, len(s.Commits)*(len(commit)+24))
+	sharedSegments.Keep(v, [2]string{project, commit}, s.Position, s, len(s.Commits)*(len(commit)+24))
 	return s, true
 }
 
