@@ -81,11 +81,11 @@ func (p *Page) WriteText(out io.Writer, colour bool) error {
 func (w textWriter) facts(facts [][2]string) {
 	width := 0
 	for _, f := range facts {
-		width = max(width, uniseg.StringWidth(Safe(f[0])))
+		width = max(width, widthOf(Safe(f[0])))
 	}
 	for _, f := range facts {
 		name := Safe(f[0])
-		fmt.Fprintf(w, "%s%s  %s\n", w.paint(name, Faint), strings.Repeat(" ", width-uniseg.StringWidth(name)), Safe(f[1]))
+		fmt.Fprintf(w, "%s%s  %s\n", w.paint(name, Faint), strings.Repeat(" ", width-widthOf(name)), Safe(f[1]))
 	}
 }
 
@@ -101,7 +101,7 @@ func (w textWriter) table(t *Table) {
 	rows := append([][]Cell{titles}, t.rows...)
 	for _, row := range rows {
 		for i, c := range columns {
-			if width := uniseg.StringWidth(Safe(row[c.index].Text)); width <= maxColumn || len(rows) == 2 {
+			if width := widthOf(Safe(row[c.index].Text)); width <= maxColumn || len(rows) == 2 {
 				widths[i] = max(widths[i], width)
 			}
 		}
@@ -110,7 +110,7 @@ func (w textWriter) table(t *Table) {
 		var line strings.Builder
 		for i, c := range columns {
 			text := Safe(row[c.index].Text)
-			padding := strings.Repeat(" ", max(0, widths[i]-uniseg.StringWidth(text)))
+			padding := strings.Repeat(" ", max(0, widths[i]-widthOf(text)))
 			text = w.paint(text, row[c.index].Style)
 			if c.right {
 				text, padding = padding+text, ""
@@ -119,6 +119,14 @@ func (w textWriter) table(t *Table) {
 		}
 		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
 	}
+}
+
+// widthOf spares ASCII and sparklines, which fill long tables, the library's search for clusters.
+func widthOf(safe string) int {
+	if strings.ContainsFunc(safe, func(c rune) bool { return c >= utf8.RuneSelf && (c < '▁' || c > '█') }) {
+		return uniseg.StringWidth(safe)
+	}
+	return utf8.RuneCountInString(safe)
 }
 
 // Sparkline draws values as at most width bars. Where several share a bar it
