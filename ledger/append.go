@@ -281,7 +281,17 @@ func (l *Ledger) commit(ctx context.Context, tx *projections.Tx, pack *journal.P
 		tx.Discard()
 		return err
 	}
+	var meanwhile sync.WaitGroup
+	meanwhile.Go(func() {
+		defer func() {
+			if cause := recover(); cause != nil { // a server outlives a panic
+				tx.Fail(fmt.Errorf("%v", cause))
+			}
+		}()
+		tx.CatchUp()
+	})
 	head, err := l.journal.Append(ctx, pack, now)
+	meanwhile.Wait()
 	if err != nil {
 		tx.Discard()
 		l.current.Store(false)

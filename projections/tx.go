@@ -65,6 +65,12 @@ func (tx *Tx) Settle() {
 	}
 }
 
+// PutOff leaves the writing of some rows until they are needed, which is mostly while the log is syncing.
+func (tx *Tx) PutOff(write func()) {
+	tx.CatchUp()
+	tx.later = write
+}
+
 // BatchStart returns the position of the first event of the batch being folded.
 func (tx *Tx) BatchStart() uint64 { return tx.batchStart }
 
@@ -91,6 +97,7 @@ func (tx *Tx) Size() int { return tx.batch.Len() }
 func (tx *Tx) Commit() error {
 	w := tx.worker
 	defer w.announce() // after a failure too, so that whoever waits folds again
+	tx.CatchUp()
 	tx.Fail(tx.batch.Set(checkpointKey, Encode(&tx.View, checkpoint{w.versions, tx.checkpoint}), nil))
 	size := tx.Size()
 	if tx.err == nil {

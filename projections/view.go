@@ -27,6 +27,16 @@ type View struct {
 	memory    *memo.Store
 	committed uint64
 	meter     *meter
+	// later writes the rows that a [Tx] has put off.
+	later func()
+}
+
+// CatchUp has the rows written that [Tx.PutOff] was given. Whoever reads such rows calls it first.
+func (v *View) CatchUp() {
+	if write := v.later; write != nil {
+		v.later = nil
+		write()
+	}
 }
 
 // Position returns the last event that the view includes.

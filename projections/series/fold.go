@@ -4,21 +4,16 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
-	"maps"
-	"math"
-	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
-	"github.com/benchledger/benchledger/projections/analysis"
-	"github.com/benchledger/benchledger/projections/internal/stats"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/verdicts"
 )
 
 // Projection registers the read model.
 var Projection = projections.Projection{Name: "series", Version: 8, New: func() projections.Folder {
-	return &folder{numbers: map[string]*numbered{}, tiles: map[uint64]*tileWriter{}}
+	return &folder{numbers: map[string]*numbered{}}
 }}
 
 // maxRemembered bounds the memory spent on saving a lookup for each result.
@@ -29,9 +24,7 @@ type folder struct {
 	next    Origin
 	origin  *Origin
 	project string
-	count   int                    // the origin's results so far
-	tiles   map[uint64]*tileWriter // their entries, by band
-	spare   []*tileWriter
+	tiler   tiler // has the origin's results so far
 
 	numbers map[string]*numbered
 	last    *numbered
@@ -40,9 +33,7 @@ type folder struct {
 	highest  uint64 // 0 until loaded
 	grew     bool
 
-	value   []byte
-	entry   Entry
-	samples []float64
+	value []byte
 }
 
 // numbered is a series' identity and number.
@@ -56,7 +47,7 @@ type numbered struct {
 func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 	switch e := r.Body.(type) {
 	case *events.Result:
-		f.add(tx, e)
+		f.tiler.add(f.number(tx, e), e)
 		f.next.Before++
 	case *events.Context:
 		f.open(tx, r, f.next, e)
@@ -75,7 +66,7 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 			f.open(tx, r, Origin{Run: run.Position, RunKey: run.Key, Replay: run.Replay}, context)
 		}
 		for _, result := range results {
-			f.add(tx, result)
+			f.tiler.add(f.number(tx, result), result)
 		}
 		f.Settle(tx)
 	}
@@ -92,21 +83,14 @@ func (f *folder) Settle(tx *projections.Tx) {
 }
 
 func (f *folder) flush(tx *projections.Tx) {
-	if len(f.tiles) == 0 {
-		return
+	if o := f.origin; f.tiler.end() {
+		tx.PutOff(func() { f.tiler.write(tx, o) })
 	}
-	var list []byte
-	for _, band := range slices.Sorted(maps.Keys(f.tiles)) {
-		list = binary.AppendUvarint(list, band)
-		tx.SetFactAt(f.origin.tileKey(band), f.tiles[band].tile, f.origin.Position)
-		f.spare = append(f.spare, f.tiles[band])
-	}
-	tx.SetFactAt(tileLists.Key().Uint(f.origin.Position), list, f.origin.Position)
-	f.tiles = map[uint64]*tileWriter{}
 }
 
 func (f *folder) open(tx *projections.Tx, r *events.Record, o Origin, c *events.Context) {
 	f.flush(tx)
+	tx.CatchUp()
 	o.Position = r.Position
 	o.describe(c)
 	setting := projections.Encode(&tx.View, settingOf(r.Project, c))
@@ -126,40 +110,7 @@ func (f *folder) open(tx *projections.Tx, r *events.Record, o Origin, c *events.
 	if highest, _ := tx.Latest(furthest.Key().Uint(o.Setting)); bytes.Compare(o.AppendOrder(nil), highest) > 0 {
 		tx.SetVersion(furthest.Key().Uint(o.Setting), o.AppendOrder(nil))
 	}
-	f.origin, f.project, f.count = &o, r.Project, 0
-}
-
-func (f *folder) add(tx *projections.Tx, r *events.Result) {
-	m := &r.Measurement
-	f.samples = m.Observations.AppendIncluded(f.samples[:0])
-	mean, highest := math.NaN(), math.NaN()
-	if len(f.samples) > 0 {
-		mean = stats.Mean(f.samples)
-		slices.Sort(f.samples)
-		highest = f.samples[len(f.samples)-1]
-	}
-	e, values := &f.entry, analysis.Estimates(m, f.samples, mean)
-	e.Series, e.Index, e.IngestKey, e.Traits, e.samples = f.number(tx, r), f.count, r.IngestKey, TraitsOf(m), len(f.samples)
-	e.typical = values[analysis.Typical]
-	e.others.pack(&[...]float64{values[analysis.Median], values[analysis.Mean], values[analysis.Min], highest}, e.typical)
-	e.spread = float32(min(analysis.Spread(m, f.samples), math.MaxFloat32))
-	f.tileOf(e.Series / bandSize).add(e)
-	f.count++
-}
-
-func (f *folder) tileOf(band uint64) *tileWriter {
-	w := f.tiles[band]
-	if w != nil {
-		return w
-	}
-	if last := len(f.spare) - 1; last >= 0 {
-		w, f.spare = f.spare[last], f.spare[:last]
-		w.tile = w.tile[:0]
-	} else {
-		w = new(tileWriter)
-	}
-	f.tiles[band] = w
-	return w
+	f.origin, f.project = &o, r.Project
 }
 
 // number returns the number of a result's series, defining it if it is new.

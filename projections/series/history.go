@@ -68,6 +68,7 @@ func (r *Reader) latest(number uint64) iter.Seq[found] {
 // latestIn yields the results of some of a band's series, last first, from an order or else from the end.
 func (r *Reader) latestIn(band uint64, from []byte, wanted func(series uint64) bool) iter.Seq[found] {
 	return func(yield func(found) bool) {
+		r.CatchUp()
 		prefix := tiles.Key().Uint(band)
 		var own []found
 		var e Entry

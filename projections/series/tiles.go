@@ -34,6 +34,7 @@ func (r *Reader) Entries(o *Origin, near Near) iter.Seq[*Entry] {
 		ahead = min(mostAhead, mostTiles/max(1, len(near)))
 	}
 	return func(yield func(*Entry) bool) {
+		r.CatchUp()
 		list := sharedBands.Get(r.View, o.Position, o.Position, func() ([]byte, int) {
 			list, _ := r.Fact(tileLists.Key().Uint(o.Position))
 			return list, len(list)
