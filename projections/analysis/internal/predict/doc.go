@@ -44,7 +44,7 @@ func beyondChance(gain, rest float64, df int, chance float64) bool {
 	}
 	// Student's tail is above the normal one, which is quicker. The margin keeps the processor's last bits out of the answer.
 	t := math.Sqrt(gain / rest * float64(df))
-	return math.Erfc(t/math.Sqrt2)/2 < 1.01*chance && stats.StudentTail(t, float64(df)) < chance
+	return (t > 3 || chance > 0.001) && math.Erfc(t/math.Sqrt2)/2 < 1.01*chance && stats.StudentTail(t, float64(df)) < chance
 }
 
 func square(x float64) float64 { return float64(x * x) }

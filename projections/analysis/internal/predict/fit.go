@@ -70,7 +70,7 @@ func (f *fit) segment(df int) {
 	kept, spikes := 0, 0
 	for df--; len(moves) < mostMoves && df >= 2; df-- {
 		squares, m := f.bestMove(spikes < mostSpikes)
-		if m.gain == 0 || (len(moves) >= usualMoves && squares < square(3*f.medianJump())*float64(df)) {
+		if m.gain == 0 || (len(moves) >= usualMoves && f.isNoise(squares, df)) {
 			break
 		}
 		chance, rest := stepChance, squares-m.gain
@@ -91,11 +91,21 @@ func (f *fit) segment(df int) {
 	}
 }
 
+// isNoise reports whether the points are not much farther from their levels than from each other.
+func (f *fit) isNoise(squares float64, df int) bool {
+	// If most jumps are large enough so is their median, and counting is quicker than finding that.
+	large, enough := 0, 1.001*math.Sqrt(squares/float64(df))/3
+	for i, v := range f.values[1:] {
+		large += count(math.Abs(v-f.values[i]) > enough)
+	}
+	return (2*large > len(f.values) && squares > 1e-100) || squares < square(3*f.medianJump())*float64(df)
+}
+
 // medianJump is about the noise's standard deviation, whatever the steps.
 func (f *fit) medianJump() float64 {
-	jumps := make([]float64, len(f.values)-1)
-	for i := range jumps {
-		jumps[i] = math.Abs(f.values[i+1] - f.values[i])
+	jumps := make([]float64, 0, 64)
+	for i, v := range f.values[1:] {
+		jumps = append(jumps, math.Abs(v-f.values[i]))
 	}
 	sortMiddle(jumps)
 	return stats.Median(jumps)
@@ -117,46 +127,61 @@ type stretch struct {
 
 func (f *fit) stretches(yield func(stretch) bool) {
 	for from := 0; from < len(f.values); {
-		s, sum, origin := stretch{from: from, to: from}, 0.0, 0.0
-		for ; s.to < len(f.values) && (s.to == from || !f.starts[s.to]); s.to++ {
-			if f.spikes[s.to] {
-				continue
-			}
-			s.count++
-			if s.count == 1 { // so that equal values have exactly their own mean
-				origin = f.values[s.to]
-			}
-			sum += f.values[s.to] - origin
-		}
-		s.mean, from = origin+sum/s.count, s.to
+		s := f.stretchFrom(from)
+		from = s.to
 		if !yield(s) {
 			return
 		}
 	}
 }
 
+func (f *fit) stretchFrom(from int) stretch {
+	values := f.values
+	starts, spikes := f.starts[:len(values)], f.spikes[:len(values)]
+	to, count, sum, origin := from, 0, 0.0, 0.0
+	for ; to < len(values) && (to == from || !starts[to]); to++ {
+		if spikes[to] {
+			continue
+		}
+		if count == 0 { // so that equal values have exactly their own mean
+			origin = values[to]
+		}
+		count, sum = count+1, sum+(values[to]-origin)
+	}
+	return stretch{from, to, origin + sum/float64(count), float64(count)}
+}
+
 func (f *fit) bestMove(anySpike bool) (squares float64, best move) {
 	for s := range f.stretches {
-		sum, before := 0.0, 0.0
-		for i := s.from; i < s.to; i++ {
-			if f.spikes[i] {
-				continue
-			}
-			d, after := f.values[i]-s.mean, s.count-before
-			if before >= 2 && after >= 2 {
-				if gain := square(sum) * s.count / (before * after); gain > best.gain {
-					best = move{i, false, gain}
-				}
-			}
-			if s.count > 2 && (anySpike || f.ends[i]) {
-				if gain := square(d) * s.count / (s.count - 1); gain > best.gain && f.standsAlone(i, d) {
-					best = move{i, true, gain}
-				}
-			}
-			squares, sum, before = squares+square(d), sum+d, before+1
-		}
+		squares = f.tryMoves(s, anySpike, squares, &best)
 	}
 	return squares, best
+}
+
+// tryMoves improves on the best move within one stretch, and adds to the sum of squares.
+func (f *fit) tryMoves(s stretch, anySpike bool, squares float64, best *move) float64 {
+	// Few moves come near the best, and the others are spared their divisions.
+	near := best.gain * 0.999 / s.count
+	values := f.values[:s.to]
+	spikes, sum, before := f.spikes[:len(values)], 0.0, 0.0
+	for i := s.from; i < len(values); i++ {
+		if spikes[i] {
+			continue
+		}
+		d, after := values[i]-s.mean, s.count-before
+		if square(sum) > near*before*after && before >= 2 && after >= 2 {
+			if gain := square(sum) * s.count / (before * after); gain > best.gain {
+				*best, near = move{i, false, gain}, gain*0.999/s.count
+			}
+		}
+		if square(d) > near*(s.count-1) && s.count > 2 && (anySpike || f.ends[i]) {
+			if gain := square(d) * s.count / (s.count - 1); gain > best.gain && f.standsAlone(i, d) {
+				*best, near = move{i, true, gain}, gain*0.999/s.count
+			}
+		}
+		squares, sum, before = squares+square(d), sum+d, before+1
+	}
+	return squares
 }
 
 // standsAlone reports whether a point is no nearer to a neighbour than a quarter of the way to its level.

@@ -15,7 +15,7 @@ const (
 // are on one side of it, or a point beyond its threshold that started no level.
 func (f *fit) excursions(t *Test, least, most float64, yield func(index int, size float64)) {
 	counts := func(size float64) bool { return size > least && size <= excursionReach*most }
-	levels := slices.Collect(f.stretches)
+	levels := slices.AppendSeq(make([]stretch, 0, usualMoves), f.stretches)
 	for i := 1; i+1 < len(levels); i++ {
 		there, back := levels[i].mean-levels[i-1].mean, levels[i].mean-levels[i+1].mean
 		if size := min(math.Abs(there), math.Abs(back)); there*back > 0 && counts(size) {
