@@ -3,6 +3,7 @@ package events
 import (
 	"crypto/sha256"
 	"hash"
+	"slices"
 	"sync"
 
 	"github.com/benchledger/benchledger/events/side"
@@ -22,6 +23,9 @@ func (s *sideHash) write(b []byte) {
 	const chunkSize = 16 << 10
 	if s.h == nil {
 		s.h = sha256.New()
+	}
+	if len(s.pending) >= chunkSize/16 && cap(s.pending) < chunkSize { // more will come, then
+		s.pending = slices.Grow(s.pending, 2*chunkSize)
 	}
 	s.pending = append(s.pending, b...)
 	if len(s.pending) >= chunkSize && s.worker.Idle() {

@@ -57,8 +57,12 @@ func (t *tracker) step(run *runs.Run, l *history.Lineage, p *policy.Policy, repo
 	}
 	if report != nil {
 		units := map[events.ResultRef]int{}
-		for i, u := range report.Document.Units {
-			units[u.Target] = i
+		for i := range report.Document.Units {
+			u, d := &report.Document.Units[i], &report.Details[i]
+			// Most series have nothing open, and open nothing.
+			if outcome, _ := report.Standing(i); outcome.Verdict == analysis.Regressed || d.Basis.Drift != nil || measured[u.Target] != nil {
+				units[u.Target] = i
+			}
 		}
 		for _, s := range l.Series {
 			i, compared := units[s.Target]
@@ -159,7 +163,7 @@ func followed(l *history.Lineage) (numbers []uint64) {
 		}
 	}
 	for _, s := range l.Series {
-		if s.From != nil {
+		if s.From != nil && (numbers == nil || numbers[len(numbers)-1] != s.From.Run) {
 			numbers = append(numbers, s.From.Run)
 		}
 	}

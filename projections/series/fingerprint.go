@@ -28,20 +28,22 @@ func fingerprint(policy, identity, quantity string, by analysis.Estimator) strin
 	return hashJoined("benchmark-series-v6", comparison, quantity, estimatorFingerprints()[by])
 }
 
-type fingerprintKey struct {
-	series uint64
-	by     analysis.Estimator
-}
-
 // storedFingerprint is that under the default policy.
 func (r *Reader) storedFingerprint(number uint64, by analysis.Estimator) string {
-	key, d := fingerprintKey{number, by}, r.Definition(number)
-	derive := func() (string, int) {
-		// The canonical text is put together from parts, as most of it is the setting's.
-		around := r.identities.get(d.Setting, func() [2]string { return r.identityAround(r.Setting(d.Setting)) })
-		return fingerprint(events.DefaultIdentity, around[0]+r.canonicalWorkload(&d.Workload)+around[1], d.Quantity, by), 2 * sha256.Size
+	d := r.Definition(number)
+	if d.fingerprints == nil { // only in damaged rows
+		return ""
 	}
-	return sharedFingerprints.Get(r.View, key, d.Since, derive)
+	if known := d.fingerprints[by].Load(); known != nil {
+		return *known
+	}
+	// The canonical text is put together from parts, as most of it is the setting's.
+	around := r.identities.get(d.Setting, func() [2]string { return r.identityAround(r.Setting(d.Setting)) })
+	text := fingerprint(events.DefaultIdentity, around[0]+r.canonicalWorkload(&d.Workload)+around[1], d.Quantity, by)
+	if r.Err() == nil {
+		d.fingerprints[by].Store(&text)
+	}
+	return text
 }
 
 // identityAround returns a series' canonical identity before and after its workload.

@@ -159,7 +159,7 @@ func (f *folder) find(tx *projections.Tx, r *events.Result) uint64 {
 		f.highest++
 		number, f.grew = f.highest, true
 		tx.SetFact(key, binary.AppendUvarint(nil, number))
-		d := Definition{f.origin.Setting, *w, q.Name, q.Unit, q.Better(), f.origin.Position}
+		d := Definition{Setting: f.origin.Setting, Workload: *w, Quantity: q.Name, Unit: q.Unit, Direction: q.Better(), Since: f.origin.Position}
 		tx.SetFact(definitions.Key().Uint(number), d.append(&tx.View, nil))
 	}
 	return number

@@ -51,12 +51,11 @@ func NewReader(v *projections.View, project string) *Reader {
 
 // What a reader's own maps lack may be known from earlier queries.
 var (
-	sharedSettings     memo.Memo[uint64, *Setting]
-	sharedMachines     memo.Memo[uint64, string]
-	sharedLines        memo.Memo[uint64, string]
-	sharedOrigins      memo.Memo[uint64, *Origin]
-	sharedDefinitions  memo.Memo[uint64, *Definition]
-	sharedFingerprints memo.Memo[fingerprintKey, string]
+	sharedSettings    memo.Memo[uint64, *Setting]
+	sharedMachines    memo.Memo[uint64, string]
+	sharedLines       memo.Memo[uint64, string]
+	sharedOrigins     memo.Memo[uint64, *Origin]
+	sharedDefinitions memo.Memo[uint64, *Definition]
 )
 
 // lazy is a map that fills itself.
@@ -129,7 +128,7 @@ func (r *Reader) Definition(number uint64) *Definition {
 			n, _ := row.Key[table:].CutUint()
 			r.Spend(256 + 4*len(row.Value))
 			r.definitions[n] = new(r.parseDefinition(row.Value))
-			sharedDefinitions.Keep(r.View, n, row.Position, r.definitions[n], len(row.Value))
+			sharedDefinitions.Keep(r.View, n, row.Position, r.definitions[n], len(row.Value)+128) // with a fingerprint
 		}
 		if r.definitions[number] == nil {
 			r.Fail(errors.New("a series' definition is missing"))

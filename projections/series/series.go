@@ -12,9 +12,11 @@ package series
 
 import (
 	"encoding/binary"
+	"sync/atomic"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/analysis"
 )
 
 const (
@@ -57,6 +59,8 @@ type Definition struct {
 	Direction events.Direction
 	// Since is the position of the origin of that result.
 	Since uint64
+	// fingerprints are those under the default policy, once they have been asked for.
+	fingerprints *[analysis.EstimatorCount]atomic.Pointer[string]
 }
 
 func (d *Definition) append(v *projections.View, b []byte) []byte {
@@ -72,7 +76,7 @@ func (d *Definition) append(v *projections.View, b []byte) []byte {
 
 func (r *Reader) parseDefinition(b []byte) Definition {
 	in := reader{rest: b}
-	d := Definition{Setting: in.uint(), Since: in.uint()}
+	d := Definition{Setting: in.uint(), Since: in.uint(), fingerprints: new([analysis.EstimatorCount]atomic.Pointer[string])}
 	d.Workload.Name, d.Quantity, d.Unit, d.Direction = in.text(), in.text(), in.text(), events.Direction(in.text())
 	if text := in.bytes(); len(text) > 0 {
 		d.Workload.Parameters = r.parameters.get(string(text), func() events.Object {
