@@ -14,13 +14,14 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "corrections", Version: 1, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "corrections", Version: 2, New: func() projections.Folder { return folder{} }}
 
 const (
-	states  projections.Table = "corrections/state"   // position → versions of Correction
-	ids     projections.Table = "corrections/id"      // id → position
-	order   projections.Table = "corrections/order"   // project, position
-	targets projections.Table = "corrections/subject" // project, sort of subject, its name, position
+	states   projections.Table = "corrections/state"    // position → versions of Correction
+	relinked projections.Table = "corrections/relinked" // project → versions of the position of the last link, or of its revocation
+	ids      projections.Table = "corrections/id"       // id → position
+	order    projections.Table = "corrections/order"    // project, position
+	targets  projections.Table = "corrections/subject"  // project, sort of subject, its name, position
 )
 
 // Correction is an [events.Correction] with its envelope. Its type says which fields are set.
@@ -98,12 +99,26 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 		projections.SetFact(tx, ids.Key().Text(string(r.ID)), r.Position)
 		tx.SetFact(order.Key().Text(r.Project).Uint(r.Position), nil)
 		tx.SetFact(c.subject().Uint(r.Position), nil)
+		noteLink(tx, r, &c)
 	case *events.CorrectionRevoked:
 		if c, ok := Find(&tx.View, e.Correction); ok && c.Revoked == nil {
 			c.Revoked = &Statement{r.ID, r.Position, r.Author, r.Time, e.Reason}
 			projections.SetVersion(tx, states.Key().Uint(c.Position), c)
+			noteLink(tx, r, &c)
 		}
 	}
+}
+
+func noteLink(tx *projections.Tx, r *events.Record, c *Correction) {
+	if c.Type == events.TypeSeriesLinked {
+		projections.SetVersion(tx, relinked.Key().Text(c.Project), r.Position)
+	}
+}
+
+// LastRelinked returns the position at which a project's links last changed, or 0.
+func LastRelinked(v *projections.View, project string) uint64 {
+	position, _ := projections.Latest[uint64](v, relinked.Key().Text(project))
+	return position
 }
 
 // At returns the correction at a position, if there is one.

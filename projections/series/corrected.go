@@ -7,6 +7,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/corrections"
+	"github.com/benchledger/benchledger/projections/internal/memo"
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
@@ -134,16 +135,30 @@ type Generation struct {
 	Reason string
 }
 
+// linkage is a project's links that are in force.
+type linkage struct {
+	links    map[events.Digest][]link
+	linkedAt map[events.Digest]events.Time
+}
+
+// sharedLinkage is by the position of the last change.
+var sharedLinkage memo.Memo[uint64, linkage]
+
 func (r *Reader) readLinks() {
-	if r.links != nil {
+	if r.links != nil || !r.corrected {
 		return
 	}
-	r.links, r.linkedAt = map[events.Digest][]link{}, map[events.Digest]events.Time{}
-	for _, c := range corrections.InForce(r.View, &corrections.Correction{Project: r.project, Type: events.TypeSeriesLinked}) {
-		for _, l := range c.Links {
-			r.links[l.To.Series], r.linkedAt[l.From.Series] = append(r.links[l.To.Series], link{l.From, c.Reason}), c.Time
+	changed := corrections.LastRelinked(r.View, r.project)
+	r.linkage = sharedLinkage.Get(r.View, changed, changed, func() (all linkage, size int) {
+		all = linkage{map[events.Digest][]link{}, map[events.Digest]events.Time{}}
+		for _, c := range corrections.InForce(r.View, &corrections.Correction{Project: r.project, Type: events.TypeSeriesLinked}) {
+			for _, l := range c.Links {
+				all.links[l.To.Series], all.linkedAt[l.From.Series] = append(all.links[l.To.Series], link{l.From, c.Reason}), c.Time
+				size += 256 + len(l.From.Workload) + len(c.Reason)
+			}
 		}
-	}
+		return all, size
+	})
 }
 
 // LinkedSince reports whether a link made at a time or later lets another series continue a stored one.

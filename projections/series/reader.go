@@ -40,8 +40,7 @@ type Reader struct {
 	covered     lazy[uint64, map[events.Digest]bool]
 	refs        lazy[uint64, events.SeriesRef]
 	byRef       lazy[string, map[events.SeriesRef]uint64]
-	links       map[events.Digest][]link
-	linkedAt    map[events.Digest]events.Time
+	linkage
 }
 
 // NewReader returns a reader of a project in a view.
