@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/benchledger/benchledger/events"
+	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/comparator"
 )
 
@@ -21,26 +22,59 @@ type interest struct {
 
 func (in *interest) covers(p placing) bool { return !(p.void && in.noVoid) && in.wanted(p.setting) }
 
+// among returns the positions of the origins that it covers.
+func (in *interest) among(placings []placing) (positions []uint64) {
+	for _, p := range placings {
+		if in.covers(p) {
+			positions = append(positions, p.position)
+		}
+	}
+	return positions
+}
+
 // places yields the positions of the origins at each place, from one back to the first.
 func (c *comparison) places(ordering comparator.Ordering, from events.Revision, in *interest) iter.Seq2[bool, []uint64] {
 	return func(yield func(atStart bool, positions []uint64) bool) {
+		w := c.newTrailWalk(in)
+		defer w.close()
 		start := placeKey(c.run.Project, ordering, from)
-		place, pending, last := slices.Clone(start), []uint64(nil), uint64(0)
-		for row := range c.FactsBefore(timelineKey(c.run.Project, ordering), start.End()) {
-			if !slices.Equal(row.Key[:len(start)], place) {
-				if !yield(slices.Equal(place, start), pending) {
+		for next := start; next != nil; {
+			all := c.nativePlaces(ordering, next)
+			next = nil
+			for place, placings := range all {
+				void := !slices.ContainsFunc(placings, func(p placing) bool { return !p.void })
+				beyond := w.passNative(ordering, place, void)
+				if positions := in.among(placings); positions != nil && !yield(place == string(start), positions) {
 					return
 				}
-				copy(place, row.Key)
-				pending = pending[:0]
+				if beyond != "" {
+					next = projections.Key(beyond)
+					break
+				}
 			}
-			p, _ := cutPlacing(row.Value)
-			if p.position != last && in.covers(p) {
-				pending = append(pending, p.position)
-			}
-			last = p.position
 		}
-		yield(slices.Equal(place, start), pending)
+	}
+}
+
+// nativePlaces yields the key and the placings of each place that has any, from one back to the first.
+func (c *comparison) nativePlaces(ordering comparator.Ordering, from projections.Key) iter.Seq2[string, []placing] {
+	return func(yield func(string, []placing) bool) {
+		var place string
+		var placings []placing
+		for row := range c.FactsBefore(timelineKey(c.run.Project, ordering), from.End()) {
+			if key := row.Key[:len(from)]; string(key) != place {
+				if len(placings) > 0 && !yield(place, placings) {
+					return
+				}
+				place, placings = string(key), placings[:0]
+			}
+			if p, _ := cutPlacing(row.Value); len(placings) == 0 || placings[len(placings)-1].position != p.position { // the last word comes first
+				placings = append(placings, p)
+			}
+		}
+		if len(placings) > 0 {
+			yield(place, placings)
+		}
 	}
 }
 
@@ -65,13 +99,7 @@ func (c *comparison) ancestors(chain iter.Seq[string], in *interest) iter.Seq2[b
 				continue
 			}
 			delete(left, commit)
-			var positions []uint64
-			for _, p := range w.placings(commit) {
-				if in.covers(p) {
-					positions = append(positions, p.position)
-				}
-			}
-			if positions != nil && !yield(steps == 1, positions) {
+			if positions := in.among(w.placings(commit)); positions != nil && !yield(steps == 1, positions) {
 				return
 			}
 		}

@@ -158,7 +158,7 @@ func (c *comparison) filledInLater(o *series.Origin) bool {
 func (c *comparison) visits(r *route, in *interest) iter.Seq[*visit] {
 	return func(yield func(*visit) bool) {
 		for atStart, positions := range r.places(in) {
-			if len(positions) == 0 || slices.Max(positions) < in.since {
+			if slices.Max(positions) < in.since {
 				continue
 			}
 			var origins []*series.Origin

@@ -17,8 +17,8 @@ func TestBriefComparisonsAgreeWithFullOnesAsTheLogGrows(t *testing.T) {
 	const commits = 8
 	rapid.Check(t, func(t *rapid.T) {
 		s := NewStore(t)
-		switch rapid.IntRange(0, 3).Draw(t, "ancestry") {
-		case 0: // ordered by time
+		switch rapid.IntRange(0, 4).Draw(t, "ancestry") {
+		case 0, 2: // ordered by time
 		case 1:
 			for n := 1; n <= commits; n++ {
 				s.Add(Lineage(commitName((n+commits-2)%commits+1), commitName(n))) // in a circle
