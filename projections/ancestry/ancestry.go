@@ -61,6 +61,14 @@ func Known(v *projections.View, project, commit string) bool {
 	return ok
 }
 
+// Any reports whether the log says that of any commit of a project.
+func Any(v *projections.View, project string) bool {
+	for range v.Facts(commits.Key().Text(project)) {
+		return true
+	}
+	return false
+}
+
 var sharedSegments memo.Memo[[2]string, segment]
 
 // from returns a commit's segment, starting at the commit.

@@ -24,6 +24,7 @@ import (
 	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/analysis/methods"
 	"github.com/benchledger/benchledger/projections/analysis/policy"
+	"github.com/benchledger/benchledger/projections/ancestry"
 	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
@@ -48,6 +49,7 @@ type comparison struct {
 	// acceptLines remembers what runs accept, and accepts says that any does.
 	acceptLines map[uint64][]policy.Line
 	accepts     bool
+	hasAncestry bool
 	// inLogOrder says that it is one of those by which a whole log is judged, run after run.
 	inLogOrder bool
 	// arena is set while evidence is gathered and used, and metUnclean says that some may be of uncommitted code.
@@ -66,7 +68,7 @@ func newComparison(reader *series.Reader, run *runs.Run, o comparator.Options) (
 	c := &comparison{
 		Reader: reader, Plan: p, run: run, options: o,
 		candidates: map[string]*candidates{}, jobs: map[[2]uint64]int{}, acceptLines: map[uint64][]policy.Line{},
-		accepts: anyAccepts(reader.View), inLogOrder: o.Brief && o.AsRecorded,
+		accepts: anyAccepts(reader.View), hasAncestry: ancestry.Any(reader.View, run.Project), inLogOrder: o.Brief && o.AsRecorded,
 	}
 	return c, c.resolveBase()
 }

@@ -126,6 +126,9 @@ func (c *comparison) follows(r, other events.Revision) bool {
 	if r.NativeOrder != nil && other.NativeOrder != nil && *r.NativeOrder > *other.NativeOrder {
 		return true
 	}
+	if !c.hasAncestry {
+		return false
+	}
 	steps := 0
 	for commit := range ancestry.Walk(c.View, c.run.Project, r.Key) {
 		steps++

@@ -10,6 +10,8 @@ import (
 	"math"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/benchledger/benchledger/projections/internal/stats"
 )
 
@@ -31,9 +33,21 @@ func (t *Test) Deviations(df float64) float64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if _, ok := t.quantiles[whole]; !ok {
-		t.quantiles[whole] = stats.StudentQuantile(t.tail, float64(whole))
+		t.quantiles[whole] = quantile(t.tail, float64(whole))
 	}
 	return t.quantiles[whole]
+}
+
+// knownQuantiles has those of earlier runs, which mostly had as many series. Each is a long search.
+var knownQuantiles, _ = lru.New[[2]float64, float64](4096) // it fails only for a size below one
+
+func quantile(tail, df float64) float64 {
+	q, ok := knownQuantiles.Get([2]float64{tail, df})
+	if !ok {
+		q = stats.StudentQuantile(tail, df)
+		knownQuantiles.Add([2]float64{tail, df}, q)
+	}
+	return q
 }
 
 // beyondChance reports whether one more parameter, which lowers a sum of squares
