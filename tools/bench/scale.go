@@ -41,7 +41,7 @@ func (b *bench) scale(ctx context.Context) error {
 	latency := func(size int, q query) time.Duration {
 		return medianOf(all[size], func(s atSize) time.Duration { return s[queriesJob].Queries[q] })
 	}
-	for _, q := range []query{historyNow, boardNow, checkNow} {
+	for _, q := range []query{historyNow, boardNow, firstCheck, checkNow} {
 		few, many := latency(0, q), latency(1, q)
 		fmt.Fprintf(b.table, "%s\t%s\t%s\t%s\n", q, span(few), span(many), ratio(many, few))
 	}
@@ -110,6 +110,7 @@ const (
 	historyTenth query = "the last 100 points, as of a tenth"
 	boardNow     query = "a board"
 	boardHalf    query = "a board, as of half the contest"
+	firstCheck   query = "the first check, which judges every run"
 	checkNow     query = "check of 1,000 series"
 	checkHalf    query = "check, as of half the log"
 )
@@ -169,8 +170,9 @@ func timeNowAndThen(ctx context.Context, l *ledger.Ledger, runs int) (map[query]
 		{historyTenth, timeHistory, after(runs / 10), runs / 10},
 		{boardNow, timeBoard, now, turns},
 		{boardHalf, timeBoard, midContest, turns / 2},
-		{checkNow, timeCheck, now, runs},
-		{checkHalf, timeCheck, after(runs / 2), runs / 2},
+		{firstCheck, timeCheck(1), now, runs},
+		{checkNow, timeCheck(15), now, runs},
+		{checkHalf, timeCheck(15), after(runs / 2), runs / 2},
 	} {
 		latency, err := q.time(ctx, l, q.asOf, q.had)
 		if err != nil {
@@ -182,21 +184,23 @@ func timeNowAndThen(ctx context.Context, l *ledger.Ledger, runs int) (map[query]
 }
 
 // timeCheck gates the run that was then the last. It is too slow for a p99.
-func timeCheck(ctx context.Context, l *ledger.Ledger, asOf ledger.AsOf, runs int) (work.Latency, error) {
-	var times []time.Duration
-	for range 5 {
-		start := time.Now()
-		result, err := l.Check(ctx, ledger.Scope{Project: project, AsOf: asOf}, events.LastRun, comparator.Options{})
-		times = append(times, time.Since(start))
-		if err != nil {
-			return work.Latency{}, err
+func timeCheck(repeats int) func(context.Context, *ledger.Ledger, ledger.AsOf, int) (work.Latency, error) {
+	return func(ctx context.Context, l *ledger.Ledger, asOf ledger.AsOf, runs int) (work.Latency, error) {
+		var times []time.Duration
+		for range repeats {
+			start := time.Now()
+			result, err := l.Check(ctx, ledger.Scope{Project: project, AsOf: asOf}, events.LastRun, comparator.Options{})
+			times = append(times, time.Since(start))
+			if err != nil {
+				return work.Latency{}, err
+			}
+			err = errors.Join(expect("run", result.Run.Key, work.RunKey(runs-1)), expect("series compared", len(result.Document.Units), work.Main.PerRun))
+			if err != nil {
+				return work.Latency{}, err
+			}
 		}
-		err = errors.Join(expect("run", result.Run.Key, work.RunKey(runs-1)), expect("series compared", len(result.Document.Units), work.Main.PerRun))
-		if err != nil {
-			return work.Latency{}, err
-		}
+		return work.Summarize(times), nil
 	}
-	return work.Summarize(times), nil
 }
 
 // peakResident returns bytes. On Linux, getrusage would count the parent's memory at the time of exec.
