@@ -100,7 +100,8 @@ func (w *tileWriter) add(e *Entry) {
 	}
 	b = binary.LittleEndian.AppendUint64(b, math.Float64bits(e.typical))
 	b = binary.LittleEndian.AppendUint32(b, math.Float32bits(e.spread))
-	w.tile, w.last = append(b, e.others.written...), head
+	b = append(b, e.others.written...)
+	w.tile, w.last = b, head
 }
 
 // readTile overwrites e with each entry of a band's tile, for as long as visit says. e then refers to the tile.

@@ -20,7 +20,7 @@ type interest struct {
 	noVoid bool
 }
 
-func (in *interest) covers(p placing) bool { return !(p.void && in.noVoid) && in.wanted(p.setting) }
+func (in *interest) covers(p placing) bool { return (!p.void || !in.noVoid) && in.wanted(p.setting) }
 
 // among returns the positions of the origins that it covers.
 func (in *interest) among(placings []placing) (positions []uint64) {
