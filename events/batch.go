@@ -193,9 +193,24 @@ func (b *Batch) Close() error {
 	return b.closePart()
 }
 
-// Drafts yields the events of a closed batch in order, with their ids. There are many results, so
-// the next event may overwrite the [Draft] and the [Result] of one, though not what those refer to.
+// Drafts yields the events of a closed batch in order, with their ids.
 func (b *Batch) Drafts() iter.Seq2[*Draft, error] {
+	return func(yield func(*Draft, error) bool) {
+		for d, err := range b.FleetingDrafts() {
+			if err == nil && d.Body.Type() == TypeResultRecorded {
+				result, _ := d.Body.(*Result)
+				d = new(*d)
+				d.Body = new(*result)
+			}
+			if !yield(d, err) {
+				return
+			}
+		}
+	}
+}
+
+// FleetingDrafts is [Batch.Drafts] for a loop that keeps no result: the next event overwrites its [Draft] and its [Result].
+func (b *Batch) FleetingDrafts() iter.Seq2[*Draft, error] {
 	return func(yield func(*Draft, error) bool) {
 		var dec Decoder
 		var context ID

@@ -170,3 +170,9 @@ func TestTally(t *testing.T) {
 	}
 	assert.Equal(t, Tally{2, want}, got)
 }
+
+func TestDraftsOfResultsCanBeKept(t *testing.T) {
+	bodies := []Body{&PartOpened{Run: "r"}, plainContext(), plainResult("a", "time", 1), plainResult("b", "size", 2, 3)}
+	kept := drafts(t, must(fill(bodies...)))
+	assert.Equal(t, bodies[2:], []Body{kept[2].Body, kept[3].Body})
+}

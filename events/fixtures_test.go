@@ -187,11 +187,7 @@ func fill(bodies ...Body) (*Batch, error) {
 func drafts(t require.TestingT, b *Batch) (all []*Draft) {
 	for d, err := range b.Drafts() {
 		require.NoError(t, err)
-		kept := *d
-		if result, ok := d.Body.(*Result); ok {
-			kept.Body = new(*result)
-		}
-		all = append(all, &kept)
+		all = append(all, d)
 	}
 	return all
 }

@@ -104,7 +104,7 @@ func (s *Session) admitBatch(ctx context.Context, b *events.Batch) error {
 		}
 	}
 	before, count := s.Pack.Len(), 0
-	for d, err := range b.Drafts() {
+	for d, err := range b.FleetingDrafts() {
 		if err == nil {
 			err = s.admit(d)
 		}
