@@ -21,13 +21,13 @@ import (
 type headFile struct {
 	path string
 	file *os.File
-	// synced is when the file last was, and behind says that it has been written since.
+	// synced is when the writer last synced the file. If it has been written since, late will sync it.
 	synced time.Time
-	behind bool
+	late   *time.Timer
 }
 
-// headSyncPause spares a stream of writes its second sync. The log has each of them for good: a head that
-// a power cut sets back loses nothing, since entries beyond it are taken in at the next start.
+// headSyncPause spares a stream of writes its second sync. The log has each of them for good, and entries
+// beyond the head are taken in at the next start. Only a loss of those in the same power cut would go unnoticed.
 const headSyncPause = time.Second
 
 const headLayout = "%020d %020d %020d %x"
@@ -73,7 +73,7 @@ func (w *headFile) write(h Head) error {
 	return w.follow(h)
 }
 
-// follow is write for a head that has only moved on, and syncs at most once in a pause and at the end.
+// follow is write for a head that has only moved on, whose sync may wait for a pause.
 func (w *headFile) follow(h Head) error {
 	line := h.Line()
 	if w.file == nil {
@@ -89,25 +89,30 @@ func (w *headFile) follow(h Head) error {
 	if _, err := w.file.WriteAt(line, 0); err != nil {
 		return err
 	}
-	w.behind = true
-	if time.Since(w.synced) < headSyncPause {
-		return nil
+	if time.Since(w.synced) >= headSyncPause {
+		return w.sync()
 	}
-	return w.sync()
+	if file := w.file; w.late == nil {
+		w.late = time.AfterFunc(headSyncPause, func() { _ = file.Sync() }) // the next write, or close, syncs again and reports
+	}
+	return nil
 }
 
 func (w *headFile) sync() error {
-	if !w.behind {
-		return nil
+	if w.late != nil {
+		w.late.Stop()
 	}
-	w.synced, w.behind = time.Now(), false
+	w.synced, w.late = time.Now(), nil
 	return w.file.Sync()
 }
 
-func (w *headFile) close() error {
+func (w *headFile) close() (err error) {
 	if w.file == nil {
 		return nil
 	}
+	if w.late != nil {
+		err = w.sync()
+	}
 	defer func() { w.file = nil }()
-	return errors.Join(w.sync(), w.file.Close())
+	return errors.Join(err, w.file.Close())
 }
