@@ -140,6 +140,7 @@ func (l *Ledger) nextEvents(ctx context.Context, after feed.Cursor) ([]*feed.Eve
 func (l *Ledger) derive(ctx context.Context, from uint64) error {
 	l.deriving.Lock()
 	defer l.deriving.Unlock()
+	var incurable error
 	_, err := queryFolded(ctx, l, AsOf{}, func(v *projections.View) (none, error) {
 		if feed.Progress(v) != from {
 			return none{}, nil
@@ -147,7 +148,7 @@ func (l *Ledger) derive(ctx context.Context, from uint64) error {
 		err := l.advanceFeed(ctx, l.worker, math.MaxUint64)
 		switch {
 		case errors.Is(err, projections.ErrDamaged) && l.rebuiltToDerive:
-			return none{}, errors.New("verdicts cannot be derived, even after a rebuild: " + err.Error()) // not wrapped, or rebuilds would never end
+			incurable, err = fmt.Errorf("verdicts cannot be derived, even after a rebuild: %w", err), nil // or rebuilds would never end
 		case errors.Is(err, projections.ErrDamaged):
 			l.rebuiltToDerive = true
 		case feed.Progress(v) >= v.Position():
@@ -155,7 +156,7 @@ func (l *Ledger) derive(ctx context.Context, from uint64) error {
 		}
 		return none{}, err
 	})
-	return err
+	return cmp.Or(incurable, err)
 }
 
 func (l *Ledger) advanceFeed(ctx context.Context, w *projections.Worker, upTo uint64) error {

@@ -174,7 +174,7 @@ func (c *comparison) visits(r *route, in *interest) iter.Seq[*visit] {
 				own := v.first().Revision.Key == r.from.first().Revision.Key
 				// Times that are equal say nothing, so what is known of the revisions comes first.
 				unsettled := !r.based && atStart && !c.follows(r.from.first().Revision, v.first().Revision)
-				r.tied = r.tied || (unsettled && v.started == r.from.started && v.first().Run != r.from.first().Run && !r.from.first().Dirty())
+				r.tied = r.tied || (unsettled && v.started == r.from.started && v.first().Run != r.from.first().Run && !r.from.first().Dirty() && c.InLine(v.first()))
 				if (r.based && own) || (unsettled && !precedes(v, r.from)) {
 					continue
 				}
