@@ -112,10 +112,10 @@ func (b *Batch) Add(e Event) error {
 	return nil
 }
 
-// keep copies a leaf into blocks that grow to 1 MiB and are never moved.
+// keep copies a leaf into blocks that grow to 32 KiB and are never moved.
 func (b *Batch) keep(leaf []byte) []byte {
 	if len(leaf) > cap(b.arena)-len(b.arena) {
-		b.arena = make([]byte, 0, max(len(leaf), min(4*cap(b.arena), 1<<20)))
+		b.arena = make([]byte, 0, max(len(leaf), min(4*cap(b.arena), 32<<10)))
 	}
 	b.arena = append(b.arena, leaf...)
 	return b.arena[len(b.arena)-len(leaf):]

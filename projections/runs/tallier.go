@@ -7,8 +7,8 @@ import (
 
 // tallier adds leaves to a tally on another core, since hashing is a third of folding a result.
 type tallier struct {
-	pending [][]byte
-	worker  side.Worker
+	pending, spare [][]byte
+	worker         side.Worker
 }
 
 // add takes a leaf that will not change. The tally is off limits until finish.
@@ -17,7 +17,7 @@ func (t *tallier) add(to *events.Tally, leaf []byte) {
 	t.pending = append(t.pending, leaf)
 	if len(t.pending) >= chunkSize && t.worker.Idle() {
 		chunk := t.pending
-		t.pending = make([][]byte, 0, 2*chunkSize)
+		t.pending, t.spare = t.spare[:0], chunk
 		t.worker.Start(func() { addAll(to, chunk) })
 	}
 }
@@ -25,7 +25,8 @@ func (t *tallier) add(to *events.Tally, leaf []byte) {
 func (t *tallier) finish(to *events.Tally) {
 	t.worker.Wait()
 	addAll(to, t.pending)
-	clear(t.pending)
+	clear(t.pending[:cap(t.pending)])
+	clear(t.spare[:cap(t.spare)])
 	t.pending = t.pending[:0]
 }
 
