@@ -174,5 +174,6 @@ func TestTally(t *testing.T) {
 func TestDraftsOfResultsCanBeKept(t *testing.T) {
 	bodies := []Body{&PartOpened{Run: "r"}, plainContext(), plainResult("a", "time", 1), plainResult("b", "size", 2, 3)}
 	kept := drafts(t, must(fill(bodies...)))
-	assert.Equal(t, bodies[2:], []Body{kept[2].Body, kept[3].Body})
+	assert.Equal(t, bodies[2], kept[2].Body)
+	assert.Equal(t, bodies[3], kept[3].Body)
 }
