@@ -203,7 +203,11 @@ func (w *Worker) compare(replay *Worker, bounds *pebble.IterOptions) (err error)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(have.Close(), err) }()
+	defer func() {
+		if unreadable := have.Close(); unreadable != nil { // which would otherwise pass for a missing row
+			err = fmt.Errorf("%w: %w", ErrDamaged, unreadable)
+		}
+	}()
 	want, err := replay.db.NewIter(bounds)
 	if err != nil {
 		return err

@@ -178,10 +178,15 @@ func (t *torture) mend(ctx context.Context, store string, s *soundStore, said st
 			return copyTree(filepath.Join(store, name), filepath.Join(s.store, name))
 		}
 	}
-	if !strings.Contains(said, "damaged at position") && !strings.Contains(said, `"damage"`) {
+	remedy := []string{"restore", s.backup}
+	switch {
+	case strings.Contains(said, "damaged at position") || strings.Contains(said, `"damage"`):
+	case strings.Contains(said, `"mismatch":"the projections are damaged`): // in rows that only verify reads
+		remedy = []string{"rebuild"}
+	default:
 		return errors.New("the report does not say where the damage is")
 	}
-	if _, err := t.must(ctx, store, "", "restore", s.backup); err != nil {
+	if _, err := t.must(ctx, store, "", remedy...); err != nil {
 		return err
 	}
 	if said, failed, err := t.ask(ctx, store, s); err != nil || failed {
