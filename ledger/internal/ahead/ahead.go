@@ -1,11 +1,11 @@
 // Package ahead runs an iterator on another core than the loop over it. Decoding events is a third of
-// the work of storing or replaying them.
+// the work of replaying them.
 package ahead
 
 import "iter"
 
-// ChunkSize is how many items are handed over at a time.
-const ChunkSize = 128
+// chunkSize is how many items are handed over at a time.
+const chunkSize = 128
 
 // Of yields the items of source, which runs ahead. An error is the last thing yielded.
 // When the loop ends, source has returned.
@@ -45,18 +45,18 @@ func Of[T any](source iter.Seq2[T, error]) iter.Seq2[T, error] {
 }
 
 func inChunks[T any](source iter.Seq2[T, error], send func([]T) bool) error {
-	chunk := make([]T, 0, ChunkSize)
+	chunk := make([]T, 0, chunkSize)
 	for item, err := range source {
 		if err != nil {
 			send(chunk)
 			return err
 		}
 		chunk = append(chunk, item)
-		if len(chunk) == ChunkSize {
+		if len(chunk) == chunkSize {
 			if !send(chunk) {
 				return nil
 			}
-			chunk = make([]T, 0, ChunkSize)
+			chunk = make([]T, 0, chunkSize)
 		}
 	}
 	send(chunk)
