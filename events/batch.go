@@ -112,10 +112,10 @@ func (b *Batch) Add(e Event) error {
 	return nil
 }
 
-// keep copies a leaf into blocks that grow to 32 KiB and are never moved.
+// keep copies a leaf into blocks that grow to 16 KiB and are never moved.
 func (b *Batch) keep(leaf []byte) []byte {
 	if len(leaf) > cap(b.arena)-len(b.arena) {
-		b.arena = make([]byte, 0, max(len(leaf), min(4*cap(b.arena), 32<<10)))
+		b.arena = make([]byte, 0, max(len(leaf), min(4*cap(b.arena), 16<<10)))
 	}
 	b.arena = append(b.arena, leaf...)
 	return b.arena[len(b.arena)-len(leaf):]
@@ -200,7 +200,7 @@ func (b *Batch) Drafts() iter.Seq2[*Draft, error] {
 			if err == nil && d.Body.Type() == TypeResultRecorded {
 				result, _ := d.Body.(*Result)
 				d = new(*d)
-				d.Body = new(*result)
+				d.Body = result.handOver()
 			}
 			if !yield(d, err) {
 				return
@@ -209,7 +209,7 @@ func (b *Batch) Drafts() iter.Seq2[*Draft, error] {
 	}
 }
 
-// FleetingDrafts is [Batch.Drafts] for a loop that keeps no result: the next event overwrites its [Draft] and its [Result].
+// FleetingDrafts is [Batch.Drafts] for a loop that keeps no result: the next event overwrites its [Draft], its [Result] and its samples.
 func (b *Batch) FleetingDrafts() iter.Seq2[*Draft, error] {
 	return func(yield func(*Draft, error) bool) {
 		var dec Decoder

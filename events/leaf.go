@@ -45,6 +45,15 @@ func (e *Encoder) Encode(r *Record) error {
 	return nil
 }
 
+// EncodeFleeting is [Encoder.Encode] for a record that is not kept: the next call of either overwrites its leaf.
+func (e *Encoder) EncodeFleeting(r *Record) error {
+	leaf, content, err := e.encode(r)
+	if err == nil {
+		r.Leaf, r.Content = leaf, leaf[content:]
+	}
+	return err
+}
+
 // encode returns a leaf that is valid until the next call, and where its body starts.
 func (e *Encoder) encode(r *Record) (leaf []byte, content int, err error) {
 	if r.Body == nil {
@@ -122,9 +131,16 @@ func (d *Decoder) Decode(leaf []byte) (r Record, err error) {
 		return Record{}, err
 	}
 	if r.Body == &d.result {
-		r.Body = new(d.result)
+		r.Body = d.result.handOver()
 	}
 	return r, nil
+}
+
+// handOver returns a copy of a decoder's result, with samples that the decoder no longer overwrites.
+func (e *Result) handOver() *Result {
+	kept := *e
+	e.Measurement.Observations.Values = nil
+	return &kept
 }
 
 // decode leaves a result in the decoder, where the next overwrites it.

@@ -70,7 +70,7 @@ func (p *packer) result(r *Result) {
 	}))
 }
 
-// result overwrites r, and keeps those of its strings that are equal.
+// result overwrites r and its samples, and keeps those of its strings that are equal.
 func (u *unpacker) result(r *Result) {
 	m, t := &r.Measurement, &r.Trace
 	u.array(resultFields)
@@ -82,7 +82,7 @@ func (u *unpacker) result(r *Result) {
 	m.Status = Status(u.str(string(StatusSuccess)))
 	t.OriginalUnit = u.str(t.OriginalUnit)
 	r.Procedure.text = u.str(r.Procedure.text)
-	values, err := parseSamples(u.bytes())
+	values, err := parseSamples(m.Observations.Values, u.bytes())
 	u.do(err)
 	m.Observations.Values = values
 	rest := &noRest

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 )
 
 // Samples are a byte string, empty when there are none. Harnesses print few
@@ -80,7 +81,8 @@ func appendRawSamples(dst []byte, values []float64) []byte {
 	return dst
 }
 
-func parseSamples(b []byte) ([]float64, error) {
+// parseSamples overwrites room, if that is large enough.
+func parseSamples(room []float64, b []byte) ([]float64, error) {
 	if len(b) == 0 {
 		return nil, nil
 	}
@@ -89,7 +91,7 @@ func parseSamples(b []byte) ([]float64, error) {
 		if len(b)%8 != 0 || len(b)/8 > MaxSamples {
 			return nil, errBadSamples
 		}
-		values := make([]float64, len(b)/8)
+		values := slices.Grow(room[:0], len(b)/8)[:len(b)/8]
 		for i := range values {
 			values[i] = math.Float64frombits(binary.LittleEndian.Uint64(b[8*i:]))
 		}
@@ -102,7 +104,7 @@ func parseSamples(b []byte) ([]float64, error) {
 	if scale > maxScale || count > MaxSamples {
 		return nil, errBadSamples
 	}
-	values, power, m := make([]float64, 0, count), math.Pow10(scale), int64(0)
+	values, power, m := slices.Grow(room[:0], count), math.Pow10(scale), int64(0)
 	for len(b) > 0 {
 		delta, n := binary.Varint(b)
 		if n <= 0 {

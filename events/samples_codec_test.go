@@ -13,7 +13,7 @@ import (
 )
 
 func requireSameBits(t require.TestingT, values []float64) {
-	got, err := parseSamples(appendSamples(nil, values))
+	got, err := parseSamples(nil, appendSamples(nil, values))
 	require.NoError(t, err)
 	require.Len(t, got, len(values))
 	for i, v := range values {
@@ -52,7 +52,7 @@ func TestMalformedSamples(t *testing.T) {
 		{maxScale + 1, 0}, {rawSamples, 1, 2}, {0, 0x80},
 		append([]byte{0}, bytes.Repeat([]byte{0xff}, 11)...), make([]byte, MaxSamples+2),
 	} {
-		_, err := parseSamples(b)
+		_, err := parseSamples(nil, b)
 		assert.ErrorIs(t, err, errBadSamples)
 	}
 }

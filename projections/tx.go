@@ -18,7 +18,8 @@ type Projection struct {
 }
 
 // Folder turns events into rows. It may read the rows of the projections
-// registered before it, which have already folded the same event.
+// registered before it, which have already folded the same event. It keeps no
+// part of a result but its strings: the next event may overwrite its samples and its leaf.
 //
 // It may hold rows back while results, contexts and cases stream past, if it has
 // a method Settle(*Tx) to write them. How often that is called must not show in the rows.

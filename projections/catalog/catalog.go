@@ -61,6 +61,8 @@ func FindHome(v *projections.View, project, spec, implementation string) Home {
 type folder struct {
 	// known holds the (project, quantity) and (project, "") pairs that have rows.
 	known map[[2]string]bool
+	// last is the pair that was met last, and mostly comes next.
+	last [2]string
 }
 
 func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
@@ -92,10 +94,13 @@ func (f *folder) Fold(tx *projections.Tx, r *events.Record) {
 }
 
 func (f *folder) once(tx *projections.Tx, table projections.Table, project, name, value string) {
-	if f.known[[2]string{project, name}] {
+	pair := [2]string{project, name}
+	known := pair == f.last || f.known[pair]
+	f.last = pair
+	if known {
 		return
 	}
-	f.known[[2]string{project, name}] = true
+	f.known[pair] = true
 	key := table.Key().Text(project).Text(name)
 	if _, ok := tx.Fact(key); !ok {
 		tx.SetFact(key, []byte(value))

@@ -159,8 +159,10 @@ func (s *Session) checkResult(d *events.Draft, e *events.Result) (known bool, er
 			return known, err
 		}
 	}
-	if err := cmp.Or(s.checkDates(d, part.keys.context), s.checkRevision(d, part.keys.context)); err != nil {
-		return false, err
+	if part.waiting != nil { // or else the context has passed
+		if err := cmp.Or(s.checkDates(d, part.keys.context), s.checkRevision(d, part.keys.context)); err != nil {
+			return false, err
+		}
 	}
 	return false, s.checkUnit(d, e.Measurement.Quantity)
 }

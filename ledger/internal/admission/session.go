@@ -157,7 +157,11 @@ func (s *Session) store(d *events.Draft) error {
 		d.Author = s.Author
 	}
 	d.Position = s.Tx.Position() + 1
-	if err := s.encoder.Encode(&d.Record); err != nil {
+	encode := s.encoder.Encode
+	if d.Body.Type() == events.TypeResultRecorded {
+		encode = s.encoder.EncodeFleeting
+	}
+	if err := encode(&d.Record); err != nil {
 		return err
 	}
 	s.Pack.Add(d.Leaf)
