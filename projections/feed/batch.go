@@ -6,7 +6,6 @@ import (
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
-	"github.com/benchledger/benchledger/projections/comparator"
 	"github.com/benchledger/benchledger/projections/regressions"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
@@ -20,9 +19,8 @@ type batch struct {
 	view      *projections.View
 	documents Documents
 	readers   map[string]*series.Reader
-	// ahead and traces are of one run, and were made beside those of other batches.
-	ahead  *comparator.Report
-	traces regressions.Traces
+	// prepared was made beside those of other batches.
+	prepared regressions.Prepared
 	// moved has what regressed or improved in each run that has been compared.
 	moved map[uint64][]announcement
 }
@@ -41,20 +39,20 @@ func (b *batch) compareAhead() {
 		return
 	}
 	if run := runs.At(b.view, c.Run); announces(c, &run) && !run.Paired && run.Tree == events.Clean {
-		b.ahead, b.traces = regressions.Ahead(b.reader(c.Project), &run)
+		b.prepared = regressions.Prepare(b.reader(c.Project), &run)
 	}
 }
 
 // compare lets open regressions and verdict events share a run's comparison.
-func (b *batch) compare(run *runs.Run) (report *comparator.Report, err error) {
-	report = b.ahead
-	if report == nil || report.Run.Position != run.Position {
-		report, err = regressions.Compare(b.reader(run.Project))(run)
+func (b *batch) compare(run *runs.Run) (c regressions.Comparison, err error) {
+	c = b.prepared.Comparison
+	if !b.prepared.Of(run) {
+		c, err = regressions.Compare(b.reader(run.Project), run)
 	}
 	if err == nil && run.SealedAt >= b.causes[0].BatchStart {
-		b.moved[run.Position] = movedInHistory(report)
+		b.moved[run.Position] = movedInHistory(c.Report)
 	}
-	return report, err
+	return c, err
 }
 
 func (b *batch) derive(ctx context.Context) error {
@@ -81,7 +79,7 @@ func (b *batch) updateOpen(ctx context.Context) (map[uint64][]announcement, erro
 		lastOfProject[c.Project], lastOfRun[c.Run] = c.Position, c.Position
 	}
 	for _, project := range projects {
-		changes, err := regressions.Update(ctx, b.Outbox, b.reader(project), project, b.causes[0].BatchStart, b.compare, b.traces)
+		changes, err := regressions.Update(ctx, b.Outbox, b.reader(project), project, b.causes[0].BatchStart, b.compare, b.prepared)
 		if err != nil {
 			return nil, err
 		}

@@ -57,7 +57,8 @@ func Before(reader *series.Reader, run *runs.Run, o comparator.Options, report *
 	if run.Kind != runs.Measured {
 		return nil, nil
 	}
-	t := &tracker{Reader: reader, rows: reader.View, project: run.Project, compare: Compare(reader)}
+	t := &tracker{Reader: reader, rows: reader.View, project: run.Project}
+	t.compare = func(earlier *runs.Run) (Comparison, error) { return Compare(reader, earlier) }
 	unstored := map[uint64][]entry{}
 	t.openAfter = func(number uint64) []entry {
 		if n, stored := t.node(number); stored {
@@ -66,7 +67,8 @@ func Before(reader *series.Reader, run *runs.Run, o comparator.Options, report *
 		if _, met := unstored[number]; !met {
 			unstored[number] = nil // hand-written ancestry may lead in a circle
 			if earlier := runs.At(t.View, number); t.counts(&earlier) {
-				unstored[number] = stillOpen(t.after(&earlier, t.place(&earlier)))
+				entries, _ := t.after(&earlier)
+				unstored[number] = stillOpen(entries)
 			}
 		}
 		return unstored[number]
@@ -86,40 +88,44 @@ func Before(reader *series.Reader, run *runs.Run, o comparator.Options, report *
 	return earlier, t.err
 }
 
-// Comparer compares a run with its history, as it was sealed.
-type Comparer func(*runs.Run) (*comparator.Report, error)
-
-var asSealed = comparator.Options{Brief: true, AsRecorded: true}
-
-// Compare returns the usual [Comparer].
-func Compare(reader *series.Reader) Comparer {
-	return func(run *runs.Run) (*comparator.Report, error) {
-		return history.Compare(reader, run, asSealed)
-	}
+// Comparison is a run beside its history, as it was sealed.
+type Comparison struct {
+	Report *comparator.Report
+	place  *history.Lineage
 }
 
-// Traces are the places of one run. The zero value has none.
-type Traces struct {
-	run        uint64
-	place, own *history.Lineage
+// Comparer is [Compare], or stands in for it.
+type Comparer func(*runs.Run) (Comparison, error)
+
+// Compare makes a run's Comparison.
+func Compare(reader *series.Reader, run *runs.Run) (c Comparison, err error) {
+	c.Report, c.place, err = history.CompareAndTrace(reader, run, comparator.Options{Brief: true, AsRecorded: true})
+	return c, err
 }
 
-// Ahead does the part of [Update]'s work on a run that does not wait for earlier batches: its comparison
-// and its places. After an error it returns nothing, and [Update] meets that error again.
-func Ahead(reader *series.Reader, run *runs.Run) (*comparator.Report, Traces) {
+// Prepared is the part of [Update]'s work on a run that does not wait for earlier batches. The zero value is of no run.
+type Prepared struct {
+	Comparison
+	own *history.Lineage
+}
+
+// Of reports whether it is that of a run.
+func (p Prepared) Of(run *runs.Run) bool {
+	return p.Report != nil && p.Report.Run.Position == run.Position
+}
+
+// Prepare returns nothing after an error, which [Update] then meets again.
+func Prepare(reader *series.Reader, run *runs.Run) Prepared {
 	t := &tracker{Reader: reader, project: run.Project}
-	report, place, err := history.CompareAndTrace(reader, run, asSealed)
-	if run.Backfill != "" {
-		place = t.place(run)
-	}
-	own := place
+	c, err := Compare(reader, run)
+	own := c.place
 	if !t.hasOnePlace(run) {
 		own = t.ownPlace(run)
 	}
 	if err != nil || t.err != nil {
-		return nil, Traces{}
+		return Prepared{}
 	}
-	return report, Traces{run.Position, place, own}
+	return Prepared{c, own}
 }
 
 // hasOnePlace reports whether a run is judged where later runs find it: it has no base, and nothing was back-filled after it.
@@ -133,28 +139,30 @@ func (t *tracker) hasOnePlace(run *runs.Run) bool {
 
 // ownPlace is where later runs find a run, whatever base it was judged against.
 func (t *tracker) ownPlace(run *runs.Run) *history.Lineage {
-	if t.ahead.run == run.Position {
-		return t.ahead.own
+	if t.prepared.Of(run) {
+		return t.prepared.own
 	}
 	return t.trace(run, comparator.Options{Base: &events.Base{Revision: run.Revision.Key}})
 }
 
 // place finds what a run follows. Only back-filled runs, which are never judged, follow those that were back-filled after them.
 func (t *tracker) place(run *runs.Run) *history.Lineage {
-	if t.ahead.run == run.Position {
-		return t.ahead.place
-	}
 	return t.trace(run, comparator.Options{AsRecorded: run.Backfill == ""})
 }
 
-// after returns the regressions that a run takes over, ended or not, and those that it opens.
-func (t *tracker) after(run *runs.Run, l *history.Lineage) []entry {
+// after returns the regressions that a run takes over, ended or not, and those that it opens; and its place.
+func (t *tracker) after(run *runs.Run) ([]entry, *history.Lineage) {
+	if run.Backfill == "" && opens(run) { // one walk then gives both its verdicts and its place
+		c := t.compared(run)
+		return t.step(run, c.place, nil, c.Report), c.place
+	}
+	l := t.place(run)
 	if run.Backfill == "" {
-		return t.step(run, l, nil, nil)
+		return t.step(run, l, nil, nil), l
 	}
 	entries, _ := t.takeOver(l)
 	slices.SortFunc(entries, compareEntries)
-	return entries
+	return entries, l
 }
 
 // listed sorts entries, worst first. It leaves out those that a link has handed to another series.

@@ -21,7 +21,7 @@ type tracker struct {
 	// rows has this package's own.
 	rows      *projections.View
 	compare   Comparer
-	ahead     Traces
+	prepared  Prepared
 	openAfter func(run uint64) []entry
 	err       error
 }
@@ -41,6 +41,15 @@ func (t *tracker) trace(run *runs.Run, o comparator.Options) *history.Lineage {
 	return cmp.Or(l, &history.Lineage{})
 }
 
+func (t *tracker) compared(run *runs.Run) Comparison {
+	c, err := t.compare(run)
+	t.err, c.place = cmp.Or(t.err, err), cmp.Or(c.place, &history.Lineage{})
+	return c
+}
+
+// opens reports whether a run can open regressions.
+func opens(run *runs.Run) bool { return !run.Imported && run.Tree == events.Clean }
+
 func (t *tracker) fingerprint(o *series.Origin, number uint64) string {
 	return t.Fingerprint(o, number, analysis.Typical)
 }
@@ -49,11 +58,8 @@ func (t *tracker) fingerprint(o *series.Origin, number uint64) string {
 // Without a policy it takes the one that the run logged, and without a report it compares the run if it must.
 func (t *tracker) step(run *runs.Run, l *history.Lineage, p *policy.Policy, report *comparator.Report) []entry {
 	entries, measured := t.takeOver(l)
-	opens := !run.Imported && run.Tree == events.Clean
-	if report == nil && (opens || len(measured) > 0) {
-		var err error
-		report, err = t.compare(run)
-		t.err = cmp.Or(t.err, err)
+	if report == nil && (opens(run) || len(measured) > 0) {
+		report = t.compared(run).Report
 	}
 	if report != nil {
 		units := map[events.ResultRef]int{}
@@ -74,7 +80,7 @@ func (t *tracker) step(run *runs.Run, l *history.Lineage, p *policy.Policy, repo
 			for _, at := range own {
 				entries[at].follow(u, d)
 			}
-			if !opens || report.Document.LocalOnly {
+			if !opens(run) || report.Document.LocalOnly {
 				continue
 			}
 			// A commit that is confirmed a second time brings no second regression.

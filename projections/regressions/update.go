@@ -31,9 +31,9 @@ type update struct {
 
 // Update brings a project up to the end of a batch, and returns how its open regressions
 // changed. reader is at that end, first is the batch's start, and the batches before it are done.
-func Update(ctx context.Context, out *projections.Outbox, reader *series.Reader, project string, first uint64, compare Comparer, ahead Traces) ([]Change, error) {
+func Update(ctx context.Context, out *projections.Outbox, reader *series.Reader, project string, first uint64, compare Comparer, prepared Prepared) ([]Change, error) {
 	u := &update{
-		tracker: tracker{Reader: reader, project: project, rows: &out.View, compare: compare, ahead: ahead},
+		tracker: tracker{Reader: reader, project: project, rows: &out.View, compare: compare, prepared: prepared},
 		out:     out, stale: map[uint64]bool{}, worked: map[uint64]int{}, lines: map[string]bool{}, endings: map[id]Change{},
 	}
 	u.openAfter = func(run uint64) []entry {
@@ -217,7 +217,7 @@ func (u *update) work(number uint64) (n node) {
 }
 
 func (u *update) nodeOf(run *runs.Run) node {
-	l := u.place(run)
+	entries, l := u.after(run)
 	if l.Window > u.window() {
 		u.out.Set(windows.Key().Text(u.project), projections.Encode(u.rows, l.Window))
 	}
@@ -227,7 +227,6 @@ func (u *update) nodeOf(run *runs.Run) node {
 			n.Landings = append(n.Landings, landing{u.Line(o.Setting), string(o.AppendOrder(nil))})
 		}
 	}
-	entries := u.after(run, l)
 	for _, e := range entries {
 		if n.Landings != nil && (e.Fixed || e.Accepted || e.Muted) {
 			ending := Change{Resolution: Accepted, By: run.Key, Value: e.Latest}

@@ -26,6 +26,7 @@ import (
 	"github.com/benchledger/benchledger/projections/analysis/policy"
 	"github.com/benchledger/benchledger/projections/ancestry"
 	"github.com/benchledger/benchledger/projections/comparator"
+	"github.com/benchledger/benchledger/projections/internal/memo"
 	"github.com/benchledger/benchledger/projections/runs"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -57,8 +58,25 @@ type comparison struct {
 	metUnclean bool
 }
 
+// Configuring a method costs as much as judging a few series, and most runs have the settings of the one before.
+var sharedPlans memo.Memo[events.Settings, comparator.Plan[methods.History]]
+
+func planOf(reader *series.Reader, logged events.Settings, o comparator.Options) (comparator.Plan[methods.History], error) {
+	if o.Method != "" || o.Estimator != "" || len(o.Set) > 0 || o.Policy != nil {
+		return o.HistoryPlan(logged)
+	}
+	if p, ok := sharedPlans.Find(reader.View, logged); ok {
+		return p, nil
+	}
+	p, err := o.HistoryPlan(logged)
+	if err == nil {
+		sharedPlans.Keep(reader.View, logged, 0, p, 1024+4*len(logged.Policy.String()))
+	}
+	return p, err
+}
+
 func newComparison(reader *series.Reader, run *runs.Run, o comparator.Options) (*comparison, error) {
-	p, err := o.HistoryPlan(run.Settings())
+	p, err := planOf(reader, run.Settings(), o)
 	if err != nil {
 		return nil, err
 	}
