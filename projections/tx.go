@@ -90,6 +90,9 @@ func (tx *Tx) SetVersion(key Key, value []byte) {
 	tx.Fail(tx.batch.Set(key.version(tx.batchStart), value, nil))
 }
 
+// Delete removes a fact. Views of the past lose it too, so it must be one that only folds read.
+func (tx *Tx) Delete(key Key) { tx.Fail(tx.batch.Delete(key, nil)) }
+
 // Size returns the bytes written so far.
 func (tx *Tx) Size() int { return tx.batch.Len() }
 

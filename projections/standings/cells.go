@@ -15,12 +15,12 @@ import (
 )
 
 // Projection registers the read model.
-var Projection = projections.Projection{Name: "standings", Version: 4, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "standings", Version: 5, New: func() projections.Folder { return folder{} }}
 
 // Both tables start with: project, spec, point, machine, category, timing, implementation.
 const (
 	cells    projections.Table = "standings/cell"    // → versions of cell
-	attempts projections.Table = "standings/attempt" // run number → attempt
+	attempts projections.Table = "standings/attempt" // verdict, start, run number → an attempt that counts, for the fold alone
 )
 
 // boardsRun has the key of a cell without its implementation → an empty cell
@@ -90,6 +90,33 @@ func (c *cell) absorb(a *attempt) {
 	}
 }
 
+// refill works the cell out again from the newest attempt with each verdict. None is newer than those that it had.
+func (c *cell) refill(v *projections.View, own projections.Key) {
+	newest := cmp.Or(c.Measured, c.Judged)
+	if newest == nil {
+		return
+	}
+	c.Judged, c.Measured, c.Confirmed = nil, nil, nil
+	for _, verdict := range []events.Verdict{events.Passed, events.Failed, events.Undefined} {
+		if a := newestUpTo[*attempt](v, slices.Clip(own).Text(string(verdict)), newest.StartedAt, newest.Number); a != nil {
+			c.absorb(a)
+		}
+	}
+}
+
+// inOrder ends a key so that runs sort as [attempt.after] has them.
+func inOrder(prefix projections.Key, start events.Time, run uint64) projections.Key {
+	return slices.Clip(prefix).Int(start.UnixNano()).Uint(run)
+}
+
+// newestUpTo returns the last row up to a run's, or the zero value. The bound spares it the traces of deleted rows.
+func newestUpTo[T any](v *projections.View, prefix projections.Key, start events.Time, run uint64) (newest T) {
+	for row := range v.FactsBefore(prefix, inOrder(prefix, start, run).End()) {
+		return projections.Decode[T](v, row.Value)
+	}
+	return newest
+}
+
 type folder struct{}
 
 func (folder) Fold(tx *projections.Tx, r *events.Record) {
@@ -99,13 +126,12 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 		if runs.At(&tx.View, number).Contest == "" {
 			touchRun(tx, r, number)
 			noteFinished(tx, number)
-			update(tx, number, map[string]bool{})
+			update(tx, number)
 		}
 	case *events.RunRetracted, *events.BundleRetracted, *events.CorrectionRevoked:
-		redone := map[string]bool{}
 		for _, number := range runs.Touched(&tx.View, r) {
 			touchRun(tx, r, number)
-			update(tx, number, redone)
+			update(tx, number)
 		}
 		if revoked, ok := e.(*events.CorrectionRevoked); ok {
 			c, _ := corrections.Find(&tx.View, revoked.Correction)
@@ -118,9 +144,8 @@ func (folder) Fold(tx *projections.Tx, r *events.Record) {
 	}
 }
 
-// update brings the cells of a run up to date with whether it counts. redone holds
-// the cells that this event has already had worked out from all their attempts.
-func update(tx *projections.Tx, number uint64, redone map[string]bool) {
+// update brings the cells of a run up to date with whether it counts.
+func update(tx *projections.Tx, number uint64) {
 	v := &tx.View
 	run := runs.At(v, number)
 	outcome, finished := verdicts.Find(v, &run)
@@ -138,25 +163,16 @@ func update(tx *projections.Tx, number uint64, redone map[string]bool) {
 		keyIn := func(table projections.Table) projections.Key {
 			return board.key(table, run.Project).Text(run.Implementation)
 		}
+		if old, ok := projections.Latest[cell](v, keyIn(cells)); ok {
+			c = old
+		}
 		a := attemptOf(&run, p)
-		if _, known := tx.Fact(keyIn(attempts).Uint(run.Position)); !known {
-			projections.SetFact(tx, keyIn(attempts).Uint(run.Position), a)
-		}
-		if redone[string(keyIn(cells))] {
-			continue
-		}
-		if run.Retraction == nil {
-			if old, ok := projections.Latest[cell](v, keyIn(cells)); ok {
-				c = old
-			}
+		if key := inOrder(keyIn(attempts).Text(string(p.Verdict)), a.StartedAt, a.Number); run.Retraction == nil {
+			projections.SetFact(tx, key, a)
 			c.absorb(a)
 		} else {
-			redone[string(keyIn(cells))] = true
-			for row := range tx.Facts(keyIn(attempts)) {
-				if other := projections.Decode[*attempt](v, row.Value); other != nil && runs.Retracted(v, other.Number) == nil {
-					c.absorb(other)
-				}
-			}
+			tx.Delete(key)
+			c.refill(v, keyIn(attempts))
 		}
 		projections.SetVersion(tx, keyIn(cells), c)
 	}

@@ -11,7 +11,7 @@ import (
 // Both tables start with: project, spec, implementation.
 const (
 	newestCode projections.Table = "standings/code"  // → versions of code
-	allCode    projections.Table = "standings/codes" // run number → code
+	allCode    projections.Table = "standings/codes" // start, run number → code that counts, for the fold alone
 )
 
 // code is the submission of a finished run that is no replay. An implementation
@@ -43,21 +43,13 @@ func updateCode(tx *projections.Tx, run *runs.Run) {
 	if run.Unbuilt {
 		this.Unbuilt = cmp.Or(run.Note, "its build failed")
 	}
-	if _, known := tx.Fact(keyIn(allCode).Uint(run.Position)); !known {
-		projections.SetFact(tx, keyIn(allCode).Uint(run.Position), this)
-	}
 	was, _ := projections.Latest[code](v, keyIn(newestCode))
-	newest := was
-	switch {
-	case run.Retraction == nil:
-		newest = newer(this, was)
-	case was.Number == run.Position:
-		newest = code{}
-		for row := range tx.Facts(keyIn(allCode)) {
-			if other := projections.Decode[code](v, row.Value); runs.Retracted(v, other.Number) == nil {
-				newest = newer(other, newest)
-			}
-		}
+	newest := newer(this, was)
+	if key := inOrder(keyIn(allCode), run.StartedAt, run.Position); run.Retraction == nil {
+		projections.SetFact(tx, key, this)
+	} else {
+		tx.Delete(key)
+		newest = newestUpTo[code](v, keyIn(allCode), newest.StartedAt, newest.Number)
 	}
 	if newest.Number != was.Number {
 		projections.SetVersion(tx, keyIn(newestCode), newest)

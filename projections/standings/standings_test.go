@@ -2,6 +2,8 @@ package standings_test
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,6 +79,56 @@ func TestCurrentVerdict(t *testing.T) {
 		s.Add(run.Cases(), run.Finish())
 		assert.Equal(t, []string{"N1-L1 m1 passed r1"}, current(s))
 	})
+}
+
+func TestRetractedRunsAreAsIfTheyHadNeverCome(t *testing.T) {
+	store, rng := NewStore(t), rand.New(rand.NewPCG(1, 2))
+	project := func(name ...any) *Store {
+		s := store.In(t, fmt.Sprint(name...))
+		s.Add(SortSpec, Declare("quick"))
+		return s
+	}
+	shown := func(s *Store) string {
+		confirmed := ""
+		for _, p := range s.MustCoverage()[0].Points {
+			confirmed += p.ConfirmedBy
+		}
+		rows := ""
+		for _, b := range s.Boards() {
+			b.Unranked = slices.DeleteFunc(b.Unranked, func(u standings.Unranked) bool { return u.Run == "" })
+			if len(b.Ranked)+len(b.Unranked) > 0 { // a board outlasts its runs
+				rows += fmt.Sprint(b.Ranked, b.Unranked)
+			}
+		}
+		return fmt.Sprint(current(s), rows, confirmed)
+	}
+	for trial := range 8 {
+		s, all, retractions := project("trial-", trial), make([]Judged, 8), map[int]uint64{}
+		for i := range all {
+			cases := []string{"1 1", "2 2", "F F", "1"} // the last is below the minimal sample
+			all[i] = Judged{Key: fmt.Sprint("r", i), Minute: rng.IntN(5), Bar: Bar(2, 2), Points: Cases(cases[rng.IntN(4)], cases[rng.IntN(4)])}
+			s.Add(all[i])
+		}
+		for step := range 10 {
+			i := rng.IntN(len(all))
+			if position := retractions[i]; position != 0 {
+				s.Add(s.Revoke(position))
+				delete(retractions, i)
+			} else {
+				retractions[i] = s.Add(Retract(all[i].Key)).Position
+			}
+			without := project("without-", trial, "-", step)
+			var kept []any
+			for i, run := range all {
+				if retractions[i] == 0 {
+					kept = append(kept, run)
+				}
+			}
+			without.Add(kept...)
+			require.Equal(t, shown(without), shown(s), "trial %d, step %d", trial, step)
+		}
+	}
+	store.MustVerify()
 }
 
 func TestStandings(t *testing.T) {
