@@ -61,6 +61,13 @@ var axes = []axis{
 	{"retracted runs", 100, fillRetracted, []growthJob{
 		{firstWatch, func(int) check { return shows(`"withdrawn"`) }},
 	}},
+	{"old runs, retracted one by one", 100, fillRetractedLate, []growthJob{
+		{firstWatch, func(int) check { return shows("comparison.opened") }},
+	}},
+	{"judged runs, retracted from the newest", 100, fillJudgedRetracted, []growthJob{
+		{"rebuild", func(int) check { return shows("events") }},
+		{firstWatch, func(size int) check { return occurs(`"run.judged"`, size+1) }},
+	}},
 }
 
 // regressed is the nth run of a history in which some series double for good at the 20th.
@@ -96,11 +103,24 @@ func fillRegressed(ctx context.Context, l *ledger.Ledger, runs int) error {
 	return sendEach(ctx, l, runs, regressed)
 }
 
+func retract(n int) []events.Body {
+	return []events.Body{&events.RunRetracted{Run: work.RunKey(n), Reason: "noise"}}
+}
+
+// fillRetractedLate records all runs, and then retracts those between the one that regressed and the last, oldest first.
+func fillRetractedLate(ctx context.Context, l *ledger.Ledger, retracted int) error {
+	return errors.Join(fillRegressed(ctx, l, 22+retracted), sendEach(ctx, l, retracted, func(n int) []events.Body { return retract(21 + n) }))
+}
+
+// fillJudgedRetracted leaves one implementation with only its first run.
+func fillJudgedRetracted(ctx context.Context, l *ledger.Ledger, retracted int) error {
+	contest := work.Contest{Entrants: 1, Points: work.Standings.Points, Turns: retracted + 1}
+	return errors.Join(send(ctx, l, project, work.Spec()), sendEach(ctx, l, contest.Runs(), contest.Run),
+		sendEach(ctx, l, retracted, func(n int) []events.Body { return retract(retracted - n) }))
+}
+
 // fillRetracted retracts each run after the 20th, once the next is in.
 func fillRetracted(ctx context.Context, l *ledger.Ledger, retracted int) error {
-	retract := func(n int) []events.Body {
-		return []events.Body{&events.RunRetracted{Run: work.RunKey(n), Reason: "noise"}}
-	}
 	return errors.Join(fillRegressed(ctx, l, 21), sendEach(ctx, l, 2*retracted, func(n int) []events.Body {
 		if n%2 == 0 {
 			return regressed(21 + n/2)
