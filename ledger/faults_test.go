@@ -28,6 +28,14 @@ func TestAClockThatJumpsBack(t *testing.T) {
 	s.MustVerify()
 }
 
+func TestAFaultThatNoRebuildCuresEndsInAnError(t *testing.T) {
+	defer ledger.SpoilATable("regressions/touch")()
+	s := filled(t)
+	_, err := s.OpenRegressions(t.Context(), s.Scope)
+	require.ErrorContains(t, err, "verdicts cannot be derived, even after a rebuild")
+	assert.Len(t, s.MustRuns(), 6, "other questions are still answered")
+}
+
 func TestALockThatIsNotReleased(t *testing.T) {
 	s := filled(t)
 	impatient := s.Options()

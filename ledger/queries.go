@@ -404,7 +404,7 @@ func (q queries) Check(ctx context.Context, s Scope, ref string, o comparator.Op
 
 var listRegressions = declare(&list[none, analysis.Regression]{
 	Route:  wire.Route{ID: "listRegressions", Path: wire.ProjectPath + "/regressions", Summary: "List the regressions that are open on the default branch, worst first"},
-	csv:    RegressionsCSV,
+	csv:    regressionsCSV,
 	answer: openRegressions,
 })
 
@@ -413,8 +413,7 @@ func (q queries) OpenRegressions(ctx context.Context, s Scope) ([]analysis.Regre
 	return listRegressions.ask(ctx, q, s, "", none{})
 }
 
-// RegressionsCSV writes a row for each open regression.
-func RegressionsCSV(w *sheet.Writer, all []analysis.Regression) {
+func regressionsCSV(w *sheet.Writer, all []analysis.Regression) {
 	w.Header("series name parameters quantity unit suite machine run revision branch reference value effect threshold provisional age")
 	for _, r := range all {
 		w.Row(sheet.Text(r.Series), sheet.Name(r.Workload.Name), sheet.Of(r.Workload.Parameters), sheet.Name(r.Quantity), sheet.Text(r.Unit),

@@ -2,15 +2,14 @@ package ledger_test
 
 import (
 	"encoding/csv"
+	"net/http"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/benchledger/benchledger/ledger"
-	"github.com/benchledger/benchledger/ledger/sheet"
+	"github.com/benchledger/benchledger/ledger/server"
 	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
@@ -21,11 +20,14 @@ func TestOpenRegressionsAsCSV(t *testing.T) {
 	b.Next(2, Costs{1: 2})
 	open, err := s.OpenRegressions(Background, s.Scope)
 	require.NoError(t, err)
-	var text strings.Builder
-	w := sheet.NewWriter(&text)
-	ledger.RegressionsCSV(w, open)
-	require.NoError(t, w.Flush())
-	rows, err := csv.NewReader(strings.NewReader(text.String())).ReadAll()
+	address, _ := s.Serve(server.Options{})
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address+"/api/v1/projects/"+s.Scope.Project+"/regressions", nil)
+	require.NoError(t, err)
+	request.Header.Set("Accept", "text/csv")
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	rows, err := csv.NewReader(response.Body).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, rows, 2)
 	for column, want := range map[string]string{"name": "b1", "run": "r11", "age": "1", "series": open[0].Series} {
