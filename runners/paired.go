@@ -105,6 +105,8 @@ type Failure struct {
 	Message string
 	// Output is the last lines that it printed.
 	Output []string
+	// Again says that the same side of the same benchmark had failed so in an earlier round.
+	Again bool
 
 	// reason is the token that its results carry.
 	reason string

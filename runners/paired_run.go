@@ -20,7 +20,12 @@ func (x *experiment) assemble() (*Paired, error) {
 		return nil, err
 	}
 	var sections []section
-	noted := map[string]bool{}
+	type cause struct {
+		*side
+		*task
+		reason string
+	}
+	noted, met := map[string]bool{}, map[cause]bool{}
 	for _, a := range attempts {
 		sets := a.sets
 		x.Faults = append(x.Faults, a.faults...)
@@ -30,6 +35,8 @@ func (x *experiment) assemble() (*Paired, error) {
 			if err != nil {
 				return nil, err
 			}
+			why := cause{a.side, a.task, a.failure.reason}
+			a.failure.Again, met[why] = met[why], true
 			paired.Failures = append(paired.Failures, a.failure)
 			// A comparison only leaves the round out, so the gate needs a fault. The
 			// failure's own message may quote a command that a label hides.

@@ -162,6 +162,15 @@ func Benchmark%s(b *testing.B) { b.ReportMetric(100, "ns/op") }
 	assert.Contains(t, checked.at("warnings"), "this revision has no BenchmarkAdded in a worktree")
 }
 
+func TestABaseThatFailsInEveryRoundIsReportedOnce(t *testing.T) {
+	t.Parallel()
+	const prints = "echo BenchmarkDecode 100 1000 ns/op\n"
+	r := newABRepository(t, "bench.sh", [2]string{prints + "exit 3\n", prints})
+	said := r.fails(3, "check", "--base", "HEAD~", "--confirm", "always", "--", "sh", "bench.sh")
+	assert.Contains(t, said, "the base, round 1: failed with exit status 3")
+	assert.NotContains(t, said, "round 2")
+}
+
 func TestAnUpgradeThatBothSidesRanWithClearsNothing(t *testing.T) {
 	python := cmp.Or(os.Getenv("TEST_PYTHON"), "python3")
 	if exec.CommandContext(t.Context(), python, "-c", "import pytest_benchmark").Run() != nil {

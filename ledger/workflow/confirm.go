@@ -146,7 +146,8 @@ func (c *Confirmation) Measure(ctx context.Context) (failures []*runners.Failure
 	case err != nil:
 		failures = []*runners.Failure{{Message: err.Error()}}
 	default:
-		failures, c.event.Causes = c.rounds.Failures, c.rounds.Causes
+		failures = slices.DeleteFunc(slices.Clone(c.rounds.Failures), func(f *runners.Failure) bool { return f.Again })
+		c.event.Causes = c.rounds.Causes
 		if c.rounds.Borrowed != "" {
 			failures, c.event.OwnTrees = append(failures, &runners.Failure{Message: c.rounds.Borrowed}), false
 		}
