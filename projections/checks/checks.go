@@ -159,11 +159,10 @@ func Evidence(r *comparator.Report) *gate.Evidence {
 	e.FellShort = slices.ContainsFunc(r.Confirmations, func(c runs.Confirmation) bool { return c.Failures != nil })
 	for i := range r.Document.Units {
 		u, d := &r.Document.Units[i], &r.Details[i]
-		accepted := slices.ContainsFunc(u.Boundaries, func(b comparator.Boundary) bool { return b.Kind == comparator.ChangePoint })
 		outcome, basis := r.Standing(i)
 		e.Series = append(e.Series, gate.Series{
 			Named: named(u.Workload, u.Quantity, d.Place, u.Series), Outcome: outcome, Basis: *basis, Unit: d.Unit, Value: d.Value,
-			HasPast: len(d.Points) > 0, AcceptedBy: d.AcceptedBy, Corrected: accepted && len(d.Points) == 0,
+			HasPast: len(d.Points) > 0, AcceptedBy: d.AcceptedBy, Corrected: d.Accepted,
 			RoundsAlone: u.Verdict == analysis.Indeterminate && outcome.Verdict != u.Verdict,
 		})
 	}

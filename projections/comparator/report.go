@@ -31,6 +31,8 @@ type Detail struct {
 	Basis  analysis.Basis `json:"basis,omitzero"`
 	// AcceptedBy counts from 1 to the policy's line that accepts a change in this very run, or is 0.
 	AcceptedBy int `json:"accepted_by,omitzero"`
+	// Accepted says that a correction accepts the target itself, and that the target counts.
+	Accepted bool `json:"accepted,omitzero"`
 	// Nearest is the revision of the nearest point, and Stale says that it is not that of the run's base.
 	Nearest string `json:"nearest,omitzero"`
 	Stale   bool   `json:"stale,omitzero"`

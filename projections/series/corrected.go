@@ -90,6 +90,11 @@ func (r *Reader) Corrections(o *Origin, number uint64) (found []*corrections.Cor
 	return found
 }
 
+// Accepts reports whether a correction accepts an origin's results in a stored series.
+func (r *Reader) Accepts(o *Origin, number uint64) bool {
+	return slices.ContainsFunc(r.Corrections(o, number), func(c *corrections.Correction) bool { return c.Type == events.TypeChangeAccepted })
+}
+
 // Ref names a stored series as corrections do.
 func (r *Reader) Ref(number uint64) events.SeriesRef {
 	return r.refs.get(number, func() events.SeriesRef {

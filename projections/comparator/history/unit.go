@@ -21,6 +21,7 @@ func (c *comparison) addUnit(t *target, missing []missingSeries) {
 	detail := comparator.Detail{
 		Unit: c.Definition(t.series).Unit, Place: t.subject.Place, Points: t.values(), Basis: t.judged.Basis, AcceptedBy: t.evidence.accepted,
 	}
+	detail.Accepted = t.unusable() == "" && c.Accepts(t.origin, t.series)
 	detail.Needed, _ = c.Method.Needs(t.traits.Deterministic)
 	if e := &t.evidence; len(e.points) > 0 {
 		detail.Nearest = e.points[0][0].origin.Revision.Key

@@ -10,7 +10,6 @@ import (
 	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/analysis/methods"
 	"github.com/benchledger/benchledger/projections/comparator"
-	"github.com/benchledger/benchledger/projections/corrections"
 	"github.com/benchledger/benchledger/projections/internal/stats"
 	"github.com/benchledger/benchledger/projections/series"
 )
@@ -158,8 +157,7 @@ func (c *comparison) addRunUnit(u *unit) {
 		Unit: baseline.doc.Measurement.Quantity.Unit, Place: u.Place, Basis: u.Basis,
 		Rounds: u.Rounds, LeftOut: u.leftOut, Needed: c.Method.Needs(u.Deterministic),
 	}
-	detail.Accepted = slices.ContainsFunc(c.Corrections(contender.origin, contender.series),
-		func(x *corrections.Correction) bool { return x.Type == events.TypeChangeAccepted })
+	detail.Accepted = c.Accepts(contender.origin, contender.series)
 	detail.Together = contender.together && analysis.IsTiming(detail.Unit)
 	if detail.Together {
 		o.Caveats = append(o.Caveats, "The sides shared a core, so only the ratio of their times means anything.")
