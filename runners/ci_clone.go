@@ -14,6 +14,8 @@ import (
 type Clone struct {
 	// Lands says that the job is of the default branch, so that its results belong in the history.
 	Lands bool
+	// Unasked says that it would land, but runs outside CI. On someone's own computer, nothing is published unasked.
+	Unasked bool
 	// Base is the [Options.Base] for the job: a branch that is no pull request is judged against the default one.
 	Base string
 	// LacksChange says that the job is for a pull request, and has checked out the branch that it is proposed for.
@@ -47,13 +49,27 @@ func OpenClone(ctx context.Context, opts Options) (*Clone, error) {
 		// The job of a request that was merged is on the target too, which then has the change.
 		c.LacksChange = request.OnTarget && c.at.ID == c.trigger.Commit && r.opts.Getenv("GITHUB_EVENT_NAME") != "pull_request"
 	case isTrunk:
-		c.Lands = r.job.Provider != "" || r.opts.Getenv("CI") != "" // on someone's own computer, nothing is published unasked
+		c.Lands = r.job.Provider != "" || r.opts.Getenv("CI") != ""
+		c.Unasked = !c.Lands
 	case branch != "":
 		c.target = cmp.Or(c.trigger.DefaultBranch, trunk)
 		c.Base = cmp.Or(c.Base, c.target)
 	}
 	r.opts.Base = c.Base
 	return c, cmp.Or(branchErr, trunkErr, err)
+}
+
+// CheckBase returns the error that the options' base will give for results of the checkout, if there is one.
+func CheckBase(ctx context.Context, opts Options) error {
+	if opts.Base == "" || opts.Revision != "" {
+		return nil
+	}
+	c, err := OpenClone(ctx, opts)
+	if err != nil {
+		return nil //nolint:nilerr // without a checkout, a base is only a name
+	}
+	_, err = c.place(ctx, c.at.ID, c.at, true)
+	return err
 }
 
 // Parent returns the commit before the job's, or "".

@@ -43,9 +43,9 @@ func (a *app) ciCommand() *cobra.Command {
 		Short: "Do a CI job's whole work: pull, measure, decide, comment and push",
 		Long: `Pull the history from its branch, deepen a shallow clone as far as is needed, and
 do what "check" does. Then write the job's summary, and keep one comment on the pull
-request up to date. On the default branch, record the run and push it. With a
-server, that takes the place of the branch. With no argument, the command is the one
-under [measure] in benchledger.toml. 'benchledger init ci' writes a workflow.
+request up to date. On the default branch, if $CI is set, record the run and push it.
+With a server, that takes the place of the branch. With no argument, the command is
+the one under [measure] in benchledger.toml. 'benchledger init ci' writes a workflow.
 
 To split a suite, give each measuring job --shard and --hand-over, and a last job
 their files. Files of harness output are shards too, with --shards.
@@ -133,6 +133,9 @@ func (j *ciJob) prepare(ctx context.Context) (err error) {
 		p.project = events.Token(j.service.Project)
 	}
 	j.flags.record, j.flags.harness.options.Base, j.flags.confirm.fallback = j.clone.Lands && j.handOver == "", j.clone.Base, j.clone.Parent()
+	if j.clone.Unasked && j.handOver == "" {
+		j.say("note", "this is no CI job, so nothing is recorded or pushed; set CI=true if it is one")
+	}
 	j.onBranch = p.server == ""
 	if j.onBranch {
 		pulled, err := j.pull(ctx, &j.data)

@@ -171,6 +171,17 @@ func TestABaseThatFailsInEveryRoundIsReportedOnce(t *testing.T) {
 	assert.NotContains(t, said, "round 2")
 }
 
+func TestWhatWillComeToNothingIsSaidBeforeTheHarnessRuns(t *testing.T) {
+	t.Parallel()
+	const prints = "echo BenchmarkDecode 100 1000 ns/op\n"
+	r := newABRepository(t, "bench.sh", [2]string{"", prints})
+	assert.Regexp(t, `(?s)warning: --base: .*mian.*BenchmarkDecode 100`, r.fails(2, "check", "--base", "mian", "--", "sh", "bench.sh"))
+	r.git("branch", "--move", "main")
+	r.git("init", "--quiet", "--bare", filepath.Join(r.temp, "origin"))
+	r.git("remote", "add", "origin", filepath.Join(r.temp, "origin"))
+	assert.Regexp(t, `(?s)nothing is recorded or pushed; set CI=true.*BenchmarkDecode 100`, r.fails(3, "ci", "--", "sh", "bench.sh"))
+}
+
 func TestAnUpgradeThatBothSidesRanWithClearsNothing(t *testing.T) {
 	python := cmp.Or(os.Getenv("TEST_PYTHON"), "python3")
 	if exec.CommandContext(t.Context(), python, "-c", "import pytest_benchmark").Run() != nil {

@@ -40,6 +40,9 @@ func (a *app) readCommand(ctx context.Context, m *measured, argv []string, count
 	if err != nil {
 		return a.explainFailure(err)
 	}
+	if err := runners.CheckBase(ctx, m.reading); err != nil { // it is no error yet, as the output may name revisions of its own
+		a.say("warning", "%v", err)
+	}
 	var captured spool
 	defer func() { err = errors.Join(err, captured.Close()) }()
 	started, name := time.Now(), m.job.Argv[0]

@@ -36,9 +36,9 @@ func (r *Reader) Pairs(from, to Selector) ([]Pair, error) {
 	olds, news := r.Select(from, 0), r.Select(to, 0)
 	switch {
 	case len(olds) == 0:
-		return nil, errors.New("no series matches the old side")
+		return nil, errors.New("no series matches the old side; 'benchledger series' lists them")
 	case len(news) == 0:
-		return nil, errors.New("no series matches the new side")
+		return nil, errors.New("no series matches the new side; record a run that has it first")
 	}
 	// One pattern may be part of the other, as in Decode and DecodeV2.
 	if narrower := without(olds, news); len(narrower) > 0 {
