@@ -31,7 +31,7 @@ type Options struct {
 	// AsRecorded leaves out of the history what was back-filled after the run arrived.
 	AsRecorded bool
 	// Brief gives verdicts without their sources: the document lists no references, inputs,
-	// exclusions or missing series, and so is not valid.
+	// exclusions or missing series, and so is not valid. With AsRecorded, a target that failed has no points.
 	Brief bool
 }
 

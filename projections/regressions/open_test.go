@@ -50,6 +50,30 @@ func TestOpenRegressions(t *testing.T) {
 		s.Add(Retract("r11"))
 		assert.Equal(t, "b0 open r12", s.Found("r13"))
 	})
+	rule("a run that comes late, between two that were accepted, is followed by the later", func(t *testing.T, s *Store) {
+		b := NewBench(s, 2, 0)
+		b.Next(10, nil)
+		s.Add(&events.ChangeAccepted{Selection: s.Choose("r10", "b0")})
+		b.Number++
+		b.Next(2, Costs{0: 2, 1: 2})
+		s.Add(&events.ChangeAccepted{Selection: s.Choose("r12", "b0")})
+		assert.Equal(t, "b1 r12", openNow(s))
+		s.Add(Measured{Key: "late", Order: 11}.With(b.Results(0, 2, Costs{1: 2})...))
+		assert.Equal(t, "b1 late", openNow(s))
+	})
+	rule("one outlasts runs in which its benchmark fails", func(t *testing.T, s *Store) {
+		b := NewBench(s, 1, 0)
+		b.Next(10, nil)
+		b.Next(1, Costs{0: 2})
+		for range 3 {
+			b.Number++
+			failed := Timed("b0")
+			failed.Measurement.Status, failed.Measurement.Reason = events.StatusError, "crashed"
+			s.Add(Measured{Key: fmt.Sprint("r", b.Number), Order: b.Number}.With(failed))
+		}
+		assert.Equal(t, "b0 r11", openNow(s))
+		assert.Contains(t, s.Found(b.Next(1, nil)), "b0 fixed r11")
+	})
 	for name, change := range map[string]func(*Measured) []events.Event{
 		"an imported run": func(m *Measured) []events.Event {
 			all := m.Events()

@@ -3,16 +3,18 @@ package regressions
 import (
 	"cmp"
 	"crypto/sha256"
+	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/corrections"
+	"github.com/benchledger/benchledger/projections/internal/memo"
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
 // Projection registers the read model. Its version also covers what [Update] writes.
-var Projection = projections.Projection{Name: "regressions", Version: 2, New: func() projections.Folder { return folder{} }}
+var Projection = projections.Projection{Name: "regressions", Version: 3, New: func() projections.Folder { return folder{} }}
 
 const touches projections.Table = "regressions/touch" // position → touch
 
@@ -74,6 +76,12 @@ type list struct {
 	Ages    []int
 }
 
+// sharedContents spares each run the decoding of what the one before it wrote.
+var sharedContents memo.Memo[events.Digest, []entry]
+
+// entrySize is about what one takes in memory, with its texts.
+const entrySize = 1 << 10
+
 func writeList(o *projections.Outbox, entries []entry) (l list) {
 	if len(entries) == 0 {
 		return l
@@ -81,7 +89,7 @@ func writeList(o *projections.Outbox, entries []entry) (l list) {
 	var ageless []entry
 	for _, e := range entries {
 		l.Ages = append(l.Ages, e.Age)
-		e.Age = 0
+		e.Age, e.Accepted, e.Latest = 0, false, nil
 		ageless = append(ageless, e)
 	}
 	content := projections.Encode(&o.View, ageless)
@@ -90,6 +98,7 @@ func writeList(o *projections.Outbox, entries []entry) (l list) {
 	if _, written := o.Fact(key); !written {
 		o.Set(key, content)
 	}
+	sharedContents.Keep(&o.View, l.Content, 0, ageless, entrySize*len(ageless))
 	return l
 }
 
@@ -97,7 +106,11 @@ func (l list) read(v *projections.View) []entry {
 	if len(l.Ages) == 0 {
 		return nil
 	}
-	entries := projections.Need[[]entry](v, append(contents.Key(), l.Content[:]...))
+	entries := slices.Clone(sharedContents.Get(v, l.Content, 0, func() ([]entry, int) {
+		stored := projections.Need[[]entry](v, append(contents.Key(), l.Content[:]...))
+		return stored, entrySize * len(stored)
+	}))
+	v.Spend(entrySize * len(entries))
 	for i := range min(len(entries), len(l.Ages)) {
 		entries[i].Age = l.Ages[i]
 	}

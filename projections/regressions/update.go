@@ -82,7 +82,7 @@ func (u *update) anchorsOf(l *history.Lineage) (anchors []string) {
 		}
 	}
 	for _, s := range l.Series {
-		if s.From != nil && u.Family(s.FromSeries)[0] == u.Family(s.Series)[0] {
+		if s.Restarts || (s.From != nil && u.Family(s.FromSeries)[0] == u.Family(s.Series)[0]) {
 			continue
 		}
 		anchors = append(anchors, u.firstOfSeries(s.Series))
@@ -138,7 +138,7 @@ func (u *update) touchedBy(t *touch) (numbers []uint64) {
 
 // displacedBy returns the nodes that a run may have come just before.
 func (u *update) displacedBy(run *runs.Run) (numbers []uint64) {
-	if run.Kind != runs.Measured || run.Tree == events.Dirty || u.window() == 0 {
+	if run.Kind != runs.Measured || run.Paired || run.Tree == events.Dirty || u.window() == 0 {
 		return nil
 	}
 	seen := map[uint64]bool{run.Position: true}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -215,7 +214,7 @@ func WithPrefix(v *projections.View, project, prefix string, limit int) (found [
 
 // Newest yields a project's runs, the one recorded last first.
 func Newest(v *projections.View, project string) iter.Seq[Run] {
-	return Before(v, project, math.MaxUint64)
+	return Before(v, project, v.Position()+1)
 }
 
 // Before is [Newest] for the runs that began before a position.
@@ -234,6 +233,12 @@ func Before(v *projections.View, project string, position uint64) iter.Seq[Run] 
 func Retracted(v *projections.View, number uint64) *Retraction {
 	retraction, _ := projections.Latest[*Retraction](v, retractions.Key().Uint(number))
 	return retraction
+}
+
+// IsPaired is [Run.Paired], and cheaper than [At].
+func IsPaired(v *projections.View, number uint64) bool {
+	_, ok := v.Fact(paired.Key().Uint(number))
+	return ok
 }
 
 // PairedAmong returns which of the runs from number first up to, and without, end are [Run.Paired].

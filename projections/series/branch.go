@@ -6,6 +6,7 @@ import (
 
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/ancestry"
+	"github.com/benchledger/benchledger/projections/runs"
 )
 
 // AllBranches is no branch's name, and stands for the runs of all.
@@ -37,7 +38,7 @@ func moveTip(tx *projections.Tx, project string, o *Origin) {
 	}
 	r, key := &Reader{View: &tx.View, project: project}, branchTips.Key().Text(project).Text(name)
 	old, noted := projections.Latest[tip](r.View, key)
-	if !ancestry.Known(r.View, project, o.Revision.Key) || r.Paired(o) {
+	if !ancestry.Known(r.View, project, o.Revision.Key) || runs.IsPaired(r.View, o.Run) {
 		if !noted {
 			projections.SetVersion(tx, key, tip{})
 		}

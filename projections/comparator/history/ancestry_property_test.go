@@ -152,7 +152,7 @@ func requireOneLineage(t *rapid.T, s *Store) {
 	}
 	reader := series.NewReader(&tx.View, Project)
 	for run := range runs.Newest(&tx.View, Project) {
-		_, found, err := history.CompareAndTrace(reader, &run, comparator.Options{Brief: true})
+		_, found, err := history.CompareAndTrace(reader, &run, comparator.Options{Brief: true, AsRecorded: true})
 		require.NoError(t, err)
 		alike := []comparator.Options{{}}
 		if run.Base == "" {

@@ -84,13 +84,20 @@ func (c *comparison) ancestors(chain iter.Seq[string], in *interest) iter.Seq2[b
 		w := c.newTrailWalk(in)
 		defer w.close()
 		// Past some commits it may be cheaper to list the revisions that have
-		// results than to look for each, as in a large repository that is new to us.
+		// results than to look for each, as in a large repository that is new to us, or for a young series.
 		var left map[string]bool
-		steps, listAt := 0, 512
+		var passed []string
+		steps, listAt := 0, 64
 		for commit := range w.commits(chain) {
 			steps++
 			if steps == listAt && left == nil {
-				left, listAt = c.measuredRevisions(in, 4*steps), 4*steps
+				left, listAt = c.measuredRevisions(in, 2*steps), 4*steps
+				for _, done := range passed {
+					delete(left, done)
+				}
+			}
+			if left == nil {
+				passed = append(passed, commit)
 			}
 			if left != nil && !left[commit] {
 				if len(left) == 0 {

@@ -39,6 +39,8 @@ func (c *comparison) newSearch(t *target, r *route) *search {
 	_, s.want = c.Method.Needs(t.traits.Deterministic)
 	s.variant, s.fresh = c.Variant(t.origin), s.one[:0]
 	c.stopAt(s, []attempt{t.attempt})
+	// A failure gets no verdict. Where a benchmark fails in every run, each search would pass all the failures before it.
+	s.ended = s.ended || (c.inLogOrder && t.traits.Status != events.StatusSuccess)
 	return s
 }
 

@@ -40,6 +40,8 @@ type SeriesStep struct {
 	FromSeries uint64
 	// Accepted says that a correction or the policy starts a new level at this run.
 	Accepted bool
+	// Restarts says that a correction of this very run does, so that nothing before it matters.
+	Restarts bool
 }
 
 // Trace finds the same nearest points as [Compare], at a fraction of its cost. A run whose revision has no order follows nothing.
@@ -81,7 +83,7 @@ func (c *comparison) lineage(window int, visits []*visit, targets []*target) *Li
 		if e.route == nil || (t.unusable() != "" && !restarts) {
 			continue
 		}
-		step := SeriesStep{Origin: t.origin, Series: t.series, Target: t.ref(), Accepted: restarts || e.accepted > 0}
+		step := SeriesStep{Origin: t.origin, Series: t.series, Target: t.ref(), Accepted: restarts || e.accepted > 0, Restarts: restarts && e.excluded == nil}
 		if len(e.points) > 0 {
 			step.From, step.FromSeries = e.points[0][0].origin, e.points[0][0].series
 		}

@@ -44,11 +44,13 @@ func (v *visit) histories(f ledger.SeriesFilter) ([]series.Series, error) {
 
 // history returns a series with its last points on a branch, or nil.
 func (v *visit) history(s subject, fingerprint, branch string, last int) (*series.Series, error) {
-	all, err := v.ledger.History(v.ctx, v.scope, ledger.SeriesFilter{Selector: s.selector(), Branch: branch, Last: last})
-	i := slices.IndexFunc(all, func(one series.Series) bool { return one.Fingerprint == fingerprint })
-	if i < 0 {
-		i = slices.IndexFunc(all, func(one series.Series) bool { return subjectOf(&one) == s })
+	f := ledger.SeriesFilter{Selector: s.selector(), Fingerprint: fingerprint, Branch: branch, Last: last}
+	all, err := v.ledger.History(v.ctx, v.scope, f)
+	if len(all) == 0 && err == nil { // it may be that under another estimator
+		f.Fingerprint = ""
+		all, err = v.ledger.History(v.ctx, v.scope, f)
 	}
+	i := slices.IndexFunc(all, func(one series.Series) bool { return one.Fingerprint == fingerprint || subjectOf(&one) == s })
 	if i < 0 {
 		return nil, err
 	}
