@@ -2,14 +2,11 @@ package regressions
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"slices"
 
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/projections"
 	"github.com/benchledger/benchledger/projections/analysis"
 	"github.com/benchledger/benchledger/projections/corrections"
-	"github.com/benchledger/benchledger/projections/internal/memo"
 	"github.com/benchledger/benchledger/projections/runs"
 )
 
@@ -22,7 +19,8 @@ const touches projections.Table = "regressions/touch" // position → touch
 var (
 	openLists = projections.OutboxTable("regressions/open")    // project → versions of list
 	nodes     = projections.OutboxTable("regressions/run")     // run → versions of node
-	contents  = projections.OutboxTable("regressions/entries") // digest → []entry
+	contents  = projections.OutboxTable("regressions/entries") // digest → the digests of a list's entries
+	items     = projections.OutboxTable("regressions/entry")   // digest → entry
 )
 
 // Only [Update] reads these, and so they keep no past.
@@ -35,7 +33,7 @@ var (
 
 // Tables lists those that [Update] writes.
 func Tables() []projections.Table {
-	return []projections.Table{openLists, nodes, contents, followers, landings, openLines, windows}
+	return []projections.Table{openLists, nodes, contents, items, followers, landings, openLines, windows}
 }
 
 // entry is a regression with what it takes to follow it.
@@ -59,6 +57,8 @@ type entry struct {
 	Latest   *float64 `json:"-"`
 	// void says that the latest run shows it to be noise, or part of a drift.
 	void bool
+	// was is how it stood in the list that it was read from, if any.
+	was *item
 }
 
 // id tells regressions apart, as subscribers do.
@@ -68,53 +68,6 @@ func (e *entry) id() id { return id{e.Run, e.Series} }
 
 func compareEntries(a, b entry) int {
 	return cmp.Or(a.Compare(&b.Subject), cmp.Compare(a.Series, b.Series), cmp.Compare(a.Run, b.Run))
-}
-
-// list refers to entries by their content, since most runs change nothing but their ages.
-type list struct {
-	Content events.Digest
-	Ages    []int
-}
-
-// sharedContents spares each run the decoding of what the one before it wrote.
-var sharedContents memo.Memo[events.Digest, []entry]
-
-// entrySize is about what one takes in memory, with its texts.
-const entrySize = 1 << 10
-
-func writeList(o *projections.Outbox, entries []entry) (l list) {
-	if len(entries) == 0 {
-		return l
-	}
-	var ageless []entry
-	for _, e := range entries {
-		l.Ages = append(l.Ages, e.Age)
-		e.Age, e.Accepted, e.Latest = 0, false, nil
-		ageless = append(ageless, e)
-	}
-	content := projections.Encode(&o.View, ageless)
-	l.Content = sha256.Sum256(content)
-	key := append(contents.Key(), l.Content[:]...)
-	if _, written := o.Fact(key); !written {
-		o.Set(key, content)
-	}
-	sharedContents.Keep(&o.View, l.Content, 0, ageless, entrySize*len(ageless))
-	return l
-}
-
-func (l list) read(v *projections.View) []entry {
-	if len(l.Ages) == 0 {
-		return nil
-	}
-	entries := slices.Clone(sharedContents.Get(v, l.Content, 0, func() ([]entry, int) {
-		stored := projections.Need[[]entry](v, append(contents.Key(), l.Content[:]...))
-		return stored, entrySize * len(stored)
-	}))
-	v.Spend(entrySize * len(entries))
-	for i := range min(len(entries), len(l.Ages)) {
-		entries[i].Age = l.Ages[i]
-	}
-	return entries
 }
 
 // node is a run's place in history, and what is open after it.
