@@ -90,12 +90,25 @@ func (v *visit) findSeries() (fitting []series.Series, branch string, err error)
 // siblings returns the series of a benchmark in a series' own suite, on a branch.
 func (v *visit) siblings(s *series.Series, branch string) ([]series.Series, error) {
 	f := ledger.SeriesFilter{Selector: series.Selector{Pattern: s.Workload.Name, Suite: s.Suite}, Branch: branch, Limit: mostSiblings, Last: 1}
-	all, err := v.ledger.History(v.ctx, v.scope, f)
+	all, err := v.sharedHistory(f)
 	if err != nil || slices.ContainsFunc(all, func(o series.Series) bool { return o.Fingerprint == s.Fingerprint }) {
 		return all, err
 	}
 	f.Quantity, f.Limit = s.Quantity, 0
-	return v.ledger.History(v.ctx, v.scope, f)
+	return v.sharedHistory(f)
+}
+
+// sharedHistory asks only once for all the pages of a site, so its answer must not be changed.
+func (v *visit) sharedHistory(f ledger.SeriesFilter) (found []series.Series, err error) {
+	if v.site == nil {
+		return v.ledger.History(v.ctx, v.scope, f)
+	}
+	found, known := v.site.histories[f]
+	if !known {
+		found, err = v.ledger.History(v.ctx, v.scope, f)
+		v.site.histories[f] = found
+	}
+	return found, err
 }
 
 var errSeveralSeries = invalidf("several series have that name; choose with quantity, machine or id")

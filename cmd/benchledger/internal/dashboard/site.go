@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchledger/benchledger/ledger"
 	"github.com/benchledger/benchledger/ledger/server"
+	"github.com/benchledger/benchledger/projections/series"
 )
 
 // site is the addresses that the pages written so far link to.
@@ -19,6 +20,8 @@ type site struct {
 	// runs has the keys of those that get pages, and oldest the position of the first of them.
 	runs   map[string]bool
 	oldest uint64
+	// histories are those that many pages ask for.
+	histories map[ledger.SeriesFilter][]series.Series
 }
 
 func (s *site) link(a address) string {
@@ -37,7 +40,7 @@ func (s *site) link(a address) string {
 // lower-case letters, digits, hyphens and an extension. Only the latest so many runs get pages,
 // or all for 0, and those that open regressions or boards cite.
 func Export(ctx context.Context, l Ledger, scope ledger.Scope, mostRuns int, write func(name string, body []byte) error) (err error) {
-	s := &site{known: map[string]bool{}, runs: map[string]bool{}}
+	s := &site{known: map[string]bool{}, runs: map[string]bool{}, histories: map[ledger.SeriesFilter][]series.Series{}}
 	base := visit{Dashboard: newDashboard(l), ctx: ctx, site: s, past: scope.AsOf.String(), request: server.Visit{Project: scope.Project, Confined: true}}
 	base.position, err = l.Position(ctx, scope.AsOf)
 	if err != nil {
