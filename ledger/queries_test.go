@@ -26,7 +26,7 @@ func TestOpenRegressionsAsCSV(t *testing.T) {
 	request.Header.Set("Accept", "text/csv")
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(t, err)
-	defer response.Body.Close()
+	defer func() { require.NoError(t, response.Body.Close()) }()
 	rows, err := csv.NewReader(response.Body).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, rows, 2)

@@ -88,19 +88,20 @@ func TestRetractedRunsAreAsIfTheyHadNeverCome(t *testing.T) {
 		s.Add(SortSpec, Declare("quick"))
 		return s
 	}
-	shown := func(s *Store) string {
-		confirmed := ""
+	shown := func(s *Store) []string {
+		all := current(s)
 		for _, p := range s.MustCoverage()[0].Points {
-			confirmed += p.ConfirmedBy
+			if p.Confirmed {
+				all = append(all, p.Name+" confirmed by "+p.ConfirmedBy)
+			}
 		}
-		rows := ""
 		for _, b := range s.Boards() {
 			b.Unranked = slices.DeleteFunc(b.Unranked, func(u standings.Unranked) bool { return u.Run == "" })
 			if len(b.Ranked)+len(b.Unranked) > 0 { // a board outlasts its runs
-				rows += fmt.Sprint(b.Ranked, b.Unranked)
+				all = append(all, fmt.Sprint(b.Ranked, b.Unranked))
 			}
 		}
-		return fmt.Sprint(current(s), rows, confirmed)
+		return all
 	}
 	for trial := range 8 {
 		s, all, retractions := project("trial-", trial), make([]Judged, 8), map[int]uint64{}
