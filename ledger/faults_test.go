@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/benchledger/benchledger/ledger"
+	"github.com/benchledger/benchledger/projections/feed"
 	. "github.com/benchledger/benchledger/testdata/ledgertest"
 )
 
@@ -34,6 +35,20 @@ func TestAFaultThatNoRebuildCuresEndsInAnError(t *testing.T) {
 	_, err := s.OpenRegressions(t.Context(), s.Scope)
 	require.ErrorContains(t, err, "verdicts cannot be derived, even after a rebuild")
 	assert.Len(t, s.MustRuns(), 6, "other questions are still answered")
+}
+
+func TestLagCountsEntriesThatAwaitTheirVerdicts(t *testing.T) {
+	s := filled(t)
+	lag := func() uint64 {
+		entries, err := s.Lag(t.Context())
+		require.NoError(t, err)
+		return entries
+	}
+	assert.EqualValues(t, 6, lag())
+	s.Feed(feed.Cursor{}, feed.Filter{})
+	assert.Zero(t, lag())
+	s.Add(Retract("m1"))
+	assert.EqualValues(t, 1, lag())
 }
 
 func TestALockThatIsNotReleased(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"github.com/benchledger/benchledger/events"
 	"github.com/benchledger/benchledger/ledger/internal/journal"
 	"github.com/benchledger/benchledger/projections"
+	"github.com/benchledger/benchledger/projections/feed"
 )
 
 func (l *Ledger) head(ctx context.Context) (journal.Head, error) {
@@ -87,14 +88,28 @@ func onlyProject(project string, write func(*events.Record) error) func(*events.
 	}
 }
 
-// Lag returns how many entries the log has beyond the last that the projections
-// have folded. It waits for no write or rebuild, and fails if the log does not answer.
+// Lag returns how many of the log's last entries are not yet folded, or have no verdicts yet.
+// It waits for no write or rebuild, and fails if the log does not answer.
 func (l *Ledger) Lag(ctx context.Context) (entries uint64, err error) {
 	last, err := l.journal.Last(ctx)
 	if err != nil {
 		return 0, err
 	}
-	return last - min(last, l.worker.Checkpoint().Sequence), nil
+	return last - min(last, l.judgedEntries()), nil
+}
+
+// judgedEntries returns how many entries are folded and judged: none while the projections are being replaced.
+func (l *Ledger) judgedEntries() uint64 {
+	if !l.views.TryRLock() {
+		return 0
+	}
+	defer l.views.RUnlock()
+	if l.closed || l.worker.Err() != nil {
+		return 0
+	}
+	v := l.worker.View()
+	v.RewindTo(feed.Progress(v))
+	return v.MarkBefore().Sequence
 }
 
 // Entries visits the log's entries after the given number of them, as they are

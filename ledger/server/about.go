@@ -122,7 +122,7 @@ func newMetrics(s *Server) *metrics {
 			return float64(behind)
 		})
 	}
-	lag("projection_lag_entries", "Log entries that the projections have not folded; NaN if the log does not answer.", s.lag)
+	lag("projection_lag_entries", "Log entries that are not folded or have no verdicts yet; NaN if the log does not answer.", s.lag)
 	lag("feed_lag_events", "Events whose verdict events are not derived yet.", s.ledger.FeedLag)
 	gauge("subscribers", "Open streams of verdict events.", func() float64 { return float64(s.limits.subscribers.inUse()) })
 	alarm := func(name, help string, raised func() bool) {
